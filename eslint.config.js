@@ -1,0 +1,57 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+// A folder of src/ imports only from the folders after it.
+const LAYERS = [
+  'cli',
+  'schedule',
+  'sweep',
+  'draft',
+  'agent',
+  'mcp',
+  'fix',
+  'judge',
+  'lint',
+  'model',
+  'forge',
+  'git',
+  'report',
+  'config',
+  'result',
+  'system',
+];
+
+const importOrder = LAYERS.slice(1).map((layer, index) => ({
+  files: [`src/${layer}/**`],
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          {
+            regex: `^(\\.\\./)+(${LAYERS.slice(0, index + 1).join('|')})/`,
+            message: `src/${layer} may import only from the folders listed after it in eslint.config.js.`,
+          },
+        ],
+      },
+    ],
+  },
+}));
+
+export default [
+  { ignores: ['dist', 'docs/sample'] },
+  { languageOptions: { globals: globals.node } },
+  js.configs.recommended,
+  { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error' } },
+  ...ts.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts'] })),
+  {
+    files: ['src/**/*.ts', 'jobs/**/*.ts'],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-floating-promises': 'error',
+    },
+  },
+  ...importOrder,
+];

@@ -1,0 +1,118 @@
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { parse as parseDotenv } from 'dotenv';
+import { UsageError } from '../system/errors.js';
+import { readIfThere } from '../system/files.js';
+import { registerSecret } from '../system/secrets.js';
+import { expandPath, findHome, type Home } from './home.js';
+import { checkConfig, parseJsonc } from './parse-config.js';
+import { OwnerFile, RepoFile, type Layer, type Limits } from './schema.js';
+
+export const REPO_FILE = 'nightmend.config.json';
+
+const DEFAULTS = {
+  schedule: '0 2 * * *',
+  scope: 'changed' as 'changed' | 'all',
+  complexityThreshold: 10,
+  moduleLevel: false,
+  tokenEnv: 'GITHUB_TOKEN',
+  trustedRules: [] as string[],
+  flagOnlyRules: [
+    'no-undef',
+    'no-console',
+    'no-empty',
+    'complexity',
+    '@typescript-eslint/no-explicit-any',
+    '@typescript-eslint/ban-ts-comment',
+    '@typescript-eslint/no-empty-object-type',
+    '@typescript-eslint/no-unsafe-function-type',
+    'react-hooks/exhaustive-deps',
+    'react-hooks/rules-of-hooks',
+  ],
+};
+const DEFAULT_LIMITS: Limits = {
+  changedLinesPerNight: 200,
+  changedLinesPerDraft: 600,
+  minutes: 180,
+  minutesPerCheck: 15,
+};
+
+export type Settings = Layer &
+  typeof DEFAULTS &
+  Required<Pick<Layer, 'rules' | 'forge' | 'model'>> & { limits: Limits };
+
+/** Everything that the owner set. The repo's own file goes between the two layers. */
+export interface OwnerConfig {
+  home: Home;
+  env: NodeJS.ProcessEnv;
+  homeFile: Layer;
+  givenFile: Layer;
+}
+
+async function readOwnerFile(file: string): Promise<Layer | undefined> {
+  const text = await readIfThere(file);
+  if (text === undefined) return undefined;
+  const layer = checkConfig(OwnerFile, parseJsonc(text, file), file);
+  for (const repo of layer.repos ?? []) repo.path = expandPath(repo.path, path.dirname(file));
+  return layer;
+}
+
+export async function loadOwnerConfig(processEnv: NodeJS.ProcessEnv, configFile?: string): Promise<OwnerConfig> {
+  const home = findHome(processEnv);
+  const dotenv = parseDotenv((await readIfThere(path.join(home.config, '.env'))) ?? '');
+  const env = { ...dotenv, ...Object.fromEntries(Object.entries(processEnv).filter(([, value]) => value)) };
+  const homeFile = (await readOwnerFile(path.join(home.config, 'config.json'))) ?? {};
+  const givenFile = configFile === undefined ? {} : await readOwnerFile(path.resolve(configFile));
+  if (!givenFile)
+    throw new UsageError('no-config', `${configFile} does not exist.`, 'Give --config the path of a JSON file.');
+
+  const layers = [DEFAULTS as Layer, homeFile, givenFile, ...(homeFile.repos ?? []), ...(givenFile.repos ?? [])];
+  for (const name of layers.flatMap((layer) => [layer.tokenEnv, layer.model?.apiKeyEnv]))
+    registerSecret(name && env[name]?.trim());
+  return { home, env, homeFile, givenFile };
+}
+
+/** Anyone who can push may write this file, so keys that say where things are sent are dropped. */
+export function parseRepoFile(text: string, origin: string): { layer: Layer; ignored: string[] } {
+  const value = parseJsonc(text, origin);
+  const ignored = Object.keys(value as object).filter((key) => key in OwnerFile.shape && !(key in RepoFile.shape));
+  for (const key of ignored) delete (value as Record<string, unknown>)[key];
+  return { layer: checkConfig(RepoFile, value, origin), ignored };
+}
+
+function fromEnvironment({ BASE_BRANCH, COMPLEXITY_THRESHOLD }: NodeJS.ProcessEnv): Layer {
+  const layer: Layer = BASE_BRANCH ? { baseBranch: BASE_BRANCH.trim() } : {};
+  if (!COMPLEXITY_THRESHOLD) return layer;
+  if (!/^\s*[1-9]\d*\s*$/.test(COMPLEXITY_THRESHOLD)) {
+    throw new UsageError(
+      'bad-config',
+      `COMPLEXITY_THRESHOLD is "${COMPLEXITY_THRESHOLD}".`,
+      'Set it to a whole number such as 10, or unset it.',
+    );
+  }
+  return { ...layer, complexityThreshold: Number(COMPLEXITY_THRESHOLD) };
+}
+
+function withEntryFor(file: Layer, dir: string): Layer[] {
+  const entries = (file.repos ?? []).filter((repo) => existsSync(repo.path) && realpathSync(repo.path) === dir);
+  return [file, ...entries.slice(0, 1)];
+}
+
+export function resolveSettings(owner: OwnerConfig, dir?: string, repoFile: Layer = {}): Settings {
+  const layers = [
+    ...withEntryFor(owner.homeFile, dir ?? ''),
+    repoFile,
+    ...withEntryFor(owner.givenFile, dir ?? ''),
+    fromEnvironment(owner.env),
+  ];
+  const merged = <Key extends 'rules' | 'forge' | 'model' | 'limits'>(key: Key): NonNullable<Layer[Key]> =>
+    Object.assign({}, ...layers.map((layer) => layer[key]));
+  return {
+    ...DEFAULTS,
+    ...Object.assign({}, ...layers),
+    rules: merged('rules'),
+    forge: merged('forge'),
+    model: merged('model'),
+    limits: { ...DEFAULT_LIMITS, ...merged('limits') },
+  };
+}

@@ -1,0 +1,95 @@
+import type { Author, Evidence } from './fix.js';
+import type { Reason } from './reasons.js';
+
+export interface Maintainability {
+  /** 0 to 171; lower is harder to maintain. */
+  index: number;
+  halsteadEffort: number;
+}
+
+interface Finding {
+  id: string;
+  file: string;
+  /** In the text that the night began with. */
+  line: number;
+  column: number;
+  ruleId: string;
+  message: string;
+  severity: 'warning' | 'error';
+  function: string | null;
+  /** Of the function that closes the fence, else of the one around the finding. Null outside any function. */
+  complexity: number | null;
+}
+
+export interface FixedFinding extends Finding {
+  status: 'fixed';
+  by: Author;
+  tool: string;
+  evidence: Evidence;
+}
+
+export interface FlaggedFinding extends Finding {
+  status: 'flagged';
+  reason: Reason;
+  detail?: string;
+  /** The line once tonight's fixes are in. */
+  lineAfter: number;
+  maintainability?: Maintainability;
+}
+
+export type ReportedFinding = FixedFinding | FlaggedFinding;
+
+export interface CheckReport {
+  command: string;
+  /** `no-new-errors`: red before and after, with no type error added. `already-red` vouches for nothing. */
+  outcome: 'passed' | 'no-new-errors' | 'already-red';
+}
+
+export type DraftAction = 'opened' | 'appended' | 'rebuilt' | 'closed' | 'unchanged' | 'paused' | 'none';
+
+export interface DraftReport {
+  action: DraftAction;
+  /** What a dry run would have done. */
+  planned?: DraftAction;
+  why?: string;
+  number?: number;
+  url?: string;
+  branch: string;
+  commits: number;
+  title?: string;
+  body?: string;
+}
+
+export interface ModelUsage {
+  calls: number;
+  promptTokens: number;
+  completionTokens: number;
+  name?: string;
+}
+
+export interface Scan {
+  base: string;
+  commit: string;
+  /** Reads after "N files", as in "changed since v2.3.0". */
+  scope: string;
+  files: number;
+  eslint?: string;
+  skipped: { file: string; why: string }[];
+}
+
+/** What `--json` prints, and what every other report is made from. */
+export interface NightResult {
+  version: 1;
+  repo: string;
+  dryRun: boolean;
+  scan: Scan;
+  findings: ReportedFinding[];
+  checks: CheckReport[];
+  draft: DraftReport;
+  model: ModelUsage;
+  notes: string[];
+  /** Where this run's report, patch and audit log are kept. */
+  reportFolder: string;
+}
+
+export type Progress = (step: string, text: string) => void;

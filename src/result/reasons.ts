@@ -1,0 +1,37 @@
+/** Why a finding was flagged and not fixed, in the order a reviewer should read them. */
+export const REASONS = {
+  'changes-behaviour': 'The fix would change behaviour',
+  'fails-checks': "The fix fails the repo's checks",
+  'too-complex': 'The function is too complex',
+  'no-evidence': 'The fix could not be shown to be safe',
+  'adds-finding': 'The fix would add another finding',
+  'unsafe-edit': 'The fix broke a rule for edits',
+  'needs-decision': 'The fix is a design decision',
+  'model-failed': 'The model found no acceptable fix',
+  'module-level': 'The code is outside any function',
+  unmeasured: "The file's complexity could not be measured",
+  declined: 'A person declined the fix',
+  'model-unavailable': 'Waiting for a model',
+  'over-limit': 'Waiting for room under the limits',
+  'draft-paused': 'Waiting while the draft is paused',
+} as const;
+
+export type Reason = keyof typeof REASONS;
+
+const WAITING: Reason[] = ['model-unavailable', 'over-limit', 'draft-paused'];
+
+/** Work that a later night should come back to, even after a new tag. */
+export function isWaiting(reason: Reason): boolean {
+  return WAITING.includes(reason);
+}
+
+export interface Refusal {
+  kind: 'refused';
+  reason: Reason;
+  detail: string;
+  remedy: string;
+}
+
+export function refuse(reason: Reason, detail: string, remedy: string): Refusal {
+  return { kind: 'refused', reason, detail, remedy };
+}

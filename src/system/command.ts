@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import { stripVTControlCharacters } from 'node:util';
+import { timerDelay } from './deadline.js';
+import { environmentWithoutSecrets, mask } from './secrets.js';
+
+export interface CommandOptions {
+  cwd: string;
+  timeoutMs: number;
+  env?: Record<string, string | undefined>;
+}
+
+export interface CommandResult {
+  ok: boolean;
+  timedOut: boolean;
+  output: string;
+}
+
+const KEPT_OUTPUT = 4_000_000;
+const groups = new Set<number>();
+
+function killGroup(pid: number): void {
+  groups.delete(pid);
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch {
+    // The group has ended by itself.
+  }
+}
+
+process.on('exit', () => groups.forEach(killGroup));
+
+/** Runs one of the repo's shell commands without our secrets. Whatever it starts ends with it. */
+export function runCommand(command: string, { cwd, timeoutMs, env }: CommandOptions): Promise<CommandResult> {
+  return new Promise((resolve, reject) => {
+    const child = spawn(command, {
+      cwd,
+      shell: true,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      env: { ...environmentWithoutSecrets(), ...env },
+    });
+    child.on('error', reject);
+    const { pid } = child;
+    if (pid === undefined) return;
+    groups.add(pid);
+
+    let output = '';
+    let timedOut = false;
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding('utf8').on('data', (chunk: string) => (output = (output + chunk).slice(-KEPT_OUTPUT)));
+    }
+    const timer = setTimeout(() => {
+      timedOut = true;
+      killGroup(pid);
+    }, timerDelay(timeoutMs));
+    child.on('exit', () => {
+      clearTimeout(timer);
+      killGroup(pid);
+      // A daemon that left the group can hold the pipes open for good.
+      setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), 2000).unref();
+    });
+    child.on('close', (code) => resolve({ ok: code === 0, timedOut, output: mask(stripVTControlCharacters(output)) }));
+  });
+}
+
+export function quoteForShell(word: string): string {
+  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+export function lastLines(output: string, count: number): string {
+  return output
+    .trim()
+    .split('\n')
+    .slice(-count)
+    .join('\n')
+    .slice(-200 * count);
+}

@@ -1,0 +1,28 @@
+const known = new Set<string>();
+
+/** From now on, `mask` hides this value and no child of the repo's code receives it. */
+export function registerSecret(secret: string | undefined): void {
+  // Masking a placeholder such as "x" would garble every message.
+  if (secret && secret.length >= 8) known.add(secret);
+}
+
+export function mask(text: string): string {
+  let masked = text;
+  for (const secret of known) masked = masked.replaceAll(secret, '***');
+  return masked;
+}
+
+const SECRET_NAME = /TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)(KEY|APIKEY|PAT|AUTH)($|_)/i;
+// These describe nightmend's own process, and would point the repo's tools at it.
+const OWN_NAME =
+  /^(GIT_(?!SSL_)|NIGHTMEND_|NODE_CHANNEL|NODE_TEST|VITEST|INIT_CWD$|PM2_|pm_|npm_(package|lifecycle|command|config_local_prefix))/;
+
+/** The environment for the repo's code: ours, less anything that is or looks like a credential. */
+export function environmentWithoutSecrets(): Record<string, string> {
+  const entries = Object.entries(process.env).flatMap(([name, value]) =>
+    value === undefined || SECRET_NAME.test(name) || OWN_NAME.test(name) || mask(value) !== value
+      ? []
+      : [[name, value] as const],
+  );
+  return Object.fromEntries(entries);
+}
