@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import type { ESLint, Linter } from 'eslint';
+import type { LinterSetup, LintMessage, LintOutcome } from './protocol.js';
+
+type EslintModule = typeof import('eslint');
+
+/** Only the repo's own copy counts: Node would also find one in any folder above the clone. */
+export function resolveFromRepo(root: string, name: string): string | undefined {
+  if (!existsSync(path.join(root, 'node_modules', name, 'package.json'))) return undefined;
+  return createRequire(path.join(root, 'package.json')).resolve(name);
+}
+
+async function bundledConfig(): Promise<Linter.Config[]> {
+  const [{ default: js }, { default: ts }] = await Promise.all([import('@eslint/js'), import('typescript-eslint')]);
+  const typescript = ['**/*.{ts,tsx,mts,cts}'];
+  return [
+    { files: ['**/*.{js,jsx,mjs,cjs}'], languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } } },
+    js.configs.recommended,
+    // Without a config, nothing says which globals exist.
+    { rules: { 'no-undef': 'off' } },
+    ...ts.configs.recommended.map((config) => ({ ...config, files: typescript }) as Linter.Config),
+  ];
+}
+
+function pluginOf(ruleId: string): string | undefined {
+  return ruleId.includes('/') ? ruleId.slice(0, ruleId.lastIndexOf('/')) : undefined;
+}
+
+/** Runs in the lint child: drives ESLint 8, 9 or 10 with the repo's config and the rules to adopt. */
+export class RepoEslint {
+  private readonly engines = new Map<string, ESLint>();
+
+  private constructor(
+    private readonly setup: LinterSetup,
+    private readonly Engine: typeof ESLint,
+    private readonly options: ESLint.Options,
+    readonly version: string,
+    readonly bundled: boolean,
+  ) {}
+
+  static async open(setup: LinterSetup): Promise<RepoEslint> {
+    const own = resolveFromRepo(setup.root, 'eslint');
+    const require = createRequire(import.meta.url);
+    const candidate = own && setup.config !== 'none' ? own : 'eslint';
+    const eslint = require(candidate) as EslintModule;
+    const { version } = eslint.Linter;
+    const major = Number.parseInt(version, 10);
+    if (major < 8) throw new Error(`ESLint ${version} is too old to drive; nightmend needs 8 or later`);
+    if (setup.config === 'eslintrc' && major >= 10) {
+      throw new Error(
+        `ESLint ${version} cannot read .eslintrc files; move to eslint.config.js, or install ESLint 8 or 9 in the repo`,
+      );
+    }
+    const load = eslint.loadESLint as ((options: object) => Promise<typeof ESLint>) | undefined;
+    const Engine = (await load?.({ useFlatConfig: setup.config !== 'eslintrc' })) ?? eslint.ESLint;
+    const options =
+      setup.config === 'none' ? { overrideConfigFile: true as const, baseConfig: await bundledConfig() } : {};
+    return new RepoEslint(setup, Engine, { cwd: setup.root, ...options }, version, candidate === 'eslint');
+  }
+
+  private engineWith(ruleIds: string[]): ESLint {
+    const key = ruleIds.join();
+    const rules = Object.fromEntries(ruleIds.map((ruleId) => [ruleId, this.setup.rules[ruleId]]));
+    const engine =
+      this.engines.get(key) ??
+      new this.Engine({ ...this.options, overrideConfig: { rules: rules as Linter.RulesRecord } });
+    this.engines.set(key, engine);
+    return engine;
+  }
+
+  /** A plugin's rule is an error in a file whose config lacks the plugin, so each file adopts only what it can. */
+  private async engineFor(filePath: string): Promise<ESLint | undefined> {
+    const plain = this.engineWith([]);
+    if (await plain.isPathIgnored(filePath)) return undefined;
+    const { plugins = [] } = (await plain.calculateConfigForFile(filePath)) as { plugins?: object };
+    const loaded = Array.isArray(plugins) ? (plugins as string[]) : Object.keys(plugins);
+    const engine = this.engineWith(
+      Object.keys(this.setup.rules).filter((ruleId) => [undefined, ...loaded].includes(pluginOf(ruleId))),
+    );
+    await engine.calculateConfigForFile(filePath);
+    return engine;
+  }
+
+  /** Throws on a broken config. A file that does not parse, or crashes a rule, is an outcome. */
+  async lint(file: string, text: string): Promise<LintOutcome> {
+    const filePath = path.join(this.setup.root, file);
+    const engine = await this.engineFor(filePath);
+    if (!engine) return { kind: 'ignored' };
+    const results = await engine.lintText(text, { filePath }).catch((error: Error) => error);
+    if (results instanceof Error) return { kind: 'failed', why: `a rule crashed: ${results.message.split('\n')[0]}` };
+    const [result] = results;
+    if (!result) return { kind: 'ignored' };
+    const fatal = result.messages.find((message) => message.fatal);
+    if (fatal)
+      return { kind: 'failed', why: `${fatal.message.split('\n')[0]}${fatal.line ? ` (line ${fatal.line})` : ''}` };
+
+    const meta = engine.getRulesMetaForResults(results);
+    const messages = result.messages.flatMap(
+      ({ ruleId, message, severity, line, column, endLine, endColumn, fix }): LintMessage[] => {
+        // Unused disable comments come without a rule, and comments that name an unknown rule are not debt in the code.
+        if (ruleId === null || message.startsWith('Definition for rule ')) return [];
+        const layout = meta[ruleId]?.type === 'layout';
+        return [
+          {
+            ruleId,
+            message,
+            severity: severity === 1 ? 'warning' : 'error',
+            line,
+            column,
+            endLine,
+            endColumn,
+            fix,
+            layout,
+          },
+        ];
+      },
+    );
+    return { kind: 'linted', messages, silenced: result.suppressedMessages?.length ?? 0 };
+  }
+}

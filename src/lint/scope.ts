@@ -1,0 +1,44 @@
+import type { Reference, Scope, Variable } from '@typescript-eslint/scope-manager';
+import { contains, spanOf, type Node } from './ast.js';
+import type { MeasuredFunction } from './functions.js';
+import type { Source } from './source.js';
+
+export function scopesIn(source: Source, fn: MeasuredFunction): Scope[] {
+  return source.scopes.scopes.filter((scope) => scope.block.type !== 'Program' && contains(fn, spanOf(scope.block)));
+}
+
+/** The variables that a function and the functions inside it declare. */
+export function variablesIn(source: Source, fn: MeasuredFunction): Variable[] {
+  return scopesIn(source, fn).flatMap((scope) => scope.variables.filter((variable) => variable.defs.length > 0));
+}
+
+/** A function's uses of values that are declared outside it, or nowhere. */
+export function outerReferences(source: Source, fn: MeasuredFunction): Reference[] {
+  const inner = new Set(scopesIn(source, fn));
+  return [...inner]
+    .flatMap((scope) => scope.references)
+    .filter(
+      (reference) =>
+        reference.isValueReference !== false && !(reference.resolved && inner.has(reference.resolved.scope)),
+    );
+}
+
+/** Every name that a new variable in this function could shadow, capture or collide with. */
+export function namesInScope(source: Source, fn: MeasuredFunction): Set<string> {
+  const inner = scopesIn(source, fn);
+  const names = new Set(inner.flatMap((scope) => scope.references.map(({ identifier }) => identifier.name)));
+  const visible = [...inner];
+  for (let scope = inner[0]?.upper; scope; scope = scope.upper) visible.push(scope);
+  for (const variable of visible.flatMap((scope) => scope.variables))
+    if (variable.defs.length > 0) names.add(variable.name);
+  return names;
+}
+
+export function occurrencesOf(variable: Variable): Node[] {
+  return [...new Set<Node>([...variable.identifiers, ...variable.references.map(({ identifier }) => identifier)])];
+}
+
+/** The variable of this function that is declared or used at an offset. */
+export function variableAt(source: Source, fn: MeasuredFunction, offset: number): Variable | undefined {
+  return variablesIn(source, fn).find((variable) => occurrencesOf(variable).some((node) => node.range[0] === offset));
+}

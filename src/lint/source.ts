@@ -1,0 +1,98 @@
+import { createRequire } from 'node:module';
+import { analyze, type ScopeManager } from '@typescript-eslint/scope-manager';
+import type { TSESTree } from '@typescript-eslint/types';
+import { visitorKeys } from '@typescript-eslint/visitor-keys';
+import * as eslintScope from 'eslint-scope';
+import * as espree from 'espree';
+import { contains, type Span } from './ast.js';
+import { isEditable, measureFunctions, type Measured, type MeasuredFunction } from './functions.js';
+
+const require = createRequire(import.meta.url);
+
+export type Program = TSESTree.Program & { tokens: TSESTree.Token[]; comments: TSESTree.Comment[] };
+
+export function isTypeScript(file: string): boolean {
+  return /\.[cm]?tsx?$/.test(file);
+}
+
+export function parseJavaScript(text: string, sourceType: 'module' | 'commonjs'): Program {
+  const options = { range: true, tokens: true, comment: true, ecmaFeatures: { jsx: true }, sourceType };
+  return espree.parse(text, { ...options, ecmaVersion: 'latest' }) as unknown as Program;
+}
+
+function parseProgram(file: string, text: string): Program {
+  if (isTypeScript(file)) {
+    // Loading TypeScript takes half a second, which a JavaScript repo need not pay.
+    const { parse } =
+      require('@typescript-eslint/typescript-estree') as typeof import('@typescript-eslint/typescript-estree');
+    return parse(text, {
+      filePath: file,
+      range: true,
+      tokens: true,
+      comment: true,
+      jsDocParsingMode: 'none',
+    }) as Program;
+  }
+  try {
+    return parseJavaScript(text, 'module');
+  } catch (error) {
+    if (/^(import|export)\s/m.test(text)) throw error;
+    return parseJavaScript(text, 'commonjs');
+  }
+}
+
+/** The two analysers give results of one shape, but each needs its own parser's tree. */
+function analyseScopes(file: string, program: Program): ScopeManager {
+  if (isTypeScript(file)) return analyze(program, { sourceType: 'module', lib: [] });
+  const options = {
+    ecmaVersion: 2026,
+    sourceType: 'module',
+    jsx: true,
+    ignoreEval: true,
+    optimistic: true,
+    childVisitorKeys: visitorKeys,
+  };
+  return eslintScope.analyze(program as never, options as never) as unknown as ScopeManager;
+}
+
+/** A file's text with its tree and its measured functions. Throws when the text does not parse. */
+export class Source {
+  readonly program: Program;
+  readonly measured: Measured[];
+  readonly functions: MeasuredFunction[];
+  private scopeManager: ScopeManager | undefined;
+
+  constructor(
+    readonly file: string,
+    readonly text: string,
+  ) {
+    this.program = parseProgram(file, text);
+    this.measured = measureFunctions(this.program);
+    this.functions = this.measured.filter(isEditable);
+  }
+
+  get scopes(): ScopeManager {
+    return (this.scopeManager ??= analyseScopes(this.file, this.program));
+  }
+
+  slice({ start, end }: Span): string {
+    return this.text.slice(start, end);
+  }
+
+  /** Outermost first. */
+  measuredAround(span: Span): Measured[] {
+    return this.measured.filter((measured) => contains(measured, span));
+  }
+
+  functionById(id: string): MeasuredFunction | undefined {
+    return this.functions.find((fn) => fn.id === id);
+  }
+}
+
+export function tryParse(file: string, text: string): Source | Error {
+  try {
+    return new Source(file, text);
+  } catch (error) {
+    return error as Error;
+  }
+}
