@@ -1,0 +1,46 @@
+import type { Limits } from '../config/schema.js';
+import { refuse, type Refusal } from '../result/reasons.js';
+
+// With fewer lines than this to spare, looking for a fix that still fits costs more than it brings.
+const CRUMBS = 8;
+
+/** How many changed lines the night and the draft still have room for. */
+export class LineBudget {
+  private tonight = 0;
+  private turnedAway = false;
+
+  constructor(
+    private readonly limits: Pick<Limits, 'changedLinesPerNight' | 'changedLinesPerDraft'>,
+    private inDraft = 0,
+  ) {}
+
+  private get room(): number {
+    return Math.min(this.limits.changedLinesPerDraft - this.inDraft, this.limits.changedLinesPerNight - this.tonight);
+  }
+
+  /** It was the draft's limit, not the night's, that left no room. */
+  get draftIsFull(): boolean {
+    return (this.turnedAway || this.exhausted) && this.room === this.limits.changedLinesPerDraft - this.inDraft;
+  }
+
+  get exhausted(): boolean {
+    return this.room < (this.turnedAway ? CRUMBS : 1);
+  }
+
+  /** A fix that the draft already had always fits. */
+  check(lines: number, reused = false): Refusal | undefined {
+    if (reused || lines <= this.room) return undefined;
+    this.turnedAway = true;
+    return refuse(
+      'over-limit',
+      'The fix does not fit within the limits on changed lines.',
+      'Stop; a later night will make it.',
+    );
+  }
+
+  /** A negative number gives lines back. */
+  spend(lines: number, reused = false): void {
+    this.inDraft += lines;
+    if (!reused) this.tonight += lines;
+  }
+}

@@ -1,0 +1,125 @@
+import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { CheckReport } from '../../result/night.js';
+import { lastLines, runCommand, type CommandResult } from '../../system/command.js';
+import { writeWhole } from '../../system/files.js';
+import { surplus } from '../change.js';
+import { checkPath } from './discover.js';
+import { readJson } from './project.js';
+
+export interface CheckSite {
+  root: string;
+  commands: string[];
+  timeoutMs: number;
+  /** Where the results on the untouched commit are kept. */
+  cacheFile: string;
+  /** Throws away whatever was written to the clone. */
+  restore(): Promise<void>;
+}
+
+export interface Failure {
+  command: string;
+  summary: string;
+}
+
+interface Baseline {
+  ok: boolean;
+  timedOut: boolean;
+  typeErrors: string[];
+}
+
+/** Without line and column, so that an error that only moved is the same error. */
+function typeErrorsIn(output: string): string[] {
+  return [...output.matchAll(/^(\S.*?)(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+: .*)$/gm)].map(
+    ([, file, error]) => `${file}: ${error!.trim()}`,
+  );
+}
+
+function summarise({ timedOut, output }: CommandResult): string {
+  if (timedOut) return 'it did not end in time';
+  const failures = output.split('\n').filter((line) => /^\s*(not ok|✖|✗|×|FAIL|●|\w*Error\b|\d+\) )/.test(line));
+  return failures.length > 0
+    ? failures
+        .slice(0, 4)
+        .map((line) => line.trim().slice(0, 200))
+        .join('\n')
+    : lastLines(output, 6);
+}
+
+/** The repo's own checks, judged against how they fare on the untouched commit. */
+export class Checks {
+  private baselines: Record<string, Baseline> | undefined;
+
+  constructor(private readonly site: CheckSite) {}
+
+  get commands(): string[] {
+    return this.site.commands;
+  }
+
+  /** Runs commands in order on the clone with these contents, then puts the clone back. */
+  async run(contents: Map<string, string>, commands: string[]): Promise<CommandResult[]> {
+    const { root, timeoutMs, restore } = this.site;
+    const results: CommandResult[] = [];
+    try {
+      for (const [file, text] of contents) await writeFile(path.join(root, file), text);
+      for (const command of commands)
+        results.push(
+          await runCommand(command, {
+            cwd: root,
+            timeoutMs,
+            env: { PATH: checkPath(root, process.env.PATH), CI: 'true' },
+          }),
+        );
+    } finally {
+      await restore();
+    }
+    return results;
+  }
+
+  /** `afresh` sets the cached result aside, for when the machine may have changed under it. */
+  async baseline(afresh = false): Promise<Record<string, Baseline>> {
+    const { commands, cacheFile } = this.site;
+    if (!afresh) this.baselines ??= await readJson(cacheFile);
+    if (this.baselines && !afresh) return this.baselines;
+
+    const first = await this.run(new Map(), commands);
+    // A check that is red vouches for nothing, so a flaky one gets a second chance to be green.
+    const mayBeFlaky =
+      first.some(({ ok, timedOut, output }) => !ok && !timedOut && typeErrorsIn(output).length === 0) &&
+      !first.some(({ timedOut }) => timedOut);
+    const second = mayBeFlaky ? await this.run(new Map(), commands) : first;
+    const entries = commands.map((command, index) => {
+      const { ok, timedOut, output } = first[index]!.ok ? first[index]! : second[index]!;
+      return [command, { ok, timedOut, typeErrors: typeErrorsIn(output) }] as const;
+    });
+    this.baselines = Object.fromEntries(entries);
+    if (entries.every(([, { ok, typeErrors }]) => ok || typeErrors.length > 0))
+      await writeWhole(cacheFile, JSON.stringify(this.baselines));
+    return this.baselines;
+  }
+
+  /** What fails with these contents and did not before. `upTo` leaves out the checks after one; those before may build for it. */
+  async newFailure(contents: Map<string, string>, upTo?: string): Promise<Failure | undefined> {
+    const baselines = await this.baseline();
+    const all = this.commands.slice(0, upTo === undefined ? undefined : this.commands.indexOf(upTo) + 1);
+    const commands = all.filter((command) => !baselines[command]!.timedOut);
+    for (const [index, result] of (await this.run(contents, commands)).entries()) {
+      const command = commands[index]!;
+      const before = baselines[command]!;
+      if (result.ok || (!before.ok && before.typeErrors.length === 0)) continue;
+      const errors = typeErrorsIn(result.output);
+      const added = surplus(errors, before.typeErrors);
+      if (added.length > 0) return { command, summary: added.slice(0, 3).join('\n') };
+      if (before.ok || errors.length === 0) return { command, summary: summarise(result) };
+    }
+    return undefined;
+  }
+
+  /** How each check stands, once the fixes have passed them. */
+  report(): CheckReport[] {
+    return Object.entries(this.baselines ?? {}).map(([command, { ok, typeErrors }]) => ({
+      command,
+      outcome: ok ? 'passed' : typeErrors.length > 0 ? 'no-new-errors' : 'already-red',
+    }));
+  }
+}

@@ -1,0 +1,44 @@
+import type { Run } from './run.js';
+import { showPrimitive } from './trace.js';
+
+const MOST_CONDITIONS = 4;
+
+function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+/** An input as far as the code looked into it. */
+function show(run: Run, path: string, depth = 0): string {
+  const value = run.values.get(path);
+  if (Object(value) !== value) return showPrimitive(value);
+  if (typeof value === 'function') return 'a function';
+  if (depth > 1) return '…';
+  const keys = [...run.values.keys()].filter(
+    (key) => key.startsWith(path) && /^(\.\w+|\[\d+\])$/.test(key.slice(path.length)),
+  );
+  if (Array.isArray(value)) return `[${keys.map((key) => show(run, key, depth + 1)).join(', ')}]`;
+  return `{${keys.map((key) => `${key.slice(path.length + 1)}: ${show(run, key, depth + 1)}`).join(', ')}}`;
+}
+
+/** Such as `label(undefined): "none" before, "undefined" after`. */
+export function describeDifference(name: string, before: Run, after: Run): string {
+  const index = [...before.events, undefined].findIndex((event, position) => event !== after.events[position]);
+  const outcome = (run: Run): string => {
+    const event = run.events[index] ?? (run.endless ? 'never ends' : 'nothing more');
+    return clip(event.replace(/^returns /, ''), 90);
+  };
+  const conditions = [...before.values]
+    .filter(
+      ([path, value]) =>
+        Object(value) !== value &&
+        !/^arguments\[\d+\](\.\w+|\[\d+\])*$/.test(path) &&
+        !(path.endsWith(' throws') && !value),
+    )
+    .slice(0, MOST_CONDITIONS)
+    .map(([path, value]) =>
+      path.endsWith(' throws') ? path : `${path.replace(/^outer /, '')} = ${showPrimitive(value)}`,
+    );
+  const args = clip(before.args.map((_, position) => show(before, `arguments[${position}]`)).join(', '), 90);
+  const where = conditions.length > 0 ? ` with ${clip(conditions.join(', '), 90)}` : '';
+  return `${name}(${args})${where}: ${outcome(before)} before, ${outcome(after)} after`;
+}

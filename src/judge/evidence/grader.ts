@@ -1,0 +1,90 @@
+import { isFunction, nodesIn, type FunctionNode } from '../../lint/ast.js';
+import { measureFunctions } from '../../lint/functions.js';
+import { parseJavaScript, type Program } from '../../lint/source.js';
+import { messageOf } from '../../system/errors.js';
+import { shortHash } from '../../system/hash.js';
+import { Worker } from '../../system/worker.js';
+import type { Change } from '../change.js';
+import { collectHints } from './hints.js';
+import { minifyAlike } from './minify.js';
+import { instrument } from './probes.js';
+import type { Comparison, Grade } from './protocol.js';
+import { builtInsOf, hidesNames, isStrict, standalone } from './standalone.js';
+
+interface Compiled {
+  code: string;
+  program: Program;
+  subject: FunctionNode;
+}
+
+function parse(code: string): Compiled {
+  const program = parseJavaScript(code, 'commonjs');
+  const functions = measureFunctions(program)
+    .map(({ node }) => node)
+    .filter(isFunction);
+  const wrapper = functions.findIndex(
+    ({ parent }) => parent.type === 'CallExpression' && code.startsWith('__subject', parent.range[0]),
+  );
+  return { code, program, subject: functions[wrapper + 1]! };
+}
+
+function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolean): Comparison {
+  const [before, after] = instrument(was, is);
+  const subjects = [was.subject, is.subject];
+  return {
+    name: change.before.fn.name.replace(/\(.*\)$/, ' callback'),
+    before,
+    after,
+    parameters: was.subject.params.length,
+    variadic: subjects
+      .flatMap(nodesIn)
+      .some((node) => node.type === 'RestElement' || (node.type === 'Identifier' && node.name === 'arguments')),
+    strict: isStrict(change.before),
+    builtIns: [...builtInsOf(change.before), ...builtInsOf(change.after)],
+    hints: collectHints(subjects),
+    brief,
+  };
+}
+
+/** Says how far the two versions of a function can be shown to do the same. They run in a child with no environment. */
+export class Grader {
+  private readonly known = new Map<string, Grade>();
+  private readonly worker = new Worker<Comparison, Grade>({
+    script: 'dist/src/judge/evidence/child.js',
+    env: { TZ: 'UTC' },
+    execArgv: ['--max-old-space-size=512', '--disallow-code-generation-from-strings'],
+    timeoutMs: 20_000,
+  });
+
+  async grade(change: Change): Promise<Grade> {
+    const { before, after } = change;
+    const key = shortHash(
+      [before.source.file, before.fn.id, before.source.slice(before.fn), after.source.slice(after.fn)],
+      32,
+    );
+    const grade =
+      this.known.get(key) ??
+      (await this.gradeAfresh(change).catch((error): Grade => ({
+        kind: 'unknown',
+        why: messageOf(error).split('\n').at(-1)!,
+      })));
+    this.known.set(key, grade);
+    return grade;
+  }
+
+  private async gradeAfresh(change: Change): Promise<Grade> {
+    const [was, is] = await Promise.all([standalone(change.before), standalone(change.after)]);
+    if (hidesNames(change.before) || hidesNames(change.after))
+      return { kind: 'unknown', why: 'the function uses eval or with' };
+    if (was === is) return { kind: 'identical' };
+    const alike = await minifyAlike(was, is);
+    const running = this.worker.ask(comparisonOf(change, parse(was), parse(is), alike));
+    if (!alike) return running;
+    const grade = await running.catch(() => undefined);
+    return grade?.kind === 'differs' ? grade : { kind: 'identical' };
+  }
+
+  close(): Promise<void> {
+    return this.worker.close();
+  }
+}

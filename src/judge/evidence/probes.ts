@@ -1,0 +1,119 @@
+import { diffArrays } from 'diff';
+import { childrenOf, contains, isFunction, spanOf, type Node, type Span } from '../../lint/ast.js';
+import type { Program } from '../../lint/source.js';
+import { applyEdits, type Edit } from '../edits.js';
+
+interface Probe extends Span {
+  id: number;
+  /** A condition has a second id, for when it is false. */
+  isCondition: boolean;
+}
+
+export interface Instrumented {
+  code: string;
+  /** The probes that must all be reached before the two versions count as compared. */
+  changed: number[];
+}
+
+function isBody(node: Node, parent: Node): boolean {
+  if (parent.type === 'IfStatement') return parent.test !== node;
+  return /^(For|While|DoWhile)/.test(parent.type) && 'body' in parent && parent.body === node;
+}
+
+/** An expression that is evaluated only on some paths through its statement. */
+function isBranch(node: Node, parent: Node): boolean {
+  if (isFunction(node) || node.type === 'ClassExpression') return false;
+  if (parent.type === 'ConditionalExpression') return parent.test !== node;
+  if (parent.type === 'LogicalExpression' || parent.type === 'AssignmentPattern') return parent.right === node;
+  if (parent.type === 'AssignmentExpression') return parent.right === node && /^(&&|\|\||\?\?)=$/.test(parent.operator);
+  if (parent.type === 'ForStatement') return parent.update === node;
+  return parent.type === 'ArrowFunctionExpression' && parent.body === node && node.type !== 'BlockStatement';
+}
+
+/** Inserts `__hit(id)` into every statement and branch, and `__test(id, …)` around every condition. */
+function insertProbes(code: string, program: Program, firstId: number): { code: string; probes: Probe[] } {
+  const probes: Probe[] = [];
+  const edits: Edit[] = [];
+  const insert = (at: number, text: string): void => void edits.push({ start: at, end: at, text });
+  const add = (node: Node, isCondition = false): number => {
+    const id = firstId + probes.length * 2;
+    probes.push({ ...spanOf(node), id, isCondition });
+    return id;
+  };
+
+  function wrapping(node: Node, parent: Node): [string, string] {
+    const inList = parent.type === 'BlockStatement' || (parent.type === 'SwitchCase' && parent.test !== node);
+    const isDirective = node.type === 'ExpressionStatement' && node.directive !== undefined;
+    if (inList) return isDirective ? ['', ''] : [`__hit(${add(node)});`, ''];
+    if (isBody(node, parent)) return [`{__hit(${add(node)});`, '}'];
+    if (parent.type !== 'SwitchCase' && 'test' in parent && parent.test === node)
+      return [`__test(${add(node, true)},(`, '))'];
+    return isBranch(node, parent) ? [`(__hit(${add(node)}),`, ')'] : ['', ''];
+  }
+
+  function visit(node: Node): void {
+    for (const child of childrenOf(node)) {
+      const [open, close] = wrapping(child, node);
+      insert(child.range[0], open);
+      visit(child);
+      // A function that is only declared has not run, so a change to its parameters needs a probe of its own.
+      if (isFunction(child) && child.body.type === 'BlockStatement') {
+        const directives = child.body.body.filter(
+          (statement) => statement.type === 'ExpressionStatement' && statement.directive !== undefined,
+        );
+        insert(directives.at(-1)?.range[1] ?? child.body.range[0] + 1, `__hit(${add(child)});`);
+      }
+      insert(child.range[1], close);
+    }
+  }
+
+  visit(program);
+  return {
+    code: applyEdits(
+      code,
+      edits.filter(({ text }) => text),
+    ),
+    probes,
+  };
+}
+
+/** The tokens of each version that the other lacks. */
+function changedTokens(before: Program, after: Program): [Span[], Span[]] {
+  const sides = [before, after].map(({ tokens }) => ({ tokens, next: 0, changed: [] as Span[] }));
+  const [was, is] = sides as [(typeof sides)[0], (typeof sides)[0]];
+  for (const part of diffArrays(
+    before.tokens.map(({ value }) => value),
+    after.tokens.map(({ value }) => value),
+  )) {
+    for (const side of part.added ? [is] : part.removed ? [was] : sides) {
+      if (part.added || part.removed)
+        side.changed.push(...side.tokens.slice(side.next, side.next + part.count).map(spanOf));
+      side.next += part.count;
+    }
+  }
+  return [was.changed, is.changed];
+}
+
+function probesOver(probes: Probe[], tokens: Span[]): number[] {
+  const ids = tokens.flatMap((token) => {
+    const around = probes.filter((probe) => contains(probe, token)).sort((a, b) => b.start - a.start || a.end - b.end);
+    const condition = around.find(({ isCondition }) => isCondition);
+    const innermost = around[0] ? [around[0].id] : [];
+    // A changed condition must have come out both ways.
+    return condition ? [...innermost.filter((id) => id !== condition.id), condition.id, condition.id + 1] : innermost;
+  });
+  return [...new Set(ids)];
+}
+
+export function instrument(
+  before: { code: string; program: Program },
+  after: { code: string; program: Program },
+): [Instrumented, Instrumented] {
+  const was = insertProbes(before.code, before.program, 0);
+  const is = insertProbes(after.code, after.program, was.probes.length * 2);
+  const [removed, added] = changedTokens(before.program, after.program);
+  return [
+    { code: was.code, changed: probesOver(was.probes, removed) },
+    { code: is.code, changed: probesOver(is.probes, added) },
+  ];
+}

@@ -1,0 +1,54 @@
+import type { Instrumented } from './probes.js';
+
+export type Kind =
+  | 'string'
+  | 'number'
+  | 'boolean'
+  | 'nullish'
+  | 'literal'
+  | 'array'
+  | 'object'
+  | 'function'
+  | 'promise'
+  | 'date'
+  | 'regexp'
+  | 'error'
+  | 'map'
+  | 'set'
+  | 'bytes';
+
+export type Literal = string | number | boolean | null;
+
+/** What the code does with the values that go by one name. It steers the inputs, and vouches for nothing. */
+export interface Hint {
+  /** One entry per use, so the commoner use is the likelier. */
+  kinds: Kind[];
+  literals: Literal[];
+  properties: string[];
+}
+
+export interface Hints {
+  /** Keyed by `name`, `.property`, `name()`, `name[]`, `#0` for a parameter or `callback#0` for an inner function's. */
+  byName: Record<string, Hint>;
+  literals: Literal[];
+}
+
+export interface Comparison {
+  name: string;
+  before: Instrumented;
+  after: Instrumented;
+  parameters: number;
+  /** It reads `arguments` or has a rest parameter. */
+  variadic: boolean;
+  strict: boolean;
+  builtIns: string[];
+  hints: Hints;
+  /** The versions minify alike, so running them is only a second opinion. */
+  brief: boolean;
+}
+
+export type Grade =
+  | { kind: 'identical' }
+  | { kind: 'compared' }
+  | { kind: 'differs'; counterexample: string }
+  | { kind: 'unknown'; why: string };

@@ -1,0 +1,50 @@
+import vm from 'node:vm';
+
+export interface Hooks {
+  hit(id: number): void;
+  test(id: number, value: unknown): unknown;
+  /** A value that differs from call to call, such as the time. */
+  next(name: string): number;
+}
+
+export type Subject = (scope: object) => (this: unknown) => (...args: unknown[]) => unknown;
+
+const SETUP = `(hooks, ownErrors) => {
+  Error.stackTraceLimit = 0;
+  Math.random = () => (hooks.next('Math.random') % 1000) / 1000;
+  const now = () => 1.7e12 + hooks.next('Date.now') % 1e6;
+  Date.now = now;
+  globalThis.Date = new Proxy(Date, {
+    construct: (target, args, newTarget) => Reflect.construct(target, args.length ? args : [now()], newTarget),
+  });
+  const own = (error) => (ownErrors.add(error), error);
+  for (const name of ['Error', 'TypeError', 'RangeError', 'SyntaxError', 'ReferenceError', 'URIError', 'EvalError', 'AggregateError']) {
+    globalThis[name] = new Proxy(globalThis[name], {
+      construct: (...call) => own(Reflect.construct(...call)),
+      apply: (...call) => own(Reflect.apply(...call)),
+    });
+  }
+  return Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, globalThis[name]]));
+}`;
+
+/** A fresh set of built-ins for one comparison, with the clock and chance taken out. It isolates; it does not confine. */
+export class Realm {
+  private readonly context = vm.createContext({}, { codeGeneration: { strings: false, wasm: false } });
+  /** Errors that the code made, as opposed to the engine. */
+  readonly ownErrors = new WeakSet<object>();
+  readonly global: typeof globalThis;
+
+  constructor(private readonly hooks: Hooks) {
+    this.global = vm.runInContext(SETUP, this.context)(hooks, this.ownErrors);
+  }
+
+  /** Compiles a standalone function so that every outside name is looked up in `scope`. */
+  compile(code: string, strict: boolean): Subject {
+    const body = `${strict ? '"use strict";' : ''} let __found; const __subject = (fn) => { __found = fn; }; ${code}; return __found;`;
+    const load = vm.runInContext(
+      `(function (__scope) { with (__scope) return function (__hit, __test) { ${body} }; })`,
+      this.context,
+    );
+    return (scope) => load(scope)(this.hooks.hit, this.hooks.test);
+  }
+}

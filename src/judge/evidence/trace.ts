@@ -1,0 +1,138 @@
+import { types } from 'node:util';
+import type { Realm } from './realm.js';
+
+type Callable = (...args: unknown[]) => unknown;
+
+const DEEPEST = 8;
+const MOST_ENTRIES = 300;
+
+export function showPrimitive(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  return Object.is(value, -0) ? '-0' : typeof value === 'bigint' ? `${value}n` : String(value);
+}
+
+/** All that one run did which the outside could see, in order and as text. */
+export class Trace {
+  readonly events: string[] = [];
+  /** Functions that the code made and let out. They are called later, to see what they do. */
+  readonly escaped: Callable[] = [];
+  /** `with` passes its object as the receiver of a plain call. */
+  noReceiver: object | undefined;
+  private readonly names = new Map<unknown, string>();
+  /** The objects that the code made and let out, in the order in which they were first seen. */
+  private readonly made = new Map<object, number>();
+  private readonly watching: [string, object][] = [];
+
+  constructor(private readonly realm: Realm) {}
+
+  named<Value>(name: string, value: Value): Value {
+    this.names.set(value, name);
+    return value;
+  }
+
+  /** An outside object whose changes no proxy can catch, so its content is recorded at the end. */
+  watched<Value extends object>(name: string, value: Value): Value {
+    this.watching.push([name, value]);
+    return this.named(name, value);
+  }
+
+  nameOf(value: unknown): string {
+    return this.names.get(value) ?? 'object';
+  }
+
+  isEngineError(value: unknown): value is Error {
+    return types.isNativeError(value) && !this.realm.ownErrors.has(value);
+  }
+
+  record(verb: string, value: unknown): void {
+    this.events.push(`${verb} ${this.describe(value)}`);
+  }
+
+  call(name: string, receiver: unknown, args: unknown[]): void {
+    const hasReceiver = receiver !== undefined && receiver !== null && receiver !== this.noReceiver;
+    const on = hasReceiver ? this.describe(receiver) : '';
+    const usual = name.slice(0, Math.max(name.lastIndexOf('.'), 0));
+    this.events.push(
+      `calls ${name}(${args.map((arg) => this.describe(arg)).join(', ')})${on === usual ? '' : ` on ${on || 'nothing'}`}`,
+    );
+  }
+
+  /** Without a value, it is a `delete`. */
+  write(path: string, value: unknown[]): void {
+    if (value.length > 0) this.record(`sets ${path} =`, value[0]);
+    else this.events.push(`deletes ${path}`);
+  }
+
+  /** Records what became of the objects that the outside still holds. */
+  finish(): void {
+    for (const [name, value] of [
+      ...this.watching,
+      ...[...this.made.keys()].map((object) => ['an object', object] as const),
+    ]) {
+      this.events.push(`leaves ${name} as ${this.content(value, [value])}`);
+    }
+  }
+
+  describe(value: unknown, inside: object[] = []): string {
+    if (Object(value) !== value) return showPrimitive(value);
+    const object = value as object;
+    const name = this.names.get(object);
+    if (name !== undefined) return name;
+    if (object === this.noReceiver) return 'undefined';
+    // The engine words its errors after the source text, which is what changed.
+    if (this.isEngineError(object)) return object.name;
+    const seen = this.made.get(object);
+    if (seen === undefined) this.made.set(object, this.made.size + 1);
+    if (seen === undefined && typeof object === 'function') this.escaped.push(object as Callable);
+    if (inside.includes(object) || inside.length >= DEEPEST) return `#${this.made.get(object)}`;
+    return `${seen ? `#${seen}=` : ''}${this.content(object, [...inside, object])}`;
+  }
+
+  private content(object: object, inside: object[]): string {
+    const list = (values: unknown[]): string =>
+      values
+        .slice(0, MOST_ENTRIES)
+        .map((value) => this.describe(value, inside))
+        .join(', ');
+    if (types.isDate(object)) return `Date(${object.getTime()})`;
+    if (types.isRegExp(object)) return `${String(object)}@${object.lastIndex}`;
+    if (types.isMap(object) || types.isSet(object))
+      return `${types.isMap(object) ? 'Map' : 'Set'}(${[...object.entries()].map(list).join('; ')})`;
+    if (types.isBoxedPrimitive(object)) return `Object(${showPrimitive(object.valueOf())})`;
+    if (types.isArrayBuffer(object)) return `ArrayBuffer(${Buffer.from(object).toString('base64')})`;
+    if (types.isDataView(object)) return `DataView(${list([object.buffer, object.byteOffset, object.byteLength])})`;
+    if (types.isTypedArray(object))
+      return `${object.constructor.name}(${object.length}: ${object.slice(0, MOST_ENTRIES).join()})`;
+
+    const isList = Array.isArray(object);
+    const hidden =
+      typeof object === 'function'
+        ? ['length', 'name', 'prototype', 'arguments', 'caller']
+        : isList
+          ? ['length']
+          : ['stack', 'callee'];
+    const entries = Reflect.ownKeys(object)
+      .slice(0, MOST_ENTRIES)
+      .filter((key) => !hidden.includes(key as string))
+      .map((key, index) => {
+        const { value, get, set } = Reflect.getOwnPropertyDescriptor(object, key)!;
+        const shown = get || set ? `get/set(${list([get, set])})` : this.describe(value, inside);
+        return isList && key === String(index) ? shown : `${String(key)}: ${shown}`;
+      });
+    if (isList)
+      return `[${entries.join(', ')}]${entries.length === object.length ? '' : ` of length ${object.length}`}`;
+    return `${this.kindOf(object, inside)}{${entries.join(', ')}}`;
+  }
+
+  private kindOf(object: object, inside: object[]): string {
+    if (typeof object === 'function') {
+      const methods = Reflect.ownKeys(object.prototype ?? {}).length > 1 ? this.describe(object.prototype, inside) : '';
+      return `function ${object.name}/${object.length} ${methods}`;
+    }
+    const prototype = Reflect.getPrototypeOf(object);
+    if (prototype === this.realm.global.Object.prototype || prototype === Object.prototype) return '';
+    if (types.isNativeError(object) || types.isPromise(object) || types.isGeneratorObject(object))
+      return `${String(Reflect.get(object, Symbol.toStringTag) ?? Reflect.get(object, 'name'))} `;
+    return `(inheriting ${this.describe(prototype, inside)}) `;
+  }
+}

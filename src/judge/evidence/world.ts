@@ -1,0 +1,280 @@
+import { around, LOOSELY_EQUAL, type Primitive, type Primitives } from './primitives.js';
+import type { Hint, Hints, Kind } from './protocol.js';
+import { hashText, Random } from './random.js';
+import type { Realm } from './realm.js';
+import type { Trace } from './trace.js';
+
+/** Decides every value of one run. Both versions get the same input. */
+export interface Input {
+  seed: number;
+  /** Another roll, or a fixed value, for some access paths. */
+  overrides: Map<string, { roll: number } | { value: Primitive }>;
+}
+
+export interface Stage {
+  realm: Realm;
+  hints: Map<string, Hint>;
+  primitives: Primitives;
+}
+
+const ANY_KIND: Kind[] = [
+  'string',
+  'string',
+  'number',
+  'number',
+  'literal',
+  'boolean',
+  'nullish',
+  'object',
+  'object',
+  'object',
+  'array',
+  'function',
+];
+const NO_HINT: Hint = { kinds: [], literals: [], properties: [] };
+const STRAYING = [0, 0, 0.03, 0.1, 0.4];
+const ARRAY_WRITES = ['set', 'deleteProperty'] as const;
+const DEEPEST = 4;
+
+export function stageFor(realm: Realm, hints: Hints, primitives: Primitives): Stage {
+  return { realm, hints: new Map(Object.entries(hints.byName)), primitives };
+}
+
+/**
+ * Everything outside the function for one run: arguments, `this` and free variables. A value is made when it is first
+ * asked for, from the seed and its access path alone, so both versions meet the same values in any order.
+ * Calls and writes go to the trace.
+ */
+export class World {
+  /** Every value made so far, by access path. */
+  readonly values = new Map<string, unknown>();
+  private readonly straying: number;
+  private readonly palette: Primitive[] | undefined;
+  /** Outside calls change outside data, which shows a read that moved across a call. */
+  private readonly restless: boolean;
+  private readonly turns = new Map<string, number>();
+  private calls = 0;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly input: Input,
+    private readonly trace: Trace,
+  ) {
+    const random = new Random(input.seed);
+    this.straying = random.pick(STRAYING);
+    this.palette = random.chance(0.2) ? random.pick(LOOSELY_EQUAL) : undefined;
+    this.restless = random.chance(0.2);
+  }
+
+  private randomAt(path: string): Random {
+    const override = this.input.overrides.get(path);
+    return new Random(hashText(path, override && 'roll' in override ? override.roll : this.input.seed));
+  }
+
+  /** A number that is new each time that this name asks. */
+  next(name: string): number {
+    return this.randomAt(this.turnOf(name)).integer();
+  }
+
+  private turnOf(name: string): string {
+    const turn = (this.turns.get(name) ?? 0) + 1;
+    this.turns.set(name, turn);
+    return turn === 1 ? `${name}()` : `${name}()#${turn}`;
+  }
+
+  value(path: string, name: string, depth = 0): unknown {
+    if (this.values.has(path)) return this.values.get(path);
+    const override = this.input.overrides.get(path);
+    const random = this.randomAt(path);
+    const { kinds } = this.stage.hints.get(name) ?? NO_HINT;
+    const strays = kinds.length === 0 || random.chance(override ? 0.3 : this.straying);
+    const value =
+      override && 'value' in override
+        ? override.value
+        : this.make(random.pick(strays ? ANY_KIND : kinds), path, name, random, depth);
+    this.values.set(path, value);
+    return value;
+  }
+
+  private make(kind: Kind, path: string, name: string, random: Random, depth: number): unknown {
+    const {
+      primitives,
+      realm: { global },
+    } = this.stage;
+    const { literals } = this.stage.hints.get(name) ?? NO_HINT;
+    const elements = (): unknown[] =>
+      Array.from({ length: depth < DEEPEST ? random.below(4) : 0 }, (_, index) =>
+        this.value(`${path}[${index}]`, `${name}[]`, depth + 1),
+      );
+    if (this.palette && ['string', 'number', 'boolean', 'nullish'].includes(kind) && random.chance(0.8))
+      return random.pick(this.palette);
+    switch (kind) {
+      case 'string':
+        return random.pick(primitives.strings);
+      case 'number':
+        return random.chance(0.5) ? random.below(4) : random.pick(primitives.numbers);
+      case 'boolean':
+        return random.chance(0.8);
+      case 'nullish':
+        return random.pick([null, undefined]);
+      case 'literal': {
+        if (literals.length === 0) return random.pick(primitives.all);
+        return random.chance(0.7) ? random.pick(literals) : random.pick(around(random.pick(literals)));
+      }
+      case 'array':
+        return this.array(path, elements());
+      case 'object':
+        return this.standIn(path, name, random, false);
+      case 'function':
+        return this.standIn(path, name, random, true);
+      case 'promise':
+        return this.trace.named(
+          path,
+          random.chance(0.25)
+            ? global.Promise.reject(new global.Error(path))
+            : global.Promise.resolve(this.value(`await ${path}`, name, depth + 1)),
+        );
+      case 'date':
+        return this.trace.watched(path, new global.Date(random.integer() * 100));
+      case 'regexp':
+        return this.trace.watched(path, new global.RegExp(random.pick(['a', '^\\d+$', 'b*'])));
+      case 'error':
+        return this.trace.watched(path, new global.Error(path));
+      case 'map':
+        return this.trace.watched(path, new global.Map(elements().map((element, index) => [`k${index}`, element])));
+      case 'set':
+        return this.trace.watched(path, new global.Set(elements()));
+      case 'bytes':
+        return this.trace.watched(path, new global.Uint8Array([random.below(256), 0, random.below(256)]));
+    }
+  }
+
+  private array(path: string, elements: unknown[]): unknown[] {
+    const traps = ARRAY_WRITES.map((trap) => [
+      trap,
+      (target: unknown[], key: string, value: unknown) => {
+        this.trace.write(`${path}[${String(key)}]`, trap === 'set' ? [value] : []);
+        return trap === 'set' ? Reflect.set(target, key, value) : Reflect.deleteProperty(target, key);
+      },
+    ]);
+    return this.trace.named(path, new Proxy(this.stage.realm.global.Array.from(elements), Object.fromEntries(traps)));
+  }
+
+  /** Reads outside data. What the function wrote stays; anything else may have changed with the last outside call. */
+  private read(path: string, name: string): unknown {
+    const value = this.value(path, name);
+    return this.restless && this.calls > 0 && typeof value !== 'function'
+      ? this.value(`${path} (after call ${this.calls})`, name)
+      : value;
+  }
+
+  private call(path: string, name: string, receiver: unknown, args: unknown[], isNew: boolean): unknown {
+    this.trace.call(isNew ? `new ${path}` : path, receiver, args);
+    this.calls += 1;
+    const turn = this.turnOf(isNew ? `new ${path}` : path);
+    const random = this.randomAt(`${turn} throws`);
+    this.values.set(
+      `${turn} throws`,
+      random.chance(this.input.overrides.has(`${turn} throws`) ? 0.5 : this.straying / 2),
+    );
+    if (this.values.get(`${turn} throws`))
+      throw this.trace.named(`error from ${turn}`, new this.stage.realm.global.Error(turn));
+    return isNew ? this.standIn(turn, `${name}()`, random, false) : this.value(turn, `${name}()`);
+  }
+
+  /** An object or function that has whatever property the code asks it for. */
+  standIn(path: string, name: string, random: Random, callable: boolean): object {
+    const { global } = this.stage.realm;
+    const { properties } = this.stage.hints.get(name) ?? NO_HINT;
+    const prototype = callable ? global.Function.prototype : global.Object.prototype;
+    const target: object = Object.setPrototypeOf(callable ? function () {}.bind(null) : {}, prototype);
+    const listed = new Set([
+      ...properties.filter(() => random.chance(0.8)),
+      ...['a', 'b'].filter(() => random.chance(0.6)),
+    ]);
+    const removed = new Set<string | symbol>();
+    const pathOf = (key: string | symbol): string => `${path}.${String(key)}`;
+    const derived = (key: string): unknown =>
+      this.read(pathOf(key), this.stage.hints.has(`.${key}`) ? `.${key}` : `${name}[]`);
+    const isListed = (key: string | symbol): key is string =>
+      typeof key === 'string' && listed.has(key) && !Object.hasOwn(target, key);
+    const holds = (key: string | symbol): boolean => Reflect.has(target, key) || isListed(key);
+    const write = (key: string | symbol, ...value: unknown[]): true => (this.trace.write(pathOf(key), value), true);
+
+    const proxy: object = new Proxy(target, {
+      get: (_, key) => {
+        if (key === Symbol.toPrimitive) return () => `[${path}]`;
+        if (key === Symbol.hasInstance)
+          return (value: unknown) =>
+            Object(value) === value && this.randomAt(`${this.trace.nameOf(value)} instanceof ${path}`).chance(0.5);
+        if (key === 'toString' && !Object.hasOwn(target, key)) return this.trace.named(pathOf(key), () => `[${path}]`);
+        const isBuiltIn = key in target && !(key === 'constructor' && !Object.hasOwn(target, key));
+        // An object with a `then` would be taken for a promise.
+        if (
+          typeof key === 'symbol' ||
+          isBuiltIn ||
+          removed.has(key) ||
+          (['then', 'toJSON'].includes(key) && !listed.has(key))
+        )
+          return Reflect.get(target, key, proxy);
+        return key === 'prototype' ? this.objectAt(pathOf(key)) : derived(key);
+      },
+      set: (_, key, value, receiver) => {
+        if (receiver === proxy) write(key, value);
+        return Reflect.defineProperty(receiver === proxy ? target : receiver, key, {
+          value,
+          writable: true,
+          enumerable: true,
+          configurable: true,
+        });
+      },
+      defineProperty: (_, key, descriptor) => write(key, descriptor) && Reflect.defineProperty(target, key, descriptor),
+      deleteProperty: (_, key) => {
+        listed.delete(String(key));
+        removed.add(key);
+        return write(key) && Reflect.deleteProperty(target, key);
+      },
+      has: (_, key) => holds(key) || (!removed.has(key) && this.randomAt(`${pathOf(key)} exists`).chance(0.5)),
+      ownKeys: () => [...new Set([...listed, ...Reflect.ownKeys(target)])],
+      getOwnPropertyDescriptor: (_, key) =>
+        isListed(key)
+          ? { value: derived(key), writable: true, enumerable: true, configurable: true }
+          : Reflect.getOwnPropertyDescriptor(target, key),
+      setPrototypeOf: (_, value) => write('__proto__', value),
+      preventExtensions: () => {
+        for (const key of listed) if (isListed(key)) Reflect.set(target, key, derived(key));
+        return write('extensible', false) && Reflect.preventExtensions(target);
+      },
+      apply: (_, receiver, args) => this.call(path, name, receiver, args, false),
+      construct: (_, args, newTarget) => {
+        const made = this.call(path, name, undefined, args, true) as object;
+        return newTarget === proxy ? made : global.Object.create(newTarget.prototype);
+      },
+    });
+    return this.trace.named(path, proxy);
+  }
+
+  objectAt(path: string): unknown {
+    if (!this.values.has(path)) this.values.set(path, this.standIn(path, path, this.randomAt(path), false));
+    return this.values.get(path);
+  }
+
+  /** What a `with` statement looks the function's free variables up in. */
+  scope(builtIns: Set<string>): object {
+    const written = new Map<string | symbol, unknown>();
+    const scope: object = new Proxy(
+      {},
+      {
+        has: (_, key) => !builtIns.has(String(key)),
+        get: (_, key) => (typeof key === 'symbol' || written.has(key) ? written.get(key) : this.read(key, key)),
+        set: (_, key, value) => {
+          this.trace.write(String(key), [value]);
+          written.set(key, value);
+          return true;
+        },
+      },
+    );
+    this.trace.noReceiver = scope;
+    return scope;
+  }
+}

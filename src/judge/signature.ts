@@ -1,0 +1,114 @@
+import type { TSESTree } from '@typescript-eslint/types';
+import { isFunction, lastName, nodesIn, spanOf, walk, type FunctionNode, type Node } from '../lint/ast.js';
+import { isMethod, type MeasuredFunction } from '../lint/functions.js';
+import type { Source } from '../lint/source.js';
+import { refuse, type Refusal } from '../result/reasons.js';
+import { surplus, type Change, type Version } from './change.js';
+
+function tight(source: Source, node: Node | undefined): string {
+  return node ? source.slice(spanOf(node)).replace(/[\s,;]+/g, '') : '';
+}
+
+function typeOfParameter(source: Source, parameter: TSESTree.Parameter): string {
+  // `constructor(private a)` declares a property, so its name is part of the type.
+  if (parameter.type === 'TSParameterProperty') return tight(source, parameter);
+  const declared = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
+  return `${declared.optional ? '?' : ''}${tight(source, declared.typeAnnotation)}`;
+}
+
+function arity({ params }: FunctionNode): string {
+  const required = params.findIndex(({ type }) => type === 'AssignmentPattern' || type === 'RestElement');
+  // `arguments` may become a rest parameter, which callers cannot tell.
+  const named = params.filter(({ type }) => type !== 'RestElement').length;
+  return `${required < 0 ? named : required} of ${named}`;
+}
+
+function signatureOf({ source, fn }: Version): Record<string, string> {
+  const { node } = fn;
+  const types = [
+    tight(source, node.typeParameters),
+    ...node.params.map((parameter) => typeOfParameter(source, parameter)),
+    tight(source, node.returnType),
+  ];
+  return {
+    name: `${fn.id} ${node.id?.name ?? fn.name}`,
+    'number of parameters': arity(node),
+    'declared types': types.filter(Boolean).join(),
+    '`async`': String(node.async),
+    '`*`': String(node.generator),
+  };
+}
+
+function isConstructible(node: FunctionNode): boolean {
+  return node.type !== 'ArrowFunctionExpression' && !node.async && !node.generator && !isMethod(node);
+}
+
+function usedAsConstructor(node: Node, name: string): boolean {
+  const { parent } = node;
+  if (!parent || lastName(node) !== name) return false;
+  if (parent.type === 'NewExpression') return parent.callee === node;
+  if (parent.type === 'MemberExpression') return parent.object === node && lastName(parent) === 'prototype';
+  return (
+    ('superClass' in parent && parent.superClass === node) ||
+    (parent.type === 'BinaryExpression' && parent.operator === 'instanceof')
+  );
+}
+
+/** Other files may call it with `new`, so looking like a constructor is enough. */
+function mayBeConstructed(source: Source, { node, name }: MeasuredFunction): boolean {
+  let setsThis = false;
+  let returnsValue = false;
+  walk(node.body, (inner) => {
+    setsThis ||=
+      inner.type === 'MetaProperty' ||
+      (inner.type === 'AssignmentExpression' &&
+        inner.operator === '=' &&
+        inner.left.type === 'MemberExpression' &&
+        inner.left.object.type === 'ThisExpression');
+    returnsValue ||= inner.type === 'ReturnStatement' && inner.argument !== null;
+    return !isFunction(inner);
+  });
+  return (
+    /^[_$]*\p{Lu}|^(constructor|ctor|init)$/u.test(name) ||
+    (setsThis && !returnsValue) ||
+    nodesIn(source.program).some((other) => usedAsConstructor(other, name))
+  );
+}
+
+function lostConstructor({ before, after }: Change): MeasuredFunction | undefined {
+  return before.source.functions.find((was) => {
+    if (was.start < before.fn.start || was.end > before.fn.end || !isConstructible(was.node)) return false;
+    const is = after.source.functionById(was.id);
+    return is && !isConstructible(is.node) && mayBeConstructed(before.source, was);
+  });
+}
+
+export function checkSignature(change: Change): Refusal | undefined {
+  const [was, is] = [signatureOf(change.before), signatureOf(change.after)];
+  const part = Object.keys(was).find((key) => was[key] !== is[key]);
+  if (part)
+    return refuse(
+      'unsafe-edit',
+      `The edit changes the function's ${part}.`,
+      "Keep the function's first line as it is, and change only its body.",
+    );
+  const lost = lostConstructor(change);
+  if (!lost) return undefined;
+  return refuse(
+    'changes-behaviour',
+    `${lost.name} could no longer be called with new.`,
+    'Keep it a `function`, or leave this finding to a person.',
+  );
+}
+
+/** Types inside the body leave no trace at run time, so nothing else would notice the model losing one. */
+export function checkInnerTypes({ before, after }: Change): Refusal | undefined {
+  const typesIn = ({ source, fn }: Version): string[] =>
+    nodesIn(fn.node)
+      .filter(({ type }) => type === 'TSTypeAnnotation' || type === 'TSTypeParameterInstantiation')
+      .map((node) => tight(source, node));
+  const [lost] = surplus(typesIn(before), typesIn(after));
+  return lost
+    ? refuse('unsafe-edit', `The edit changes a declared type (${lost}).`, 'Keep every type annotation as it is.')
+    : undefined;
+}

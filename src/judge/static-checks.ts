@@ -1,0 +1,140 @@
+import type { Variable } from '@typescript-eslint/scope-manager';
+import { contains, nodesIn, spanOf, type Node } from '../lint/ast.js';
+import { outerReferences, variablesIn } from '../lint/scope.js';
+import type { Author } from '../result/fix.js';
+import { refuse, type Refusal } from '../result/reasons.js';
+import { surplus, type Change, type Version } from './change.js';
+import { checkInnerTypes, checkSignature } from './signature.js';
+
+const DIRECTIVE =
+  /eslint|@ts-|@type\b|@satisfies|(prettier|biome|deno-lint)-ignore|(istanbul|c8|v8) ignore|[jt]s[hl]int|oxlint|NOSONAR|\$Flow|^\s*(globals?|exported)\s/;
+const PURE_BUILT_INS = new Set([
+  'undefined',
+  'NaN',
+  'Infinity',
+  'Array',
+  'Boolean',
+  'JSON',
+  'Math',
+  'Number',
+  'Object',
+  'String',
+  'isFinite',
+  'isNaN',
+  'parseFloat',
+  'parseInt',
+]);
+
+function commentsIn({ source, fn }: Version): string[] {
+  return source.program.comments
+    .filter((comment) => contains(fn, spanOf(comment)))
+    .map(({ value }) => value.replace(/\s+/g, ' ').trim());
+}
+
+function checkComments({ before, after }: Change): Refusal | undefined {
+  const [was, is] = [commentsIn(before), commentsIn(after)];
+  if (surplus(is, was).some((comment) => DIRECTIVE.test(comment))) {
+    return refuse(
+      'unsafe-edit',
+      'The edit adds a comment that silences a tool.',
+      'Fix the code itself, without such a comment.',
+    );
+  }
+  const [dropped] = surplus(was, is);
+  if (dropped === undefined) return undefined;
+  return refuse(
+    'unsafe-edit',
+    `The edit drops the comment "${dropped.slice(0, 60)}".`,
+    'Keep every comment, word for word.',
+  );
+}
+
+function typeEscape(node: Node): string[] {
+  if (node.type === 'TSAnyKeyword') return ['`any`'];
+  if (node.type === 'TSNonNullExpression' || (node.type === 'VariableDeclarator' && node.definite)) return ['`!`'];
+  if (node.type !== 'TSAsExpression' && node.type !== 'TSTypeAssertion') return [];
+  const { typeAnnotation: type } = node;
+  const isConst =
+    type.type === 'TSTypeReference' && type.typeName.type === 'Identifier' && type.typeName.name === 'const';
+  return isConst ? [] : ['a cast'];
+}
+
+function checkTypeEscapes({ before, after }: Change): Refusal | undefined {
+  const [added] = surplus(nodesIn(after.fn.node).flatMap(typeEscape), nodesIn(before.fn.node).flatMap(typeEscape));
+  return added
+    ? refuse(
+        'unsafe-edit',
+        `The edit adds ${added}, which silences the type checker.`,
+        'Fix it without casts, `any` or `!`.',
+      )
+    : undefined;
+}
+
+function outsideNames({ source, fn }: Version): string[] {
+  const names = outerReferences(source, fn)
+    .filter(({ identifier, resolved }) => resolved?.defs.length || !PURE_BUILT_INS.has(identifier.name))
+    .map(({ identifier }) => identifier.name);
+  const imports = nodesIn(fn.node).filter(({ type }) => type === 'ImportExpression' || type === 'MetaProperty');
+  return [...names, ...imports.map((node) => source.slice(spanOf(node)))];
+}
+
+function checkOutsideNames({ before, after }: Change): Refusal | undefined {
+  const used = new Set(outsideNames(before));
+  const name = outsideNames(after).find((candidate) => !used.has(candidate));
+  if (name === undefined) return undefined;
+  return refuse(
+    'unsafe-edit',
+    `The edit uses ${name}, which the function did not use before.`,
+    "Use only the function's own variables and the names that it already uses.",
+  );
+}
+
+/** Whether code can reach a use of the variable before `declared`, directly or through hoisted functions. */
+function reachableEarly(variable: Variable, declared: number, all: Variable[], seen = new Set<Variable>()): boolean {
+  if (seen.has(variable)) return false;
+  seen.add(variable);
+  return variable.references.some(({ identifier, init }) => {
+    if (init) return false;
+    const hoisted = all.find(
+      ({ scope, defs: [def] }) =>
+        def?.type === 'FunctionName' &&
+        def.node.type === 'FunctionDeclaration' &&
+        scope.variableScope === variable.scope.variableScope &&
+        contains(spanOf(def.node), spanOf(identifier)),
+    );
+    return hoisted ? reachableEarly(hoisted, declared, all, seen) : identifier.range[0] < declared;
+  });
+}
+
+function namesUsableEarly({ source, fn }: Version): string[] {
+  const all = variablesIn(source, fn);
+  return all
+    .filter((variable) => {
+      const [def] = variable.defs;
+      return def?.type === 'Variable' && def.parent.kind !== 'var' && reachableEarly(variable, def.node.range[0], all);
+    })
+    .map(({ name }) => name);
+}
+
+/** A `var` may be read before its line and a `let` may not. A rare path can do that, so running the code is not enough. */
+function checkEarlyUse({ before, after }: Change): Refusal | undefined {
+  const [name] = surplus(namesUsableEarly(after), namesUsableEarly(before));
+  if (name === undefined) return undefined;
+  return refuse(
+    'changes-behaviour',
+    `${name} could be used before its declaration, which throws for let and const.`,
+    'Declare it before its first use.',
+  );
+}
+
+/** The refusals that reading both versions is enough for. */
+export function checkStatically(change: Change, by: Author): Refusal | undefined {
+  return (
+    checkSignature(change) ??
+    checkComments(change) ??
+    checkTypeEscapes(change) ??
+    (by === 'eslint' ? undefined : checkInnerTypes(change)) ??
+    checkOutsideNames(change) ??
+    checkEarlyUse(change)
+  );
+}

@@ -1,0 +1,164 @@
+import { isUtf8 } from 'node:buffer';
+import { lstat, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { identifyFindings } from '../lint/findings.js';
+import { Source, tryParse } from '../lint/source.js';
+import { REASONS, type Refusal } from '../result/reasons.js';
+import { judge, type Acceptance, type Court, type Verdict } from './door.js';
+import { editsBetween } from './edits.js';
+import { matchFindings } from './match-findings.js';
+import { related, type Proposal } from './proposal.js';
+import { pruneSuppressions, SUPPRESSIONS_FILE } from './suppressions.js';
+import { plain, TrackedFile, type Fix } from './tracked-file.js';
+
+export const LARGEST_FILE_BYTES = 1_000_000;
+const BY_INTEREST = Object.keys(REASONS);
+
+function fixOf(file: TrackedFile, before: string, { trial, resolved, ids, evidence, lines }: Acceptance): Fix {
+  const { target = resolved[0]!, by, tool, reused = false } = trial.proposal;
+  const line = file.initial.find(({ key }) => key === target.key)?.line ?? target.line;
+  const { id, path } = trial.fn;
+  return {
+    ids,
+    file: file.file,
+    line,
+    ruleId: target.ruleId,
+    function: id,
+    by,
+    tool,
+    evidence,
+    before,
+    after: trial.text,
+    resolved: resolved.map(plain),
+    path,
+    lines,
+    reused,
+  };
+}
+
+/** Tonight's files and the fixes accepted so far. They live in memory; nothing here writes to disk. */
+export class Workspace {
+  readonly files = new Map<string, TrackedFile>();
+  /** In the order in which they were accepted. */
+  fixes: Fix[] = [];
+  /** Why each finding that was tried is still there, by its key. */
+  readonly refusals = new Map<string, Refusal>();
+  private inUse: TrackedFile | undefined;
+
+  constructor(
+    readonly root: string,
+    readonly court: Court,
+    private readonly suppressions?: string,
+  ) {}
+
+  /** Lints a file and takes it in. Returns why, if it has to be skipped. A file that ESLint ignores is simply left out. */
+  async open(file: string): Promise<string | undefined> {
+    const stats = await lstat(path.join(this.root, file));
+    if (!stats.isFile()) return 'it is a symbolic link';
+    if (stats.size > LARGEST_FILE_BYTES) return `it is over ${LARGEST_FILE_BYTES / 1e6} MB`;
+    const bytes = await readFile(path.join(this.root, file));
+    if (!isUtf8(bytes)) return 'it is not UTF-8';
+    const whole = bytes.toString();
+    const outcome = await this.court.linter.lint(file, whole);
+    if (outcome.kind !== 'linted') return outcome.kind === 'failed' ? outcome.why : undefined;
+    const bom = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
+    this.files.set(file, new TrackedFile(file, bom, whole.slice(bom.length), outcome));
+    this.use(file);
+    return undefined;
+  }
+
+  /** The file, for work on it. The one worked on before lets go of its syntax tree. */
+  use(name: string): TrackedFile {
+    const file = this.files.get(name);
+    if (!file) throw new Error(`${name} is not in the workspace`);
+    if (this.inUse !== file) this.inUse?.release();
+    return (this.inUse = file);
+  }
+
+  /** Keeps the reason that tells a reviewer most. */
+  flag(key: string, refusal: Refusal): void {
+    const known = this.refusals.get(key);
+    if (!known || BY_INTEREST.indexOf(refusal.reason) <= BY_INTEREST.indexOf(known.reason))
+      this.refusals.set(key, refusal);
+  }
+
+  /** Hands proposals to the judge, and applies what it accepts. */
+  async submit(name: string, proposals: Proposal[]): Promise<Map<Proposal, Verdict>> {
+    const file = this.use(name);
+    file.prettierClean ??=
+      (await this.court.linter.format(name, file.bom + file.original)) === file.bom + file.original;
+    const before = { ...file.state, prettierClean: file.prettierClean };
+    const { verdicts, file: after } = await judge(before, proposals, this.court);
+    const accepted = [...verdicts.values()].filter((verdict) => verdict.kind === 'accepted');
+    // From the end of the file, so that each one's offsets still hold.
+    for (const acceptance of accepted.sort((a, b) => b.trial.fn.start - a.trial.fn.start)) {
+      const fix = fixOf(file, before.source.slice(acceptance.trial.fn), acceptance);
+      file.weave.add(fix, acceptance.edits);
+      this.fixes.push(fix);
+      this.court.budget.spend(fix.lines, fix.reused);
+    }
+    file.state = after;
+    return verdicts;
+  }
+
+  /** Takes a fix back, and the later ones in its function, which were judged on top of it. Returns those. */
+  async drop(fix: Fix): Promise<Fix[]> {
+    const file = this.use(fix.file);
+    const own = this.fixes.filter((other) => other.file === fix.file);
+    let dropped = [fix];
+    for (const later of own.slice(own.indexOf(fix) + 1)) {
+      if (dropped.some((gone) => related(gone.path, later.path))) dropped.push(later);
+    }
+    if (!(await this.relint(file, dropped))) {
+      dropped = [fix, ...own.filter((other) => other !== fix)];
+      file.state = file.initialState;
+    }
+    file.weave.remove(new Set(dropped));
+    this.fixes = this.fixes.filter((other) => !dropped.includes(other));
+    for (const { lines, reused } of dropped) this.court.budget.spend(-lines, reused);
+    return dropped.slice(1);
+  }
+
+  /** Moves the file to its text without some fixes, unless the rest need them to lint clean. */
+  private async relint(file: TrackedFile, without: Fix[]): Promise<boolean> {
+    const text = file.weave.render((fix) => !without.includes(fix));
+    const source = tryParse(file.file, text);
+    const outcome = await this.court.linter.lint(file.file, file.bom + text);
+    if (!(source instanceof Source) || outcome.kind !== 'linted') return false;
+    const initial = file.initialState;
+    const fixed = new Set(
+      this.fixes.filter((fix) => !without.includes(fix)).flatMap(({ resolved }) => resolved.map(({ key }) => key)),
+    );
+    const expected = initial.findings.filter(({ key }) => !fixed.has(key));
+    const { kept, added, resolved } = matchFindings(
+      expected,
+      identifyFindings(file.file, text, source, outcome.messages),
+      editsBetween(file.original, text),
+      new Set(),
+    );
+    if (added.length + resolved.length > 0) return false;
+    file.state = { ...initial, source, findings: kept };
+    return true;
+  }
+
+  /** The new text of every file that these fixes change. `only` narrows which sources are written out. */
+  contents(fixes: Fix[] = this.fixes, only?: string): Map<string, string> {
+    const included = new Set(fixes);
+    const files = [...new Set(fixes.map(({ file }) => file))].map((name) => this.files.get(name)!);
+    const contents = new Map(
+      files
+        .filter(({ file }) => (only ?? file) === file)
+        .map(({ file, bom, weave }) => [file, bom + weave.render((fix) => included.has(fix))]),
+    );
+    if (this.suppressions === undefined) return contents;
+
+    const resolved = fixes.flatMap((fix) => fix.resolved);
+    const gone = new Set(resolved.map(({ key }) => key));
+    const left = files.map(({ file, initial }) => {
+      const fixedRules = new Set(initial.filter(({ key }) => gone.has(key)).map(({ ruleId }) => ruleId));
+      return [file, { fixedRules, findings: initial.filter(({ key }) => !gone.has(key)) }] as const;
+    });
+    const pruned = pruneSuppressions(this.suppressions, new Map(left));
+    return pruned === this.suppressions ? contents : contents.set(SUPPRESSIONS_FILE, pruned);
+  }
+}
