@@ -1,0 +1,147 @@
+import type { Tool } from '@modelcontextprotocol/client';
+import type { Reading } from '../mcp/tools/read-function.js';
+import type { ChatRequest, Message } from '../model/client.js';
+import type { Reply, ToolCall } from '../model/reply.js';
+import { recoverCall } from './recover-call.js';
+
+export interface Briefing extends Reading {
+  /** `read_function`'s whole result, with the next step as a tool call. */
+  text: string;
+  tools: Tool[];
+}
+
+type Said = Extract<Reply, { kind: 'said' }>;
+
+/** One way to ask a model for an edit, and to read its answer. */
+export interface Dialect {
+  name: 'native' | 'json' | 'rewrite';
+  caller: 'model' | 'loop';
+  opening(briefing: Briefing): Message[];
+  options(briefing: Briefing): Partial<ChatRequest>;
+  callIn(reply: Said, briefing: Briefing): ToolCall | undefined;
+  /** The model's turn and the tool's result, for the next request. */
+  exchange(reply: Said, call: ToolCall, result: string, turn: number): Message[];
+}
+
+// The fixed text comes first, so that a server's prefix cache can keep it.
+const ROLE = 'You fix one ESLint finding in one function. The code must behave exactly as before.';
+
+function plainExchange({ content }: Said, _call: ToolCall, result: string): Message[] {
+  return [
+    { role: 'assistant', content },
+    { role: 'user', content: result },
+  ];
+}
+
+function writtenCall({ content }: Said, { tools }: Briefing): ToolCall | undefined {
+  return recoverCall(
+    content,
+    tools.map(({ name }) => name),
+  );
+}
+
+const native: Dialect = {
+  name: 'native',
+  caller: 'model',
+  opening: ({ text }) => [
+    { role: 'system', content: `${ROLE} Call one tool at a time.` },
+    { role: 'user', content: text },
+  ],
+  options: ({ tools }) => ({
+    tools: tools.map(({ name, description, inputSchema }) => ({
+      type: 'function',
+      function: { name, description, parameters: inputSchema },
+    })),
+  }),
+  // Of several calls only the first is made: the others were written without knowing its result.
+  callIn: (reply, briefing) => reply.calls[0] ?? writtenCall(reply, briefing),
+  exchange: (_reply, { name, arguments: args }, result, turn) => {
+    const id = `call${String(turn).padStart(5, '0')}`;
+    return [
+      {
+        role: 'assistant',
+        content: '',
+        tool_calls: [{ id, type: 'function', function: { name, arguments: JSON.stringify(args) } }],
+      },
+      { role: 'tool', tool_call_id: id, content: result },
+    ];
+  },
+};
+
+/** Holds the call to a tool's schema, with what the task has already settled filled in, since a small model miscopies it. */
+function callSchema({ name, inputSchema }: Tool, { id, hash, step }: Briefing): object {
+  const settled: Record<string, string | undefined> = { id, hash, name: step?.tool === name ? step.name : undefined };
+  const properties = Object.entries(inputSchema.properties ?? {}).map(([key, schema]) => {
+    const value = settled[key];
+    // A grammar grows with a length limit, and the tool checks it anyway.
+    return [
+      key,
+      value === undefined
+        ? { ...(schema as object), maxLength: undefined, pattern: undefined }
+        : { type: 'string', enum: [value] },
+    ];
+  });
+  return {
+    type: 'object',
+    properties: {
+      tool: { type: 'string', enum: [name] },
+      arguments: { ...inputSchema, properties: Object.fromEntries(properties) },
+    },
+    required: ['tool', 'arguments'],
+    additionalProperties: false,
+  };
+}
+
+const json: Dialect = {
+  name: 'json',
+  caller: 'model',
+  opening: ({ text }) => [
+    { role: 'system', content: `${ROLE} Answer with one tool call, as JSON with the keys "tool" and "arguments".` },
+    { role: 'user', content: text },
+  ],
+  options: (briefing) => {
+    // The tool that the reading names comes first.
+    const tools = briefing.tools.toSorted(
+      (a, b) => Number(b.name === briefing.step?.tool) - Number(a.name === briefing.step?.tool),
+    );
+    return {
+      response_format: {
+        type: 'json_schema',
+        json_schema: { name: 'tool_call', schema: { anyOf: tools.map((tool) => callSchema(tool, briefing)) } },
+      },
+    };
+  },
+  callIn: (reply, briefing) => reply.calls[0] ?? writtenCall(reply, briefing),
+  exchange: plainExchange,
+};
+
+function nameIn(content: string, oldName: string | undefined): string | undefined {
+  const bare = /^[`"'*\s]*(?:(?:const|let|var) )?([\w$]+)[`"'*.;\s]*$/.exec(content)?.[1];
+  const quoted = [...content.matchAll(/[`"']([\w$]+)[`"']/g)].map(([, word]) => word);
+  return bare ?? quoted.findLast((word) => word !== oldName);
+}
+
+const rewrite: Dialect = {
+  name: 'rewrite',
+  caller: 'loop',
+  opening: ({ brief, step }) => {
+    const question = step?.name
+      ? `${step.name} needs a new name that is not in use and says what it holds here. Answer with that one name and nothing else.`
+      : 'Answer with the whole function in one code fence, with the finding fixed and nothing else changed.';
+    return [
+      { role: 'system', content: ROLE },
+      { role: 'user', content: `${brief}\n${question}` },
+    ];
+  },
+  options: () => ({}),
+  callIn: ({ content }, { id, hash, step }) => {
+    const code = /^(`{3,})[\w ]*\r?\n([^]*?)\s*^\1/m.exec(content)?.[2];
+    const isName = step?.name !== undefined && !/[({]/.test(code ?? '');
+    const newName = isName ? nameIn(code ?? content, step.name) : undefined;
+    if (step && newName) return { name: step.tool, arguments: { id, hash, name: step.name, newName } };
+    return code === undefined ? undefined : { name: 'replace_function', arguments: { id, hash, code } };
+  },
+  exchange: plainExchange,
+};
+
+export const DIALECTS = { native, json, rewrite };

@@ -1,0 +1,105 @@
+import { Reading } from '../mcp/tools/read-function.js';
+import type { Message, ModelClient } from '../model/client.js';
+import { refuse, type Refusal } from '../result/reasons.js';
+import type { Deadline } from '../system/deadline.js';
+import type { Log } from '../system/files.js';
+import type { Briefing, Dialect } from './dialects.js';
+import type { ToolClient } from './tool-client.js';
+
+export const MOST_TOOL_CALLS = 8;
+const MOST_FAILED_ATTEMPTS = 3;
+/** No other answer from the model would change these. */
+const FINAL = new Set(['over-limit', 'declined', 'needs-decision']);
+
+export interface Task {
+  functionId: string;
+  /** Why an earlier fix for this finding did not stand. */
+  feedback?: string;
+  deadline: Deadline;
+}
+
+export interface Session {
+  model: ModelClient;
+  tools: ToolClient;
+  audit: Log;
+  dialectFor(reading: Reading): Dialect | undefined;
+  giveUp(dialect: Dialect): void;
+}
+
+export type Outcome = { kind: 'fixed' } | Refusal;
+
+function failed(detail: string): Refusal {
+  return refuse('model-failed', detail, 'Leave this finding to a person, or try a larger model.');
+}
+
+/** A counterexample tells a reviewer something about the code. The model's other mistakes do not. */
+function outcomeOf(refusals: Refusal[]): Refusal {
+  const telling = refusals.find(({ reason }) => reason === 'changes-behaviour' || FINAL.has(reason));
+  return telling ?? failed(refusals.at(-1)?.detail ?? `No edit within ${MOST_TOOL_CALLS} tool calls.`);
+}
+
+async function converse(
+  session: Session,
+  dialect: Dialect,
+  briefing: Briefing,
+  { deadline, feedback }: Task,
+): Promise<Outcome | 'unsupported'> {
+  const { model, tools, audit } = session;
+  const note = feedback ? `\nAn earlier fix was refused: ${feedback}` : '';
+  const messages: Message[] = dialect.opening({
+    ...briefing,
+    text: briefing.text + note,
+    brief: briefing.brief + note,
+  });
+  const refusals: Refusal[] = [];
+  const maxTokens = 300 + Math.ceil(briefing.brief.length / 2);
+
+  // The reading was the first call.
+  for (let calls = 1; calls < MOST_TOOL_CALLS && refusals.length < MOST_FAILED_ATTEMPTS && !deadline.passed;) {
+    const temperature = refusals.length === 0 ? 0 : 0.4 * refusals.length;
+    const reply = await model.complete(
+      { messages, temperature, max_tokens: maxTokens, ...dialect.options(briefing) },
+      deadline,
+    );
+    audit({ event: 'reply', model: model.endpoint.name, dialect: dialect.name, function: briefing.id, ...reply });
+    if (reply.kind === 'unsupported') return 'unsupported';
+    if (reply.kind === 'down') return refuse('model-unavailable', reply.why, 'Check the model server.');
+    const call = reply.kind === 'said' ? dialect.callIn(reply, briefing) : undefined;
+    if (reply.kind !== 'said' || !call) {
+      refusals.push(failed(reply.kind === 'garbled' ? `No usable reply: ${reply.why}.` : 'The reply held no edit.'));
+      continue;
+    }
+    const result = await tools.call(call, dialect.caller);
+    calls += 1;
+    if (result.data.written) return { kind: 'fixed' };
+    if (result.refusal) refusals.push(result.refusal);
+    if (FINAL.has(result.refusal?.reason ?? '')) break;
+    messages.push(...dialect.exchange(reply, call, result.text, calls));
+  }
+  return outcomeOf(refusals);
+}
+
+/** One finding in one function, in a fresh context. Only the judge's word ends it as fixed. */
+export async function runTask(session: Session, task: Task): Promise<Outcome> {
+  const read = await session.tools.call({ name: 'read_function', arguments: { id: task.functionId } }, 'loop');
+  if (read.refusal) return failed(read.refusal.detail);
+  const reading = Reading.parse(read.data);
+  if (!reading.step)
+    return refuse(
+      'too-complex',
+      'The edit would reach into a function that is too complex.',
+      'Leave this finding to a person.',
+    );
+  if (!reading.whole && !reading.step.name) return failed('The function is too long for the model to rewrite.');
+
+  for (let dialect = session.dialectFor(reading); dialect; dialect = session.dialectFor(reading)) {
+    const outcome = await converse(session, dialect, { ...reading, text: read.text, tools: session.tools.tools }, task);
+    if (outcome !== 'unsupported') return outcome;
+    session.giveUp(dialect);
+  }
+  return refuse(
+    'model-unavailable',
+    'The server takes neither tools nor a JSON schema. Set "model.mode" to "auto" or "rewrite".',
+    'Change the mode.',
+  );
+}

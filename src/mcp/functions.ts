@@ -1,0 +1,121 @@
+import type { Variable } from '@typescript-eslint/scope-manager';
+import { z } from 'zod';
+import { checkNewName } from '../fix/names.js';
+import type { Edit } from '../judge/edits.js';
+import { related, type FileState, type OpenFinding, type Proposal } from '../judge/proposal.js';
+import { contains } from '../lint/ast.js';
+import type { MeasuredFunction } from '../lint/functions.js';
+import { occurrencesOf, variablesIn } from '../lint/scope.js';
+import type { Source } from '../lint/source.js';
+import { refuse, type Refusal } from '../result/reasons.js';
+import { shortHash } from '../system/hash.js';
+import { answer, type Answer, type Toolbox } from './tool.js';
+
+export const Id = z.string().describe("The function's id");
+export const Guarded = z.object({ id: Id, hash: z.string().describe('The hash that was read with the id') });
+export const Naming = Guarded.extend({
+  name: z.string().describe('The name in the code now'),
+  newName: z.string().describe('A name that is not in use'),
+});
+
+export interface Found {
+  kind: 'found';
+  state: FileState;
+  fn: MeasuredFunction;
+  /** The findings that an edit here should fix. */
+  findings: OpenFinding[];
+}
+
+export function idOf(source: Source, fn: MeasuredFunction): string {
+  return `${source.file}#${fn.id}`;
+}
+
+export function hashOf(source: Source, fn: MeasuredFunction): string {
+  return shortHash(source.slice(fn.whole), 8);
+}
+
+export function findFunction({ workspace, focus }: Toolbox, id: string): Found | Refusal {
+  const file = [...workspace.files.values()].find(
+    (candidate) => id.startsWith(`${candidate.file}#`) && !candidate.unmeasured,
+  );
+  const state = file && workspace.use(file.file).state;
+  const fn = state?.source.functionById(id.slice(state.source.file.length + 1));
+  if (!state || !fn)
+    return refuse(
+      'unsafe-edit',
+      `No function has the id ${JSON.stringify(id)}.`,
+      'Call lint_file, and copy an id from its result.',
+    );
+  const findings = state.findings.filter(
+    ({ start, key }) => contains(fn, { start, end: start }) && (!focus || focus.key === key),
+  );
+  return { kind: 'found', state, fn, findings };
+}
+
+/** The function to write to, if the caller has read it as it is now. A repeated call fails here and does no harm. */
+export function findForWriting(toolbox: Toolbox, { id, hash }: z.infer<typeof Guarded>): Found | Refusal {
+  const found = findFunction(toolbox, id);
+  if (found.kind === 'refused') return found;
+  const { state, fn } = found;
+  if (hash !== hashOf(state.source, fn))
+    return refuse(
+      'unsafe-edit',
+      `The hash ${hash} is not that of ${id} as it is now.`,
+      'Call read_function, and use the hash that it gives.',
+    );
+  const focused = state.findings.find(({ key }) => key === toolbox.focus?.key);
+  if (toolbox.focus && !(focused?.fn && related(focused.fn.id, fn.id))) {
+    return refuse(
+      'unsafe-edit',
+      `${id} is not the function of this task.`,
+      'Edit only the function that you were given.',
+    );
+  }
+  return { ...found, findings: focused ? [focused] : found.findings };
+}
+
+export async function submit(
+  toolbox: Toolbox,
+  { state, findings }: Found,
+  proposal: Proposal,
+): Promise<Answer | Refusal> {
+  const target = proposal.target ?? (toolbox.focus && findings[0]);
+  const [verdict] = (await toolbox.workspace.submit(state.source.file, [{ ...proposal, target }])).values();
+  if (verdict!.kind === 'refused') return verdict!;
+  const { resolved, evidence } = verdict!;
+  const next = toolbox.focus ? 'The task is done; stop here.' : 'Call lint_file to see what is left, or run_tests.';
+  const rules = [...new Set(resolved.map(({ ruleId }) => ruleId))].join(', ');
+  return answer(`Written. It fixes ${rules}; the evidence is "${evidence}".`, next, { written: true, evidence });
+}
+
+/** What `rename_variable` and `copy_parameter` share: find the variable, check the name, submit the edits. */
+export async function submitNaming(
+  toolbox: Toolbox,
+  tool: string,
+  input: z.infer<typeof Naming>,
+  edit: (found: Found, variable: Variable) => Edit[] | Refusal,
+): Promise<Answer | Refusal> {
+  const found = findForWriting(toolbox, input);
+  if (found.kind === 'refused') return found;
+  const {
+    state: { source },
+    fn,
+    findings,
+  } = found;
+  const variables = variablesIn(source, fn);
+  const namesakes = variables.filter(({ name }) => name === input.name);
+  const variable =
+    namesakes.find((candidate) =>
+      occurrencesOf(candidate).some(({ range }) => findings.some(({ start }) => start === range[0])),
+    ) ?? namesakes[0];
+  if (!variable) {
+    const known = [...new Set(variables.map(({ name }) => name))].slice(0, 20).join(', ');
+    return refuse(
+      'unsafe-edit',
+      `The function declares no ${JSON.stringify(input.name)}.`,
+      known ? `Give one of these as name: ${known}.` : 'Call replace_function instead.',
+    );
+  }
+  const edits = checkNewName(source, fn, input.name, input.newName) ?? edit(found, variable);
+  return 'kind' in edits ? edits : submit(toolbox, found, { edits, by: 'model', tool });
+}

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import { replaceFunction } from '../../fix/replace-function.js';
+import { findForWriting, Guarded, submit } from '../functions.js';
+import { defineTool } from '../tool.js';
+
+export const replaceFunctionTool = defineTool({
+  name: 'replace_function',
+  description: 'Replace one function with a version that fixes its finding and behaves the same.',
+  effect: 'writes',
+  input: Guarded.extend({ code: z.string().max(50_000).describe('The whole function') }),
+  run(input, toolbox) {
+    const found = findForWriting(toolbox, input);
+    if (found.kind === 'refused') return found;
+    return submit(toolbox, found, {
+      edits: replaceFunction(found.state.source, found.fn, input.code),
+      by: 'model',
+      tool: 'replace_function',
+    });
+  },
+});

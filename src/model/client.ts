@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import OpenAI, { type ClientOptions } from 'openai';
+import { Agent, fetch } from 'undici';
+import type { ModelUsage } from '../result/night.js';
+import { timerDelay, type Deadline } from '../system/deadline.js';
+import { messageOf } from '../system/errors.js';
+import type { Endpoint } from './find-model.js';
+import { Completion, readCompletion, type Reply } from './reply.js';
+
+export type Message = OpenAI.ChatCompletionMessageParam;
+export type ChatRequest = Pick<
+  OpenAI.ChatCompletionCreateParamsNonStreaming,
+  'messages' | 'tools' | 'response_format' | 'max_tokens' | 'temperature'
+>;
+
+const LARGEST_REPLY_BYTES = 2_000_000;
+const LOADING_PAUSE_MS = 1000;
+
+/** One request at a time to an OpenAI-compatible server. */
+export class ModelClient {
+  readonly usage: ModelUsage;
+  // Node's own fetch gives up after 300 s of silence, which a cold model on a laptop can exceed.
+  private readonly dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY_BYTES });
+  private readonly openai: OpenAI;
+
+  constructor(readonly endpoint: Endpoint) {
+    this.usage = { calls: 0, promptTokens: 0, completionTokens: 0, name: endpoint.name };
+    this.openai = new OpenAI({
+      baseURL: endpoint.baseUrl,
+      // Left unset, each of these would be read from OPENAI_* variables and sent to this server.
+      apiKey: endpoint.apiKey ?? 'none',
+      organization: null,
+      project: null,
+      logLevel: 'off',
+      maxRetries: 0,
+      fetch: fetch as unknown as ClientOptions['fetch'],
+      fetchOptions: { dispatcher: this.dispatcher, redirect: 'error' } as unknown as ClientOptions['fetchOptions'],
+    });
+  }
+
+  async complete(request: ChatRequest, deadline: Deadline): Promise<Reply> {
+    for (;;) {
+      try {
+        return await this.send(request, deadline);
+      } catch (error) {
+        const isLoading = error instanceof OpenAI.APIError && error.status === 503 && /loading/i.test(error.message);
+        if (deadline.passed) return { kind: 'garbled', why: 'the model took too long' };
+        if (!isLoading) return this.explain(error, request);
+        await sleep(LOADING_PAUSE_MS);
+      }
+    }
+  }
+
+  private async send(request: ChatRequest, deadline: Deadline): Promise<Reply> {
+    const { name, baseUrl, isOllama } = this.endpoint;
+    const noThinking = isOllama ? { reasoning_effort: 'none' as const } : {};
+    const body: unknown = await this.openai.chat.completions.create(
+      { model: name, seed: 1, ...noThinking, ...request },
+      { signal: deadline.signal(), timeout: timerDelay(deadline.remainingMs + 1000) },
+    );
+    const completion = Completion.safeParse(body);
+    if (!completion.success) {
+      return {
+        kind: 'down',
+        why: `${baseUrl} did not answer with a chat completion (${JSON.stringify(body)?.slice(0, 120)}). Check the URL; it usually ends in /v1.`,
+      };
+    }
+    this.usage.calls += 1;
+    this.usage.promptTokens += completion.data.usage?.prompt_tokens ?? 0;
+    this.usage.completionTokens += completion.data.usage?.completion_tokens ?? 0;
+    return readCompletion(
+      completion.data,
+      request.messages.reduce((sum, { content }) => sum + String(content ?? '').length, 0),
+    );
+  }
+
+  private explain(error: unknown, { tools, response_format }: ChatRequest): Reply {
+    const why = messageOf(error).slice(0, 300);
+    const status = error instanceof OpenAI.APIError ? error.status : undefined;
+    if (
+      /pars\w+ tool call|context (length|size|window)/i.test(why) ||
+      /MAX_SIZE|max size/i.test(`${why} ${String((error as Error).cause)}`)
+    )
+      return { kind: 'garbled', why };
+    const rejected = status === 400 || status === 422 || (status === 500 && /tool|grammar|schema/i.test(why));
+    if (rejected && (tools ?? response_format)) return { kind: 'unsupported', why };
+    return { kind: 'down', why: `${this.endpoint.name} at ${this.endpoint.baseUrl} failed: ${why}` };
+  }
+
+  close(): Promise<void> {
+    return this.dispatcher.destroy();
+  }
+}

@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import type { ModelSettings } from '../config/schema.js';
+
+/** Ollama, LM Studio, llama-server (new and old) and vLLM. */
+export const USUAL_URLS = [11434, 1234, 9931, 8080, 8000].map((port) => `http://127.0.0.1:${port}/v1`);
+
+export const HOW_TO_GET_A_MODEL =
+  'Install Ollama and run `ollama pull qwen2.5-coder:7b`, or set "model" in the config (docs/models.md).';
+
+export interface Endpoint {
+  kind: 'endpoint';
+  baseUrl: string;
+  name: string;
+  apiKey: string | undefined;
+  /** Whether the server says that the model makes native tool calls. Most do not say. */
+  nativeTools: boolean | undefined;
+  isOllama: boolean;
+}
+
+export interface NoModel {
+  kind: 'no-model';
+  why: string;
+}
+
+const Models = z.object({ data: z.array(z.object({ id: z.string() })).nullable() });
+const OllamaTags = z.object({
+  models: z.array(z.object({ name: z.string(), size: z.number().optional(), remote_host: z.string().optional() })),
+});
+const OllamaModel = z.object({ capabilities: z.array(z.string()) });
+const NOT_FOR_CHAT = /embed|minilm|bge-|rerank|whisper|\be5-/i;
+const PROBE_TIMEOUT_MS = 3000;
+
+async function ask<Reply>(
+  schema: z.ZodType<Reply>,
+  url: string,
+  apiKey?: string,
+  body?: object,
+): Promise<Reply | undefined> {
+  try {
+    const headers = { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) };
+    const response = await fetch(url, {
+      headers,
+      redirect: 'error',
+      signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+    });
+    return schema.parse(await response.json());
+  } catch {
+    return undefined;
+  }
+}
+
+async function inspect(
+  baseUrl: string,
+  { name: wanted, baseUrl: named }: ModelSettings,
+  apiKey: string | undefined,
+): Promise<Endpoint | NoModel | undefined> {
+  const root = baseUrl.replace(/\/v1$/, '');
+  const [models, tags] = await Promise.all([
+    ask(Models, `${baseUrl}/models`, apiKey),
+    ask(OllamaTags, `${root}/api/tags`, apiKey),
+  ]);
+  const listed = models?.data?.map(({ id }) => id) ?? [];
+  // A model that the owner named at a server that the owner named gets its chance, since not every server lists its models.
+  const isNamed = Boolean(named && wanted) && !(tags && listed.length > 0);
+  if (!models && !isNamed) return undefined;
+
+  // Ollama also lists models that run in its cloud, and source goes there only by the owner's word.
+  const local = listed.filter(
+    (id) => !NOT_FOR_CHAT.test(id) && !tags?.models.find(({ name }) => name === id)?.remote_host,
+  );
+  const byMerit = local.toSorted((a, b) => Number(/code/i.test(b)) - Number(/code/i.test(a)));
+  const candidates = isNamed
+    ? [wanted!]
+    : wanted
+      ? listed.filter((id) => id === wanted || id === `${wanted}:latest`)
+      : byMerit;
+  for (const name of candidates) {
+    const shown = await ask(OllamaModel, `${root}/api/show`, apiKey, { model: name });
+    if (shown?.capabilities.includes('embedding')) continue;
+    return {
+      kind: 'endpoint',
+      baseUrl,
+      name,
+      apiKey,
+      nativeTools: shown?.capabilities.includes('tools'),
+      isOllama: Boolean(shown),
+    };
+  }
+  const has = listed.length > 0 ? `; it has ${listed.slice(0, 8).join(', ')}` : '';
+  return {
+    kind: 'no-model',
+    why: `The server at ${baseUrl} has no ${wanted ? `model named "${wanted}"` : 'local chat model'}${has}.`,
+  };
+}
+
+/** The model that the owner named, or else the first one that is running on this machine. */
+export async function findModel(settings: ModelSettings, env: NodeJS.ProcessEnv): Promise<Endpoint | NoModel> {
+  const { baseUrl, searchUrls = USUAL_URLS, apiKeyEnv } = settings;
+  const urls = baseUrl ? [baseUrl] : searchUrls;
+  // A key goes only to the server that it was named with.
+  const apiKey = baseUrl && apiKeyEnv ? env[apiKeyEnv] : undefined;
+  const found = (await Promise.all(urls.map((url) => inspect(url, settings, apiKey)))).filter(
+    (result) => result !== undefined,
+  );
+  const silence = baseUrl
+    ? `No model server answers at ${baseUrl}/models.`
+    : 'No model server is running on this machine.';
+  return found.find(({ kind }) => kind === 'endpoint') ?? found[0] ?? { kind: 'no-model', why: silence };
+}
