@@ -1,0 +1,48 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from 'commander';
+import { describeFailure } from '../report/failure.js';
+import { asRunError } from '../system/errors.js';
+import { VERSION } from '../system/own-package.js';
+import { exitOnStopSignals } from '../system/signals.js';
+import type { RunOptions } from './run.js';
+
+const program = new Command('nightmend')
+  .description('Fixes ESLint findings in simple functions, flags the rest, and keeps one draft pull request.')
+  .version(VERSION)
+  .showHelpAfterError('Run it with --help for the usage.')
+  .exitOverride();
+
+program
+  .command('run')
+  .description("sweep the base branch of DIR's origin; DIR itself is never changed")
+  .argument('[DIR]', 'a git checkout', '.')
+  .option('--dry-run', 'do everything but write to the remote; needs no token')
+  .addOption(new Option('--all', 'sweep every file, not only those changed since the last tag').conflicts('since'))
+  .option('--since <REF>', 'sweep the files changed since REF')
+  .option('--no-model', "use only ESLint's own fixers")
+  .option('--config <FILE>', 'more settings, on top of the usual files')
+  .option('--patch <FILE>', "write this run's fixes for `git apply`")
+  .option('--reconsider <IDS>', 'allow declined fixes again: finding ids with commas between, or "all"', (ids) =>
+    ids.split(/[\s,]+/),
+  )
+  .option('--json', 'print the result as one JSON object')
+  .action(async (dir: string, options: RunOptions) => (await import('./run.js')).run(dir, options));
+
+program
+  .command('demo')
+  .description('sweep a small sample repo, and show the diff and the pull request text')
+  .option('--no-model', "use only ESLint's own fixers")
+  .action(async (options: { model: boolean }) => (await import('./demo.js')).demo(options));
+
+exitOnStopSignals();
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    const failure = asRunError(error);
+    process.stderr.write(describeFailure(failure));
+    process.exitCode = failure.exitCode;
+  }
+}

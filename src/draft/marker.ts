@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { parseJson } from '../model/reply.js';
+import { inertJson } from '../report/text.js';
+import { madeByNewerVersion } from './trailers.js';
+
+const VERSION = 1;
+export const MARKER_LINE = /^<!-- nightmend:v(\d+) (\{.*\}) -->[ \t\r]*$/m;
+/** At 8 characters each, this many ids leave half of the body for people. */
+export const MOST_IDS = 3500;
+
+/** Hex strings of one length, stored as base64 to save a third of the room. */
+function packed(length: number): z.ZodCodec<z.ZodString, z.ZodArray<z.ZodString>> {
+  return z.codec(z.string(), z.array(z.string()), {
+    decode: (text) =>
+      Buffer.from(text, 'base64')
+        .toString('hex')
+        .match(new RegExp(`.{${length}}`, 'g')) ?? [],
+    encode: (ids) => Buffer.from(ids.join(''), 'hex').toString('base64'),
+  });
+}
+
+const Marker = z.object({
+  round: z.int(),
+  /** The oldest commit with unfinished work, or `all`. */
+  since: z.string().regex(/^(all|[0-9a-f]{40,})$/),
+  /** The findings that this pull request fixes. */
+  proposed: packed(12),
+  /** There were too many to list, so the commits' trailers must be read. */
+  partial: z.boolean().optional(),
+  /** Declined, beyond what earlier pull requests say. */
+  declined: packed(12),
+  /** Declined in earlier pull requests, and allowed again. */
+  restored: packed(12),
+  /** Allowed again, and not yet fixed again. */
+  owed: packed(12),
+  /** A hash of each line that nightmend wrote, to tell them from a person's. */
+  lines: packed(6),
+  title: z.string(),
+  /** It is a draft only by its `WIP:` title. */
+  byTitle: z.boolean(),
+  checks: z.array(z.object({ command: z.string(), outcome: z.enum(['passed', 'no-new-errors', 'already-red']) })),
+  /** nightmend closed it, which declines nothing. */
+  closedByUs: z.boolean().optional(),
+});
+
+export type Marker = z.output<typeof Marker>;
+
+export function writeMarker(marker: Marker): string {
+  return `<!-- nightmend:v${VERSION} ${inertJson(Marker.encode(marker))} -->`;
+}
+
+/** Nothing, if a person removed or mangled it. */
+export function readMarker(body: string): Marker | undefined {
+  const [, version, json = ''] = MARKER_LINE.exec(body) ?? [];
+  if (Number(version) > VERSION) throw madeByNewerVersion('The pull request');
+  return Marker.safeParse(parseJson(json)).data;
+}

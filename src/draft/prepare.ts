@@ -1,0 +1,105 @@
+import type { Redo } from '../judge/tracked-file.js';
+import { planDraft, type DraftFacts, type Plan } from './policy.js';
+import { isReady, type DraftSite, type RemoteDraft } from './remote-draft.js';
+import { planTakeOut, redosFrom, type TakeOut } from './take-out.js';
+import { commitWithTrailers, inertName, type StandingFix } from './trailers.js';
+
+/** Where tonight's work starts. */
+export interface Start {
+  plan: Plan;
+  round: number;
+  /** The draft with the base merged in, or the base. */
+  onto: string;
+  takeOut: TakeOut | undefined;
+  /** `onto` without the unticked fixes. This is the text to lint. */
+  commit: string;
+  /** The fixes in `commit`. */
+  standing: StandingFix[];
+  /** Fixes that the draft had and `commit` lacks, through no wish of a person's. */
+  redos: Redo[];
+  linesInDraft: number;
+}
+
+/** The draft with the base merged in, as a local commit. Nothing on a conflict. */
+async function mergeBase(
+  { clone, base, baseCommit }: DraftSite,
+  tip: string,
+  round: number,
+): Promise<string | undefined> {
+  if (await clone.isAncestor(baseCommit, tip)) return tip;
+  await clone.reset(tip);
+  const tree = await clone.tryMerge(baseCommit);
+  return (
+    tree &&
+    commitWithTrailers(clone, tree, [tip, baseCommit], `Merge ${inertName(base)} into the draft`, {
+      base: baseCommit,
+      round,
+      fixes: [],
+      withdrawn: [],
+    })
+  );
+}
+
+/** Decides what to do with the draft, and leaves the clone at the text to work on. Writes nothing to the remote. */
+export async function prepareDraft(site: DraftSite, draft: RemoteDraft, mostLines: number): Promise<Start> {
+  const { clone, baseCommit } = site;
+  const {
+    tip,
+    open,
+    marker,
+    commits,
+    standing,
+    refusals: { declined },
+  } = draft;
+  const round = Math.max(marker?.round ?? 0, ...commits.map((commit) => commit.round ?? 0)) + 1;
+  const merged = tip && !draft.isLeftover && !draft.baseRewritten ? await mergeBase(site, tip, round) : undefined;
+
+  // A fix that the marker already lists as declined was reverted by a person, so there is nothing to take out.
+  const isDeclined = ({ ids }: StandingFix): boolean => ids.some((id) => declined.has(id));
+  const unticked = standing.filter((fix) => isDeclined(fix) && !fix.ids.some((id) => marker?.declined.includes(id)));
+  const ours = new Set(commits.filter(({ isOurs }) => isOurs).map(({ sha }) => sha));
+  const takeOut =
+    merged && unticked.length > 0 ? await planTakeOut(clone, merged, standing, unticked, ours) : undefined;
+
+  const facts: DraftFacts = {
+    pull: draft.foreign ? 'foreign' : !open ? 'none' : isReady(open, marker) ? 'ready' : 'draft',
+    branch: !tip ? 'none' : draft.isLeftover ? 'leftover' : draft.holdsPersonsWork ? 'shared' : 'ours',
+    base: draft.baseRewritten ? 'rewritten' : merged ? 'merges' : 'conflicts',
+    unticked: unticked.length === 0 ? 'none' : takeOut ? 'separable' : 'tangled',
+    isFull: merged !== undefined && (await clone.changedLines(baseCommit, merged)) >= mostLines,
+  };
+  const plan = planDraft(facts);
+  const wanted = (fixes: StandingFix[]): StandingFix[] => fixes.filter((fix) => !isDeclined(fix));
+
+  if (plan.kind === 'start' || plan.kind === 'rebuild' || facts.pull === 'foreign') {
+    await clone.reset(baseCommit);
+    const redos = plan.kind === 'pause' ? [] : await redosFrom(clone, wanted(standing));
+    return {
+      plan,
+      round,
+      onto: baseCommit,
+      takeOut: undefined,
+      commit: baseCommit,
+      standing: [],
+      redos,
+      linesInDraft: 0,
+    };
+  }
+  const onto = merged ?? tip ?? baseCommit;
+  const taking = plan.kind === 'append' ? takeOut : undefined;
+  await clone.reset(onto);
+  const commit = taking
+    ? await clone.commitTree(await clone.stage(taking.contents), [onto], 'Take out the unticked fixes')
+    : onto;
+  if (taking) await clone.reset(commit);
+  return {
+    plan,
+    round,
+    onto,
+    takeOut: taking,
+    commit,
+    standing: standing.filter((fix) => !taking?.withdrawn.includes(fix)),
+    redos: await redosFrom(clone, wanted(taking?.withdrawn ?? [])),
+    linesInDraft: await clone.changedLines(baseCommit, commit),
+  };
+}

@@ -1,0 +1,109 @@
+import { WIP, withoutWip, type Forge, type Pull } from '../forge/forge.js';
+import { code } from '../report/text.js';
+import type { DraftAction } from '../result/night.js';
+import { composeBody } from './body.js';
+import { readBoxes } from './boxes.js';
+import { describe, type Contents } from './description.js';
+import { readMarker, type Marker } from './marker.js';
+import { PAUSES } from './policy.js';
+import { fingerprint, type DraftSite, type RemoteDraft } from './remote-draft.js';
+
+/** What tonight writes to the remote. A dry run stops at this. */
+export interface Writes {
+  action: DraftAction;
+  why?: string;
+  push?: { head: string; keepAs?: string };
+  text?: { contents: Contents; marker: Omit<Marker, 'lines' | 'byTitle'> };
+  comment?: { key: string; obstacle: keyof typeof PAUSES };
+}
+
+/** Somebody changed the draft while the night was at work, so nothing was written. */
+export const MOVED = Symbol('moved');
+
+type Text = NonNullable<Writes['text']>;
+
+export function bodyFor({ contents, marker }: Text, byTitle: boolean, old = '', seen = old): string {
+  // A box that changed since the night read it keeps its state, for the next night to act on.
+  const [now, before] = [readBoxes(old), readBoxes(seen)];
+  const boxes = {
+    unticked: now.unticked.filter((id) => !before.unticked.includes(id)),
+    reticked: now.reticked.filter((id) => !before.reticked.includes(id)),
+  };
+  return composeBody(old, { ...marker, byTitle }, (room) => describe(contents, boxes, room));
+}
+
+async function closeDuplicate(forge: Forge, duplicate: Pull, kept: Pull): Promise<void> {
+  const marker = readMarker(duplicate.body);
+  if (!marker) return;
+  const body = composeBody(
+    duplicate.body,
+    { ...marker, declined: [...marker.declined, ...readBoxes(duplicate.body).unticked], closedByUs: true },
+    () => `A duplicate of #${kept.number}.`,
+  );
+  await forge.update(duplicate.number, { body, state: 'closed' });
+}
+
+async function open({ base, branch }: DraftSite, forge: Forge, text: Text): Promise<Pull> {
+  for (let attempt = 1; ; attempt += 1) {
+    const created = await forge
+      .createDraft(branch, base, text.marker.title, (byTitle) => bodyFor(text, byTitle))
+      .catch((error: Error & { status?: number }) => error);
+    // A create that failed may have gone through, and on Gitea two that race both do. Only a new list tells.
+    const [first, ...others] = (await forge.pullsFrom(branch)).filter(
+      (pull) => pull.state === 'open' && pull.base === base,
+    );
+    if (first) {
+      for (const duplicate of others) await closeDuplicate(forge, duplicate, first);
+      return first;
+    }
+    if (!(created instanceof Error)) return created;
+    const mayPass = created.status === 0 || (created.status ?? 0) >= 500;
+    if (!mayPass || attempt === 2) throw created;
+  }
+}
+
+async function rewrite({ branch }: DraftSite, forge: Forge, seen: Pull, text: Text): Promise<void> {
+  const pull = (await forge.pullsFrom(branch)).find(({ number }) => number === seen.number);
+  // Closed or merged this very moment: its marker stays as the person saw it.
+  if (pull?.state !== 'open') return;
+  const old = readMarker(pull.body);
+  const isWip = withoutWip(pull.title) !== pull.title;
+  const title = withoutWip(pull.title) === old?.title ? { title: (isWip ? WIP : '') + text.marker.title } : {};
+  const body = bodyFor(text, old?.byTitle ?? isWip, pull.body, seen.body);
+  await forge.update(pull.number, { ...title, body, ...(text.marker.closedByUs && { state: 'closed' }) });
+}
+
+/** Every step leaves a state from which the next night can finish the job. Returns the pull request, if there is one. */
+export async function carryOut(
+  site: DraftSite,
+  forge: Forge,
+  draft: RemoteDraft,
+  { push, text, comment }: Writes,
+): Promise<Pull | undefined | typeof MOVED> {
+  const { remote, branch, base } = site;
+  if (!push && !text && !comment && draft.duplicates.length === 0) return draft.open;
+  if (
+    fingerprint(await forge.pullsFrom(branch)) !== fingerprint(draft.pulls) ||
+    (await remote.tipOf(`refs/heads/${branch}`)) !== draft.tip
+  )
+    return MOVED;
+
+  for (const duplicate of draft.duplicates) await closeDuplicate(forge, duplicate, draft.open!);
+  if (push?.keepAs && !(await remote.push(draft.tip!, push.keepAs, undefined))) return MOVED;
+  if (push && !(await remote.push(push.head, branch, draft.tip))) return MOVED;
+  if (!draft.open) return text && open(site, forge, text);
+
+  if (text) await rewrite(site, forge, draft.open, text);
+  if (comment) {
+    const remedy =
+      comment.obstacle === 'tangled'
+        ? 'Revert that fix yourself, or tick it again'
+        : `Bring the branch up to date with ${code(base)}`;
+    await forge.commentOnce(
+      draft.open.number,
+      comment.key,
+      `nightmend has paused, because ${PAUSES[comment.obstacle]}. It never overwrites those. ${remedy}, and it carries on the next night.`,
+    );
+  }
+  return draft.open;
+}

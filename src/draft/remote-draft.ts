@@ -1,0 +1,141 @@
+import { withoutWip, type Forge, type Pull } from '../forge/forge.js';
+import type { Clone } from '../git/clone.js';
+import type { Remote } from '../git/remote.js';
+import { readBoxes } from './boxes.js';
+import { readMarker, type Marker } from './marker.js';
+import { collectRefusals, type DraftRecord, type Refusals } from './refusals.js';
+import { idsOf, readTrailers, standingFixes, type DraftCommit, type StandingFix } from './trailers.js';
+
+/** Where a night's draft lives. */
+export interface DraftSite {
+  clone: Clone;
+  remote: Remote;
+  /** Missing where there is no origin, and in a dry run that cannot reach it. */
+  forge: Forge | undefined;
+  base: string;
+  baseCommit: string;
+  branch: string;
+}
+
+/** All that the forge and git say about the draft. Nothing about it is stored anywhere else. */
+export interface RemoteDraft {
+  /** Every pull request from the branch, to tell later whether anything changed. */
+  pulls: Pull[];
+  open: Pull | undefined;
+  /** The open one's. */
+  marker: Marker | undefined;
+  duplicates: Pull[];
+  /** An open pull request from the branch that is not ours, or is aimed at another base. */
+  foreign: Pull | undefined;
+  tip: string | undefined;
+  commits: DraftCommit[];
+  standing: StandingFix[];
+  /** The branch belongs to a pull request that has ended. */
+  isLeftover: boolean;
+  /** It has commits of a person's that would be nowhere else if it were replaced. */
+  holdsPersonsWork: boolean;
+  baseRewritten: boolean;
+  refusals: Refusals;
+  since: string | undefined;
+}
+
+export function isReady(pull: Pull, marker: Marker | undefined): boolean {
+  const hasWipTitle = withoutWip(pull.title) !== pull.title;
+  return !pull.isDraft && !(hasWipTitle && marker?.byTitle !== false);
+}
+
+/** What must be the same just before a write as when the night began. */
+export function fingerprint(pulls: Pull[]): string {
+  return JSON.stringify(
+    pulls.map((pull) => {
+      const marker = readMarker(pull.body);
+      return [
+        pull.number,
+        pull.state,
+        pull.base,
+        pull.state === 'open' && [isReady(pull, marker), readBoxes(pull.body), marker?.round],
+      ];
+    }),
+  );
+}
+
+/** The branch's own commits. After a force push to the base, the base's old commits are not among them. */
+async function readCommits(
+  { clone, baseCommit }: DraftSite,
+  tip: string,
+): Promise<{ commits: DraftCommit[]; baseRewritten: boolean }> {
+  const all = (await clone.commitsIn(tip, [baseCommit])).map(readTrailers);
+  const formerBases = all.flatMap(({ base }) => (all.some(({ sha }) => sha === base) ? [base!] : []));
+  if (formerBases.length === 0) return { commits: all, baseRewritten: false };
+  return {
+    commits: (await clone.commitsIn(tip, [baseCommit, ...new Set(formerBases)])).map(readTrailers),
+    baseRewritten: true,
+  };
+}
+
+async function readEnded(
+  site: DraftSite,
+  pull: Pull,
+  isLast: boolean,
+): Promise<DraftRecord & { pull: Pull; head?: string }> {
+  const marker = readMarker(pull.body);
+  // The last one may have been closed after a push and before the edit that would have listed it.
+  const head = isLast || !marker || marker.partial ? await site.remote.fetchPull(pull.number) : undefined;
+  return { pull, body: pull.body, marker, head, commits: head ? (await readCommits(site, head)).commits : [] };
+}
+
+export async function readRemoteDraft(site: DraftSite, reconsider: string[]): Promise<RemoteDraft> {
+  const { clone, remote, forge, base, branch } = site;
+  const pulls = (await forge?.pullsFrom(branch)) ?? [];
+  // Without the forge, a branch may as well belong to a closed pull request as to an open one.
+  const tip = forge && (await remote.branch(branch));
+  const { commits, baseRewritten } = tip ? await readCommits(site, tip) : { commits: [], baseRewritten: false };
+  const standing = standingFixes(commits);
+
+  const opened = pulls.filter(({ state }) => state === 'open');
+  const [open, ...others] = opened.filter(
+    (pull) => pull.base === base && (readMarker(pull.body) ?? standing.length > 0),
+  );
+  const duplicates = others.filter(({ body }) => readMarker(body));
+  const marker = open && readMarker(open.body);
+  const finished = pulls.filter(({ state }) => state !== 'open');
+  const ended = [];
+  for (const pull of finished)
+    ended.push(
+      await readEnded(site, pull, !open && pull === finished.findLast(({ body }) => !readMarker(body)?.closedByUs)),
+    );
+
+  const earlier = new Set(
+    ended.flatMap((record) => [
+      ...(record.marker?.proposed ?? []),
+      ...(record.marker?.declined ?? []),
+      ...idsOf(standingFixes(record.commits)),
+    ]),
+  );
+  const isLeftover =
+    Boolean(tip) &&
+    !open &&
+    (commits.length === 0 ||
+      (standing.length === 0 ? ended.length > 0 : idsOf(standing).some((id) => earlier.has(id))));
+  const mergedHead = isLeftover ? ended.findLast(({ pull }) => pull.state === 'merged')?.head : undefined;
+  const theirs = commits.filter(({ isOurs }) => !isOurs);
+  const unmerged = await Promise.all(
+    theirs.map(async ({ sha }) => !(mergedHead && (await clone.isAncestor(sha, mergedHead)))),
+  );
+
+  return {
+    pulls,
+    open,
+    marker,
+    duplicates,
+    foreign: opened.find((pull) => pull !== open && !duplicates.includes(pull)),
+    tip,
+    commits,
+    standing,
+    isLeftover,
+    holdsPersonsWork: unmerged.includes(true),
+    baseRewritten,
+    refusals: collectRefusals(ended, open && { body: open.body, marker, commits }, reconsider),
+    since: (marker ?? ended.findLast((record) => record.marker)?.marker)?.since,
+  };
+}

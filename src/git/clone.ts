@@ -1,0 +1,166 @@
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { Checkout } from './checkout.js';
+import { Git } from './git.js';
+
+// The owner's global config must not run a hook, wait for a passphrase or change a byte.
+const CONFIG = {
+  'core.hooksPath': '/dev/null',
+  'core.autocrlf': 'false',
+  'core.safecrlf': 'false',
+  'core.fsmonitor': 'false',
+  'core.quotePath': 'true',
+  'commit.gpgSign': 'false',
+  'push.gpgSign': 'false',
+  'log.showSignature': 'false',
+  'merge.verifySignatures': 'false',
+  'rerere.enabled': 'false',
+  'submodule.recurse': 'false',
+  'gc.autoDetach': 'false',
+  'maintenance.autoDetach': 'false',
+};
+const PLAIN_DIFF = [
+  '--no-color',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--no-renames',
+  '--diff-algorithm=myers',
+  '--src-prefix=a/',
+  '--dst-prefix=b/',
+];
+const BARE_DIFF = [...PLAIN_DIFF, '--unified=0', '--inter-hunk-context=0'];
+
+export interface Commit {
+  sha: string;
+  parents: string[];
+  tree: string;
+  message: string;
+  /** Without context. Empty for a merge. */
+  diff: string;
+}
+
+/** nightmend's private clone. The caller holds the repo's lock. */
+export class Clone {
+  private constructor(
+    readonly git: Git,
+    private readonly gitConfig: Buffer,
+  ) {}
+
+  get root(): string {
+    return this.git.folder;
+  }
+
+  static async open(root: string, { author: { name, email } }: Checkout): Promise<Clone> {
+    const gitDir = path.join(root, '.git');
+    await mkdir(gitDir, { recursive: true, mode: 0o700 });
+    // A killed run leaves git's lock files behind.
+    const entries = [
+      ...(await readdir(gitDir)),
+      ...(await readdir(path.join(gitDir, 'refs'), { recursive: true }).catch(() => [])).map((ref) => `refs/${ref}`),
+    ];
+    for (const entry of entries.filter((file) => file.endsWith('.lock') || file === 'config'))
+      await rm(path.join(gitDir, entry), { force: true });
+
+    const env = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+      GIT_CEILING_DIRECTORIES: path.dirname(root),
+    };
+    const git = new Git(root, { config: CONFIG, env });
+    await git.output(['init', '--quiet']);
+    return new Clone(git, await readFile(path.join(gitDir, 'config')));
+  }
+
+  resolve(ref: string): Promise<string | undefined> {
+    return this.git.lookUp(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+  }
+
+  async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
+    return (await this.git.lookUp(['merge-base', '--is-ancestor', ancestor, descendant])) !== undefined;
+  }
+
+  mergeBase(a: string, b: string): Promise<string | undefined> {
+    return this.git.lookUp(['merge-base', a, b]);
+  }
+
+  /** Puts the work tree at a commit, and throws away everything else but `node_modules`. */
+  async reset(commit: string): Promise<void> {
+    await writeFile(path.join(this.root, '.git/config'), this.gitConfig);
+    await this.git.output(['checkout', '--quiet', '--force', '--detach', commit]);
+    await this.git.output(['clean', '-ffdxq', '--exclude=node_modules']);
+  }
+
+  /** Merges into the work tree without committing. Returns the merged tree, or nothing on a conflict. */
+  async tryMerge(commit: string): Promise<string | undefined> {
+    const { code } = await this.git.attempt(['merge', '--quiet', '--no-commit', '--no-ff', commit]);
+    const tree = code === 0 ? await this.git.line(['write-tree']) : undefined;
+    await this.git.output(['reset', '--quiet', '--hard']);
+    return tree;
+  }
+
+  files(commit: string): Promise<string[]> {
+    return this.git.list(['ls-tree', '-r', '-z', '--name-only', commit]);
+  }
+
+  changedFiles(from: string, to: string): Promise<string[]> {
+    return this.git.list(['diff', '--name-only', '-z', '--no-renames', from, to]);
+  }
+
+  async changedLines(from: string, to: string): Promise<number> {
+    const rows = await this.git.list(['diff', '--numstat', '-z', ...PLAIN_DIFF, from, to]);
+    return rows.flatMap((row) => row.split('\t', 2)).reduce((sum, count) => sum + (Number(count) || 0), 0);
+  }
+
+  /** A file's text as a checkout of that commit would have it. */
+  async read(commit: string, file: string): Promise<string | undefined> {
+    const isThere = (await this.git.list(['ls-tree', '-z', commit, '--', file])).length > 0;
+    return isThere ? this.git.output(['cat-file', '--filters', `${commit}:${file}`]) : undefined;
+  }
+
+  /** Writes files, and nothing else, into the index. Returns its tree. */
+  async stage(contents: Map<string, string>): Promise<string> {
+    for (const [file, text] of contents) await writeFile(path.join(this.root, file), text);
+    if (contents.size > 0)
+      await this.git.output(['update-index', '--verbose', '-z', '--stdin'], [...contents.keys(), ''].join('\0'));
+    return this.git.line(['write-tree']);
+  }
+
+  /** Plumbing, so that no hook runs and nothing asks for a signature. */
+  commitTree(tree: string, parents: string[], message: string): Promise<string> {
+    return this.git.line(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], message);
+  }
+
+  bareDiff(from: string, to: string): Promise<string> {
+    return this.git.output(['diff', ...BARE_DIFF, from, to]);
+  }
+
+  patch(from: string, to: string): Promise<string> {
+    return this.git.output(['diff', ...PLAIN_DIFF, '--unified=3', '--binary', from, to]);
+  }
+
+  /** Oldest first. */
+  async commitsIn(tip: string, without: string[]): Promise<Commit[]> {
+    const log = await this.git.output([
+      'log',
+      '--reverse',
+      '--topo-order',
+      '--format=%x00%x00%H %T %P%n%B%x00',
+      '--patch',
+      '--root',
+      ...BARE_DIFF,
+      tip,
+      '--not',
+      ...without,
+    ]);
+    return log
+      .split(/\0\0(?=[0-9a-f]{40,} )/)
+      .slice(1)
+      .map((entry) => {
+        const [, head = '', message = '', diff = ''] = /^(.*)\n([^\0]*)\0([^]*)$/.exec(entry) ?? [];
+        const [sha = '', tree = '', ...parents] = head.trim().split(' ');
+        return { sha, tree, parents, message, diff };
+      });
+  }
+}

@@ -1,0 +1,67 @@
+import type { DraftReport, NightResult } from '../result/night.js';
+import { count, oneLine, tally } from './text.js';
+import { AUTHOR_NAMES, CHECK_OUTCOMES } from './wording.js';
+
+const MOST_SKIPPED_SHOWN = 5;
+
+function draftLine({ action, planned, why, number, url, commits }: DraftReport): string {
+  const name = number === undefined ? 'a draft' : `#${number}`;
+  const made = count(commits, 'commit');
+  const done = {
+    opened: [`opened ${name} with ${made}`, `open a draft with ${made}`],
+    appended: [`appended ${made} to ${name}`, `append ${made} to ${name}`],
+    rebuilt: [`rebuilt ${name} on the base branch, with ${made}`, `rebuild ${name} with ${made}`],
+    closed: [`closed ${name}`, `close ${name}`],
+    unchanged: [`${name} is unchanged`, `leave ${name} as it is`],
+    paused: ['paused', 'pause'],
+    none: ['none', 'write nothing'],
+  };
+  const what = planned ? `dry run; a real one would ${done[planned][1]}` : done[action][0];
+  return [why ? `${what}: ${why}` : what, url].filter(Boolean).join('  ');
+}
+
+/** The night in a few lines. */
+export function summarise({ scan, findings, checks, draft, model, notes, reportFolder }: NightResult): string {
+  const fixed = findings.filter((finding) => finding.status === 'fixed');
+  const flagged = findings.filter((finding) => finding.status === 'flagged');
+  const width = String(Math.max(fixed.length, flagged.length)).length;
+  const figure = (items: unknown[], detail: string): string =>
+    `${String(items.length).padStart(width)}${detail && `  (${detail})`}`;
+  const evidence =
+    fixed.length > 0
+      ? `${tally(fixed, ({ by }) => `by ${AUTHOR_NAMES[by]}`)}; ${tally(fixed, (finding) => finding.evidence)}`
+      : '';
+  const moreSkipped = scan.skipped.length - MOST_SKIPPED_SHOWN;
+
+  const rows: [string, string | false][] = [
+    ['scan', `${count(scan.files, 'file')} ${scan.scope}, ${count(findings.length, 'finding')}`],
+    ...scan.skipped
+      .slice(0, MOST_SKIPPED_SHOWN)
+      .map(({ file, why }): [string, string] => ['skipped', `${file}: ${why}`]),
+    ['skipped', moreSkipped > 0 && `${moreSkipped} more, listed in the report`],
+    ['fixed', findings.length > 0 && figure(fixed, evidence)],
+    [
+      'flagged',
+      findings.length > 0 &&
+        figure(
+          flagged,
+          tally(flagged, ({ reason }) => reason),
+        ),
+    ],
+    [
+      'model',
+      model.calls > 0 &&
+        `${model.name}: ${count(model.calls, 'request')}, ${count(model.promptTokens + model.completionTokens, 'token')}`,
+    ],
+    [
+      'checks',
+      fixed.length > 0 &&
+        (checks.map(({ command, outcome }) => `${command} ${CHECK_OUTCOMES[outcome]}`).join('; ') ||
+          'none found; set "checks" in the config'),
+    ],
+    ['draft', draftLine(draft)],
+    ...notes.map((note): [string, string] => ['note', note]),
+    ['report', findings.length > 0 && reportFolder],
+  ];
+  return rows.map(([label, text]) => (text ? `${label.padEnd(8)} ${oneLine(`.${text}`).slice(1)}\n` : '')).join('');
+}

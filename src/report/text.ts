@@ -1,0 +1,42 @@
+export function count(number: number, noun: string, plural = `${noun}s`): string {
+  return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
+}
+
+export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(item);
+  }
+  return groups;
+}
+
+/** Such as "19 by ESLint, 4 by the model", commonest first. */
+export function tally<Item>(items: Item[], labelOf: (item: Item) => string): string {
+  return [...groupBy(items, labelOf)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([label, group]) => `${group.length.toLocaleString('en')} ${label}`)
+    .join(', ');
+}
+
+/** Without line breaks, terminal escapes or marks that turn the text around. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202A-\u202E\u2066-\u2069]+/gu, ' ').trim();
+}
+
+/** Text from a repo, a linter or a model, in a Markdown code span: there `@team`, `fixes #1` and HTML do nothing. */
+export function code(text: string, longest = 300): string {
+  const line = [...oneLine(text)];
+  const shown = line.length > longest ? `${line.slice(0, longest - 1).join('')}…` : line.join('') || ' ';
+  const fence = '`'.repeat(Math.max(0, ...(shown.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return fence.length > 1 ? `${fence} ${shown} ${fence}` : `${fence}${shown}${fence}`;
+}
+
+/** JSON in which nothing mentions a person, closes an issue, skips CI or ends an HTML comment. */
+export function inertJson(value: unknown): string {
+  const escape = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value).replace(/"(?:[^"\\]|\\.)*"/g, (text) =>
+    text.replace(/[@#<>[\] :!\u0080-\uffff]|(?<=-)-|(?<=\bgh)-/gi, escape),
+  );
+}

@@ -1,0 +1,187 @@
+import path from 'node:path';
+import type { Start } from '../draft/prepare.js';
+import type { RemoteDraft } from '../draft/remote-draft.js';
+import { autofixFile } from '../fix/autofix.js';
+import { redoFixes } from '../fix/redo.js';
+import { LineBudget } from '../judge/budget.js';
+import { dropOffenders } from '../judge/checks/bisect.js';
+import { Checks } from '../judge/checks/checks.js';
+import { provideDependencies } from '../judge/checks/dependencies.js';
+import { discoverChecks } from '../judge/checks/discover.js';
+import { Grader } from '../judge/evidence/grader.js';
+import { SUPPRESSIONS_FILE } from '../judge/suppressions.js';
+import type { Redo } from '../judge/tracked-file.js';
+import { Workspace } from '../judge/workspace.js';
+import { Linter } from '../lint/linter.js';
+import type { CheckReport, ModelUsage, ReportedFinding, Scan } from '../result/night.js';
+import type { Deadline } from '../system/deadline.js';
+import { readIfThere, type Log } from '../system/files.js';
+import { shortHash } from '../system/hash.js';
+import { reportFindings, survey, type Surveyed } from './findings.js';
+import { ModelTurn } from './model-turn.js';
+import type { Repo } from './open-repo.js';
+import type { SweepRequest } from './request.js';
+
+export interface Job {
+  request: SweepRequest;
+  repo: Repo;
+  draft: RemoteDraft;
+  start: Start;
+  tracked: string[];
+  files: string[];
+  deadline: Deadline;
+  audit: Log;
+  /** Fixes from an attempt that could not be pushed. */
+  carried: Redo[];
+}
+
+export interface Mended {
+  workspace?: Workspace;
+  findings: ReportedFinding[];
+  checks: CheckReport[];
+  model: ModelUsage;
+  scan: Pick<Scan, 'files' | 'eslint' | 'skipped'>;
+  notes: string[];
+}
+
+const NOTHING: Mended = {
+  findings: [],
+  checks: [],
+  model: { calls: 0, promptTokens: 0, completionTokens: 0 },
+  scan: { files: 0, skipped: [] },
+  notes: [],
+};
+/** Of the night's time, what is kept back from fixing for the checks, and the most that one check may take. */
+const SHARE_FOR_CHECKS = 0.25;
+
+async function scan(
+  { request, files }: Job,
+  workspace: Workspace,
+): Promise<{ surveyed: Surveyed[]; skipped: Scan['skipped'] }> {
+  const surveyed: Surveyed[] = [];
+  const skipped: Scan['skipped'] = [];
+  for (const [index, name] of files.entries()) {
+    request.progress('scan', `${index + 1} of ${files.length}: ${name}`);
+    const why = await workspace.open(name);
+    const file = workspace.files.get(name);
+    if (why) skipped.push({ file: name, why });
+    if (file) surveyed.push(...survey(file, workspace.court.threshold));
+  }
+  return { surveyed, skipped };
+}
+
+/** A finding that the draft fixed and that is there again was put back by a person: by a revert, an amend or by hand. */
+function declineReverted({ draft: { holdsPersonsWork, refusals }, start }: Job, surveyed: Surveyed[]): void {
+  const present = new Set(surveyed.map(({ finding }) => finding.id));
+  const reverted = holdsPersonsWork
+    ? start.standing.filter(({ ids }) => ids.some((id) => present.has(id) && !refusals.owed.has(id)))
+    : [];
+  for (const id of reverted.flatMap(({ ids }) => ids)) refusals.declined.add(id);
+}
+
+async function openChecks({ request, repo: { clone, settings }, start }: Job, dependencies: string): Promise<Checks> {
+  const commands = settings.checks ?? (await discoverChecks(clone.root));
+  const { minutes, minutesPerCheck } = settings.limits;
+  const tree = await clone.git.line(['rev-parse', `${start.commit}^{tree}`]);
+  return new Checks({
+    root: clone.root,
+    commands,
+    timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000,
+    cacheFile: path.join(
+      request.owner.home.cache,
+      `checks-v1-${shortHash([tree, dependencies, commands, process.version], 24)}.json`,
+    ),
+    restore: () => clone.reset(start.commit),
+  });
+}
+
+async function fixAndVerify(
+  job: Job,
+  workspace: Workspace,
+  checks: Checks,
+  model: ModelTurn,
+  surveyed: Surveyed[],
+): Promise<void> {
+  const {
+    request: { progress },
+    start,
+    carried,
+  } = job;
+  const deadline = job.deadline.within(job.deadline.remainingMs * (1 - SHARE_FOR_CHECKS));
+  await redoFixes(workspace, start.redos, { deadline: job.deadline, reused: true });
+  await redoFixes(workspace, carried, { deadline });
+  for (const [index, file] of [...workspace.files.keys()].entries()) {
+    progress('fix', `${index + 1} of ${workspace.files.size}: ${file}`);
+    await autofixFile(workspace, file, { deadline });
+  }
+  await model.fix(surveyed, deadline);
+
+  const verify = (): ReturnType<typeof dropOffenders> => {
+    if (workspace.fixes.length > 0 && checks.commands.length > 0) progress('checks', checks.commands.join(', '));
+    const redo = (fixes: Redo[]): Promise<void> => redoFixes(workspace, fixes, { deadline: job.deadline });
+    return dropOffenders({
+      workspace,
+      checks,
+      deadline: job.deadline,
+      redo,
+      announce: (text) => progress('bisect', text),
+    });
+  };
+  const failed = new Set((await verify()).flatMap(({ resolved }) => resolved.map(({ key }) => key)));
+  const verified = workspace.fixes.length;
+  await model.fix(
+    surveyed.filter(({ finding }) => failed.has(finding.id)),
+    deadline,
+  );
+  if (workspace.fixes.length > verified) await verify();
+}
+
+/** Lints and measures tonight's files, fixes what the judge lets through, and has the repo's checks confirm it. */
+export async function mend(job: Job): Promise<Mended> {
+  const {
+    request,
+    repo: { checkout, clone, settings },
+    draft,
+    start,
+    tracked,
+  } = job;
+  if (job.files.length === 0) return NOTHING;
+  const dependencies = await provideDependencies({ checkout: checkout.root, root: clone.root, tracked }, (text) =>
+    request.progress('install', text),
+  );
+  // An install script may have written to tracked files.
+  await clone.reset(start.commit);
+  const checks = await openChecks(job, dependencies);
+  const suppressions = await readIfThere(path.join(clone.root, SUPPRESSIONS_FILE));
+
+  const linter = await Linter.open(clone.root, tracked, settings.rules);
+  const grader = new Grader();
+  const budget = new LineBudget(settings.limits, start.linesInDraft);
+  const court = {
+    linter,
+    grader,
+    budget,
+    threshold: settings.complexityThreshold,
+    trustedRules: settings.trustedRules,
+    declined: draft.refusals.declined,
+  };
+  const workspace = new Workspace(clone.root, court, suppressions);
+  const model = new ModelTurn(request, settings, { workspace, checks, tracked: new Set(tracked) }, job.audit);
+  try {
+    const { surveyed, skipped } = await scan(job, workspace);
+    declineReverted(job, surveyed);
+    const isPaused = start.plan.kind === 'pause';
+    if (!isPaused) await fixAndVerify(job, workspace, checks, model, surveyed);
+    const whilePaused = start.plan.kind === 'pause' && start.plan.why === 'full' ? 'over-limit' : 'draft-paused';
+    return {
+      workspace,
+      findings: reportFindings(workspace, surveyed, (ruleId) => (isPaused ? whilePaused : model.untried(ruleId))),
+      checks: checks.report(),
+      model: model.usage,
+      scan: { files: workspace.files.size, eslint: linter.description, skipped },
+      notes: model.notes,
+    };
+  } finally {
+    await Promise.all([linter.close(), grader.close(), model.close()]);
+  }
+}

@@ -1,0 +1,96 @@
+import type { Agent } from '../agent/agent.js';
+import type { Settings } from '../config/settings.js';
+import type { Toolbox } from '../mcp/tool.js';
+import { findModel, HOW_TO_GET_A_MODEL } from '../model/find-model.js';
+import { count } from '../report/text.js';
+import type { ModelUsage } from '../result/night.js';
+import type { Reason } from '../result/reasons.js';
+import type { Deadline } from '../system/deadline.js';
+import type { Log } from '../system/files.js';
+import type { Surveyed } from './findings.js';
+import type { SweepRequest } from './request.js';
+
+/** Where ESLint's fix failed for one of these, the model's would too. */
+const HOPELESS: Reason[] = ['too-complex', 'module-level', 'declined', 'over-limit', 'no-evidence'];
+const CHEAP_RULE = /no-shadow|no-param-reassign/;
+
+/** The model's part of a night. It looks for a model only once there is work for one. */
+export class ModelTurn {
+  private agent: Agent | undefined;
+  /** Why the model is of no more use tonight. */
+  private unavailable: string | undefined;
+  private waiting = 0;
+
+  constructor(
+    private readonly request: SweepRequest,
+    private readonly settings: Settings,
+    private readonly toolbox: Toolbox,
+    private readonly audit: Log,
+  ) {
+    if (request.noModel) this.unavailable = '--no-model was given.';
+  }
+
+  get usage(): ModelUsage {
+    return this.agent?.model.usage ?? { calls: 0, promptTokens: 0, completionTokens: 0 };
+  }
+
+  get notes(): string[] {
+    return this.waiting > 0
+      ? [`${count(this.waiting, 'finding waits', 'findings wait')} for a model. ${this.unavailable}`]
+      : [];
+  }
+
+  /** The reason for a finding inside the fence that nothing was tried on. */
+  untried(ruleId: string): Reason {
+    if (this.settings.flagOnlyRules.includes(ruleId)) return 'needs-decision';
+    return this.unavailable ? 'model-unavailable' : 'over-limit';
+  }
+
+  private async start(): Promise<Agent | undefined> {
+    if (this.unavailable) return undefined;
+    if (this.agent) return this.agent;
+    const found = await findModel(this.settings.model, this.request.owner.env);
+    if (found.kind === 'no-model') this.unavailable = `${found.why} ${HOW_TO_GET_A_MODEL}`;
+    // The MCP SDK and the OpenAI client take a while to load, which a night without a model need not wait for.
+    else
+      this.agent = await (
+        await import('../agent/agent.js')
+      ).Agent.start(found, this.settings.model.mode, this.toolbox, this.audit);
+    return this.agent;
+  }
+
+  async fix(surveyed: Surveyed[], deadline: Deadline): Promise<void> {
+    const { workspace } = this.toolbox;
+    const isOpen = ({ id, file }: Surveyed['finding']): boolean =>
+      workspace.files.get(file)!.findings.some(({ key }) => key === id);
+    const tasks = surveyed
+      .filter(({ finding, outside }) => !outside && isOpen(finding) && !workspace.court.declined.has(finding.id))
+      .map(({ finding }) => finding)
+      .filter(
+        ({ id, ruleId }) =>
+          !this.settings.flagOnlyRules.includes(ruleId) &&
+          !HOPELESS.includes(workspace.refusals.get(id)?.reason ?? 'model-failed'),
+      )
+      // Choosing a name is quick and mostly works, so those come before the time runs out.
+      .sort((a, b) => Number(CHEAP_RULE.test(b.ruleId)) - Number(CHEAP_RULE.test(a.ruleId)));
+
+    for (const [index, task] of tasks.entries()) {
+      if (deadline.passed || workspace.court.budget.exhausted) return;
+      const agent = await this.start();
+      if (!agent) {
+        this.waiting = tasks.slice(index).filter(({ id }) => !workspace.refusals.has(id)).length + (this.agent ? 1 : 0);
+        return;
+      }
+      if (!isOpen(task)) continue;
+      this.request.progress('model', `${index + 1} of ${tasks.length}: ${task.ruleId} in ${task.file}`);
+      const outcome = await agent.fix(task.file, task.id, deadline);
+      if (outcome.kind === 'fixed' || (deadline.passed && outcome.reason === 'model-failed')) continue;
+      workspace.flag(task.id, outcome);
+      if (outcome.reason === 'model-unavailable') [this.unavailable, this.waiting] = [outcome.detail, 1];
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.agent?.close();
+  }
+}

@@ -1,0 +1,139 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { parseRepoFile, REPO_FILE, resolveSettings, type Settings } from '../config/settings.js';
+import type { DraftSite } from '../draft/remote-draft.js';
+import { Forge } from '../forge/forge.js';
+import { isForgeHost, locateForge } from '../forge/locate.js';
+import { isHttp, isLocalPath, type Checkout, type Origin } from '../git/checkout.js';
+import { Clone } from '../git/clone.js';
+import { Remote } from '../git/remote.js';
+import { RunError, UsageError } from '../system/errors.js';
+import type { SweepRequest } from './request.js';
+
+export interface Repo extends DraftSite {
+  checkout: Checkout;
+  settings: Settings;
+  notes: string[];
+}
+
+interface Connection {
+  forge?: Forge;
+  url: string;
+  credentials?: string;
+}
+
+async function connect(
+  origin: Origin,
+  { forge: named, tokenEnv }: Settings,
+  { owner, dryRun }: SweepRequest,
+): Promise<Connection> {
+  const token = owner.env[tokenEnv]?.trim();
+  if (!token && !dryRun) {
+    throw new UsageError(
+      'no-token',
+      `${tokenEnv} is not set, so no pull request can be opened.`,
+      `Put ${tokenEnv}=… in ${path.join(owner.home.config, '.env')}, or pass --dry-run.`,
+    );
+  }
+  const address = await locateForge(named, [origin.url, origin.written]);
+  const forge = await Forge.open(address, { name: tokenEnv, value: token });
+  if (!token || !isHttp(origin.url) || !isForgeHost(origin.url, address)) return { ...origin, forge };
+  // git follows no redirect while it carries the token, so a renamed repo is reached by its new name.
+  const at = origin.url.toLowerCase().lastIndexOf(`/${address.repo.toLowerCase()}`);
+  const url =
+    at < 0 ? origin.url : `${origin.url.slice(0, at)}/${forge.name}${origin.url.slice(at + address.repo.length + 1)}`;
+  return { forge, url, credentials: `x-access-token:${token}` };
+}
+
+/** Lets a dry run go on with less than a real one needs. */
+function unlessDryRun<Value>(
+  { dryRun }: SweepRequest,
+  fallBack: (error: RunError) => Value,
+): (error: unknown) => Value {
+  return (error) => {
+    if (!dryRun || !(error instanceof RunError)) throw error;
+    return fallBack(error);
+  };
+}
+
+async function findBase(
+  remote: Remote,
+  checkout: Checkout,
+  named: string | undefined,
+  isLive: boolean,
+): Promise<{ base: string; baseCommit: string }> {
+  const remembered = async (): Promise<string | undefined> =>
+    (await checkout.git.lookUp(['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD']))?.replace(
+      'refs/remotes/origin/',
+      '',
+    );
+  const guesses = named
+    ? [named]
+    : checkout.origin
+      ? [isLive && (await remote.defaultBranch()), await remembered(), 'main', 'master', checkout.branch]
+      : [checkout.branch];
+  for (const base of guesses) {
+    const baseCommit = base && (await remote.branch(base));
+    if (base && baseCommit) return { base, baseCommit };
+  }
+  const where = checkout.origin?.url ?? checkout.root;
+  if (named)
+    throw new UsageError(
+      'no-base',
+      `${where} has no branch "${named}".`,
+      'Push that branch, or correct "baseBranch" or BASE_BRANCH.',
+    );
+  throw new UsageError(
+    'no-base',
+    `${where} has no commit on a branch to sweep.`,
+    'Commit your work on a branch, or name one in "baseBranch" or BASE_BRANCH.',
+  );
+}
+
+/** Brings the private clone up to date, and reads the settings that the base commit holds. */
+export async function openRepo(request: SweepRequest, checkout: Checkout, cloneRoot: string): Promise<Repo> {
+  const { owner, progress } = request;
+  const { origin, root } = checkout;
+  const notes: string[] = [];
+  const ownerSettings = resolveSettings(owner, root);
+  progress('clone', `updating from ${origin?.url ?? root}`);
+
+  const withoutForge = unlessDryRun(request, (error): Connection => {
+    if (!isLocalPath(origin!.url) || ownerSettings.forge.apiUrl)
+      notes.push(`The forge was not read, so this sweeps the base branch as if there were no draft. ${error.message}`);
+    return origin!;
+  });
+  const connection = origin ? await connect(origin, ownerSettings, request).catch(withoutForge) : { url: root };
+  const clone = await Clone.open(cloneRoot, checkout);
+  let remote = new Remote(clone, checkout, connection.url, connection.credentials);
+  let { forge } = connection;
+  await remote.fetch().catch(
+    unlessDryRun(request, (error) => {
+      if (!origin) throw error;
+      notes.push(`This sweeps what the checkout last fetched. ${error.message}`);
+      [remote, forge] = [new Remote(clone, checkout, root), undefined];
+      return remote.fetch('refs/remotes/origin');
+    }),
+  );
+  const { base, baseCommit } = await findBase(
+    remote,
+    checkout,
+    ownerSettings.baseBranch,
+    remote.url === connection.url,
+  );
+
+  const text = await clone.read(baseCommit, REPO_FILE);
+  const { layer, ignored } = parseRepoFile(text?.replace(/^\uFEFF/, '') ?? '', `${REPO_FILE} on ${base}`);
+  if (ignored.length > 0)
+    notes.push(
+      `${REPO_FILE} may not set ${ignored.join(', ')}. Move that to ${path.join(owner.home.config, 'config.json')}.`,
+    );
+  if (text === undefined && existsSync(path.join(root, REPO_FILE)))
+    notes.push(
+      `${REPO_FILE} counts only once it is on ${base}${origin ? ' at origin' : ''}. To try it now, pass it with --config.`,
+    );
+  const settings = resolveSettings(owner, root, layer);
+  if (settings.moduleLevel)
+    notes.push('This version does not act on "moduleLevel": findings outside functions are flagged.');
+  return { checkout, clone, remote, forge, base, baseCommit, branch: `nightmend/${base}`, settings, notes };
+}

@@ -1,0 +1,15 @@
+import type { OwnerConfig } from '../config/settings.js';
+import type { Progress } from '../result/night.js';
+
+/** One sweep of one repo, as the command line or the schedule asks for it. */
+export interface SweepRequest {
+  dir: string;
+  owner: OwnerConfig;
+  progress: Progress;
+  dryRun?: boolean;
+  all?: boolean;
+  since?: string;
+  noModel?: boolean;
+  /** Ids of declined findings to allow again, or `all`. */
+  reconsider?: string[];
+}
