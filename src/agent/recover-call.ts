@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { parseJson, type ToolCall } from '../model/reply.js';
+import type { ToolCall } from '../model/reply.js';
+import { parseJson } from '../system/json.js';
 
 const Written = z.object({
   name: z.string().optional(),

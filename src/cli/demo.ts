@@ -35,7 +35,7 @@ export async function demo({ model }: { model: boolean }): Promise<void> {
   try {
     const dir = path.join(scratch, 'sample');
     await createSampleRepo(dir);
-    const owner = await loadOwnerConfig({ NIGHTMEND_HOME: path.join(scratch, 'home') });
+    const owner = loadOwnerConfig({ NIGHTMEND_HOME: path.join(scratch, 'home') });
     const { result, patch } = await sweep({ dir, owner, progress, dryRun: true, noModel: !model }).finally(clear);
     const { title, body = '' } = result.draft;
     const parts = {

@@ -32,7 +32,7 @@ function checkPatchPath(file: string): void {
 
 export async function run(dir: string, { model, config, patch, json, ...options }: RunOptions): Promise<void> {
   if (patch !== undefined) checkPatchPath(patch);
-  const owner = await loadOwnerConfig(process.env, config);
+  const owner = loadOwnerConfig(process.env, config);
   const { progress, clear } = progressOn(process.stderr);
   const night = await sweep({ dir, owner, progress, noModel: !model, ...options }).finally(clear);
   if (patch !== undefined) await writeFile(patch, night.patch);

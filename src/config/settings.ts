@@ -49,20 +49,20 @@ export interface OwnerConfig {
   givenFile: Layer;
 }
 
-async function readOwnerFile(file: string): Promise<Layer | undefined> {
-  const text = await readIfThere(file);
+function readOwnerFile(file: string): Layer | undefined {
+  const text = readIfThere(file);
   if (text === undefined) return undefined;
   const layer = checkConfig(OwnerFile, parseJsonc(text, file), file);
   for (const repo of layer.repos ?? []) repo.path = expandPath(repo.path, path.dirname(file));
   return layer;
 }
 
-export async function loadOwnerConfig(processEnv: NodeJS.ProcessEnv, configFile?: string): Promise<OwnerConfig> {
+export function loadOwnerConfig(processEnv: NodeJS.ProcessEnv, configFile?: string): OwnerConfig {
   const home = findHome(processEnv);
-  const dotenv = parseDotenv((await readIfThere(path.join(home.config, '.env'))) ?? '');
+  const dotenv = parseDotenv(readIfThere(path.join(home.config, '.env')) ?? '');
   const env = { ...dotenv, ...Object.fromEntries(Object.entries(processEnv).filter(([, value]) => value)) };
-  const homeFile = (await readOwnerFile(path.join(home.config, 'config.json'))) ?? {};
-  const givenFile = configFile === undefined ? {} : await readOwnerFile(path.resolve(configFile));
+  const homeFile = readOwnerFile(path.join(home.config, 'config.json')) ?? {};
+  const givenFile = configFile === undefined ? {} : readOwnerFile(path.resolve(configFile));
   if (!givenFile)
     throw new UsageError('no-config', `${configFile} does not exist.`, 'Give --config the path of a JSON file.');
 

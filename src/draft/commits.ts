@@ -4,6 +4,7 @@ import type { Workspace } from '../judge/workspace.js';
 import { lineNumberAt } from '../lint/lines.js';
 import { count, groupBy, tally } from '../report/text.js';
 import { AUTHOR_NAMES } from '../report/wording.js';
+import type { CheckReport } from '../result/night.js';
 import type { Start } from './prepare.js';
 import type { DraftSite, RemoteDraft } from './remote-draft.js';
 import { commitWithTrailers, idsOf, inertName, type StandingFix } from './trailers.js';
@@ -60,6 +61,7 @@ export async function commitFixes(
   draft: RemoteDraft,
   start: Start,
   workspace: Workspace | undefined,
+  checks: CheckReport[],
 ): Promise<Committed> {
   const { onto, takeOut, round, plan } = start;
   const contents = new Map([...(takeOut?.contents ?? []), ...(workspace?.contents() ?? [])]);
@@ -76,7 +78,13 @@ export async function commitFixes(
   await clone.reset(head);
   const base = (await clone.mergeBase(head, baseCommit)) ?? baseCommit;
   const commit = async (files: Map<string, string>, text: string, fixes: Fix[], withdrawn: string[]): Promise<void> => {
-    head = await commitWithTrailers(clone, await clone.stage(files), [head], text, { base, round, fixes, withdrawn });
+    head = await commitWithTrailers(clone, await clone.stage(files), [head], text, {
+      base,
+      round,
+      fixes,
+      checks: fixes.length > 0 ? checks : undefined,
+      withdrawn,
+    });
     committed.count += 1;
     committed.fixes.push(...fixes.map((fix) => ({ ...fix, commit: head })));
   };

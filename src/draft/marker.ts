@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseJson } from '../model/reply.js';
 import { inertJson } from '../report/text.js';
+import { parseJson } from '../system/json.js';
 import { madeByNewerVersion } from './trailers.js';
 
 const VERSION = 1;
@@ -38,7 +38,6 @@ const Marker = z.object({
   title: z.string(),
   /** It is a draft only by its `WIP:` title. */
   byTitle: z.boolean(),
-  checks: z.array(z.object({ command: z.string(), outcome: z.enum(['passed', 'no-new-errors', 'already-red']) })),
   /** nightmend closed it, which declines nothing. */
   closedByUs: z.boolean().optional(),
 });

@@ -1,7 +1,7 @@
 import type { Redo } from '../judge/tracked-file.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
 import { isReady, type DraftSite, type RemoteDraft } from './remote-draft.js';
-import { planTakeOut, redosFrom, type TakeOut } from './take-out.js';
+import { isUndone, planTakeOut, redosFrom, type TakeOut } from './take-out.js';
 import { commitWithTrailers, inertName, type StandingFix } from './trailers.js';
 
 /** Where tonight's work starts. */
@@ -56,7 +56,12 @@ export async function prepareDraft(site: DraftSite, draft: RemoteDraft, mostLine
 
   // A fix that the marker already lists as declined was reverted by a person, so there is nothing to take out.
   const isDeclined = ({ ids }: StandingFix): boolean => ids.some((id) => declined.has(id));
-  const unticked = standing.filter((fix) => isDeclined(fix) && !fix.ids.some((id) => marker?.declined.includes(id)));
+  const unticked: StandingFix[] = [];
+  for (const fix of standing.filter(
+    (other) => isDeclined(other) && !other.ids.some((id) => marker?.declined.includes(id)),
+  )) {
+    if (!(await isUndone(clone, merged ?? tip!, commits, fix))) unticked.push(fix);
+  }
   const ours = new Set(commits.filter(({ isOurs }) => isOurs).map(({ sha }) => sha));
   const takeOut =
     merged && unticked.length > 0 ? await planTakeOut(clone, merged, standing, unticked, ours) : undefined;

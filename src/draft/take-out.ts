@@ -4,7 +4,7 @@ import { related } from '../judge/proposal.js';
 import { SUPPRESSIONS_FILE } from '../judge/suppressions.js';
 import type { Redo } from '../judge/tracked-file.js';
 import { Source, tryParse } from '../lint/source.js';
-import type { StandingFix } from './trailers.js';
+import type { DraftCommit, StandingFix } from './trailers.js';
 
 /** New text for the files, and every fix that it lacks: the unticked, and the later ones in their functions. */
 export interface TakeOut {
@@ -33,6 +33,14 @@ async function sidesOf(
     (text) => functionIn(file, text, id)?.text,
   );
   return before === undefined || after === undefined ? undefined : { before, after };
+}
+
+/** Whether a person has taken this fix out already. */
+export async function isUndone(clone: Clone, head: string, commits: DraftCommit[], fix: StandingFix): Promise<boolean> {
+  if (commits.some(({ reverts }) => reverts.includes(fix.commit))) return true;
+  const text = await clone.read(head, fix.file);
+  const sides = await sidesOf(clone, fix.commit, fix.file, fix.function);
+  return text === undefined || (sides !== undefined && functionIn(fix.file, text, fix.function)?.text === sides.before);
 }
 
 /** Reads from git what it takes to make these fixes again. ESLint needs only to be told which. */

@@ -2,8 +2,10 @@ import { z } from 'zod';
 import type { Clone, Commit } from '../git/clone.js';
 import { inertJson } from '../report/text.js';
 import { AUTHORS, GRADES, type FixRecord } from '../result/fix.js';
+import type { CheckReport } from '../result/night.js';
 import { RunError } from '../system/errors.js';
 import { shortHash } from '../system/hash.js';
+import { parseJson } from '../system/json.js';
 
 const VERSION = 1;
 const SEAL = /\nNightmend-Patch: (\w+)\s*$/;
@@ -19,12 +21,16 @@ const Recorded = z.object({
   evidence: z.enum(GRADES),
 });
 
+const Checks = z.array(z.object({ command: z.string(), outcome: z.enum(['passed', 'no-new-errors', 'already-red']) }));
+
 export interface Trailers {
   /** The newest commit of the base branch that the draft held. */
   base: string;
   /** Which write to the draft this commit belongs to. The marker names the last one that the body shows. */
   round: number;
   fixes: FixRecord[];
+  /** The checks that the fixes passed. */
+  checks?: CheckReport[];
   /** Findings whose earlier fixes nightmend took back itself, which declines nothing. */
   withdrawn: string[];
 }
@@ -33,6 +39,8 @@ export interface DraftCommit extends Partial<Trailers> {
   sha: string;
   /** nightmend made it, and nobody has changed it since. */
   isOurs: boolean;
+  /** The commits that `git revert` says this one undoes. */
+  reverts: string[];
 }
 
 export function madeByNewerVersion(what: string): RunError {
@@ -57,7 +65,7 @@ function sealOf(message: string, { diff, tree, parents }: Pick<Commit, 'diff' | 
 export function inertName(name: string): string {
   const percent = (mark: string): string =>
     [...Buffer.from(mark)].map((byte) => `%${byte.toString(16).padStart(2, '0').toUpperCase()}`).join('');
-  return name.replace(/^@/, '').replace(/[^\p{L}\p{M}\p{N}._/-]|(?<=\bgh)-/giu, percent);
+  return name.replace(/^@/, '').replace(/[^\p{L}\p{M}\p{N}._/-]|(?<=gh)-(?=\d)/giu, percent);
 }
 
 export async function commitWithTrailers(
@@ -65,7 +73,7 @@ export async function commitWithTrailers(
   tree: string,
   parents: string[],
   text: string,
-  { base, round, fixes, withdrawn }: Trailers,
+  { base, round, fixes, checks, withdrawn }: Trailers,
 ): Promise<string> {
   const message = [
     `${text}\n`,
@@ -73,19 +81,11 @@ export async function commitWithTrailers(
     `Nightmend-Base: ${base}`,
     `Nightmend-Round: ${round}`,
     ...fixes.map((fix) => `Nightmend-Fix: ${inertJson(Recorded.parse(fix))}`),
+    ...(checks ? [`Nightmend-Checks: ${inertJson(checks)}`] : []),
     ...(withdrawn.length > 0 ? [`Nightmend-Withdrawn: ${withdrawn.join(' ')}`] : []),
   ].join('\n');
   const diff = parents.length > 1 ? '' : await clone.bareDiff(parents[0]!, tree);
   return clone.commitTree(tree, parents, `${message}\nNightmend-Patch: ${sealOf(message, { diff, tree, parents })}\n`);
-}
-
-function recordedIn(json: string): FixRecord[] {
-  try {
-    return [Recorded.parse(JSON.parse(json))];
-  } catch {
-    // A person edited the message. The commit is theirs then, and stays whatever it says.
-    return [];
-  }
 }
 
 export function readTrailers(commit: Commit): DraftCommit {
@@ -93,14 +93,18 @@ export function readTrailers(commit: Commit): DraftCommit {
   const values = (key: string): string[] =>
     [...message.matchAll(new RegExp(`^Nightmend-${key}: (.*?)\\s*$`, 'gm'))].map(([, value]) => value!);
   const [version] = values('Version');
-  if (version === undefined) return { sha, isOurs: false };
+  const reverts = [...message.matchAll(/^This reverts commit ([0-9a-f]{40,})/gm)].map(([, reverted]) => reverted!);
+  if (version === undefined) return { sha, isOurs: false, reverts };
   if (Number(version) > VERSION) throw madeByNewerVersion(`Commit ${sha.slice(0, 8)}`);
   return {
     sha,
     isOurs: SEAL.exec(message)?.[1] === sealOf(message.replace(SEAL, ''), commit),
     base: values('Base').find((value) => /^[0-9a-f]{40,}$/.test(value)),
     round: Number(values('Round')[0]) || 0,
-    fixes: values('Fix').flatMap(recordedIn),
+    reverts,
+    // A trailer that a person mangled is passed over. The commit is theirs then, and stays whatever it says.
+    fixes: values('Fix').flatMap((json) => Recorded.safeParse(parseJson(json)).data ?? []),
+    checks: Checks.safeParse(parseJson(values('Checks')[0] ?? '')).data,
     withdrawn: values('Withdrawn').flatMap((ids) => ids.split(' ')),
   };
 }

@@ -44,7 +44,7 @@ export function contentsOf(
   return {
     fixes,
     flagged,
-    checks: committed.fixes.length > 0 ? checks : (draft.marker?.checks ?? checks),
+    checks: committed.fixes.length > 0 ? checks : (draft.commits.findLast((commit) => commit.checks)?.checks ?? []),
     scanned,
     keptBranch: keptBranchFor(site, draft),
     linkToFix: ({ commit, file, line }) => forge?.link(commit, file, line),
@@ -85,7 +85,6 @@ export function planWrites(site: DraftSite, draft: RemoteDraft, outcome: Outcome
     restored: [...refusals.restored],
     owed: [...refusals.owed].filter((id) => !proposed.includes(id)),
     title: titleFor(contents.fixes),
-    checks: contents.checks,
   };
 
   if (committed.isEmpty || (!open && proposed.length === 0)) {

@@ -1,6 +1,6 @@
 import gitUrlParse from 'git-url-parse';
 import type { ForgeSettings } from '../config/schema.js';
-import { UsageError } from '../system/errors.js';
+import { RunError, UsageError } from '../system/errors.js';
 
 export type ForgeAddress = Required<ForgeSettings>;
 
@@ -42,6 +42,13 @@ async function probe({ hostname, site }: Hosted): Promise<ForgeAddress['kind'] |
   const get = (path: string): Promise<Response | undefined> =>
     fetch(site + path, { redirect: 'manual', signal: AbortSignal.timeout(10_000) }).catch(() => undefined);
   const [enterprise, gitea] = await Promise.all([get('/api/v3/meta'), get('/api/v1/version')]);
+  if (!enterprise && !gitea) {
+    throw new RunError(
+      'forge',
+      `${site} does not answer.`,
+      'Check the network. If the forge is at another address, set "forge" in the config.',
+    );
+  }
   if (
     enterprise?.headers.has('x-github-enterprise-version') ||
     /"installed_version"/.test((await enterprise?.text()) ?? '')

@@ -69,7 +69,7 @@ export class Clone {
       GIT_CEILING_DIRECTORIES: path.dirname(root),
     };
     const git = new Git(root, { config: CONFIG, env });
-    await git.output(['init', '--quiet']);
+    await git.output(['init']);
     return new Clone(git, await readFile(path.join(gitDir, 'config')));
   }
 
@@ -88,15 +88,15 @@ export class Clone {
   /** Puts the work tree at a commit, and throws away everything else but `node_modules`. */
   async reset(commit: string): Promise<void> {
     await writeFile(path.join(this.root, '.git/config'), this.gitConfig);
-    await this.git.output(['checkout', '--quiet', '--force', '--detach', commit]);
+    await this.git.output(['checkout', '--force', '--detach', commit]);
     await this.git.output(['clean', '-ffdxq', '--exclude=node_modules']);
   }
 
   /** Merges into the work tree without committing. Returns the merged tree, or nothing on a conflict. */
   async tryMerge(commit: string): Promise<string | undefined> {
-    const { code } = await this.git.attempt(['merge', '--quiet', '--no-commit', '--no-ff', commit]);
+    const { code } = await this.git.attempt(['merge', '--no-commit', '--no-ff', commit]);
     const tree = code === 0 ? await this.git.line(['write-tree']) : undefined;
-    await this.git.output(['reset', '--quiet', '--hard']);
+    await this.git.output(['reset', '--hard']);
     return tree;
   }
 

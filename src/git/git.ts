@@ -57,7 +57,7 @@ export class Git {
     return new Git(this.folder, { config: { ...this.setup.config, ...config }, env: { ...this.setup.env, ...env } });
   }
 
-  /** Resolves whatever the exit code. */
+  /** Resolves whatever the exit code. simple-git waits 50 ms after a command that printed nothing, so `--quiet` costs time. */
   async attempt(args: string[], input?: string): Promise<GitResult> {
     let result: GitResult | undefined;
     try {

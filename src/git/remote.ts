@@ -26,7 +26,9 @@ const REMEDIES: [RegExp, string][] = [
 ];
 
 function failure(code: string, what: string, { stdout, stderr }: GitResult): RunError {
-  const said = [stderr, ...stdout.split('\n').filter((line) => line.startsWith('!'))].join('\n').trim();
+  const said = [stderr.replace(/^.*\r.*\n?/gm, ''), ...stdout.split('\n').filter((line) => line.startsWith('!'))]
+    .join('\n')
+    .trim();
   const remedy =
     REMEDIES.find(([pattern]) => pattern.test(said))?.[1] ??
     'Check the network, and that `git fetch origin` works in the checkout.';
@@ -81,6 +83,8 @@ export class Remote {
   async fetch(branches = 'refs/heads'): Promise<void> {
     await this.ask([
       'fetch',
+      // Without it a large repo is silent for so long that it looks stuck.
+      '--progress',
       '--prune',
       '--no-tags',
       '--update-shallow',

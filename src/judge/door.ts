@@ -21,6 +21,7 @@ export interface Court {
   budget: LineBudget;
   threshold: number;
   trustedRules: string[];
+  typesAreChecked: boolean;
   declined: ReadonlySet<string>;
 }
 
@@ -143,7 +144,7 @@ async function examine(
 
   const findings =
     checkComplexity(file.source, trial.fn, settled.source, fn, court.threshold) ??
-    checkStatically(change, trial.proposal.by) ??
+    checkStatically(change, trial.proposal, court.typesAreChecked) ??
     (await checkSecrets(change)) ??
     checkFindings(file, trial, settled, court);
   if ('kind' in findings) return findings;

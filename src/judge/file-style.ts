@@ -1,6 +1,5 @@
-import detectIndent from 'detect-indent';
 import { walk } from '../lint/ast.js';
-import { startsLine } from '../lint/lines.js';
+import { indentAt, startsLine } from '../lint/lines.js';
 import type { Source } from '../lint/source.js';
 
 /** How a file is laid out, going by the majority of what it has. */
@@ -20,12 +19,15 @@ export interface FileStyle {
 type Vote = Exclude<keyof FileStyle, 'indent'>;
 
 export function detectStyle({ text, program }: Source): FileStyle {
+  const indents = new Map<string, number>();
   const votes = new Map<Vote, number>();
   const vote = (on: Vote, yes: boolean, weight = 1): void =>
     void votes.set(on, (votes.get(on) ?? 0) + (yes ? weight : -weight));
   walk(program, (node) => {
     const [start, end] = node.range;
     if (node.type === 'BlockStatement' && text.slice(start, end).includes('\n')) {
+      const step = node.body[0] && indentAt(text, node.body[0].range[0]).slice(indentAt(text, end - 1).length);
+      if (step) indents.set(step, (indents.get(step) ?? 0) + 1);
       vote('braceOnOwnLine', startsLine(text, start));
       vote('paddedBlocks', /^\{\r?\n\r?\n/.test(text.slice(start, start + 5)));
     } else if (node.type === 'IfStatement' && node.alternate && node.consequent.type === 'BlockStatement') {
@@ -42,7 +44,7 @@ export function detectStyle({ text, program }: Source): FileStyle {
   });
   const wins = (on: Vote): boolean => (votes.get(on) ?? 0) > 0;
   return {
-    indent: detectIndent(text.replace(/^\s*\*.*$/gm, '')).indent || '  ',
+    indent: [...indents].sort(([, a], [, b]) => b - a)[0]?.[0] ?? '  ',
     braceOnOwnLine: wins('braceOnOwnLine'),
     elseOnOwnLine: wins('elseOnOwnLine'),
     paddedBlocks: wins('paddedBlocks'),

@@ -11,7 +11,11 @@ function tight(source: Source, node: Node | undefined): string {
 
 function typeOfParameter(source: Source, parameter: TSESTree.Parameter): string {
   // `constructor(private a)` declares a property, so its name is part of the type.
-  if (parameter.type === 'TSParameterProperty') return tight(source, parameter);
+  if (parameter.type === 'TSParameterProperty') {
+    const { range, parameter: inner } = parameter;
+    const name = lastName(inner.type === 'AssignmentPattern' ? inner.left : inner);
+    return `${source.text.slice(range[0], inner.range[0])}${name}${typeOfParameter(source, inner)}`;
+  }
   const declared = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
   return `${declared.optional ? '?' : ''}${tight(source, declared.typeAnnotation)}`;
 }
@@ -83,9 +87,9 @@ function lostConstructor({ before, after }: Change): MeasuredFunction | undefine
   });
 }
 
-export function checkSignature(change: Change): Refusal | undefined {
+export function checkSignature(change: Change, mayRetype: boolean): Refusal | undefined {
   const [was, is] = [signatureOf(change.before), signatureOf(change.after)];
-  const part = Object.keys(was).find((key) => was[key] !== is[key]);
+  const part = Object.keys(was).find((key) => was[key] !== is[key] && !(mayRetype && key === 'declared types'));
   if (part)
     return refuse(
       'unsafe-edit',

@@ -1,9 +1,9 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
-import { contains, nodesIn, spanOf, type Node } from '../lint/ast.js';
+import { contains, nodesIn, overlaps, spanOf, type Node } from '../lint/ast.js';
 import { outerReferences, variablesIn } from '../lint/scope.js';
-import type { Author } from '../result/fix.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { surplus, type Change, type Version } from './change.js';
+import type { Proposal } from './proposal.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 
 const DIRECTIVE =
@@ -127,13 +127,22 @@ function checkEarlyUse({ before, after }: Change): Refusal | undefined {
   );
 }
 
-/** The refusals that reading both versions is enough for. */
-export function checkStatically(change: Change, by: Author): Refusal | undefined {
+/** ESLint's own fix of a finding in a type, such as `Array<T>` to `T[]`, has to change that type. */
+function isAboutAType({ before }: Change, { by, target }: Proposal): boolean {
+  if (by !== 'eslint' || !target) return false;
+  const types = nodesIn(before.fn.node).filter(
+    ({ type }) => type === 'TSTypeAnnotation' || type === 'TSTypeParameterDeclaration',
+  );
+  return types.some((node) => overlaps(spanOf(node), target));
+}
+
+/** The refusals that reading both versions is enough for. `typesAreChecked`: the repo's checks include a type check. */
+export function checkStatically(change: Change, proposal: Proposal, typesAreChecked: boolean): Refusal | undefined {
   return (
-    checkSignature(change) ??
+    checkSignature(change, typesAreChecked && isAboutAType(change, proposal)) ??
     checkComments(change) ??
     checkTypeEscapes(change) ??
-    (by === 'eslint' ? undefined : checkInnerTypes(change)) ??
+    (proposal.by === 'eslint' ? undefined : checkInnerTypes(change)) ??
     checkOutsideNames(change) ??
     checkEarlyUse(change)
   );

@@ -121,7 +121,24 @@ function alignStatements(site: Site, block: TSESTree.BlockStatement | TSESTree.S
   return [...edits, { start: tail.start, end: lastLine, text: site.style.paddedBlocks ? eol + eol : eol }];
 }
 
+/** Names that were lined up under the first one, before `var` grew into `const`. */
+function realignNames({ source, edited, style }: Site, node: TSESTree.VariableDeclaration): Edit[] {
+  const [first, second] = node.declarations;
+  if (
+    node.kind !== 'const' ||
+    !second ||
+    style.indent.length === 4 ||
+    !overlaps(edited, { start: node.range[0], end: first.range[0] })
+  )
+    return [];
+  const aligned = indentAt(source.text, node.range[0]) + ' '.repeat('var '.length);
+  return indentAt(source.text, second.range[0]) === aligned
+    ? reindent(source, { start: first.range[1], end: node.range[1] }, aligned, `${aligned}  `)
+    : [];
+}
+
 function tidyNode(site: Site, node: Node): Edit[] {
+  if (node.type === 'VariableDeclaration') return realignNames(site, node);
   if (node.type === 'TemplateLiteral') return tidyTemplate(site, node);
   if (node.type === 'Property' && node.method) return tidyMethod(site, node);
   if (node.type !== 'BlockStatement' && node.type !== 'SwitchCase') return [];
@@ -130,12 +147,10 @@ function tidyNode(site: Site, node: Node): Edit[] {
     node.range[0] === site.edited.start &&
     node.body[0]?.range[0] === node.range[0] + 1;
   if (!wasJustBraced) return contains(spanOf(node), site.edited) ? alignStatements(site, node) : [];
-  // A statement that shares its line with the code before it keeps to that line.
-  const head = node.parent.range[0];
-  const ownLine =
-    startsLine(site.source.text, head) ||
-    /\belse\s+$/.test(site.source.text.slice(lineStart(site.source.text, head), head));
-  return ownLine
+  // A block that is written on one line keeps to that line.
+  let around: Node = node.parent;
+  while (around.parent && around.type !== 'BlockStatement') around = around.parent;
+  return site.source.slice(spanOf(around)).includes('\n')
     ? openBlock(site, node)
     : [
         { start: node.range[0], end: node.range[0] + 1, text: '{ ' },

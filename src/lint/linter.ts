@@ -9,10 +9,10 @@ import type { LinterInfo, LinterSetup, LintOutcome, LintRequest } from './protoc
 // Typed rules build a whole TypeScript program before they answer for the first file.
 const LINT_TIMEOUT_MS = 10 * 60_000;
 
-async function configKind(root: string, tracked: string[]): Promise<LinterSetup['config']> {
+function configKind(root: string, tracked: string[]): LinterSetup['config'] {
   const flat = /(^|\/)eslint\.config\.[cm]?[jt]s$/;
   const eslintrc = /(^|\/)\.eslintrc(\.(c?js|json|ya?ml))?$/;
-  const manifest = (await readIfThere(path.join(root, 'package.json'))) ?? '';
+  const manifest = readIfThere(path.join(root, 'package.json')) ?? '';
   const kindAmong = (files: string[]): LinterSetup['config'] | undefined => {
     if (files.some((file) => flat.test(file))) return 'flat';
     return files.some((file) => eslintrc.test(file)) || /"eslintConfig"\s*:/.test(manifest) ? 'eslintrc' : undefined;
@@ -22,6 +22,8 @@ async function configKind(root: string, tracked: string[]): Promise<LinterSetup[
 
 /** The repo's ESLint and Prettier. They are the repo's code, so they run in one child, without our secrets. */
 export class Linter {
+  private idle: string[] | undefined;
+
   private constructor(
     private readonly worker: Worker<LintRequest, unknown>,
     private readonly setup: LinterSetup,
@@ -29,7 +31,7 @@ export class Linter {
   ) {}
 
   static async open(root: string, tracked: string[], rules: Rules): Promise<Linter> {
-    const setup = { root, rules, config: await configKind(root, tracked) };
+    const setup = { root, rules, config: configKind(root, tracked) };
     const worker = new Worker<LintRequest, unknown>({
       script: 'dist/src/lint/child.js',
       cwd: root,
@@ -49,6 +51,13 @@ export class Linter {
     }
   }
 
+  get notes(): string[] {
+    return (this.idle ?? []).map(
+      (ruleId) =>
+        `"${ruleId}" under "rules" applied to no file, because the repo's ESLint config loads its plugin for none of tonight's.`,
+    );
+  }
+
   get description(): string {
     const { version, bundled } = this.info;
     const config = this.setup.config === 'none' ? ' with its recommended rules' : '';
@@ -57,7 +66,10 @@ export class Linter {
 
   async lint(file: string, text: string): Promise<LintOutcome> {
     try {
-      return (await this.worker.ask({ op: 'lint', setup: this.setup, file, text })) as LintOutcome;
+      const outcome = (await this.worker.ask({ op: 'lint', setup: this.setup, file, text })) as LintOutcome;
+      if (outcome.kind === 'linted')
+        this.idle = (this.idle ?? Object.keys(this.setup.rules)).filter((ruleId) => !outcome.adopted.includes(ruleId));
+      return outcome;
     } catch (error) {
       const why = messageOf(error).trim();
       if (why.startsWith('Could not find config file')) return { kind: 'ignored' };

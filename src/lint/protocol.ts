@@ -14,7 +14,12 @@ export interface LintMessage {
 }
 
 export type LintOutcome =
-  | { kind: 'linted'; messages: LintMessage[]; /** How many messages disable comments hide. */ silenced: number }
+  | {
+      kind: 'linted';
+      messages: LintMessage[];
+      /** How many messages disable comments hide. */ silenced: number;
+      /** Which of the rules to adopt applied. */ adopted: string[];
+    }
   | { kind: 'ignored' }
   | { kind: 'failed'; why: string };
 

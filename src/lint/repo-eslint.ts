@@ -71,23 +71,21 @@ export class RepoEslint {
   }
 
   /** A plugin's rule is an error in a file whose config lacks the plugin, so each file adopts only what it can. */
-  private async engineFor(filePath: string): Promise<ESLint | undefined> {
+  private async adoptable(filePath: string): Promise<string[] | undefined> {
     const plain = this.engineWith([]);
     if (await plain.isPathIgnored(filePath)) return undefined;
     const { plugins = [] } = (await plain.calculateConfigForFile(filePath)) as { plugins?: object };
     const loaded = Array.isArray(plugins) ? (plugins as string[]) : Object.keys(plugins);
-    const engine = this.engineWith(
-      Object.keys(this.setup.rules).filter((ruleId) => [undefined, ...loaded].includes(pluginOf(ruleId))),
-    );
-    await engine.calculateConfigForFile(filePath);
-    return engine;
+    return Object.keys(this.setup.rules).filter((ruleId) => [undefined, ...loaded].includes(pluginOf(ruleId)));
   }
 
   /** Throws on a broken config. A file that does not parse, or crashes a rule, is an outcome. */
   async lint(file: string, text: string): Promise<LintOutcome> {
     const filePath = path.join(this.setup.root, file);
-    const engine = await this.engineFor(filePath);
-    if (!engine) return { kind: 'ignored' };
+    const adopted = await this.adoptable(filePath);
+    if (!adopted) return { kind: 'ignored' };
+    const engine = this.engineWith(adopted);
+    await engine.calculateConfigForFile(filePath);
     const results = await engine.lintText(text, { filePath }).catch((error: Error) => error);
     if (results instanceof Error) return { kind: 'failed', why: `a rule crashed: ${results.message.split('\n')[0]}` };
     const [result] = results;
@@ -95,6 +93,12 @@ export class RepoEslint {
     const fatal = result.messages.find((message) => message.fatal);
     if (fatal)
       return { kind: 'failed', why: `${fatal.message.split('\n')[0]}${fatal.line ? ` (line ${fatal.line})` : ''}` };
+
+    // With an eslintrc config, an unknown rule is a message and not an error.
+    const unknown = result.messages.find(
+      ({ ruleId, message }) => adopted.includes(ruleId ?? '') && message.startsWith('Definition for rule '),
+    );
+    if (unknown) throw new Error(`there is no rule "${unknown.ruleId}"`);
 
     const meta = engine.getRulesMetaForResults(results);
     const messages = result.messages.flatMap(
@@ -117,6 +121,6 @@ export class RepoEslint {
         ];
       },
     );
-    return { kind: 'linted', messages, silenced: result.suppressedMessages?.length ?? 0 };
+    return { kind: 'linted', messages, adopted, silenced: result.suppressedMessages?.length ?? 0 };
   }
 }

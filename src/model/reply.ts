@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseJson } from '../system/json.js';
 
 export interface ToolCall {
   name: string;
@@ -31,14 +32,6 @@ export const Completion = z.object({
     .min(1),
   usage: z.object({ prompt_tokens: z.number().catch(0), completion_tokens: z.number().catch(0) }).nullish(),
 });
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 export function readCompletion(
   { choices: [choice], usage }: z.infer<typeof Completion>,

@@ -37,6 +37,6 @@ export function code(text: string, longest = 300): string {
 export function inertJson(value: unknown): string {
   const escape = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return JSON.stringify(value).replace(/"(?:[^"\\]|\\.)*"/g, (text) =>
-    text.replace(/[@#<>[\] :!\u0080-\uffff]|(?<=-)-|(?<=\bgh)-/gi, escape),
+    text.replace(/[@#<>[\] :!\u0080-\uffff]|(?<=-)-|(?<=gh)-/gi, escape),
   );
 }

@@ -16,6 +16,8 @@ export const HAZARDS: Record<string, string> = {
   'no-implicit-coercion':
     '`Number(x)` and `String(x)` accept a BigInt and a Symbol where `+x` and `"" + x` throw, and `String` tries `toString` before `valueOf`.',
   'object-shorthand': 'A method cannot be called with `new`. Functions that look like constructors were left alone.',
+  '@typescript-eslint/no-wrapper-object-types':
+    '`object` excludes the primitives that `Object` allows. The type check covers callers in this repo only.',
   'prefer-spread': 'Spreading needs an iterable, where `apply` also takes an array-like object.',
   'prefer-object-spread': 'Spreading defines properties, where `Object.assign` calls setters.',
 };

@@ -7,7 +7,7 @@ import { LineBudget } from '../judge/budget.js';
 import { dropOffenders } from '../judge/checks/bisect.js';
 import { Checks } from '../judge/checks/checks.js';
 import { provideDependencies } from '../judge/checks/dependencies.js';
-import { discoverChecks } from '../judge/checks/discover.js';
+import { discoverChecks, isTypeCheck } from '../judge/checks/discover.js';
 import { Grader } from '../judge/evidence/grader.js';
 import { SUPPRESSIONS_FILE } from '../judge/suppressions.js';
 import type { Redo } from '../judge/tracked-file.js';
@@ -79,8 +79,11 @@ function declineReverted({ draft: { holdsPersonsWork, refusals }, start }: Job, 
   for (const id of reverted.flatMap(({ ids }) => ids)) refusals.declined.add(id);
 }
 
-async function openChecks({ request, repo: { clone, settings }, start }: Job, dependencies: string): Promise<Checks> {
-  const commands = settings.checks ?? (await discoverChecks(clone.root));
+async function openChecks(
+  { request, repo: { clone, settings }, start, tracked }: Job,
+  dependencies: string,
+): Promise<Checks> {
+  const commands = settings.checks ?? (await discoverChecks(clone.root, tracked));
   const { minutes, minutesPerCheck } = settings.limits;
   const tree = await clone.git.line(['rev-parse', `${start.commit}^{tree}`]);
   return new Checks({
@@ -152,7 +155,7 @@ export async function mend(job: Job): Promise<Mended> {
   // An install script may have written to tracked files.
   await clone.reset(start.commit);
   const checks = await openChecks(job, dependencies);
-  const suppressions = await readIfThere(path.join(clone.root, SUPPRESSIONS_FILE));
+  const suppressions = readIfThere(path.join(clone.root, SUPPRESSIONS_FILE));
 
   const linter = await Linter.open(clone.root, tracked, settings.rules);
   const grader = new Grader();
@@ -163,6 +166,7 @@ export async function mend(job: Job): Promise<Mended> {
     budget,
     threshold: settings.complexityThreshold,
     trustedRules: settings.trustedRules,
+    typesAreChecked: checks.commands.some(isTypeCheck),
     declined: draft.refusals.declined,
   };
   const workspace = new Workspace(clone.root, court, suppressions);
@@ -179,7 +183,7 @@ export async function mend(job: Job): Promise<Mended> {
       checks: checks.report(),
       model: model.usage,
       scan: { files: workspace.files.size, eslint: linter.description, skipped },
-      notes: model.notes,
+      notes: [...linter.notes, ...model.notes],
     };
   } finally {
     await Promise.all([linter.close(), grader.close(), model.close()]);

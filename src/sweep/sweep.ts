@@ -58,7 +58,7 @@ async function runNight(
   const { workspace, findings, checks, model, scan } = mended;
 
   if (workspace?.fixes.length) request.progress('commit', count(workspace.fixes.length, 'fix', 'fixes'));
-  const committed = await commitFixes(repo, draft, start, workspace);
+  const committed = await commitFixes(repo, draft, start, workspace, checks);
   const flagged = findings.filter((finding) => finding.status === 'flagged');
   const ranOutOfRoom =
     Boolean(workspace?.court.budget.draftIsFull) && flagged.some(({ reason }) => reason === 'over-limit');

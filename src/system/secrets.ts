@@ -17,12 +17,14 @@ const SECRET_NAME = /TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)(KEY|APIKEY|PAT|AUTH)($|
 const OWN_NAME =
   /^(GIT_(?!SSL_)|NIGHTMEND_|NODE_CHANNEL|NODE_TEST|VITEST|INIT_CWD$|PM2_|pm_|npm_(package|lifecycle|command|config_local_prefix))/;
 
+export function isSecretVariable(name: string, value = ''): boolean {
+  return SECRET_NAME.test(name) || mask(value) !== value;
+}
+
 /** The environment for the repo's code: ours, less anything that is or looks like a credential. */
 export function environmentWithoutSecrets(): Record<string, string> {
   const entries = Object.entries(process.env).flatMap(([name, value]) =>
-    value === undefined || SECRET_NAME.test(name) || OWN_NAME.test(name) || mask(value) !== value
-      ? []
-      : [[name, value] as const],
+    value === undefined || isSecretVariable(name, value) || OWN_NAME.test(name) ? [] : [[name, value] as const],
   );
   return Object.fromEntries(entries);
 }

@@ -35,6 +35,10 @@ function typeErrorsIn(output: string): string[] {
   );
 }
 
+function gist(error: string): string {
+  return /^.*?: TS\d+/.exec(error)![0];
+}
+
 function summarise({ timedOut, output }: CommandResult): string {
   if (timedOut) return 'it did not end in time';
   const failures = output.split('\n').filter((line) => /^\s*(not ok|✖|✗|×|FAIL|●|\w*Error\b|\d+\) )/.test(line));
@@ -79,7 +83,7 @@ export class Checks {
   /** `afresh` sets the cached result aside, for when the machine may have changed under it. */
   async baseline(afresh = false): Promise<Record<string, Baseline>> {
     const { commands, cacheFile } = this.site;
-    if (!afresh) this.baselines ??= await readJson(cacheFile);
+    if (!afresh) this.baselines ??= readJson(cacheFile);
     if (this.baselines && !afresh) return this.baselines;
 
     const first = await this.run(new Map(), commands);
@@ -108,7 +112,10 @@ export class Checks {
       const before = baselines[command]!;
       if (result.ok || (!before.ok && before.typeErrors.length === 0)) continue;
       const errors = typeErrorsIn(result.output);
-      const added = surplus(errors, before.typeErrors);
+      // An error that was there before may now print a name or a type another way.
+      const reworded = surplus(before.typeErrors, errors).map(gist);
+      const unknown = surplus(errors, before.typeErrors);
+      const added = surplus(unknown.map(gist), reworded).map((kind) => unknown.find((error) => gist(error) === kind));
       if (added.length > 0) return { command, summary: added.slice(0, 3).join('\n') };
       if (before.ok || errors.length === 0) return { command, summary: summarise(result) };
     }

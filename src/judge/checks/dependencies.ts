@@ -6,6 +6,7 @@ import { lastLines, runCommand } from '../../system/command.js';
 import { RunError } from '../../system/errors.js';
 import { readIfThere, writeWhole } from '../../system/files.js';
 import { shortHash } from '../../system/hash.js';
+import { mask } from '../../system/secrets.js';
 import { packageToolOf, readJson, type Manifest } from './project.js';
 
 export interface DependencySite {
@@ -17,6 +18,12 @@ export interface DependencySite {
 
 const INSTALL_TIMEOUT_MS = 30 * 60_000;
 const STAMP = '.git/nightmend-dependencies';
+
+/** A private registry needs its token, unless that is the forge's too: install scripts would see it. */
+function registryToken(): string | undefined {
+  const token = process.env.NPM_TOKEN ?? '';
+  return token && mask(token) === token ? token : undefined;
+}
 
 function isInside(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder + path.sep);
@@ -38,26 +45,20 @@ async function copyTree(from: string, to: string, moves: [string, string][]): Pr
   );
 }
 
-async function installedVersions(folder: string, names: string[]): Promise<(string | undefined)[]> {
-  return Promise.all(
-    names.map(
-      async (name) => (await readJson<{ version?: string }>(folder, 'node_modules', name, 'package.json'))?.version,
-    ),
-  );
+function installedVersions(folder: string, names: string[]): (string | undefined)[] {
+  return names.map((name) => readJson<{ version?: string }>(folder, 'node_modules', name, 'package.json')?.version);
 }
 
 /** Whether the checkout's packages are the ones that the swept commit asks for. It may be on another branch, or behind. */
-async function checkoutFits(
+function checkoutFits(
   { checkout, root }: DependencySite,
   wanted: Record<string, string>,
   lockfile: string | undefined,
-): Promise<boolean> {
+): boolean {
   if (!existsSync(path.join(checkout, 'node_modules'))) return false;
-  if (lockfile && (await readIfThere(path.join(checkout, lockfile))) !== (await readIfThere(path.join(root, lockfile))))
-    return false;
-  const locked = (await readJson<{ packages?: Record<string, { version?: string }> }>(root, 'package-lock.json'))
-    ?.packages;
-  const versions = await installedVersions(checkout, Object.keys(wanted));
+  if (lockfile && readIfThere(path.join(checkout, lockfile)) !== readIfThere(path.join(root, lockfile))) return false;
+  const locked = readJson<{ packages?: Record<string, { version?: string }> }>(root, 'package-lock.json')?.packages;
+  const versions = installedVersions(checkout, Object.keys(wanted));
   return Object.entries(wanted).every(([name, range], index) => {
     const required = locked?.[`node_modules/${name}`]?.version ?? (semver.validRange(range) ? range : '*');
     return (
@@ -70,7 +71,7 @@ async function checkoutFits(
 /** Gives the clone its `node_modules`, unless it has the right ones. Returns a key that changes when they do. */
 export async function provideDependencies(site: DependencySite, announce: (text: string) => void): Promise<string> {
   const { checkout, root, tracked } = site;
-  const manifest = (await readJson<Manifest>(root, 'package.json')) ?? {};
+  const manifest = readJson<Manifest>(root, 'package.json') ?? {};
   const wanted = { ...manifest.dependencies, ...manifest.devDependencies };
   const { lockfile, install } = packageToolOf(root);
   const folders = [
@@ -80,14 +81,14 @@ export async function provideDependencies(site: DependencySite, announce: (text:
       !folder.includes('node_modules') &&
       !tracked.some((file) => file.startsWith(`${path.join(folder, 'node_modules')}/`)),
   );
-  const fits = await checkoutFits(site, wanted, lockfile);
-  const lock = lockfile && (await readIfThere(path.join(root, lockfile)));
+  const fits = checkoutFits(site, wanted, lockfile);
+  const lock = lockfile && readIfThere(path.join(root, lockfile));
   const copied = fits && [
     await readdir(path.join(checkout, 'node_modules')),
-    await installedVersions(checkout, Object.keys(wanted)),
+    installedVersions(checkout, Object.keys(wanted)),
   ];
   const key = shortHash([process.versions.modules, wanted, lock, folders, copied], 32);
-  if ((await readIfThere(path.join(root, STAMP))) === key) return key;
+  if (readIfThere(path.join(root, STAMP)) === key) return key;
 
   await rm(path.join(root, STAMP), { force: true });
   for (const folder of folders) await rm(path.join(root, folder, 'node_modules'), { recursive: true, force: true });
@@ -109,7 +110,7 @@ export async function provideDependencies(site: DependencySite, announce: (text:
     const { ok, output } = await runCommand(install, {
       cwd: root,
       timeoutMs: INSTALL_TIMEOUT_MS,
-      env: { CI: 'true', NPM_TOKEN: process.env.NPM_TOKEN },
+      env: { CI: 'true', NPM_TOKEN: registryToken() },
     });
     if (!ok) {
       const remedy = `Install the base branch's dependencies in ${checkout}; nightmend then copies them from there.`;

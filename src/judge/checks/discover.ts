@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { isTypeScript } from '../../lint/source.js';
+import { writeWhole } from '../../system/files.js';
 import { packageToolOf, readJson, type Manifest } from './project.js';
 
+const OWN_TSCONFIG = '.git/nightmend-tsconfig.json';
 const TYPE_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'types', 'tsc'];
 
 /** Folders to find a check's commands in, as `npm run` would. Our own TypeScript comes last, for a repo that has none. */
@@ -17,17 +20,38 @@ export function checkPath(root: string, inherited: string | undefined): string {
     .join(path.delimiter);
 }
 
+export function isTypeCheck(command: string): boolean {
+  return /\btsc\b/.test(command) || TYPE_SCRIPTS.some((script) => command.endsWith(` ${script}`));
+}
+
+/** TypeScript without a tsconfig.json is still checked, by general settings. Only errors that a fix adds count. */
+async function typeCommand(root: string, tracked: string[]): Promise<string | undefined> {
+  const tsconfig = readJson<{ references?: unknown[] }>(root, 'tsconfig.json');
+  if (tsconfig) return tsconfig.references?.length ? 'tsc --build' : 'tsc --noEmit';
+  const files = tracked
+    .filter((file) => isTypeScript(file) && !file.includes('node_modules/'))
+    .map((file) => `../${file}`);
+  if (files.every((file) => /[.-]d\.[cm]?ts$/.test(file))) return undefined;
+  const compilerOptions = {
+    strict: true,
+    skipLibCheck: true,
+    target: 'esnext',
+    module: 'esnext',
+    moduleResolution: 'bundler',
+    jsx: 'preserve',
+  };
+  await writeWhole(path.join(root, OWN_TSCONFIG), JSON.stringify({ compilerOptions, files }));
+  return `tsc --noEmit -p ${OWN_TSCONFIG}`;
+}
+
 /** Build, types and tests, as far as the repo has them. Its lint script is left out, because some rewrite files. */
-export async function discoverChecks(root: string): Promise<string[]> {
-  const { scripts = {} } = (await readJson<Manifest>(root, 'package.json')) ?? {};
-  const tsconfig = await readJson<{ references?: unknown[] }>(root, 'tsconfig.json');
+export async function discoverChecks(root: string, tracked: string[]): Promise<string[]> {
+  const { scripts = {} } = readJson<Manifest>(root, 'package.json') ?? {};
   const { name } = packageToolOf(root);
   const typeScript = TYPE_SCRIPTS.find((script) => scripts[script] && !/\s(-w|--watch)\b/.test(scripts[script]));
-  const tsc = tsconfig?.references?.length ? 'tsc --build' : 'tsc --noEmit';
+  const types = typeScript ? `${name} run ${typeScript}` : await typeCommand(root, tracked);
   const hasTests = scripts.test && !scripts.test.includes('no test specified');
-  return [
-    scripts.build && `${name} run build`,
-    typeScript ? `${name} run ${typeScript}` : tsconfig && tsc,
-    hasTests && `${name} test`,
-  ].filter((command): command is string => Boolean(command));
+  return [scripts.build && `${name} run build`, types, hasTests && `${name} test`].filter(
+    (command): command is string => Boolean(command),
+  );
 }

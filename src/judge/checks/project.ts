@@ -34,7 +34,7 @@ export function packageToolOf(root: string): PackageTool {
   return locked ?? { name: 'npm', install: 'npm install --include=dev --no-audit --no-fund --no-package-lock' };
 }
 
-export async function readJson<Content>(...file: string[]): Promise<Content | undefined> {
-  const text = await readIfThere(path.join(...file));
+export function readJson<Content>(...file: string[]): Content | undefined {
+  const text = readIfThere(path.join(...file));
   return text === undefined ? undefined : (parse(text, [], { allowTrailingComma: true }) as Content | undefined);
 }

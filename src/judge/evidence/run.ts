@@ -85,13 +85,14 @@ export class Runner {
     for (let turn = 0; turn < MOST_CALLBACKS && turn < trace.escaped.length * 2 && !run.endless; turn += 1) {
       // Each is called twice, because a closure may keep state.
       const callback = trace.escaped[turn >> 1]!;
-      const args = Array.from({ length: Math.max(callback.length, 1) + random.below(2) }, (_, index) =>
-        world.value(`callback${turn}[${index}]`, `callback#${index}`),
-      );
-      const isClass = Function.prototype.toString.call(callback).startsWith('class');
-      await this.observe('then its callback ', () =>
-        isClass ? Reflect.construct(callback, args) : callback.apply(world.objectAt('callback this'), args),
-      );
+      await this.observe('then its callback ', () => {
+        const length = Math.max(callback.length, 1) + random.below(2);
+        const args = Array.from({ length }, (_, index) =>
+          world.value(`callback${turn}[${index}]`, `callback#${index}`),
+        );
+        const isClass = Function.prototype.toString.call(callback).startsWith('class');
+        return isClass ? Reflect.construct(callback, args) : callback.apply(world.objectAt('callback this'), args);
+      });
     }
     if (!run.endless) await this.observe('', () => trace.finish(), false);
     return run;

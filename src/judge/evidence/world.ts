@@ -209,12 +209,12 @@ export class World {
             Object(value) === value && this.randomAt(`${this.trace.nameOf(value)} instanceof ${path}`).chance(0.5);
         if (key === 'toString' && !Object.hasOwn(target, key)) return this.trace.named(pathOf(key), () => `[${path}]`);
         const isBuiltIn = key in target && !(key === 'constructor' && !Object.hasOwn(target, key));
-        // An object with a `then` would be taken for a promise.
+        // An object with a `then` would be taken for a promise, and one with an `apply` for a function.
         if (
           typeof key === 'symbol' ||
           isBuiltIn ||
           removed.has(key) ||
-          (['then', 'toJSON'].includes(key) && !listed.has(key))
+          (['then', 'toJSON', 'apply', 'call', 'bind'].includes(key) && !listed.has(key))
         )
           return Reflect.get(target, key, proxy);
         return key === 'prototype' ? this.objectAt(pathOf(key)) : derived(key);

@@ -1,0 +1,196 @@
+import fs from 'node:fs';
+import fc from 'fast-check';
+import MarkdownIt from 'markdown-it';
+import { expect, test } from 'vitest';
+import { composeBody, LONGEST_BODY } from '../../src/draft/body.js';
+import { readBoxes } from '../../src/draft/boxes.js';
+import { describe } from '../../src/draft/description.js';
+import { readMarker } from '../../src/draft/marker.js';
+import { planDraft } from '../../src/draft/policy.js';
+import { inertName, readTrailers } from '../../src/draft/trailers.js';
+import { inertJson } from '../../src/report/text.js';
+import { createRepo, fixable } from '../support/repo.js';
+
+const NO_BOXES = { unticked: [], reticked: [] };
+const MARKER = {
+  round: 1,
+  since: 'all',
+  proposed: ['0123456789ab'],
+  declined: [],
+  restored: [],
+  owed: [],
+  title: 'Title',
+  byTitle: false,
+};
+const nasty = fc
+  .array(
+    fc.constantFrom(
+      '@team',
+      'fixes #1',
+      'GH-1',
+      '`',
+      '```',
+      '<img src=x>',
+      '-->',
+      '\n',
+      '\r',
+      ' ',
+      '](',
+      '|',
+      '\\',
+      '[skip ci]',
+      '- [ ] a <!-- fix:ffffffffffff -->',
+    ),
+    { minLength: 1, maxLength: 6 },
+  )
+  .map((parts) => parts.join(''));
+
+function bodyWith(text, old = '') {
+  const fix = {
+    ids: ['0123456789ab'],
+    file: text,
+    line: 1,
+    ruleId: text,
+    function: text,
+    by: 'model',
+    tool: 'autofix',
+    evidence: 'compared',
+  };
+  const flagged = ['changes-behaviour', 'too-complex', 'module-level'].map((reason) => ({
+    id: 'ba9876543210',
+    file: text,
+    lineAfter: 1,
+    ruleId: text,
+    function: text,
+    message: text,
+    detail: text,
+    reason,
+  }));
+  const checks = [{ command: text, outcome: 'passed' }];
+  const contents = {
+    fixes: [fix],
+    flagged,
+    checks,
+    scanned: text,
+    keptBranch: text,
+    linkToFix: () => 'https://example.invalid/a',
+    linkToFinding: () => undefined,
+  };
+  return composeBody(old, { ...MARKER, title: text }, (room) => describe(contents, NO_BOXES, room));
+}
+
+test('text from a repo, a linter or a model stays text in the body', () => {
+  fc.assert(
+    fc.property(nasty, (text) => {
+      const body = bodyWith(text);
+      const live = new MarkdownIt({ html: true })
+        .render(body)
+        .replace(/<code>[^]*?<\/code>|<!-- nightmend:v1 [^>@#]* -->/g, '');
+      expect(live).not.toMatch(/@team|#1|GH-1|<img|ffffffffffff/);
+      expect([readBoxes(body), readMarker(body).title]).toEqual([NO_BOXES, text]);
+      expect(bodyWith(text, body.replaceAll('\n', '\r\n'))).toBe(body);
+    }),
+    { seed: 9, numRuns: 200 },
+  );
+});
+
+test('and in a commit message', () => {
+  fc.assert(
+    fc.property(nasty, (text) => {
+      expect(inertName(text) + inertJson({ text })).not.toMatch(/[@#\n]|GH-1|skip ci/);
+      expect(JSON.parse(inertJson({ text }))).toEqual({ text });
+    }),
+    { seed: 9, numRuns: 200 },
+  );
+});
+
+test('with 5,000 flagged findings the body fits, and the full report is kept', async () => {
+  const name = '@team fixes #1 `<b>.js';
+  const repo = await createRepo({
+    [name]: fixable('one') + Array.from({ length: 5000 }, (_, index) => `var v${index} = 1;\n`).join(''),
+  });
+  const night = await repo.runNight();
+  const { body } = await repo.draft();
+
+  expect(body.length).toBeLessThan(LONGEST_BODY);
+  expect(body).toContain('4,975 more');
+  expect(body).toContain('/%40team%20fixes%20%231%20%60%3Cb%3E.js#L3)');
+  expect(fs.readFileSync(`${night.reportFolder}/report.md`, 'utf8').match(/`no-var`/g)).toHaveLength(5000);
+  expect(repo.draftCommits('%B').join()).not.toMatch(/@|#/);
+});
+
+test("with thousands of fixes and a person's essay, the body still fits and keeps the essay", () => {
+  const fixes = Array.from({ length: 3500 }, (_, line) => ({
+    ids: [String(line).padStart(12, '0')],
+    file: 'ü'.repeat(80),
+    line,
+    ruleId: `rule${line % 9}`,
+    function: 'f',
+    by: 'eslint',
+    evidence: 'identical',
+  }));
+  const contents = {
+    fixes,
+    flagged: [],
+    checks: [],
+    scanned: '',
+    linkToFix: () => `https://example.invalid/${'a'.repeat(200)}`,
+  };
+  const essay = 'Words. '.repeat(3000).trim();
+  const body = composeBody(essay, { ...MARKER, proposed: fixes.flatMap(({ ids }) => ids) }, (room) =>
+    describe(contents, NO_BOXES, room),
+  );
+  expect(Buffer.byteLength(body)).toBeLessThanOrEqual(LONGEST_BODY);
+  expect([body.includes(essay), body.includes('3,500 fixes'), readMarker(body).proposed.length]).toEqual([
+    true,
+    true,
+    3500,
+  ]);
+});
+
+test("no plan replaces a branch that holds a person's commits, or writes to a pull request that is not a draft of ours", () => {
+  const facts = fc.record({
+    pull: fc.constantFrom('none', 'draft', 'ready', 'foreign'),
+    branch: fc.constantFrom('none', 'leftover', 'ours', 'shared'),
+    base: fc.constantFrom('merges', 'conflicts', 'rewritten'),
+    unticked: fc.constantFrom('none', 'separable', 'tangled'),
+    isFull: fc.boolean(),
+  });
+  fc.assert(
+    fc.property(facts, (given) => {
+      const { kind } = planDraft(given);
+      if (given.branch === 'shared') expect(['append', 'pause']).toContain(kind);
+      if (given.pull === 'ready' || given.pull === 'foreign') expect(kind).toBe('pause');
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+});
+
+test('version 1 of the marker and the trailers opens whole, and a later version is not guessed at', () => {
+  const marker = `<!-- nightmend:v1 {"round":1,"since":"all","proposed":"yny+wOKM","declined":"","restored":"","owed":"","lines":"iZxx","title":"T","byTitle":true} -->`;
+  expect(readMarker(marker)).toMatchObject({ proposed: ['ca7cbec0e28c'], byTitle: true });
+  expect(() => readMarker(marker.replace('v1', 'v2'))).toThrow(/newer nightmend/);
+
+  const fix = {
+    ids: ['ca7cbec0e28c'],
+    file: 'a.js',
+    line: 3,
+    ruleId: 'curly',
+    function: 'one',
+    by: 'eslint',
+    tool: 'autofix',
+    evidence: 'identical',
+  };
+  const message = `Fix\n\nNightmend-Version: 1\nNightmend-Base: ${'a'.repeat(40)}\nNightmend-Round: 2\nNightmend-Fix: ${JSON.stringify(fix)}\nNightmend-Withdrawn: 0123456789ab\nNightmend-Patch: d232de8be1a23543\n`;
+  const commit = {
+    sha: 'b'.repeat(40),
+    parents: ['a'.repeat(40)],
+    message,
+    diff: 'diff --git a/a.js b/a.js\n@@ -1 +1 @@\n-a\n+b\n',
+  };
+  expect(readTrailers(commit)).toMatchObject({ isOurs: true, round: 2, fixes: [fix], withdrawn: ['0123456789ab'] });
+  expect(readTrailers({ ...commit, diff: `${commit.diff}+c\n` }).isOurs).toBe(false);
+  expect(() => readTrailers({ ...commit, message: message.replace('Version: 1', 'Version: 2') })).toThrow(
+    /newer nightmend/,
+  );
+});

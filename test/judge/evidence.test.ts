@@ -1,0 +1,118 @@
+import { afterAll, expect, test } from 'vitest';
+import { Grader } from '../../src/judge/evidence/grader.js';
+import { Source } from '../../src/lint/source.js';
+import { useWorkspaces } from '../support/workspace.js';
+
+const grader = new Grader();
+afterAll(() => grader.close());
+
+function grade(code, from, to, file = 'a.ts') {
+  expect(code).toContain(from);
+  const [before, after] = [code, code.replace(from, () => to)]
+    .map((text) => new Source(file, text))
+    .map((source) => ({ source, fn: source.functions[0] }));
+  return grader.grade({ before, after });
+}
+
+test.for([
+  ['braces', 'function f(a) { if (a) return 1; }', 'return 1;', '{ return 1; }', 'identical'],
+  ['a type', 'function f(a) { const b: Array<T> = a; return b; }', 'Array<T>', 'T[]', 'identical'],
+  ['a template', 'function f(a) { return "<" + a.name + ">"; }', '"<" + a.name + ">"', '`<${a.name}>`', 'compared'],
+  ['apply and spread', 'function f(...a) { return o.g.apply(o, a); }', 'o.g.apply(o, a)', 'o.g(...a)', 'compared'],
+  [
+    'a private field and super',
+    'class A extends B { #n; m(a) { return super.m("x" + this.#n, a); } }',
+    '"x" + this.#n',
+    '`x${this.#n}`',
+    'compared',
+  ],
+  [
+    'a constructor',
+    'class A extends B { constructor(private a = "x" + id()) { super(a); } }',
+    '"x" + id()',
+    '`x${id()}`',
+    'compared',
+  ],
+  [
+    'a branch behind a literal',
+    'function f(a) { if (a.kind === "rare" && a.size > 4096) return "x" + a.size; }',
+    '"x" + a.size',
+    '`x${a.size}`',
+    'compared',
+  ],
+  ['a generator', 'function* f(a) { for (const b of a) yield "x" + b; }', '"x" + b', '`x${b}`', 'compared'],
+  [
+    'a branch that no input reaches',
+    'function f(a) { if (/^q{7}z$/.test(a)) return a + 1; }',
+    'a + 1',
+    'a - 1',
+    'unknown',
+  ],
+  ['eval', 'function f(a) { return eval("a"); }', 'f(a)', 'f(b)', 'unknown'],
+  ['a boundary', 'function f(a) { return a > 1024 ? 1 : 2; }', '>', '>=', 'differs'],
+  ['loose equality', 'function f(a, b) { return a.id == b.id; }', '==', '===', 'differs'],
+  ['the order of calls', 'function f() { open(); close(); }', 'open(); close();', 'close(); open();', 'differs'],
+  ['a lost receiver', 'function f(a) { return o.g(a); }', 'return o.g(a);', 'const { g } = o; return g(a);', 'differs'],
+  [
+    'a read moved across a call',
+    'function f(a) { const n = a.size; a.grow(); return n; }',
+    'const n = a.size; a.grow();',
+    'a.grow(); const n = a.size;',
+    'differs',
+  ],
+  ['a write', 'function f(a) { a.seen = true; count += 1; }', 'count += 1;', '', 'differs'],
+  [
+    'a copy for the same object',
+    'function f() { const a = []; keep(a); return a; }',
+    'return a',
+    'return []',
+    'differs',
+  ],
+  ["an error's message", 'function f(a) { if (!a) throw new Error("no a"); }', 'no a', 'missing', 'differs'],
+  ['a lost await', 'async function f() { try { return await g(); } catch { return 0; } }', 'await ', '', 'differs'],
+  ['a returned closure', 'function f() { let n = 0; return () => n++; }', 'n++', 'n', 'differs'],
+  [
+    'var in a loop with closures',
+    'function f(a) { for (var i = 0; i < 2; i++) later(() => i); }',
+    'var',
+    'let',
+    'differs',
+  ],
+  ["an arrow's this", 'later(function () { return this.a; });', 'function () {', '() => {', 'differs'],
+  [
+    'a loop that never ends',
+    'function f() { let n = 3; while (n > 0) n -= 1; return n; }',
+    'n -= 1',
+    'n += 1',
+    'differs',
+  ],
+])('grades %s', async ([, code, from, to, expected]) => {
+  const result = await grade(code, from, to);
+  expect(result.kind, JSON.stringify(result)).toBe(expected);
+});
+
+test('JSX is compared by what it creates', async () => {
+  const code = 'const F = ({ a }) => <p title={"x" + a}>{a}</p>;';
+  expect((await grade(code, '"x" + a', '`x${a}`', 'a.jsx')).kind).toBe('compared');
+  expect((await grade(code, '"x" + a', '`y${a}`', 'a.jsx')).kind).toBe('differs');
+});
+
+test('a counterexample is short and readable', async () => {
+  const result = await grade('function label(value) { return value == null ? "none" : String(value); }', '==', '===');
+  expect(result.counterexample).toBe('label(undefined): "none" before, "undefined" after');
+});
+
+const open = useWorkspaces();
+
+test('without evidence, only a trusted fixer gets through', async () => {
+  const code = 'function f(a) {\n  var b = a;\n  if (a) return eval("b");\n}';
+  const sample = await open(code, ['curly', 'no-var']);
+  expect(await sample.autofix()).toMatch(/var b[^]*if \(a\) \{/);
+  expect([sample.workspace.fixes[0].evidence, sample.reasons()]).toEqual(['checked', ['no-evidence']]);
+
+  expect(await (await open(code, ['no-var'], { trustedRules: ['no-var'] })).autofix()).toContain('let b');
+  const byModel = await (
+    await open(code, ['curly'])
+  ).rewrite(code.replace('return eval("b");', '{ return eval("b"); }'));
+  expect(byModel.reason).toBe('no-evidence');
+});

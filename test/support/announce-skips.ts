@@ -1,0 +1,15 @@
+const NEEDS = {
+  GITEA_URL: 'the tests on a real Gitea',
+  OLLAMA_URL: 'the tests on a real Ollama',
+  GITHUB_OPENAPI: "checking the GitHub stand-in against GitHub's OpenAPI description",
+  SLOW_TESTS:
+    'the slow tests: installing the package, other ESLint versions, SIGKILL at every step, 20 random histories',
+};
+
+export function teardown() {
+  const missing = Object.entries(NEEDS).filter(([name]) => !process.env[name]);
+  if (missing.length > 0)
+    console.log(
+      `Skipped here, and run by .ci/run:\n${missing.map(([name, what]) => `  ${what} (${name} is not set)`).join('\n')}`,
+    );
+}

@@ -1,0 +1,77 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeAll } from 'vitest';
+import { autofixFile } from '../../src/fix/autofix.js';
+import { LineBudget } from '../../src/judge/budget.js';
+import { editAround } from '../../src/judge/edits.js';
+import { Grader } from '../../src/judge/evidence/grader.js';
+import { Workspace } from '../../src/judge/workspace.js';
+import { Linter } from '../../src/lint/linter.js';
+import { Deadline } from '../../src/system/deadline.js';
+import { PROJECT, writeFiles } from './git.js';
+
+export const NO_LIMITS = { changedLinesPerNight: Infinity, changedLinesPerDraft: Infinity };
+
+const CONFIG = `import ts from 'typescript-eslint';
+export default [
+  { files: ['**/*.{js,jsx}'], languageOptions: { sourceType: 'commonjs', parserOptions: { ecmaFeatures: { jsx: true } } } },
+  { files: ['**/*.ts'], languageOptions: { parser: ts.parser }, plugins: { '@typescript-eslint': ts.plugin } },
+];`;
+
+/** One real ESLint and one grader for a test file. Each sample names its rules in a comment on its last line. */
+export function useWorkspaces({ prettier = false } = {}) {
+  let root, linter, grader;
+  let samples = 0;
+  beforeAll(async () => {
+    root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'nightmend-test-')));
+    writeFiles(root, { 'eslint.config.mjs': CONFIG, 'node_modules/.keep': '' });
+    for (const name of ['typescript-eslint', ...(prettier ? ['prettier'] : [])])
+      fs.symlinkSync(path.join(PROJECT, 'node_modules', name), path.join(root, 'node_modules', name));
+    linter = await Linter.open(root, ['eslint.config.mjs'], {});
+    grader = new Grader();
+  });
+  afterAll(async () => {
+    await Promise.all([linter.close(), grader.close()]);
+    fs.rmSync(root, { recursive: true });
+  });
+
+  return async function open(code, rules, { extension = 'js', ...court } = {}) {
+    const file = `sample${(samples += 1)}.${extension}`;
+    const settings = Array.isArray(rules) ? Object.fromEntries(rules.map((rule) => [rule, 1])) : rules;
+    const footer = `\n/* eslint ${JSON.stringify(settings).slice(1, -1)} */\n`;
+    writeFiles(root, { [file]: code + footer });
+    const defaults = {
+      threshold: 10,
+      trustedRules: [],
+      typesAreChecked: false,
+      declined: new Set(),
+      budget: new LineBudget(NO_LIMITS),
+    };
+    const workspace = new Workspace(root, { linter, grader, ...defaults, ...court });
+    const skipped = await workspace.open(file);
+    if (skipped) throw new Error(skipped);
+    const text = () => workspace.files.get(file).weave.render().replace(footer, '');
+    return {
+      workspace,
+      file,
+      text,
+      reasons: () => [...workspace.refusals.values()].map(({ reason }) => reason),
+      async autofix() {
+        await autofixFile(workspace, file, { deadline: new Deadline(Infinity) });
+        return text();
+      },
+      /** The verdict on the model's turning the sample into this text. */
+      async rewrite(after) {
+        const [target] = workspace.use(file).state.findings;
+        if (!target) throw new Error('The sample has no finding.');
+        const [verdict] = (
+          await workspace.submit(file, [
+            { edits: [editAround(text(), after)], target, by: 'model', tool: 'replace_function' },
+          ])
+        ).values();
+        return verdict;
+      },
+    };
+  };
+}

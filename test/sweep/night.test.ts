@@ -1,0 +1,234 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { commitFiles, git, PROJECT, writeFiles } from '../support/git.js';
+import { says, startModel } from '../support/model.js';
+import {
+  complex,
+  createCheckout,
+  createRepo,
+  eslintConfig,
+  fates,
+  fixable,
+  fixed,
+  shadowing,
+} from '../support/repo.js';
+
+const filesOf = ({ findings }) => [...new Set(findings.map(({ file }) => file))];
+
+test("sweeps origin's base, and leaves a dirty checkout on another branch as it was", async () => {
+  const repo = await createRepo({ 'a.js': fixable('one') });
+  git(repo.dir, 'switch', '--quiet', '--create', 'feature');
+  commitFiles(repo.dir, { 'b.js': fixable('unpushed') });
+  writeFiles(repo.dir, { 'a.js': 'half typed (', 'staged.js': fixable('staged'), 'untracked.js': '' });
+  git(repo.dir, 'add', 'staged.js');
+  const snapshot = () =>
+    fs
+      .readdirSync(repo.dir, { recursive: true })
+      .map((file) => `${file} ${fs.statSync(path.join(repo.dir, file)).mtimeMs}`);
+  const before = snapshot();
+
+  const night = await repo.runNight();
+
+  expect([night.draft.action, fates(night)]).toEqual(['opened', ['one fixed']]);
+  expect(snapshot()).toEqual(before);
+});
+
+test('a dry run needs no token, writes nothing to the remote, and sees the open draft', async () => {
+  const repo = await createRepo({ 'a.js': fixable('one') });
+  await repo.runNight();
+  repo.pushToBase({ 'b.js': fixable('two') });
+  const written = repo.forge.writes();
+  repo.env = {};
+  const night = await repo.runNight({ dryRun: true });
+  expect([night.draft, fates(night)]).toEqual([
+    expect.objectContaining({ action: 'none', planned: 'appended', number: 1 }),
+    ['two fixed'],
+  ]);
+
+  repo.forge.isPrivate = true;
+  git(repo.dir, 'update-ref', 'refs/remotes/origin/main', 'main');
+  const blind = await repo.runNight({ dryRun: true });
+  expect([fates(blind), blind.notes.join()]).toEqual([
+    ['one fixed'],
+    expect.stringContaining('what the checkout last fetched'),
+  ]);
+  expect(repo.forge.writes()).toEqual(written);
+});
+
+describe('which files', () => {
+  function tagged(...tags) {
+    const repo = createCheckout({ 'old.js': complex, 'gone.js': complex });
+    for (const tag of tags) {
+      git(repo.dir, 'tag', tag);
+      commitFiles(repo.dir, { [`after-${tag}.js`]: complex });
+    }
+    return repo;
+  }
+
+  test('a full release wins over a nearer prerelease or floating tag; --since and --all override it', async () => {
+    const repo = tagged('v2.0.0', 'v2.1.0-rc.1', 'v2');
+    commitFiles(repo.dir, { 'gone.js': null, 'old.js': `${complex}\n` });
+    commitFiles(repo.dir, { 'old.js': complex });
+    const night = await repo.runNight();
+    expect([night.scan.scope, filesOf(night)]).toEqual([
+      'changed since v2.0.0',
+      ['after-v2.0.0.js', 'after-v2.1.0-rc.1.js', 'after-v2.js'],
+    ]);
+    expect(filesOf(await repo.runNight({ since: 'v2' }))).toEqual(['after-v2.js']);
+    repo.config = { exclude: ['after-v2.*.js'] };
+    expect(filesOf(await repo.runNight({ all: true }))).toEqual(['after-v2.js', 'old.js']);
+  });
+
+  test('with no tag, or with scope "all", it is every file, and the report says so', async () => {
+    const repo = tagged();
+    git(repo.dir, 'tag', '--delete', 'v1.0.0');
+    const night = await repo.runNight();
+    expect([night.scan.scope, filesOf(night)]).toEqual([expect.stringContaining('no tag'), ['gone.js', 'old.js']]);
+    commitFiles(repo.dir, { 'nightmend.config.json': { scope: 'all', include: ['old.js'] } });
+    git(repo.dir, 'tag', 'v3.0.0');
+    expect(filesOf(await repo.runNight())).toEqual(['old.js']);
+  });
+});
+
+test('every byte outside an edit stays, and a file that cannot be swept is skipped with its reason', async () => {
+  const odd = (text) => `\uFEFF// 😀\r\n${text.replaceAll('\n', '\r\n').replaceAll('  ', '\t')}// no line end`;
+  const name = "src/[id] 'ü' 文.js";
+  const repo = createCheckout({
+    [name]: odd(fixable('one')),
+    'src/i.js': '',
+    'latin.js': Buffer.from('var é;', 'latin1'),
+    'broken.js': 'function (',
+    'huge.js': '//'.repeat(600_000),
+  });
+  fs.symlinkSync('src/i.js', path.join(repo.dir, 'link.js'));
+  commitFiles(repo.dir, {});
+
+  const night = await repo.runNight();
+
+  expect(repo.patched(night.patch, name)).toBe(odd(fixed('one')));
+  expect(night.scan.skipped.map(({ file, why }) => `${file}: ${why}`)).toEqual([
+    expect.stringMatching(/^broken.js: Parsing error/),
+    'huge.js: it is over 1 MB',
+    'latin.js: it is not UTF-8',
+    'link.js: it is a symbolic link',
+  ]);
+});
+
+describe('ESLint', () => {
+  test('a repo without a config gets the bundled one, and `rules` adopts more', async () => {
+    const files = {
+      'eslint.config.mjs': null,
+      'a.js': fixable('one'),
+      'b.ts': 'export function two(a: any) {\n  return a;\n}\n',
+    };
+    const night = await createCheckout(files, {
+      checks: [],
+      rules: { curly: 'warn', '@typescript-eslint/no-shadow': 'warn', 'react/jsx-key': 'warn' },
+    }).runNight();
+    expect(night.notes).toEqual([expect.stringMatching(/^"react.jsx-key" under "rules" applied to no file/)]);
+    expect([night.scan.eslint, fates(night)]).toEqual([
+      expect.stringMatching(/^bundled ESLint 10/),
+      ['one fixed', 'two needs-decision'],
+    ]);
+  });
+
+  test("the repo's own copy and plugins run in one child, without the token", async () => {
+    const config = `import fs from 'node:fs';\nfs.appendFileSync(process.env.SEEN_FILE, JSON.stringify([process.pid, process.env]) + '\\n');\n${eslintConfig()}`;
+    const repo = createCheckout({
+      'eslint.config.mjs': config,
+      'package.json': { devDependencies: { eslint: '*' } },
+      'a.js': fixable('one'),
+      'b.js': fixable('two'),
+    });
+    fs.mkdirSync(path.join(repo.dir, 'node_modules'));
+    fs.symlinkSync(path.join(PROJECT, 'node_modules/eslint'), path.join(repo.dir, 'node_modules/eslint'));
+    const seen = path.join(repo.root, 'seen');
+    repo.config = { checks: [`env >> ${seen}.checks`] };
+    repo.env = { SEEN_FILE: seen, GITHUB_TOKEN: 'ghp_secretsecret', HARMLESS_NAME: 'has ghp_secretsecret inside' };
+
+    const { stdout } = await repo.run('--json');
+
+    expect(JSON.parse(stdout).scan.eslint).toMatch(/^the repo's ESLint/);
+    expect(fs.readFileSync(seen, 'utf8').trim().split('\n')).toHaveLength(1);
+    for (const file of [seen, `${seen}.checks`]) expect(fs.readFileSync(file, 'utf8')).not.toContain('secretsecret');
+  });
+
+  test.runIf(process.env.SLOW_TESTS).for([
+    [
+      '8.57.1',
+      {
+        'eslint.config.mjs': null,
+        '.eslintrc.json': {
+          root: true,
+          parserOptions: { ecmaVersion: 2022, sourceType: 'module' },
+          rules: { curly: 1 },
+        },
+      },
+    ],
+    ['9.39.1', {}],
+  ])('ESLint %s is installed from the lockfile and driven', async ([version, config]) => {
+    const repo = createCheckout({
+      ...config,
+      'package.json': { devDependencies: { eslint: version } },
+      'a.js': `${fixable('one')}export const f = (a) => {\n  if (a${'?.b'.repeat(8)}) return 1;\n};\n`,
+    });
+    execFileSync('npm', ['install', '--package-lock-only', '--no-audit', '--silent'], { cwd: repo.dir });
+    commitFiles(repo.dir, {});
+    const night = await repo.runNight();
+    expect([night.scan.eslint, fates(night)]).toEqual([`the repo's ESLint ${version}`, ['one fixed', 'f too-complex']]);
+  });
+
+  test('a fix lowers the count in eslint-suppressions.json, in the same commit', async () => {
+    const suppressions = (curly) =>
+      `${JSON.stringify({ 'a.js': { curly: { count: curly }, 'no-var': { count: 1 } } }, null, 2)}\n`;
+    const repo = await createRepo({
+      'eslint.config.mjs': eslintConfig().replaceAll('warn', 'error'),
+      'a.js': fixable('one') + complex,
+      'eslint-suppressions.json': suppressions(10),
+    });
+    await repo.runNight();
+    expect([repo.draftCommits().length, repo.inDraft('eslint-suppressions.json')]).toEqual([1, suppressions(9)]);
+  });
+});
+
+test("commits go by rule and file, the model's fixes among ESLint's", async () => {
+  const model = await startModel(() =>
+    says('```js\nfunction two(a) {\n  return a === null || a === undefined;\n}\n```'),
+  );
+  const a =
+    "export function one(a) {\n  var b = 'x' + a;\n  if (typeof a == 'string') return b;\n}\nexport function two(a) {\n  return a == null;\n}\n";
+  const repo = await createRepo(
+    { 'a.js': a, 'b.js': fixable('three') + fixable('four') },
+    { config: { model: { baseUrl: model.baseUrl, mode: 'rewrite' } } },
+  );
+  const night = await repo.runNight();
+  expect(repo.draftCommits('%s')).toEqual(
+    ['curly in a.js', 'eqeqeq in a.js', 'no-var in a.js', 'prefer-template in a.js', 'curly in b.js'].map(
+      (what) => `Fix ${what}`,
+    ),
+  );
+  expect(night.findings.find((finding) => finding.function === 'two')).toMatchObject({
+    status: 'fixed',
+    by: 'model',
+    ruleId: 'eqeqeq',
+    line: 6,
+    complexity: 1,
+  });
+  expect(night.model).toMatchObject({ calls: 1, promptTokens: 300, completionTokens: 20 });
+});
+
+test('with no model the rest still ships, and a note says how to get one', async () => {
+  const night = await createCheckout({ 'a.js': fixable('one') + shadowing }).runNight();
+  expect(fates(night)).toEqual(['one fixed', 'tag/map() model-unavailable']);
+  expect(night.notes).toEqual([expect.stringMatching(/^1 finding waits for a model.*ollama pull/)]);
+});
+
+test('when the time is up, the night ends with what it has', async () => {
+  const night = await createCheckout(
+    { 'a.js': fixable('one') + shadowing },
+    { limits: { minutes: 0.0001 } },
+  ).runNight();
+  expect([fates(night), night.patch]).toEqual([['one over-limit', 'tag/map() over-limit'], '']);
+});

@@ -1,0 +1,13 @@
+import os from 'node:os';
+
+export default {
+  test: {
+    include: ['test/**/*.test.ts'],
+    setupFiles: ['test/support/setup.ts'],
+    globalSetup: ['test/support/announce-skips.ts'],
+    isolate: false,
+    // The tests mostly wait for git and ESLint, so one worker more than there are cores keeps them all busy.
+    maxWorkers: Math.min(os.availableParallelism() + 1, 8),
+    testTimeout: 180_000,
+  },
+};
