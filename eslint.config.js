@@ -5,6 +5,7 @@ import ts from 'typescript-eslint';
 // A folder of src/ imports only from the folders after it.
 const LAYERS = [
   'cli',
+  'doctor',
   'schedule',
   'sweep',
   'draft',

@@ -1,6 +1,9 @@
-import { sweepConfiguredRepos } from '../src/schedule/nightly.js';
-import { exitOnStopSignals } from '../src/system/signals.js';
+import { runIfOwed, runOnTrigger } from '../src/schedule/one-shot.js';
 
-exitOnStopSignals();
+const [startedBy, repo] = process.argv.slice(2);
+const running =
+  startedBy === 'trigger'
+    ? runOnTrigger(repo, (answer) => process.send?.(answer))
+    : runIfOwed(startedBy === 'catch-up');
 // PM2 loads this file with require(), which allows no top-level await, and its channel would keep the process alive.
-void sweepConfiguredRepos().then((exitCode) => process.exit(exitCode));
+void running.then((exitCode) => process.stdout.write('', () => process.exit(exitCode)));

@@ -1,12 +1,14 @@
 import { cp, mkdtemp, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { loadOwnerConfig } from '../config/settings.js';
+import { findHome } from '../config/home.js';
+import { loadOwnerConfig, resolveSettings } from '../config/settings.js';
 import { Git } from '../git/git.js';
 import { progressOn } from '../report/progress.js';
 import { summarise } from '../report/summary.js';
 import { sweep } from '../sweep/sweep.js';
 import { ownFile } from '../system/own-package.js';
+import { offerModel } from './offer-model.js';
 
 /** The sample as a repo: an empty release, then the work done since. */
 async function createSampleRepo(dir: string): Promise<void> {
@@ -29,13 +31,23 @@ async function createSampleRepo(dir: string): Promise<void> {
   for (const step of steps) await git.output(step.split(' '));
 }
 
-export async function demo({ model }: { model: boolean }): Promise<void> {
+export async function demo({ model, yes }: { model: boolean; yes?: boolean }): Promise<void> {
   const scratch = await realpath(await mkdtemp(path.join(os.tmpdir(), 'nightmend-demo-')));
   const { progress, clear } = progressOn(process.stderr);
   try {
     const dir = path.join(scratch, 'sample');
     await createSampleRepo(dir);
-    const owner = loadOwnerConfig({ NIGHTMEND_HOME: path.join(scratch, 'home') });
+    // Of the owner's settings, only the model and the sandbox apply to the sample.
+    const real = loadOwnerConfig(process.env);
+    const { model: modelSettings, sandbox } = resolveSettings(real);
+    if (model) await offerModel(real, modelSettings, yes);
+    const home = {
+      ...findHome({ NIGHTMEND_HOME: path.join(scratch, 'home') }),
+      config: real.home.config,
+      models: real.home.models,
+    };
+    const env = { ...real.env, BASE_BRANCH: undefined, COMPLEXITY_THRESHOLD: undefined };
+    const owner = { ...real, home, env, homeFile: { model: modelSettings, sandbox } };
     const { result, patch } = await sweep({ dir, owner, progress, dryRun: true, noModel: !model }).finally(clear);
     const { title, body = '' } = result.draft;
     const parts = {

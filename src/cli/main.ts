@@ -32,7 +32,30 @@ program
   .command('demo')
   .description('sweep a small sample repo, and show the diff and the pull request text')
   .option('--no-model', "use only ESLint's own fixers")
-  .action(async (options: { model: boolean }) => (await import('./demo.js')).demo(options));
+  .option('-y, --yes', 'fetch a small model without asking, if none is running')
+  .action(async (options: { model: boolean; yes?: boolean }) => (await import('./demo.js')).demo(options));
+
+program
+  .command('init')
+  .description('look at a repo, its forge and the model servers, and add it to the config')
+  .argument('[DIR]', 'a git checkout', '.')
+  .option('-y, --yes', 'take every offer: save the token, widen the scope, fetch a small model')
+  .action(async (dir: string, options: { yes?: boolean }) => (await import('./init.js')).init(dir, options));
+
+program
+  .command('doctor')
+  .description('check everything that the scheduled night needs; writes nothing')
+  .argument('[DIR]', 'a git checkout (default: every configured repo)')
+  .option('--json', 'print the result as one JSON object')
+  .action(async (dir: string | undefined, options: { json?: boolean }) =>
+    (await import('./doctor.js')).doctor(dir, options),
+  );
+
+program
+  .command('status')
+  .description('show recent nights, the draft and the debt that is left')
+  .option('--json', 'print the result as one JSON object')
+  .action(async (options: { json?: boolean }) => (await import('./status.js')).status(options));
 
 exitOnStopSignals();
 try {

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { loadOwnerConfig } from '../config/settings.js';
 import { progressOn } from '../report/progress.js';
 import { summarise } from '../report/summary.js';
+import { entryFor, record } from '../schedule/history.js';
+import { prune } from '../schedule/prune.js';
 import { sweep } from '../sweep/sweep.js';
 import { UsageError } from '../system/errors.js';
 import { mask } from '../system/secrets.js';
@@ -35,6 +37,8 @@ export async function run(dir: string, { model, config, patch, json, ...options 
   const owner = loadOwnerConfig(process.env, config);
   const { progress, clear } = progressOn(process.stderr);
   const night = await sweep({ dir, owner, progress, noModel: !model, ...options }).finally(clear);
+  if (!options.dryRun) record(owner.home, entryFor(night.result, 'hand'));
+  prune(owner.home);
   if (patch !== undefined) await writeFile(patch, night.patch);
   process.stdout.write(mask(json ? `${JSON.stringify(night.result, null, 2)}\n` : summarise(night.result)));
 }

@@ -8,6 +8,10 @@ export interface Home {
   clones: string;
   cache: string;
   reports: string;
+  logs: string;
+  /** The schedule and the history of runs. */
+  state: string;
+  models: string;
 }
 
 export function expandPath(given: string, relativeTo: string): string {
@@ -25,5 +29,8 @@ export function findHome(env: NodeJS.ProcessEnv): Home {
     clones: path.join(root ?? usual.cache, 'clones'),
     cache: path.join(root ?? usual.cache, 'cache'),
     reports: path.join(root ?? usual.log, 'reports'),
+    logs: path.join(root ?? usual.log, 'logs'),
+    state: path.join(root ?? usual.data, 'state'),
+    models: path.join(root ?? usual.data, 'models'),
   };
 }

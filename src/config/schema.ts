@@ -1,4 +1,4 @@
-import cron from 'node-cron';
+import { Cron } from 'croner';
 import { z } from 'zod';
 
 const names = z.array(z.string().min(1));
@@ -16,6 +16,15 @@ const limit = z
   .nullable()
   .transform((value) => value ?? Infinity);
 
+/** By the library that PM2 reads it with. */
+function isSchedule(expression: string): boolean {
+  try {
+    return !expression.includes(':') && new Cron(expression).nextRun() !== null;
+  } catch {
+    return false;
+  }
+}
+
 export const SECTIONS = {
   limits: z
     .strictObject({ changedLinesPerNight: limit, changedLinesPerDraft: limit, minutes: limit, minutesPerCheck: limit })
@@ -32,6 +41,7 @@ export const SECTIONS = {
       baseUrl: httpUrl,
       name: z.string().min(1),
       mode: z.enum(['auto', 'tools', 'rewrite']),
+      file: z.string().min(1),
       apiKeyEnv: z.string().min(1),
       searchUrls: z.array(httpUrl),
     })
@@ -58,6 +68,8 @@ export const RepoFile = z
 const OwnerKeys = RepoFile.extend({
   baseBranch: z.string().min(1),
   tokenEnv: z.string().min(1),
+  sandbox: z.enum(['auto', 'required', 'off']),
+  notify: z.string().min(1),
   forge: SECTIONS.forge,
   model: SECTIONS.model,
 }).partial();
@@ -66,9 +78,7 @@ export const RepoEntry = OwnerKeys.extend({ path: z.string().min(1) });
 
 export const OwnerFile = OwnerKeys.extend({
   repos: z.array(z.preprocess((entry) => (typeof entry === 'string' ? { path: entry } : entry), RepoEntry)),
-  schedule: z
-    .string()
-    .refine((expression) => cron.validate(expression), 'Expected a cron expression such as "0 2 * * *"'),
+  schedule: z.string().refine(isSchedule, 'Expected a cron expression such as "0 2 * * *"'),
 }).partial();
 
 export type Layer = z.infer<typeof OwnerFile>;

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { parse as parseDotenv } from 'dotenv';
 import { UsageError } from '../system/errors.js';
 import { readIfThere } from '../system/files.js';
 import { registerSecret } from '../system/secrets.js';
+import { readDotenv } from './dotenv.js';
 import { expandPath, findHome, type Home } from './home.js';
 import { checkConfig, parseJsonc } from './parse-config.js';
 import { OwnerFile, RepoFile, type Layer, type Limits } from './schema.js';
@@ -16,6 +16,7 @@ const DEFAULTS = {
   complexityThreshold: 10,
   moduleLevel: false,
   tokenEnv: 'GITHUB_TOKEN',
+  sandbox: 'auto' as 'auto' | 'required' | 'off',
   trustedRules: [] as string[],
   flagOnlyRules: [
     'no-undef',
@@ -45,6 +46,9 @@ export type Settings = Layer &
 export interface OwnerConfig {
   home: Home;
   env: NodeJS.ProcessEnv;
+  /** The part of `env` that a scheduled run has too. */
+  dotenv: Record<string, string>;
+  warnings: string[];
   homeFile: Layer;
   givenFile: Layer;
 }
@@ -54,22 +58,26 @@ function readOwnerFile(file: string): Layer | undefined {
   if (text === undefined) return undefined;
   const layer = checkConfig(OwnerFile, parseJsonc(text, file), file);
   for (const repo of layer.repos ?? []) repo.path = expandPath(repo.path, path.dirname(file));
+  for (const { model } of [layer, ...(layer.repos ?? [])])
+    if (model?.file) model.file = expandPath(model.file, path.dirname(file));
   return layer;
 }
 
 export function loadOwnerConfig(processEnv: NodeJS.ProcessEnv, configFile?: string): OwnerConfig {
   const home = findHome(processEnv);
-  const dotenv = parseDotenv(readIfThere(path.join(home.config, '.env')) ?? '');
-  const env = { ...dotenv, ...Object.fromEntries(Object.entries(processEnv).filter(([, value]) => value)) };
   const homeFile = readOwnerFile(path.join(home.config, 'config.json')) ?? {};
   const givenFile = configFile === undefined ? {} : readOwnerFile(path.resolve(configFile));
   if (!givenFile)
     throw new UsageError('no-config', `${configFile} does not exist.`, 'Give --config the path of a JSON file.');
 
   const layers = [DEFAULTS as Layer, homeFile, givenFile, ...(homeFile.repos ?? []), ...(givenFile.repos ?? [])];
-  for (const name of layers.flatMap((layer) => [layer.tokenEnv, layer.model?.apiKeyEnv]))
-    registerSecret(name && env[name]?.trim());
-  return { home, env, homeFile, givenFile };
+  const secretNames = layers
+    .flatMap((layer) => [layer.tokenEnv, layer.model?.apiKeyEnv])
+    .filter((name) => name !== undefined);
+  const { values: dotenv, warnings } = readDotenv(path.join(home.config, '.env'), secretNames);
+  const env = { ...dotenv, ...Object.fromEntries(Object.entries(processEnv).filter(([, value]) => value)) };
+  for (const name of secretNames) for (const value of [env[name], dotenv[name]]) registerSecret(value?.trim());
+  return { home, env, dotenv, warnings, homeFile, givenFile };
 }
 
 /** Anyone who can push may write this file, so keys that say where things are sent are dropped. */
@@ -93,8 +101,12 @@ function fromEnvironment({ BASE_BRANCH, COMPLEXITY_THRESHOLD }: NodeJS.ProcessEn
   return { ...layer, complexityThreshold: Number(COMPLEXITY_THRESHOLD) };
 }
 
+export function isSameFolder(a: string, b: string): boolean {
+  return a === b || (existsSync(a) && existsSync(b) && realpathSync(a) === realpathSync(b));
+}
+
 function withEntryFor(file: Layer, dir: string): Layer[] {
-  const entries = (file.repos ?? []).filter((repo) => existsSync(repo.path) && realpathSync(repo.path) === dir);
+  const entries = (file.repos ?? []).filter((repo) => isSameFolder(repo.path, dir));
   return [file, ...entries.slice(0, 1)];
 }
 

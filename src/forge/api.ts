@@ -17,8 +17,9 @@ export class ForgeError extends RunError {
     readonly status: number,
     message: string,
     remedy: string,
+    passes: boolean,
   ) {
-    super('forge', mask(message), remedy);
+    super(passes ? 'network' : 'forge', mask(message), remedy);
   }
 }
 
@@ -117,6 +118,7 @@ export class Api {
       status,
       `${apiUrl}: ${route.replace('{owner}/{repo}', repo)} failed${status ? ` with ${status}` : ''}: ${message.slice(0, 400)}`,
       remedy,
+      status === 0 || status >= 500 || limited !== undefined,
     );
   }
 }

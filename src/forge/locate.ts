@@ -44,7 +44,7 @@ async function probe({ hostname, site }: Hosted): Promise<ForgeAddress['kind'] |
   const [enterprise, gitea] = await Promise.all([get('/api/v3/meta'), get('/api/v1/version')]);
   if (!enterprise && !gitea) {
     throw new RunError(
-      'forge',
+      'network',
       `${site} does not answer.`,
       'Check the network. If the forge is at another address, set "forge" in the config.',
     );

@@ -29,10 +29,12 @@ function failure(code: string, what: string, { stdout, stderr }: GitResult): Run
   const said = [stderr.replace(/^.*\r.*\n?/gm, ''), ...stdout.split('\n').filter((line) => line.startsWith('!'))]
     .join('\n')
     .trim();
-  const remedy =
-    REMEDIES.find(([pattern]) => pattern.test(said))?.[1] ??
-    'Check the network, and that `git fetch origin` works in the checkout.';
-  return new RunError(code, `${what}:\n${said}`, remedy);
+  const remedy = REMEDIES.find(([pattern]) => pattern.test(said))?.[1];
+  return new RunError(
+    remedy ? code : 'network',
+    `${what}:\n${said}`,
+    remedy ?? 'Check the network, and that `git fetch origin` works in the checkout.',
+  );
 }
 
 function transport(url: string, credentials: string | undefined, { sshCommand }: Checkout): GitSetup {
@@ -118,6 +120,19 @@ export class Remote {
     const sha = await this.tipOf(ref);
     if (sha && !(await this.clone.resolve(sha))) await this.ask(['fetch', '--no-tags', '--', this.url, ref]);
     return sha;
+  }
+
+  /** Throws if the remote would not take a push from this account. Nothing is sent. */
+  async tryPush(commit: string, branch: string): Promise<void> {
+    const result = await this.git.attempt([
+      'push',
+      '--dry-run',
+      '--force',
+      '--',
+      this.url,
+      `${commit}:refs/heads/${branch}`,
+    ]);
+    if (result.code !== 0) throw failure('push', `A push to ${branch} would be refused`, result);
   }
 
   /**

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Rules } from '../config/schema.js';
 import { messageOf, RunError, UsageError } from '../system/errors.js';
 import { readIfThere } from '../system/files.js';
+import type { Confine } from '../system/sandbox.js';
 import { environmentWithoutSecrets } from '../system/secrets.js';
 import { Worker } from '../system/worker.js';
 import type { LinterInfo, LinterSetup, LintOutcome, LintRequest } from './protocol.js';
@@ -30,11 +31,12 @@ export class Linter {
     readonly info: LinterInfo,
   ) {}
 
-  static async open(root: string, tracked: string[], rules: Rules): Promise<Linter> {
+  static async open(root: string, tracked: string[], rules: Rules, confine?: Confine): Promise<Linter> {
     const setup = { root, rules, config: configKind(root, tracked) };
     const worker = new Worker<LintRequest, unknown>({
       script: 'dist/src/lint/child.js',
       cwd: root,
+      confine,
       // Under CI=true, typescript-eslint would lint the file on disk instead of the text it is given.
       env: { ...environmentWithoutSecrets(), TSESTREE_SINGLE_RUN: 'false', DISABLE_V8_COMPILE_CACHE: '1' },
       timeoutMs: LINT_TIMEOUT_MS,

@@ -4,6 +4,7 @@ import { Agent, fetch } from 'undici';
 import type { ModelUsage } from '../result/night.js';
 import { timerDelay, type Deadline } from '../system/deadline.js';
 import { messageOf } from '../system/errors.js';
+import { EmbeddedModel } from './embedded.js';
 import type { Endpoint } from './find-model.js';
 import { Completion, readCompletion, type Reply } from './reply.js';
 
@@ -16,15 +17,17 @@ export type ChatRequest = Pick<
 const LARGEST_REPLY_BYTES = 2_000_000;
 const LOADING_PAUSE_MS = 1000;
 
-/** One request at a time to an OpenAI-compatible server. */
+/** One request at a time to an OpenAI-compatible server, or to the embedded model. */
 export class ModelClient {
   readonly usage: ModelUsage;
   // Node's own fetch gives up after 300 s of silence, which a cold model on a laptop can exceed.
   private readonly dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY_BYTES });
   private readonly openai: OpenAI;
+  private readonly embedded: EmbeddedModel | undefined;
 
   constructor(readonly endpoint: Endpoint) {
     this.usage = { calls: 0, promptTokens: 0, completionTokens: 0, name: endpoint.name };
+    this.embedded = endpoint.file === undefined ? undefined : new EmbeddedModel(endpoint.file);
     this.openai = new OpenAI({
       baseURL: endpoint.baseUrl,
       // Left unset, each of these would be read from OPENAI_* variables and sent to this server.
@@ -54,10 +57,12 @@ export class ModelClient {
   private async send(request: ChatRequest, deadline: Deadline): Promise<Reply> {
     const { name, baseUrl, isOllama } = this.endpoint;
     const noThinking = isOllama ? { reasoning_effort: 'none' as const } : {};
-    const body: unknown = await this.openai.chat.completions.create(
-      { model: name, seed: 1, ...noThinking, ...request },
-      { signal: deadline.signal(), timeout: timerDelay(deadline.remainingMs + 1000) },
-    );
+    const body: unknown = this.embedded
+      ? await this.embedded.complete(request, deadline)
+      : await this.openai.chat.completions.create(
+          { model: name, seed: 1, ...noThinking, ...request },
+          { signal: deadline.signal(), timeout: timerDelay(deadline.remainingMs + 1000) },
+        );
     const completion = Completion.safeParse(body);
     if (!completion.success) {
       return {
@@ -87,7 +92,7 @@ export class ModelClient {
     return { kind: 'down', why: `${this.endpoint.name} at ${this.endpoint.baseUrl} failed: ${why}` };
   }
 
-  close(): Promise<void> {
-    return this.dispatcher.destroy();
+  async close(): Promise<void> {
+    await Promise.all([this.dispatcher.destroy(), this.embedded?.close()]);
   }
 }

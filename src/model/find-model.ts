@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { z } from 'zod';
 import type { ModelSettings } from '../config/schema.js';
 
@@ -5,7 +7,7 @@ import type { ModelSettings } from '../config/schema.js';
 export const USUAL_URLS = [11434, 1234, 9931, 8080, 8000].map((port) => `http://127.0.0.1:${port}/v1`);
 
 export const HOW_TO_GET_A_MODEL =
-  'Install Ollama and run `ollama pull qwen2.5-coder:7b`, or set "model" in the config (docs/models.md).';
+  '`nightmend init` can fetch a small one; or install Ollama and run `ollama pull qwen2.5-coder:7b`.';
 
 export interface Endpoint {
   kind: 'endpoint';
@@ -15,6 +17,8 @@ export interface Endpoint {
   /** Whether the server says that the model makes native tool calls. Most do not say. */
   nativeTools: boolean | undefined;
   isOllama: boolean;
+  /** A GGUF file to run embedded, in place of a server. */
+  file?: string;
 }
 
 export interface NoModel {
@@ -30,7 +34,7 @@ const OllamaModel = z.object({ capabilities: z.array(z.string()) });
 const NOT_FOR_CHAT = /embed|minilm|bge-|rerank|whisper|\be5-/i;
 const PROBE_TIMEOUT_MS = 3000;
 
-async function ask<Reply>(
+export async function ask<Reply>(
   schema: z.ZodType<Reply>,
   url: string,
   apiKey?: string,
@@ -94,8 +98,26 @@ async function inspect(
   };
 }
 
-/** The model that the owner named, or else the first one that is running on this machine. */
-export async function findModel(settings: ModelSettings, env: NodeJS.ProcessEnv): Promise<Endpoint | NoModel> {
+function embedded(file: string): Endpoint | NoModel {
+  if (!existsSync(file)) return { kind: 'no-model', why: `The model file ${file} does not exist.` };
+  return {
+    kind: 'endpoint',
+    baseUrl: file,
+    name: path.basename(file),
+    apiKey: undefined,
+    nativeTools: false,
+    isOllama: false,
+    file,
+  };
+}
+
+/** The model that the owner named, or else the first one that is running on this machine, or else the one that `init` fetched. */
+export async function findModel(
+  settings: ModelSettings,
+  env: NodeJS.ProcessEnv,
+  downloaded?: string,
+): Promise<Endpoint | NoModel> {
+  if (settings.file) return embedded(settings.file);
   const { baseUrl, searchUrls = USUAL_URLS, apiKeyEnv } = settings;
   const urls = baseUrl ? [baseUrl] : searchUrls;
   // A key goes only to the server that it was named with.
@@ -106,5 +128,7 @@ export async function findModel(settings: ModelSettings, env: NodeJS.ProcessEnv)
   const silence = baseUrl
     ? `No model server answers at ${baseUrl}/models.`
     : 'No model server is running on this machine.';
-  return found.find(({ kind }) => kind === 'endpoint') ?? found[0] ?? { kind: 'no-model', why: silence };
+  const fallback =
+    !baseUrl && !settings.name && downloaded && existsSync(downloaded) ? embedded(downloaded) : undefined;
+  return found.find(({ kind }) => kind === 'endpoint') ?? fallback ?? found[0] ?? { kind: 'no-model', why: silence };
 }

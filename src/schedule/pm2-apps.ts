@@ -1,3 +1,5 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
 import { loadOwnerConfig, resolveSettings } from '../config/settings.js';
 import { ownFile } from '../system/own-package.js';
 import { isSecretVariable } from '../system/secrets.js';
@@ -5,20 +7,25 @@ import { isSecretVariable } from '../system/secrets.js';
 /** What `ecosystem.config.js` registers with PM2. */
 export function pm2Apps(env: NodeJS.ProcessEnv): Record<string, unknown>[] {
   const owner = loadOwnerConfig(env);
+  mkdirSync(owner.home.logs, { recursive: true, mode: 0o700 });
+  const app = (name: string, job: string): Record<string, unknown> => ({
+    name,
+    script: ownFile(`dist/jobs/${job}.js`),
+    cwd: ownFile('.'),
+    // With PM2's metrics agent loaded, a finished script stays "online".
+    pmx: false,
+    kill_timeout: 10_000,
+    time: true,
+    merge_logs: true,
+    out_file: path.join(owner.home.logs, `${name}.log`),
+    error_file: path.join(owner.home.logs, `${name}-errors.log`),
+    // `pm2 save` writes an app's environment to a file that anyone can read. Tokens belong in .env.
+    filter_env: Object.keys(env).filter((variable) => isSecretVariable(variable, env[variable])),
+    env: env.NIGHTMEND_HOME ? { NIGHTMEND_HOME: owner.home.config } : {},
+  });
   return [
-    {
-      name: 'nightmend-nightly',
-      script: ownFile('dist/jobs/nightly.js'),
-      cwd: ownFile('.'),
-      cron_restart: resolveSettings(owner).schedule,
-      autorestart: false,
-      // With PM2's metrics agent loaded, a finished script stays "online".
-      pmx: false,
-      kill_timeout: 10_000,
-      time: true,
-      // `pm2 save` writes the app's environment to a file that anyone can read. Tokens belong in .env.
-      filter_env: Object.keys(env).filter((name) => isSecretVariable(name, env[name])),
-      env: env.NIGHTMEND_HOME ? { NIGHTMEND_HOME: owner.home.config } : {},
-    },
+    { ...app('nightmend-nightly', 'nightly'), cron_restart: resolveSettings(owner).schedule, autorestart: false },
+    // A small young generation keeps the garbage of months of ticks from taking up memory.
+    { ...app('nightmend', 'resident'), node_args: ['--max-semi-space-size=1'] },
   ];
 }

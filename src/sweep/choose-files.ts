@@ -50,7 +50,7 @@ async function range(repo: Repo, { all, since }: SweepRequest): Promise<{ from: 
 export async function chooseFiles(
   repo: Repo,
   request: SweepRequest,
-  draft: RemoteDraft,
+  draft: Pick<RemoteDraft, 'since' | 'isLeftover' | 'standing'>,
   tracked: string[],
 ): Promise<Choice> {
   const {

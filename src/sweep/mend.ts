@@ -5,22 +5,20 @@ import { autofixFile } from '../fix/autofix.js';
 import { redoFixes } from '../fix/redo.js';
 import { LineBudget } from '../judge/budget.js';
 import { dropOffenders } from '../judge/checks/bisect.js';
-import { Checks } from '../judge/checks/checks.js';
-import { provideDependencies } from '../judge/checks/dependencies.js';
-import { discoverChecks, isTypeCheck } from '../judge/checks/discover.js';
-import { Grader } from '../judge/evidence/grader.js';
+import type { Checks } from '../judge/checks/checks.js';
+import { isTypeCheck } from '../judge/checks/discover.js';
 import { SUPPRESSIONS_FILE } from '../judge/suppressions.js';
 import type { Redo } from '../judge/tracked-file.js';
 import { Workspace } from '../judge/workspace.js';
-import { Linter } from '../lint/linter.js';
 import type { CheckReport, ModelUsage, ReportedFinding, Scan } from '../result/night.js';
-import type { Deadline } from '../system/deadline.js';
+import { Deadline } from '../system/deadline.js';
 import { readIfThere, type Log } from '../system/files.js';
-import { shortHash } from '../system/hash.js';
 import { reportFindings, survey, type Surveyed } from './findings.js';
+import type { JudgedFixes } from './judged-fixes.js';
 import { ModelTurn } from './model-turn.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
+import { openToolchain, SHARE_FOR_CHECKS } from './toolchain.js';
 
 export interface Job {
   request: SweepRequest;
@@ -31,8 +29,7 @@ export interface Job {
   files: string[];
   deadline: Deadline;
   audit: Log;
-  /** Fixes from an attempt that could not be pushed. */
-  carried: Redo[];
+  judged: JudgedFixes;
 }
 
 export interface Mended {
@@ -51,18 +48,20 @@ const NOTHING: Mended = {
   scan: { files: 0, skipped: [] },
   notes: [],
 };
-/** Of the night's time, what is kept back from fixing for the checks, and the most that one check may take. */
-const SHARE_FOR_CHECKS = 0.25;
+/** Even a night with no time left says what it found in this much. */
+const SHORTEST_SCAN_MS = 60_000;
+export const OUT_OF_TIME = 'the time ran out before it was linted';
 
 async function scan(
-  { request, files }: Job,
+  { request, files, deadline }: Job,
   workspace: Workspace,
 ): Promise<{ surveyed: Surveyed[]; skipped: Scan['skipped'] }> {
   const surveyed: Surveyed[] = [];
   const skipped: Scan['skipped'] = [];
+  const lastMoment = new Deadline(Math.max(deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
   for (const [index, name] of files.entries()) {
     request.progress('scan', `${index + 1} of ${files.length}: ${name}`);
-    const why = await workspace.open(name);
+    const why = lastMoment.passed ? OUT_OF_TIME : await workspace.open(name);
     const file = workspace.files.get(name);
     if (why) skipped.push({ file: name, why });
     if (file) surveyed.push(...survey(file, workspace.court.threshold));
@@ -79,25 +78,6 @@ function declineReverted({ draft: { holdsPersonsWork, refusals }, start }: Job, 
   for (const id of reverted.flatMap(({ ids }) => ids)) refusals.declined.add(id);
 }
 
-async function openChecks(
-  { request, repo: { clone, settings }, start, tracked }: Job,
-  dependencies: string,
-): Promise<Checks> {
-  const commands = settings.checks ?? (await discoverChecks(clone.root, tracked));
-  const { minutes, minutesPerCheck } = settings.limits;
-  const tree = await clone.git.line(['rev-parse', `${start.commit}^{tree}`]);
-  return new Checks({
-    root: clone.root,
-    commands,
-    timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000,
-    cacheFile: path.join(
-      request.owner.home.cache,
-      `checks-v1-${shortHash([tree, dependencies, commands, process.version], 24)}.json`,
-    ),
-    restore: () => clone.reset(start.commit),
-  });
-}
-
 async function fixAndVerify(
   job: Job,
   workspace: Workspace,
@@ -108,16 +88,17 @@ async function fixAndVerify(
   const {
     request: { progress },
     start,
-    carried,
+    judged,
   } = job;
   const deadline = job.deadline.within(job.deadline.remainingMs * (1 - SHARE_FOR_CHECKS));
   await redoFixes(workspace, start.redos, { deadline: job.deadline, reused: true });
-  await redoFixes(workspace, carried, { deadline });
   for (const [index, file] of [...workspace.files.keys()].entries()) {
     progress('fix', `${index + 1} of ${workspace.files.size}: ${file}`);
     await autofixFile(workspace, file, { deadline });
   }
-  await model.fix(surveyed, deadline);
+  if (!job.request.noModel) await redoFixes(workspace, judged.fixes, { deadline });
+  const keep = (): void => judged.keep(workspace.fixes);
+  await model.fix(surveyed, deadline, keep);
 
   const verify = (): ReturnType<typeof dropOffenders> => {
     if (workspace.fixes.length > 0 && checks.commands.length > 0) progress('checks', checks.commands.join(', '));
@@ -135,6 +116,7 @@ async function fixAndVerify(
   await model.fix(
     surveyed.filter(({ finding }) => failed.has(finding.id)),
     deadline,
+    keep,
   );
   if (workspace.fixes.length > verified) await verify();
 }
@@ -143,22 +125,15 @@ async function fixAndVerify(
 export async function mend(job: Job): Promise<Mended> {
   const {
     request,
-    repo: { checkout, clone, settings },
+    repo: { clone, settings },
     draft,
     start,
     tracked,
   } = job;
   if (job.files.length === 0) return NOTHING;
-  const dependencies = await provideDependencies({ checkout: checkout.root, root: clone.root, tracked }, (text) =>
-    request.progress('install', text),
-  );
-  // An install script may have written to tracked files.
-  await clone.reset(start.commit);
-  const checks = await openChecks(job, dependencies);
   const suppressions = readIfThere(path.join(clone.root, SUPPRESSIONS_FILE));
-
-  const linter = await Linter.open(clone.root, tracked, settings.rules);
-  const grader = new Grader();
+  const toolchain = await openToolchain(request, job.repo, start.commit, tracked);
+  const { linter, grader, checks } = toolchain;
   const budget = new LineBudget(settings.limits, start.linesInDraft);
   const court = {
     linter,
@@ -183,9 +158,9 @@ export async function mend(job: Job): Promise<Mended> {
       checks: checks.report(),
       model: model.usage,
       scan: { files: workspace.files.size, eslint: linter.description, skipped },
-      notes: [...linter.notes, ...model.notes],
+      notes: [...toolchain.notes, ...linter.notes, ...model.notes],
     };
   } finally {
-    await Promise.all([linter.close(), grader.close(), model.close()]);
+    await Promise.all([toolchain.close(), model.close()]);
   }
 }

@@ -1,6 +1,7 @@
 import type { Agent } from '../agent/agent.js';
 import type { Settings } from '../config/settings.js';
 import type { Toolbox } from '../mcp/tool.js';
+import { downloadedModelFile } from '../model/download.js';
 import { findModel, HOW_TO_GET_A_MODEL } from '../model/find-model.js';
 import { count } from '../report/text.js';
 import type { ModelUsage } from '../result/night.js';
@@ -49,7 +50,11 @@ export class ModelTurn {
   private async start(): Promise<Agent | undefined> {
     if (this.unavailable) return undefined;
     if (this.agent) return this.agent;
-    const found = await findModel(this.settings.model, this.request.owner.env);
+    const found = await findModel(
+      this.settings.model,
+      this.request.owner.env,
+      downloadedModelFile(this.request.owner.home),
+    );
     if (found.kind === 'no-model') this.unavailable = `${found.why} ${HOW_TO_GET_A_MODEL}`;
     // The MCP SDK and the OpenAI client take a while to load, which a night without a model need not wait for.
     else
@@ -59,7 +64,7 @@ export class ModelTurn {
     return this.agent;
   }
 
-  async fix(surveyed: Surveyed[], deadline: Deadline): Promise<void> {
+  async fix(surveyed: Surveyed[], deadline: Deadline, onFixed: () => void): Promise<void> {
     const { workspace } = this.toolbox;
     const isOpen = ({ id, file }: Surveyed['finding']): boolean =>
       workspace.files.get(file)!.findings.some(({ key }) => key === id);
@@ -84,6 +89,7 @@ export class ModelTurn {
       if (!isOpen(task)) continue;
       this.request.progress('model', `${index + 1} of ${tasks.length}: ${task.ruleId} in ${task.file}`);
       const outcome = await agent.fix(task.file, task.id, deadline);
+      if (outcome.kind === 'fixed') onFixed();
       if (outcome.kind === 'fixed' || (deadline.passed && outcome.reason === 'model-failed')) continue;
       workspace.flag(task.id, outcome);
       if (outcome.reason === 'model-unavailable') [this.unavailable, this.waiting] = [outcome.detail, 1];

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { parseRepoFile, REPO_FILE, resolveSettings, type Settings } from '../config/settings.js';
 import type { DraftSite } from '../draft/remote-draft.js';
 import { Forge } from '../forge/forge.js';
-import { isForgeHost, locateForge } from '../forge/locate.js';
+import { tokenFromGh } from '../forge/gh-token.js';
+import { isForgeHost, locateForge, type ForgeAddress } from '../forge/locate.js';
 import { isHttp, isLocalPath, type Checkout, type Origin } from '../git/checkout.js';
 import { Clone } from '../git/clone.js';
 import { Remote } from '../git/remote.js';
@@ -14,6 +15,15 @@ export interface Repo extends DraftSite {
   checkout: Checkout;
   settings: Settings;
   notes: string[];
+  tokenSource: Access['tokenSource'];
+  /** Why a dry run has no forge. */
+  forgeProblem: RunError | undefined;
+}
+
+interface Access {
+  address: ForgeAddress;
+  token: string | undefined;
+  tokenSource: 'env' | 'gh' | undefined;
 }
 
 interface Connection {
@@ -22,20 +32,25 @@ interface Connection {
   credentials?: string;
 }
 
-async function connect(
+async function findAccess(
   origin: Origin,
-  { forge: named, tokenEnv }: Settings,
+  { forge, tokenEnv }: Settings,
   { owner, dryRun }: SweepRequest,
-): Promise<Connection> {
-  const token = owner.env[tokenEnv]?.trim();
-  if (!token && !dryRun) {
-    throw new UsageError(
-      'no-token',
-      `${tokenEnv} is not set, so no pull request can be opened.`,
-      `Put ${tokenEnv}=… in ${path.join(owner.home.config, '.env')}, or pass --dry-run.`,
-    );
-  }
-  const address = await locateForge(named, [origin.url, origin.written]);
+): Promise<Access> {
+  const address = await locateForge(forge, [origin.url, origin.written]);
+  const given = owner.env[tokenEnv]?.trim() || undefined;
+  // A repo with a variable of its own is meant to have a token of its own.
+  const token = given ?? (tokenEnv === 'GITHUB_TOKEN' ? await tokenFromGh(address) : undefined);
+  if (token ?? dryRun) return { address, token, tokenSource: given ? 'env' : token ? 'gh' : undefined };
+  const message = [`${tokenEnv} is not set, so no pull request can be opened.`, ...owner.warnings].join(' ');
+  throw new UsageError(
+    'no-token',
+    message,
+    `Put ${tokenEnv}=… in ${path.join(owner.home.config, '.env')}, or pass --dry-run.`,
+  );
+}
+
+async function connect(origin: Origin, { address, token }: Access, tokenEnv: string): Promise<Connection> {
   const forge = await Forge.open(address, { name: tokenEnv, value: token });
   if (!token || !isHttp(origin.url) || !isForgeHost(origin.url, address)) return { ...origin, forge };
   // git follows no redirect while it carries the token, so a renamed repo is reached by its new name.
@@ -94,22 +109,28 @@ async function findBase(
 export async function openRepo(request: SweepRequest, checkout: Checkout, cloneRoot: string): Promise<Repo> {
   const { owner, progress } = request;
   const { origin, root } = checkout;
-  const notes: string[] = [];
+  const notes = [...owner.warnings];
   const ownerSettings = resolveSettings(owner, root);
   progress('clone', `updating from ${origin?.url ?? root}`);
 
-  const withoutForge = unlessDryRun(request, (error): Connection => {
-    if (!isLocalPath(origin!.url) || ownerSettings.forge.apiUrl)
-      notes.push(`The forge was not read, so this sweeps the base branch as if there were no draft. ${error.message}`);
-    return origin!;
-  });
-  const connection = origin ? await connect(origin, ownerSettings, request).catch(withoutForge) : { url: root };
+  let forgeProblem: RunError | undefined;
+  const withoutForge = unlessDryRun(request, (error) => void (forgeProblem = error));
+  const access = origin && (await findAccess(origin, ownerSettings, request).catch(withoutForge));
+  const connection: Connection = (access &&
+    (await connect(origin, access, ownerSettings.tokenEnv).catch(withoutForge))) ??
+    origin ?? { url: root };
+  if (forgeProblem && (access || !isLocalPath(connection.url))) {
+    notes.push(
+      `The forge was not read, so this sweeps the base branch as if there were no draft. ${forgeProblem.message}`,
+    );
+  }
   const clone = await Clone.open(cloneRoot, checkout);
   let remote = new Remote(clone, checkout, connection.url, connection.credentials);
   let { forge } = connection;
   await remote.fetch().catch(
     unlessDryRun(request, (error) => {
       if (!origin) throw error;
+      forgeProblem ??= error;
       notes.push(`This sweeps what the checkout last fetched. ${error.message}`);
       [remote, forge] = [new Remote(clone, checkout, root), undefined];
       return remote.fetch('refs/remotes/origin');
@@ -135,5 +156,17 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
   const settings = resolveSettings(owner, root, layer);
   if (settings.moduleLevel)
     notes.push('This version does not act on "moduleLevel": findings outside functions are flagged.');
-  return { checkout, clone, remote, forge, base, baseCommit, branch: `nightmend/${base}`, settings, notes };
+  return {
+    checkout,
+    clone,
+    remote,
+    forge,
+    base,
+    baseCommit,
+    branch: `nightmend/${base}`,
+    settings,
+    notes,
+    tokenSource: access?.tokenSource,
+    forgeProblem,
+  };
 }

@@ -5,18 +5,18 @@ import { prepareDraft } from '../draft/prepare.js';
 import { bodyFor, carryOut, MOVED } from '../draft/publish.js';
 import { readRemoteDraft } from '../draft/remote-draft.js';
 import { contentsOf, planWrites } from '../draft/writes.js';
-import { readCheckout, type Checkout } from '../git/checkout.js';
-import type { Redo } from '../judge/tracked-file.js';
+import { readCheckout } from '../git/checkout.js';
+import { repoKey } from '../git/repo-key.js';
 import { count } from '../report/text.js';
 import type { DraftReport, NightResult } from '../result/night.js';
 import { Deadline } from '../system/deadline.js';
 import { RunError } from '../system/errors.js';
 import { jsonLinesLog, writeWhole } from '../system/files.js';
-import { shortHash } from '../system/hash.js';
 import { tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
 import { chooseFiles } from './choose-files.js';
-import { mend, type Mended } from './mend.js';
+import { JudgedFixes } from './judged-fixes.js';
+import { mend, OUT_OF_TIME, type Mended } from './mend.js';
 import { openRepo, type Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 
@@ -29,7 +29,7 @@ interface Attempt {
   repo: Repo;
   deadline: Deadline;
   reportFolder: string;
-  carried: Redo[];
+  judged: JudgedFixes;
 }
 
 const MOST_ATTEMPTS = 3;
@@ -42,11 +42,11 @@ function whyNothing({ scan, findings }: Mended, scope: string): string {
     : 'no finding could be fixed safely';
 }
 
-/** One night. If the draft changes under it, it writes nothing and hands its fixes back. */
+/** One night. If the draft changes under it, it writes nothing. */
 async function runNight(
   request: SweepRequest,
-  { repo, deadline, reportFolder, carried }: Attempt,
-): Promise<Night | Redo[]> {
+  { repo, deadline, reportFolder, judged }: Attempt,
+): Promise<Night | typeof MOVED> {
   const { clone, forge, base, baseCommit, branch, settings } = repo;
   const draft = await readRemoteDraft(repo, request.reconsider ?? []);
   const start = await prepareDraft(repo, draft, settings.limits.changedLinesPerDraft);
@@ -54,7 +54,7 @@ async function runNight(
   const { files, scope, since } = await chooseFiles(repo, request, draft, tracked);
 
   const audit = jsonLinesLog(path.join(reportFolder, 'audit.jsonl'));
-  const mended = await mend({ request, repo, draft, start, tracked, files, deadline, audit, carried });
+  const mended = await mend({ request, repo, draft, start, tracked, files, deadline, audit, judged });
   const { workspace, findings, checks, model, scan } = mended;
 
   if (workspace?.fixes.length) request.progress('commit', count(workspace.fixes.length, 'fix', 'fixes'));
@@ -68,21 +68,22 @@ async function runNight(
     flagged,
     checks,
     scanned: `${count(scan.files, 'file')} ${scope}`,
-    since,
+    since: scan.skipped.some(({ why }) => why === OUT_OF_TIME) ? { ...since, ifFinished: since.ifUnfinished } : since,
     ranOutOfRoom,
     whyNothing: whyNothing(mended, scope),
   };
   const contents = contentsOf(repo, draft, outcome);
   const writes = planWrites(repo, draft, outcome, contents);
   // Kept before anything is sent, so that a refused push costs no work.
-  await writeWhole(path.join(reportFolder, 'fixes.patch'), committed.patch);
-  await writeWhole(
+  writeWhole(path.join(reportFolder, 'fixes.patch'), committed.patch);
+  writeWhole(
     path.join(reportFolder, 'report.md'),
     mask(`${describe(contents, { unticked: [], reticked: [] }, Infinity)}\n`),
   );
 
   const pull = forge && !request.dryRun ? await carryOut(repo, forge, draft, writes) : draft.open;
-  if (pull === MOVED) return workspace?.fixes ?? [];
+  if (pull === MOVED) return MOVED;
+  if (start.plan.kind !== 'pause' && !request.noModel) judged.keep([]);
 
   const { action, why, text } = writes;
   const report: DraftReport = {
@@ -115,13 +116,8 @@ async function runNight(
     notes,
     reportFolder,
   };
-  await writeWhole(path.join(reportFolder, 'report.json'), mask(JSON.stringify(result, null, 2)));
+  writeWhole(path.join(reportFolder, 'report.json'), mask(JSON.stringify(result, null, 2)));
   return { result, patch: committed.patch };
-}
-
-/** The folder name of a repo's clone and reports. */
-export function repoKey({ root, origin }: Checkout): string {
-  return `${path.basename(root).replace(/[^\w.-]+/g, '-')}-${shortHash([root, origin?.url], 8)}`;
 }
 
 export async function sweep(request: SweepRequest): Promise<Night> {
@@ -134,14 +130,15 @@ export async function sweep(request: SweepRequest): Promise<Night> {
   if (!lock) throw new RunError('busy', `Another run is sweeping ${checkout.root}.`, 'Wait for it to end.');
 
   try {
-    let carried: Redo[] = [];
+    const judged = new JudgedFixes(
+      request.dryRun ? undefined : path.join(home.cache, `judged-${repoKey(checkout)}.json`),
+    );
     for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
       const repo = await openRepo(request, checkout, cloneRoot);
       const deadline = new Deadline(repo.settings.limits.minutes * 60_000 - (Date.now() - began.getTime()));
-      const night = await runNight(request, { repo, deadline, reportFolder, carried });
-      if (!Array.isArray(night)) return night;
+      const night = await runNight(request, { repo, deadline, reportFolder, judged });
+      if (night !== MOVED) return night;
       request.progress('draft', 'someone changed the draft meanwhile; starting again from their version');
-      carried = night;
     }
     throw new RunError(
       'draft-busy',

@@ -1,12 +1,15 @@
 import { spawn } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import { timerDelay } from './deadline.js';
+import type { Confine } from './sandbox.js';
 import { environmentWithoutSecrets, mask } from './secrets.js';
 
 export interface CommandOptions {
   cwd: string;
   timeoutMs: number;
   env?: Record<string, string | undefined>;
+  input?: string;
+  confine?: Confine;
 }
 
 export interface CommandResult {
@@ -29,20 +32,23 @@ function killGroup(pid: number): void {
 
 process.on('exit', () => groups.forEach(killGroup));
 
-/** Runs one of the repo's shell commands without our secrets. Whatever it starts ends with it. */
-export function runCommand(command: string, { cwd, timeoutMs, env }: CommandOptions): Promise<CommandResult> {
+/** Runs a shell command without our secrets. Whatever it starts ends with it. */
+export function runCommand(
+  command: string,
+  { cwd, timeoutMs, env, input, confine = (argv) => argv }: CommandOptions,
+): Promise<CommandResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn(command, {
+    const [program, ...args] = confine(['/bin/sh', '-c', command]);
+    const child = spawn(program!, args, {
       cwd,
-      shell: true,
       detached: true,
-      stdio: ['ignore', 'pipe', 'pipe'],
       env: { ...environmentWithoutSecrets(), ...env },
     });
     child.on('error', reject);
     const { pid } = child;
     if (pid === undefined) return;
     groups.add(pid);
+    child.stdin.on('error', () => undefined).end(input);
 
     let output = '';
     let timedOut = false;

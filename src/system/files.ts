@@ -1,7 +1,10 @@
-import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { mask } from './secrets.js';
+
+export function isInside(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(folder.replace(/\/?$/, '/'));
+}
 
 export function readIfThere(file: string): string | undefined {
   try {
@@ -12,15 +15,15 @@ export function readIfThere(file: string): string | undefined {
   }
 }
 
-/** A reader sees the old content or the new, even if this process is killed halfway. */
-export async function writeWhole(file: string, content: string | Buffer): Promise<void> {
-  await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+/** For the owner's eyes only. A reader sees the old content or the new, even if this process is killed halfway. */
+export function writeWhole(file: string, content: string): void {
+  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   const partial = `${file}.${process.pid}.partial`;
-  await writeFile(partial, content);
-  await rename(partial, file);
+  writeFileSync(partial, content, { mode: 0o600 });
+  renameSync(partial, file);
 }
 
-export type Log = (entry: Record<string, unknown>) => void;
+export type Log = (entry: object) => void;
 
 /** One JSON object a line, with secrets masked. The file appears with its first entry. */
 export function jsonLinesLog(file: string): Log {

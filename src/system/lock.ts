@@ -9,6 +9,11 @@ export interface Lock {
   release(): void;
 }
 
+function addressOf(name: string): string {
+  const id = `nightmend-${shortHash(name, 20)}`;
+  return process.platform === 'linux' ? `\0${id}` : path.join(os.tmpdir(), `${id}.sock`);
+}
+
 async function listen(address: string): Promise<Lock | undefined> {
   const server = net.createServer((socket) => socket.destroy()).unref();
   try {
@@ -30,17 +35,19 @@ async function answers(address: string): Promise<boolean> {
     .finally(() => socket.destroy());
 }
 
+export function isHeld(name: string): Promise<boolean> {
+  return answers(addressOf(name));
+}
+
 /**
  * Takes the lock, or returns nothing when it is held. It is a listening socket, because that holds
  * while a laptop sleeps and frees itself on SIGKILL, and a lock file with a timestamp does neither.
  */
 export async function tryLock(name: string): Promise<Lock | undefined> {
-  const id = `nightmend-${shortHash(name, 20)}`;
-  if (process.platform === 'linux') return listen(`\0${id}`);
-
-  const address = path.join(os.tmpdir(), `${id}.sock`);
+  const address = addressOf(name);
   const lock = await listen(address);
-  if (lock || (await answers(address))) return lock;
+  // Only a socket with a file outlasts its process.
+  if (lock || address.startsWith('\0') || (await answers(address))) return lock;
   await rm(address, { force: true });
   return listen(address);
 }

@@ -1,7 +1,8 @@
-import { fork, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { messageOf } from './errors.js';
 import { ownFile } from './own-package.js';
+import type { Confine } from './sandbox.js';
 import { mask } from './secrets.js';
 
 export interface WorkerOptions {
@@ -10,6 +11,7 @@ export interface WorkerOptions {
   cwd?: string;
   env: Record<string, string>;
   execArgv?: string[];
+  confine?: Confine;
   timeoutMs: number;
 }
 
@@ -35,8 +37,9 @@ export class Worker<Request extends object, Result> {
   }
 
   private start(): ChildProcess {
-    const { script, cwd, env, execArgv = [] } = this.options;
-    const child = fork(ownFile(script), { cwd, env, execArgv, stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
+    const { script, cwd = '/', env, execArgv = [], confine = (argv) => argv } = this.options;
+    const [program, ...args] = confine([process.execPath, ...execArgv, ownFile(script)]);
+    const child = spawn(program!, args, { cwd, env, stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
     const kill = (): boolean => child.kill('SIGKILL');
     process.once('exit', kill);
     child.once('exit', () => {

@@ -43,7 +43,7 @@ test('a night with nothing to do exits 0 and says why', async () => {
 });
 
 test('the demo shows the diff and the pull request text', async () => {
-  const { code, stdout } = await runCli(['demo', '--no-model']);
+  const { code, stdout } = await runCli(['demo', '--no-model'], { NIGHTMEND_HOME: scratch() });
   expect(code).toBe(0);
   expect(stdout).toMatch(
     /^\+ {2}let sum = 0;$[^]*### Fixed[^]*Coupon could no longer be called with new[^]*npm test passes/m,
@@ -73,9 +73,19 @@ describe('an error names the cause and the remedy', () => {
     [
       'no token',
       [],
+      (repo) => {
+        git(repo.dir, 'remote', 'add', 'origin', repo.dir);
+        repo.config = { tokenEnv: 'SHOP_TOKEN', forge: { apiUrl: 'http://127.0.0.1:1', repo: 'a/b' } };
+      },
+      2,
+      /SHOP_TOKEN is not set[^]*\.env, or pass --dry-run/,
+    ],
+    [
+      'no forge',
+      [],
       (repo) => git(repo.dir, 'remote', 'add', 'origin', repo.dir),
       2,
-      /GITHUB_TOKEN is not set[^]*\.env, or pass --dry-run/,
+      /which GitHub or Gitea repo[^]*"forge"/,
     ],
     ['a wrong base', [], (repo) => (repo.env.BASE_BRANCH = 'trunk'), 2, /no branch "trunk"[^]*BASE_BRANCH/],
     [
@@ -159,6 +169,23 @@ describe('settings', () => {
       '.env': '\uFEFFexport GITHUB_TOKEN = "abc" # mine\r\n',
     });
     expect([resolveSettings(owner).scope, owner.env.GITHUB_TOKEN]).toEqual(['all', 'abc']);
+  });
+
+  test.for([
+    ['GITHUB_TOKN=abc', /unknown key GITHUB_TOKN/, /Did you mean GITHUB_TOKEN/],
+    ['github_token=abc', /unknown key github_token/, /Did you mean GITHUB_TOKEN/],
+    ['# Mine.\nghp_abc', /no NAME=value on line 2\.$/, /GITHUB_TOKEN=/],
+    ['GITHUB_TOKEN=“abc”', /curly quotes in GITHUB_TOKEN\.$/, /Remove/],
+  ])('.env with %j is refused', ([text, message, remedy]) => {
+    expect(() => load({ '.env': text })).toThrow(
+      expect.objectContaining({ message: expect.stringMatching(message), remedy: expect.stringMatching(remedy) }),
+    );
+  });
+
+  test('a key in .env that is far from any known one is only a warning', () => {
+    expect(load({ '.env': 'GH_TOKEN=abc' }).owner.warnings).toEqual([
+      expect.stringMatching(/GH_TOKEN. Did you mean GITHUB_TOKEN/),
+    ]);
   });
 
   test.for([

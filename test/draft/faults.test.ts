@@ -289,7 +289,10 @@ describe('SIGKILL', () => {
 
   test("in the middle of a check, with git's locks left behind", async () => {
     const repo = await createRepo(ONE);
-    repo.config = { checks: ['echo ruined > a.js; touch .git/index.lock .git/HEAD.lock; kill -9 $PPID'] };
+    repo.config = {
+      sandbox: 'off',
+      checks: ['echo ruined > a.js; touch .git/index.lock .git/HEAD.lock; kill -9 $PPID'],
+    };
     expect((await repo.run()).code).toBe('SIGKILL');
     repo.config = {};
     await repo.runNight();

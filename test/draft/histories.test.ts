@@ -90,7 +90,9 @@ class History {
     untick: async (pick) => {
       const listed = await this.listed();
       const name = listed[pick % listed.length];
-      if (name) this.declined.add(name) && (await this.repo.untick(`in \`${name}\``));
+      if (!name) return;
+      this.declined.add(name);
+      await this.repo.untick(`in \`${name}\``);
     },
     close: () => this.decline(() => this.repo.close()),
     merge: async (pick) => {

@@ -1,6 +1,9 @@
+import { hasSandbox } from './sandbox.js';
+
 const NEEDS = {
   GITEA_URL: 'the tests on a real Gitea',
   OLLAMA_URL: 'the tests on a real Ollama',
+  GGUF_FILE: 'the test of the embedded model',
   GITHUB_OPENAPI: "checking the GitHub stand-in against GitHub's OpenAPI description",
   SLOW_TESTS:
     'the slow tests: installing the package, other ESLint versions, SIGKILL at every step, 20 random histories',
@@ -8,6 +11,7 @@ const NEEDS = {
 
 export function teardown() {
   const missing = Object.entries(NEEDS).filter(([name]) => !process.env[name]);
+  if (!hasSandbox) console.log('Skipped here: the tests of the sandbox (bubblewrap is missing).');
   if (missing.length > 0)
     console.log(
       `Skipped here, and run by .ci/run:\n${missing.map(([name, what]) => `  ${what} (${name} is not set)`).join('\n')}`,

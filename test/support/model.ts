@@ -37,7 +37,7 @@ export async function startModel(script, { models = ['scripted'], ollama = undef
   const requests = [];
   const site = await serve(async (request, response, body) => {
     if (request.url === '/v1/models') return sendJson(response, 200, { data: models.map((id) => ({ id })) });
-    if (request.url === '/api/tags' && ollama)
+    if (['/api/tags', '/api/ps'].includes(request.url) && ollama)
       return sendJson(response, 200, { models: models.map((name) => ({ name, ...ollama[name] })) });
     if (request.url === '/api/show' && ollama)
       return sendJson(response, 200, { capabilities: ollama[JSON.parse(body).model]?.capabilities ?? ['completion'] });

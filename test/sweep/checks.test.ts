@@ -58,7 +58,7 @@ test('a red or hanging check vouches for nothing, and what a check writes is thr
 
 test('a check that fails once is retried, and the run before the edits is cached by commit', async () => {
   const repo = createCheckout({ 'a.js': fixable('one') });
-  repo.config = { checks: [`printf x >> ${repo.root}/runs; test "$(cat ${repo.root}/runs)" != xx`] };
+  repo.config = { sandbox: 'off', checks: [`printf x >> ${repo.root}/runs; test "$(cat ${repo.root}/runs)" != xx`] };
   expect([fates(await repo.runNight()), runs(repo)]).toEqual([['one fixed'], 3]);
   expect([fates(await repo.runNight()), runs(repo)]).toEqual([['one fixed'], 4]);
 });

@@ -127,7 +127,7 @@ describe('ESLint', () => {
       checks: [],
       rules: { curly: 'warn', '@typescript-eslint/no-shadow': 'warn', 'react/jsx-key': 'warn' },
     }).runNight();
-    expect(night.notes).toEqual([expect.stringMatching(/^"react.jsx-key" under "rules" applied to no file/)]);
+    expect(night.notes).toContainEqual(expect.stringMatching(/^"react.jsx-key" under "rules" applied to no file/));
     expect([night.scan.eslint, fates(night)]).toEqual([
       expect.stringMatching(/^bundled ESLint 10/),
       ['one fixed', 'two needs-decision'],
@@ -145,7 +145,7 @@ describe('ESLint', () => {
     fs.mkdirSync(path.join(repo.dir, 'node_modules'));
     fs.symlinkSync(path.join(PROJECT, 'node_modules/eslint'), path.join(repo.dir, 'node_modules/eslint'));
     const seen = path.join(repo.root, 'seen');
-    repo.config = { checks: [`env >> ${seen}.checks`] };
+    repo.config = { sandbox: 'off', checks: [`env >> ${seen}.checks`] };
     repo.env = { SEEN_FILE: seen, GITHUB_TOKEN: 'ghp_secretsecret', HARMLESS_NAME: 'has ghp_secretsecret inside' };
 
     const { stdout } = await repo.run('--json');
@@ -222,7 +222,7 @@ test("commits go by rule and file, the model's fixes among ESLint's", async () =
 test('with no model the rest still ships, and a note says how to get one', async () => {
   const night = await createCheckout({ 'a.js': fixable('one') + shadowing }).runNight();
   expect(fates(night)).toEqual(['one fixed', 'tag/map() model-unavailable']);
-  expect(night.notes).toEqual([expect.stringMatching(/^1 finding waits for a model.*ollama pull/)]);
+  expect(night.notes).toContainEqual(expect.stringMatching(/^1 finding waits for a model.*ollama pull/));
 });
 
 test('when the time is up, the night ends with what it has', async () => {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { CheckReport } from '../../result/night.js';
 import { lastLines, runCommand, type CommandResult } from '../../system/command.js';
 import { writeWhole } from '../../system/files.js';
+import type { Confine } from '../../system/sandbox.js';
 import { surplus } from '../change.js';
 import { checkPath } from './discover.js';
 import { readJson } from './project.js';
@@ -11,6 +12,7 @@ export interface CheckSite {
   root: string;
   commands: string[];
   timeoutMs: number;
+  confine?: Confine;
   /** Where the results on the untouched commit are kept. */
   cacheFile: string;
   /** Throws away whatever was written to the clone. */
@@ -26,6 +28,7 @@ interface Baseline {
   ok: boolean;
   timedOut: boolean;
   typeErrors: string[];
+  summary?: string;
 }
 
 /** Without line and column, so that an error that only moved is the same error. */
@@ -62,7 +65,7 @@ export class Checks {
 
   /** Runs commands in order on the clone with these contents, then puts the clone back. */
   async run(contents: Map<string, string>, commands: string[]): Promise<CommandResult[]> {
-    const { root, timeoutMs, restore } = this.site;
+    const { root, timeoutMs, confine, restore } = this.site;
     const results: CommandResult[] = [];
     try {
       for (const [file, text] of contents) await writeFile(path.join(root, file), text);
@@ -71,6 +74,7 @@ export class Checks {
           await runCommand(command, {
             cwd: root,
             timeoutMs,
+            confine,
             env: { PATH: checkPath(root, process.env.PATH), CI: 'true' },
           }),
         );
@@ -93,12 +97,16 @@ export class Checks {
       !first.some(({ timedOut }) => timedOut);
     const second = mayBeFlaky ? await this.run(new Map(), commands) : first;
     const entries = commands.map((command, index) => {
-      const { ok, timedOut, output } = first[index]!.ok ? first[index]! : second[index]!;
-      return [command, { ok, timedOut, typeErrors: typeErrorsIn(output) }] as const;
+      const result = first[index]!.ok ? first[index]! : second[index]!;
+      const { ok, timedOut, output } = result;
+      return [
+        command,
+        { ok, timedOut, typeErrors: typeErrorsIn(output), summary: ok ? undefined : summarise(result) },
+      ] as const;
     });
     this.baselines = Object.fromEntries(entries);
     if (entries.every(([, { ok, typeErrors }]) => ok || typeErrors.length > 0))
-      await writeWhole(cacheFile, JSON.stringify(this.baselines));
+      writeWhole(cacheFile, JSON.stringify(this.baselines));
     return this.baselines;
   }
 

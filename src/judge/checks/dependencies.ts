@@ -1,12 +1,14 @@
 import { constants, existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readlink, realpath, rm, symlink } from 'node:fs/promises';
+import os from 'node:os';
 import path from 'node:path';
 import semver from 'semver';
 import { lastLines, runCommand } from '../../system/command.js';
 import { RunError } from '../../system/errors.js';
-import { readIfThere, writeWhole } from '../../system/files.js';
+import { isInside, readIfThere, writeWhole } from '../../system/files.js';
 import { shortHash } from '../../system/hash.js';
-import { mask } from '../../system/secrets.js';
+import { parseJson } from '../../system/json.js';
+import { packageHome, type Confine } from '../../system/sandbox.js';
 import { packageToolOf, readJson, type Manifest } from './project.js';
 
 export interface DependencySite {
@@ -14,32 +16,33 @@ export interface DependencySite {
   checkout: string;
   root: string;
   tracked: string[];
+  /** The package tool's cache, since a confined install has no home folder. */
+  packageCache: string;
+  confineInstall(): Confine;
+}
+
+export interface Dependencies {
+  /** Changes when they do. */
+  key: string;
+  /** Folders elsewhere on this machine that `node_modules` links to. */
+  linked: string[];
 }
 
 const INSTALL_TIMEOUT_MS = 30 * 60_000;
 const STAMP = '.git/nightmend-dependencies';
 
-/** A private registry needs its token, unless that is the forge's too: install scripts would see it. */
-function registryToken(): string | undefined {
-  const token = process.env.NPM_TOKEN ?? '';
-  return token && mask(token) === token ? token : undefined;
-}
-
-function isInside(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(folder + path.sep);
-}
-
 /** Copies a tree. A link into the checkout, such as a workspace package's, is pointed at the clone so that checks test the clone. */
-async function copyTree(from: string, to: string, moves: [string, string][]): Promise<void> {
+async function copyTree(from: string, to: string, moves: [string, string][], linked: Set<string>): Promise<void> {
   await mkdir(to, { recursive: true });
   await Promise.all(
     (await readdir(from, { withFileTypes: true })).map(async (entry) => {
       const [source, target] = [path.join(from, entry.name), path.join(to, entry.name)];
-      if (entry.isDirectory()) return entry.name === '.cache' ? undefined : copyTree(source, target, moves);
+      if (entry.isDirectory()) return entry.name === '.cache' ? undefined : copyTree(source, target, moves, linked);
       if (!entry.isSymbolicLink())
         return entry.isFile() ? copyFile(source, target, constants.COPYFILE_FICLONE) : undefined;
       const points = path.resolve(from, await readlink(source));
       const move = moves.find(([old]) => isInside(old, points));
+      if (!move) linked.add(packageHome(points));
       return symlink(move ? path.relative(to, move[1] + points.slice(move[0].length)) || '.' : points, target);
     }),
   );
@@ -68,8 +71,38 @@ function checkoutFits(
   });
 }
 
-/** Gives the clone its `node_modules`, unless it has the right ones. Returns a key that changes when they do. */
-export async function provideDependencies(site: DependencySite, announce: (text: string) => void): Promise<string> {
+async function installAfresh(
+  { checkout, root, packageCache, confineInstall }: DependencySite,
+  command: string,
+): Promise<void> {
+  // Install scripts get the owner's registry and proxy, and none of the credentials.
+  const npmrc = (readIfThere(path.join(os.homedir(), '.npmrc')) ?? '')
+    .split('\n')
+    .filter((line) => /^[@\w.:-]*(registry|proxy|strict-ssl)\s*=[^@]*$/.test(line));
+  const userconfig = path.join(packageCache, 'npmrc');
+  writeWhole(userconfig, npmrc.join('\n'));
+  const caches = { npm_config_cache: 'npm', npm_config_store_dir: 'pnpm', YARN_CACHE_FOLDER: 'yarn' };
+  const env = {
+    CI: 'true',
+    npm_config_userconfig: userconfig,
+    ...Object.fromEntries(Object.entries(caches).map(([name, folder]) => [name, path.join(packageCache, folder)])),
+  };
+  const { ok, output } = await runCommand(command, {
+    cwd: root,
+    timeoutMs: INSTALL_TIMEOUT_MS,
+    env,
+    confine: confineInstall(),
+  });
+  if (ok) return;
+  const remedy = `Install the base branch's dependencies in ${checkout}; nightmend then copies them from there.`;
+  throw new RunError('install', `Installing the repo's dependencies failed:\n${lastLines(output, 8)}`, remedy);
+}
+
+/** Gives the clone its `node_modules`, unless it has the right ones. */
+export async function provideDependencies(
+  site: DependencySite,
+  announce: (text: string) => void,
+): Promise<Dependencies> {
   const { checkout, root, tracked } = site;
   const manifest = readJson<Manifest>(root, 'package.json') ?? {};
   const wanted = { ...manifest.dependencies, ...manifest.devDependencies };
@@ -88,7 +121,9 @@ export async function provideDependencies(site: DependencySite, announce: (text:
     installedVersions(checkout, Object.keys(wanted)),
   ];
   const key = shortHash([process.versions.modules, wanted, lock, folders, copied], 32);
-  if (readIfThere(path.join(root, STAMP)) === key) return key;
+  const stamp = parseJson(readIfThere(path.join(root, STAMP)) ?? '') as Dependencies | undefined;
+  if (stamp?.key === key) return stamp;
+  const linked = new Set<string>();
 
   await rm(path.join(root, STAMP), { force: true });
   for (const folder of folders) await rm(path.join(root, folder, 'node_modules'), { recursive: true, force: true });
@@ -101,22 +136,15 @@ export async function provideDependencies(site: DependencySite, announce: (text:
         path.join(root, folder, 'node_modules'),
       ]),
     );
-    for (const [from, to] of moves) await copyTree(from, to, [...moves, [checkout, root]]);
+    for (const [from, to] of moves) await copyTree(from, to, [...moves, [checkout, root]], linked);
   } else if (
     folders.includes('.') &&
     (Object.keys(wanted).length > 0 || manifest.workspaces || lockfile === 'pnpm-lock.yaml')
   ) {
     announce('installing dependencies');
-    const { ok, output } = await runCommand(install, {
-      cwd: root,
-      timeoutMs: INSTALL_TIMEOUT_MS,
-      env: { CI: 'true', NPM_TOKEN: registryToken() },
-    });
-    if (!ok) {
-      const remedy = `Install the base branch's dependencies in ${checkout}; nightmend then copies them from there.`;
-      throw new RunError('install', `Installing the repo's dependencies failed:\n${lastLines(output, 8)}`, remedy);
-    }
+    await installAfresh(site, install);
   }
-  await writeWhole(path.join(root, STAMP), key);
-  return key;
+  const dependencies = { key, linked: [...linked] };
+  writeWhole(path.join(root, STAMP), JSON.stringify(dependencies));
+  return dependencies;
 }

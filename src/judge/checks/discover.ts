@@ -25,7 +25,7 @@ export function isTypeCheck(command: string): boolean {
 }
 
 /** TypeScript without a tsconfig.json is still checked, by general settings. Only errors that a fix adds count. */
-async function typeCommand(root: string, tracked: string[]): Promise<string | undefined> {
+function typeCommand(root: string, tracked: string[]): string | undefined {
   const tsconfig = readJson<{ references?: unknown[] }>(root, 'tsconfig.json');
   if (tsconfig) return tsconfig.references?.length ? 'tsc --build' : 'tsc --noEmit';
   const files = tracked
@@ -40,16 +40,16 @@ async function typeCommand(root: string, tracked: string[]): Promise<string | un
     moduleResolution: 'bundler',
     jsx: 'preserve',
   };
-  await writeWhole(path.join(root, OWN_TSCONFIG), JSON.stringify({ compilerOptions, files }));
+  writeWhole(path.join(root, OWN_TSCONFIG), JSON.stringify({ compilerOptions, files }));
   return `tsc --noEmit -p ${OWN_TSCONFIG}`;
 }
 
 /** Build, types and tests, as far as the repo has them. Its lint script is left out, because some rewrite files. */
-export async function discoverChecks(root: string, tracked: string[]): Promise<string[]> {
+export function discoverChecks(root: string, tracked: string[]): string[] {
   const { scripts = {} } = readJson<Manifest>(root, 'package.json') ?? {};
   const { name } = packageToolOf(root);
   const typeScript = TYPE_SCRIPTS.find((script) => scripts[script] && !/\s(-w|--watch)\b/.test(scripts[script]));
-  const types = typeScript ? `${name} run ${typeScript}` : await typeCommand(root, tracked);
+  const types = typeScript ? `${name} run ${typeScript}` : typeCommand(root, tracked);
   const hasTests = scripts.test && !scripts.test.includes('no test specified');
   return [scripts.build && `${name} run build`, types, hasTests && `${name} test`].filter(
     (command): command is string => Boolean(command),

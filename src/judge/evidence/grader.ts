@@ -3,6 +3,7 @@ import { measureFunctions } from '../../lint/functions.js';
 import { parseJavaScript, type Program } from '../../lint/source.js';
 import { messageOf } from '../../system/errors.js';
 import { shortHash } from '../../system/hash.js';
+import type { Confine } from '../../system/sandbox.js';
 import { Worker } from '../../system/worker.js';
 import type { Change } from '../change.js';
 import { collectHints } from './hints.js';
@@ -46,15 +47,21 @@ function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolea
   };
 }
 
-/** Says how far the two versions of a function can be shown to do the same. They run in a child with no environment. */
+/** Says how far the two versions of a function can be shown to do the same. They run in a confined child. */
 export class Grader {
   private readonly known = new Map<string, Grade>();
-  private readonly worker = new Worker<Comparison, Grade>({
-    script: 'dist/src/judge/evidence/child.js',
-    env: { TZ: 'UTC' },
-    execArgv: ['--max-old-space-size=512', '--disallow-code-generation-from-strings'],
-    timeoutMs: 20_000,
-  });
+  private readonly worker: Worker<Comparison, Grade>;
+
+  constructor(confine?: Confine) {
+    this.worker = new Worker({
+      script: 'dist/src/judge/evidence/child.js',
+      // The sandbox's own program is found by PATH.
+      env: { TZ: 'UTC', PATH: process.env.PATH ?? '' },
+      execArgv: ['--max-old-space-size=512', '--disallow-code-generation-from-strings'],
+      confine,
+      timeoutMs: 20_000,
+    });
+  }
 
   async grade(change: Change): Promise<Grade> {
     const { before, after } = change;

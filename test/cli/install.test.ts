@@ -2,43 +2,12 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { commitFiles, git, PROJECT, scratch, writeFiles } from '../support/git.js';
-import { createCheckout, createRepo, fixable } from '../support/repo.js';
+import { usePm2 } from '../support/pm2.js';
+import { createCheckout, fixable } from '../support/repo.js';
 
 const run = promisify(execFile);
-
-test('PM2 runs the one-shot, which sweeps each repo, opens a draft and stops', async () => {
-  const repo = await createRepo({ 'a.js': fixable('one') });
-  repo.config = { repos: ['/no/such/repo', repo.dir] };
-  writeFiles(repo.home, { '.env': `GITHUB_TOKEN=${repo.forge.token}\n` });
-  const env = {
-    ...process.env,
-    ...repo.environment(),
-    PM2_HOME: scratch(),
-    PM2_DISCRETE_MODE: 'true',
-    PM2_DISABLE_VERSION_CHECK: 'true',
-    PM2_NO_INTERACTION: 'true',
-  };
-  const pm2 = async (...args) =>
-    (await run(path.join(PROJECT, 'node_modules/.bin/pm2'), args, { cwd: PROJECT, env })).stdout;
-  onTestFinished(() => pm2('kill'));
-
-  await pm2('start', 'ecosystem.config.js');
-  const app = await vi.waitFor(
-    async () => {
-      const [{ pm2_env }] = JSON.parse(await pm2('jlist'));
-      expect(pm2_env.status).toBe('stopped');
-      return pm2_env;
-    },
-    { timeout: 90_000, interval: 1500 },
-  );
-
-  expect(app).toMatchObject({ name: 'nightmend-nightly', cron_restart: '0 2 * * *', autorestart: false, exit_code: 2 });
-  expect(JSON.stringify(app)).not.toContain(repo.forge.token);
-  expect((await repo.draft()).draft).toBe(true);
-  expect(fs.readFileSync(app.pm_err_log_path, 'utf8')).toContain('/no/such/repo is not a folder');
-});
 
 test.runIf(process.env.SLOW_TESTS).for(['npm pack', 'a git URL'])(
   'installed from %s, it runs its main job',
@@ -64,6 +33,14 @@ test.runIf(process.env.SLOW_TESTS).for(['npm pack', 'a git URL'])(
       env: { ...process.env, ...repo.environment() },
     });
     expect(JSON.parse(stdout).findings).toMatchObject([{ status: 'fixed' }]);
-    expect((await run(nightmend, ['demo', '--no-model'])).stdout).toContain('### Fixed');
+    expect(
+      (await run(nightmend, ['demo', '--no-model'], { env: { ...process.env, ...repo.environment() } })).stdout,
+    ).toContain('### Fixed');
+
+    repo.config.repos = [repo.dir];
+    const pm2 = usePm2(repo);
+    await pm2.start(path.join(place, 'node_modules/nightmend/ecosystem.config.js'));
+    expect((await pm2.trigger('sweep')).status).toBe('started');
+    expect(await pm2.runs(2)).toEqual(['hand done', 'trigger done']);
   },
 );

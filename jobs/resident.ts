@@ -1,0 +1,3 @@
+import { reside } from '../src/schedule/resident.js';
+
+reside();

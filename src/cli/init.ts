@@ -1,0 +1,120 @@
+import path from 'node:path';
+import { saveRepo, saveToken } from '../config/edit-config.js';
+import type { Layer } from '../config/schema.js';
+import { loadOwnerConfig, type OwnerConfig } from '../config/settings.js';
+import { readCheckout } from '../git/checkout.js';
+import { progressOn } from '../report/progress.js';
+import { count, groupBy } from '../report/text.js';
+import { Preview } from '../sweep/preview.js';
+import type { Repo } from '../sweep/open-repo.js';
+import { quoteForShell } from '../system/command.js';
+import { ownFile } from '../system/own-package.js';
+import { mask } from '../system/secrets.js';
+import { askSecret, canAsk, confirm, say } from './ask.js';
+import { offerModel } from './offer-model.js';
+
+/** Widely liked, and mostly fixed by ESLint or with one name from the model. */
+const RULES_TO_OFFER = [
+  'curly',
+  'no-else-return',
+  'no-param-reassign',
+  'no-var',
+  'object-shorthand',
+  'prefer-const',
+  'prefer-template',
+];
+
+/** A scheduled run does not see the shell's environment, so the token has to be in .env or with `gh`. */
+async function settleToken(
+  owner: OwnerConfig,
+  { settings: { tokenEnv }, tokenSource, checkout }: Repo,
+  yes: boolean | undefined,
+): Promise<void> {
+  const file = path.join(owner.home.config, '.env');
+  if (!checkout.origin) return;
+  if (owner.dotenv[tokenEnv] || tokenSource === 'gh')
+    return say('token', tokenSource === 'gh' ? 'from `gh auth token`' : `${tokenEnv} in ${file}`);
+  const inShell = owner.env[tokenEnv]?.trim();
+  say(
+    'token',
+    inShell
+      ? `${tokenEnv} is set in this shell, which the schedule will not see.`
+      : 'None yet. It needs write access to Contents and Pull requests.',
+  );
+  const typed = async (): Promise<string> =>
+    canAsk() && !yes ? askSecret('Paste it here, or press Enter to do that later:') : '';
+  const token = inShell ? (await confirm(`Copy it to ${file}?`, yes)) && inShell : await typed();
+  say(
+    '',
+    token ? `Saved in ${saveToken(owner, tokenEnv, token)}, for your eyes only.` : `Put ${tokenEnv}=… in ${file}.`,
+  );
+}
+
+/** Counts tonight's work. Where there is none, offers settings that would find some, and returns those that are taken. */
+async function findWork(preview: Preview, yes: boolean | undefined, clear: () => void): Promise<Layer> {
+  const [tonight, all] = await Promise.all([preview.files(), preview.files(true)]);
+  const [now, anywhere] = await preview.withTools(async (tools) => {
+    const found = await preview.openFindings(tonight.files, tools);
+    const inAll =
+      found.length > 0 || all.files.length === tonight.files.length
+        ? found
+        : await preview.openFindings(all.files, tools);
+    clear();
+    say('eslint', tools.linter.description);
+    say('checks', tools.checks.commands.join(', ') || 'none found; set "checks" in the config');
+    return [found, inAll];
+  });
+  say('tonight', `${count(now.length, 'finding')} to fix in the files ${tonight.scope}`);
+  if (now.length > 0) return {};
+
+  const offer = async (what: string, settings: Layer): Promise<Layer> => {
+    say('offer', what);
+    if (await confirm('Take it?', yes)) return settings;
+    say('', `To take it later, pass --yes or set ${JSON.stringify(settings)}.`);
+    return {};
+  };
+  if (anywhere.length > 0)
+    return offer(`"scope": "all" would find ${count(anywhere.length, 'finding')} to fix.`, { scope: 'all' });
+  const byRule = [
+    ...groupBy(
+      await preview.withTools((tools) => preview.openFindings(all.files, tools), RULES_TO_OFFER),
+      ({ ruleId }) => ruleId,
+    ),
+  ];
+  clear();
+  if (byRule.length === 0) return {};
+  const rules = {
+    ...preview.repo.settings.rules,
+    ...Object.fromEntries(byRule.map(([ruleId]) => [ruleId, 'warn' as const])),
+  };
+  return offer(
+    `Rules to adopt in every file: ${byRule.map(([ruleId, findings]) => `${ruleId} (${findings.length})`).join(', ')}.`,
+    { scope: 'all', rules },
+  );
+}
+
+export async function init(dir: string, { yes }: { yes?: boolean }): Promise<void> {
+  const owner = loadOwnerConfig(process.env);
+  const checkout = await readCheckout(dir);
+  const { progress, clear } = progressOn(process.stderr);
+  const settings = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {
+    const { repo } = preview;
+    clear();
+    say('repo', `${checkout.root}, base branch ${repo.base}`);
+    say(
+      'forge',
+      repo.forge
+        ? `${repo.forge.name} on ${repo.forge.kind}`
+        : mask(repo.forgeProblem?.message ?? 'none: without an origin, each night leaves a patch in its report'),
+    );
+    await settleToken(owner, repo, yes);
+    const taken = await findWork(preview, yes, clear);
+    await offerModel(owner, repo.settings.model, yes);
+    return taken;
+  }).finally(clear);
+
+  say('config', saveRepo(owner, checkout.root, settings));
+  const pm2 = process.cwd() === ownFile('.') ? 'npx pm2' : 'pm2';
+  const ecosystem = pm2 === 'pm2' ? quoteForShell(ownFile('ecosystem.config.js')) : 'ecosystem.config.js';
+  say('next', `${pm2} start ${ecosystem}\nThen, so that it outlasts a reboot: ${pm2} save && ${pm2} startup`);
+}

@@ -1,0 +1,73 @@
+import { findHome } from '../config/home.js';
+import { groupBy, oneLine } from '../report/text.js';
+import { alertsFrom, describeEntry, readHistory, type Entry } from '../schedule/history.js';
+import { isOwed, nightLockName, readState, residentLockName, showWallTime } from '../schedule/state.js';
+import { isHeld } from '../system/lock.js';
+import { say } from './ask.js';
+
+const RECENT_RUNS = 7;
+const CHARTED_RUNS = 40;
+const BARS = '▁▂▃▄▅▆▇█';
+const OVERDUE_MS = 2 * 60_000;
+
+/** The findings that each run left, on a scale from none to the most. */
+function chart(entries: Entry[]): string | undefined {
+  const left = entries.flatMap(({ flagged }) => flagged ?? []).slice(-CHARTED_RUNS);
+  const most = Math.max(...left, 1);
+  return left.length > 0
+    ? `${left[0]} ${left.map((debt) => BARS[Math.round((debt / most) * (BARS.length - 1))]).join('')} ${left.at(-1)} findings left`
+    : undefined;
+}
+
+function showRepo(repo: string, entries: Entry[]): void {
+  process.stdout.write('\n');
+  say('repo', repo);
+  for (const { message } of alertsFrom(entries)) say('alert', message.split('\n').map(oneLine).join('\n'));
+  const draft = entries.findLast((entry) => entry.draft)?.draft;
+  if (draft)
+    say('draft', draft.url && draft.action !== 'closed' ? `#${draft.number} ${draft.url}` : `none: ${draft.why}`);
+  const debt = chart(entries);
+  if (debt) say('debt', debt);
+  say(
+    'runs',
+    entries
+      .slice(-RECENT_RUNS)
+      .reverse()
+      .map((entry) => describeEntry({ ...entry, why: oneLine(entry.why?.split('\n')[0] ?? '') }))
+      .join('\n'),
+  );
+}
+
+/** Reads only nightmend's own state, so it works with no network and with a config that does not load. */
+export async function status({ json }: { json?: boolean }): Promise<void> {
+  const home = findHome(process.env);
+  const state = readState(home);
+  const [running, resident] = await Promise.all([isHeld(nightLockName(home)), isHeld(residentLockName(home))]);
+  const overdue = !running && isOwed(state, new Date(Date.now() - OVERDUE_MS));
+  const history = readHistory(home);
+  // A failure of the config itself is filed under its folder, and is over once any later run got through.
+  const repos = [...groupBy(history, ({ repo }) => repo)].filter(
+    ([repo]) => repo !== home.config || history.at(-1)?.repo === repo,
+  );
+  if (json) {
+    const listed = repos.map(([repo, entries]) => ({
+      repo,
+      alerts: alertsFrom(entries),
+      runs: entries.slice(-CHARTED_RUNS),
+    }));
+    process.stdout.write(
+      `${JSON.stringify({ version: 1, next: state?.due ?? null, running, resident, overdue, repos: listed }, null, 2)}\n`,
+    );
+    return;
+  }
+  say(
+    'next',
+    state
+      ? `${showWallTime(state.due)}${running ? '; a run is active now' : ''}`
+      : 'Nothing is scheduled. Run `nightmend init`.',
+  );
+  if (overdue) say('alert', `The night of ${showWallTime(state!.due)} was missed.`);
+  if (state && !resident) say('alert', 'PM2 is not running nightmend. Run `nightmend doctor`.');
+  if (state?.begun && !running) say('alert', 'The night could not be finished yet, and will be tried again.');
+  for (const [repo, entries] of repos) showRepo(repo, entries);
+}

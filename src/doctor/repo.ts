@@ -1,0 +1,123 @@
+import path from 'node:path';
+import { resolveSettings } from '../config/settings.js';
+import { readCheckout, type Checkout } from '../git/checkout.js';
+import { lastTag } from '../git/last-tag.js';
+import { count } from '../report/text.js';
+import type { Repo } from '../sweep/open-repo.js';
+import { Preview } from '../sweep/preview.js';
+import type { SweepRequest } from '../sweep/request.js';
+import { openSandbox, type Toolchain } from '../sweep/toolchain.js';
+import { HOW_TO_GET_A_SANDBOX } from '../system/sandbox.js';
+import { fail, failedBy, ok, warn, type Diagnosis } from './diagnosis.js';
+import { diagnoseModel } from './model.js';
+
+type Report = (diagnosis: Diagnosis) => void;
+
+async function diagnoseGit({ git }: Checkout): Promise<Diagnosis> {
+  const version = await git.line(['--version']);
+  const [major = 0, minor = 0] = (version.match(/\d+/g) ?? []).map(Number);
+  return major * 100 + minor >= 231 ? ok('git', version) : fail('git', version, 'Install git 2.31 or later.');
+}
+
+async function diagnoseTag({ clone, baseCommit, base, settings }: Repo): Promise<Diagnosis> {
+  const tag = await lastTag(clone, baseCommit);
+  if (tag !== undefined || settings.scope === 'all')
+    return ok('tag', settings.scope === 'all' ? 'not needed: "scope" is "all"' : `${tag} on ${base}`);
+  return warn(
+    'tag',
+    `${base} has no tag, so every file is swept`,
+    'Push a tag, or set "scope": "all" to say that this is meant.',
+  );
+}
+
+async function diagnoseToken({ owner }: SweepRequest, repo: Repo, shell: NodeJS.ProcessEnv): Promise<Diagnosis> {
+  const {
+    checkout,
+    forge,
+    forgeProblem,
+    remote,
+    branch,
+    baseCommit,
+    tokenSource,
+    settings: { tokenEnv },
+  } = repo;
+  if (!checkout.origin)
+    return warn(
+      'token',
+      'the repo has no origin, so nights leave a patch and no pull request',
+      'Add a remote named origin on GitHub or Gitea.',
+    );
+  if (!tokenSource && forgeProblem?.code !== 'no-forge') {
+    const detail = shell[tokenEnv]
+      ? `${tokenEnv} is set in this shell only, which the schedule does not see`
+      : `${tokenEnv} is not set`;
+    return fail(
+      'token',
+      detail,
+      `Put ${tokenEnv}=… in ${path.join(owner.home.config, '.env')}, or run \`gh auth login\`.`,
+    );
+  }
+  if (!forge) return failedBy('token', forgeProblem);
+  await forge.pullsFrom(branch);
+  await remote.tryPush(baseCommit, branch);
+  return ok(
+    'token',
+    `may push to ${forge.name} and read its pull requests; the right to open one cannot be tried without writing`,
+  );
+}
+
+async function diagnoseTools(preview: Preview, tools: Toolchain, report: Report): Promise<void> {
+  const { files, scope } = await preview.files();
+  // A broken config shows only once a file is linted.
+  if (files.length === 0) await preview.openFindings((await preview.files(true)).files.slice(0, 20), tools);
+  report(
+    ok(
+      'eslint',
+      `${tools.linter.description}; ${count((await preview.openFindings(files, tools)).length, 'finding')} to fix in the files ${scope}`,
+    ),
+  );
+  if (tools.checks.commands.length === 0)
+    report(warn('checks', 'none found', 'Set "checks" in the config, or add a "test" script.'));
+  for (const [command, { ok: passes, timedOut, summary }] of Object.entries(await tools.checks.baseline())) {
+    const remedy = timedOut
+      ? 'Raise "limits.minutesPerCheck".'
+      : 'Make it pass in a fresh clone with no network, or name other "checks". Until then it vouches for little.';
+    report(
+      passes
+        ? ok('checks', `${command} passes`)
+        : warn('checks', `${command} is red on ${preview.repo.base}: ${summary}`, remedy),
+    );
+  }
+}
+
+export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessEnv, report: Report): Promise<void> {
+  const attempt = (check: string, run: () => Promise<Diagnosis | void> | Diagnosis): Promise<void> =>
+    Promise.resolve()
+      .then(run)
+      .then(
+        (diagnosis) => diagnosis && report(diagnosis),
+        (error: unknown) => report(failedBy(check, error)),
+      );
+
+  await attempt('git', async () => {
+    const checkout = await readCheckout(request.dir);
+    const settings = resolveSettings(request.owner, checkout.root);
+    report(await diagnoseGit(checkout));
+    await attempt('sandbox', () => {
+      const { missing } = openSandbox(request.owner, { checkout, settings });
+      if (!missing) return ok('sandbox', "the repo's code runs confined");
+      return warn(
+        'sandbox',
+        `the repo's code runs unconfined: ${missing}`,
+        settings.sandbox === 'off' ? 'Remove "sandbox" from the config.' : HOW_TO_GET_A_SANDBOX,
+      );
+    });
+    request.progress('model', 'asking the model');
+    await attempt('model', () => diagnoseModel(request.owner, settings.model));
+    await Preview.of(request, checkout, async (preview) => {
+      await attempt('tag', () => diagnoseTag(preview.repo));
+      await attempt('token', () => diagnoseToken(request, preview.repo, shell));
+      await attempt('eslint', () => preview.withTools((tools) => diagnoseTools(preview, tools, report)));
+    });
+  });
+}

@@ -1,0 +1,96 @@
+import path from 'node:path';
+import type { Home } from '../config/home.js';
+import type { DraftReport, NightResult } from '../result/night.js';
+import { jsonLinesLog, readIfThere } from '../system/files.js';
+import { parseJson } from '../system/json.js';
+import { showWallTime, wallTime } from './state.js';
+
+export type StartedBy = 'schedule' | 'catch-up' | 'trigger' | 'hand';
+
+export interface Entry {
+  time: string;
+  repo: string;
+  by: StartedBy;
+  outcome: 'done' | 'failed' | 'stopped' | 'missed';
+  /** For all but `done`. */
+  why?: string;
+  fixed?: number;
+  flagged?: number;
+  draft?: Pick<DraftReport, 'action' | 'number' | 'url' | 'why'>;
+  /** Findings waited for a model. */
+  modelMissing?: boolean;
+}
+
+export type Event = 'failed' | 'missed' | 'opened' | 'paused' | 'model-missing';
+
+export interface Alert {
+  event: Event;
+  repo: string;
+  message: string;
+}
+
+const NIGHTS_WITHOUT_MODEL = 3;
+
+export function historyFile(home: Home): string {
+  return path.join(home.state, 'history.jsonl');
+}
+
+/** Oldest first. A line that a crash cut short is passed over. */
+export function readHistory(home: Home): Entry[] {
+  const lines = (readIfThere(historyFile(home)) ?? '').split('\n');
+  return lines
+    .map((line) => parseJson(line) as (Entry & { version: number }) | undefined)
+    .filter((entry) => entry?.version === 1) as Entry[];
+}
+
+export function record(home: Home, entry: Omit<Entry, 'time'>): void {
+  jsonLinesLog(historyFile(home))(entry);
+}
+
+export function entryFor(
+  { repo, findings, draft: { action, number, url, why } }: NightResult,
+  by: StartedBy,
+): Omit<Entry, 'time'> {
+  const flagged = findings.filter((finding) => finding.status === 'flagged');
+  const modelMissing = flagged.some(({ reason }) => reason === 'model-unavailable');
+  return {
+    repo,
+    by,
+    outcome: 'done',
+    fixed: findings.length - flagged.length,
+    flagged: flagged.length,
+    draft: { action, number, url, why },
+    modelMissing,
+  };
+}
+
+/** What the owner should know, going by one repo's entries. */
+export function alertsFrom(entries: Entry[]): Alert[] {
+  const last = entries.at(-1);
+  if (!last) return [];
+  const { repo, outcome, why, draft } = last;
+  const nights = entries
+    .filter((entry) => entry.outcome === 'done' && (entry.by === 'schedule' || entry.by === 'catch-up'))
+    .slice(-NIGHTS_WITHOUT_MODEL);
+  const lacksModel =
+    last.modelMissing && nights.length === NIGHTS_WITHOUT_MODEL && nights.every(({ modelMissing }) => modelMissing);
+  const messages: Record<Event, string | false | undefined> = {
+    failed: outcome === 'failed' && `The run failed. ${why}`,
+    missed: outcome === 'missed' && why,
+    opened: draft?.action === 'opened' && `Draft #${draft.number} is ready to read: ${draft.url}`,
+    paused: draft?.action === 'paused' && `The draft is paused: ${draft.why}. ${draft.url ?? ''}`.trim(),
+    'model-missing':
+      lacksModel && `There has been no model for ${NIGHTS_WITHOUT_MODEL} nights running. Run \`nightmend doctor\`.`,
+  };
+  return Object.entries(messages).flatMap(([event, message]) =>
+    message ? [{ event: event as Event, repo, message }] : [],
+  );
+}
+
+export function describeEntry({ time, by, outcome, why, fixed, flagged, draft }: Entry): string {
+  const what =
+    outcome === 'done'
+      ? `fixed ${fixed}, flagged ${flagged}, draft ${draft?.action}`
+      : `${outcome}: ${why?.split('\n')[0]}`;
+  return `${showWallTime(wallTime(new Date(time)))}  ${by.padEnd(8)}  ${what}`;
+}

@@ -1,0 +1,154 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { loadOwnerConfig, resolveSettings } from '../../src/config/settings.js';
+import { scratch, writeFiles } from '../support/git.js';
+import { serve } from '../support/http.js';
+import { says, startModel } from '../support/model.js';
+import { createCheckout, createRepo, eslintConfig, fixable, runCli, shadowing } from '../support/repo.js';
+
+const { GGUF_FILE } = process.env;
+const NO_SERVERS = '{\n  // Mine.\n  "model": { "searchUrls": [] },\n}\n';
+
+/** Stands in for Hugging Face, which keeps the size and the checksum on a redirect. */
+async function startHub(content, checksumOf = content) {
+  const requests = [];
+  const site = await serve((request, response) => {
+    requests.push(`${request.method} ${request.url.split('/').at(-1)}`);
+    const linked = {
+      location: '/blob',
+      'x-linked-size': content.length,
+      'x-linked-etag': `"${createHash('sha256').update(checksumOf).digest('hex')}"`,
+    };
+    if (request.url === '/blob') response.end(content);
+    else response.writeHead(302, linked).end();
+  });
+  return { site, requests };
+}
+
+function init(repo, ...flags) {
+  if (!fs.existsSync(repo.home)) writeFiles(repo.home, { 'config.json': NO_SERVERS });
+  return runCli(['init', repo.dir, ...flags], { NIGHTMEND_HOME: repo.home, ...repo.env });
+}
+
+const settingsOf = (repo) => resolveSettings(loadOwnerConfig({ NIGHTMEND_HOME: repo.home }), repo.dir);
+
+describe('init', () => {
+  test('offers, and takes only with --yes: the token, every file, and a model', async () => {
+    const repo = await createRepo({ 'a.js': fixable('one') + fixable('two') });
+    repo.tag('v2.0.0');
+    const hub = await startHub(Buffer.concat([Buffer.from('GGUF'), Buffer.alloc(2e6)]));
+    repo.env.HF_ENDPOINT = hub.site;
+
+    const asked = await init(repo);
+    expect(asked.stdout, asked.stderr).toMatch(
+      /forge +acme\/shop on github[^]*0 findings to fix[^]*"scope": "all" would find 2 findings[^]*Pass --yes to fetch[^]*next +(npx )?pm2 start/,
+    );
+    expect([settingsOf(repo).scope, hub.requests, fs.readdirSync(repo.home)]).toEqual(['changed', [], ['config.json']]);
+
+    const taken = await init(repo, '--yes');
+    expect(taken.stdout).toMatch(/\(Apache-2.0\) from Hugging Face is 2 MB[^]*\.gguf, embedded/);
+    expect([taken.stderr, taken.stdout.includes(repo.forge.token)]).toEqual([
+      expect.stringMatching(/[█░]{30} \d+% of 2 MB/),
+      false,
+    ]);
+    expect(settingsOf(repo)).toMatchObject({ scope: 'all', repos: [{ path: repo.dir }] });
+    expect(fs.readFileSync(`${repo.home}/config.json`, 'utf8')).toContain('// Mine.');
+    expect([fs.readFileSync(`${repo.home}/.env`, 'utf8'), fs.statSync(`${repo.home}/.env`).mode & 0o777]).toEqual([
+      `GITHUB_TOKEN=${repo.forge.token}\n`,
+      0o600,
+    ]);
+  });
+
+  test('offers rules with their counts to a clean repo, and a failed download costs nothing else', async () => {
+    const repo = createCheckout({
+      'eslint.config.mjs': eslintConfig(['eqeqeq']),
+      'a.js': `${fixable('one')}${fixable('two')}export function three() {\n  var a = 1;\n  return a;\n}\n`,
+    });
+    repo.env.HF_ENDPOINT = (await startHub('GGUF, damaged', 'GGUF, whole')).site;
+    const { code, stdout } = await init(repo, '--yes');
+    expect([code, stdout]).toEqual([
+      0,
+      expect.stringMatching(/curly \(2\), no-var \(1\)[^]*download failed: its checksum is wrong/),
+    ]);
+    expect([settingsOf(repo).rules, fs.readdirSync(`${repo.home}/models`)]).toEqual([
+      { curly: 'warn', 'no-var': 'warn' },
+      [],
+    ]);
+  });
+});
+
+test('a night never downloads, and a model file that does not load costs only its fixes', async () => {
+  const hub = await startHub('GGUF');
+  const repo = createCheckout({ 'a.js': fixable('one') + shadowing });
+  repo.env.HF_ENDPOINT = hub.site;
+  expect((await repo.run()).stdout).toContain('1 model-unavailable');
+  writeFiles(repo.home, { 'broken.gguf': '<html>Not found</html>' });
+  repo.config = { model: { file: 'broken.gguf' } };
+  expect(await repo.run()).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/fixed +1[^]*waits for a model. broken.gguf/),
+  });
+  expect(hub.requests).toEqual([]);
+});
+
+test.runIf(GGUF_FILE)('a GGUF file runs embedded and makes tool calls', async () => {
+  const night = await createCheckout({ 'a.js': shadowing }, { model: { file: GGUF_FILE } }).runNight();
+  expect(night.model.promptTokens).toBeGreaterThan(50);
+  expect(fs.readFileSync(`${night.reportFolder}/audit.jsonl`, 'utf8')).toContain('"event":"tool","caller":"model"');
+});
+
+describe('doctor', () => {
+  async function doctor(repo) {
+    const env = { ...repo.environment(), PM2_HOME: scratch() };
+    const files = () =>
+      fs
+        .readdirSync(repo.root, { recursive: true })
+        .map((file) => `${file} ${fs.statSync(path.join(repo.root, file)).mtimeMs}`);
+    const before = files();
+    const { code, stdout } = await runCli(['doctor', '--json'], env);
+    const { checks } = JSON.parse(stdout);
+    expect([files(), repo.forge.writes(), fs.readdirSync(env.PM2_HOME)]).toEqual([before, [], []]);
+    for (const { status, remedy } of checks) expect(Boolean(remedy)).toBe(status !== 'ok');
+    return { code, ...Object.fromEntries(checks.map(({ check, status, detail }) => [check, `${status}: ${detail}`])) };
+  }
+
+  test('sees what the night would see, writes nothing, and gives each failure a remedy', async () => {
+    const { baseUrl } = await startModel(() => says('Yes.'), {
+      models: ['chat:1b'],
+      ollama: { 'chat:1b': { context_length: 2048 } },
+    });
+    const repo = await createRepo({ 'a.js': fixable('one') });
+    repo.config = { repos: [repo.dir], checks: ['echo "Error: no database"; false'], model: { baseUrl, name: 'chat' } };
+    expect(await doctor(repo)).toMatchObject({
+      code: 1,
+      git: expect.stringMatching(/^ok/),
+      tag: 'ok: v1.0.0 on main',
+      eslint: expect.stringMatching(/^ok: .* 1 finding to fix/),
+      checks: expect.stringMatching(/^warn: .* is red on main: Error: no database/),
+      token: expect.stringMatching(/^fail: GITHUB_TOKEN is set in this shell only/),
+      model: expect.stringMatching(/^fail: .*no model named "chat"; it has chat:1b/),
+      schedule: 'fail: PM2 is not running nightmend',
+      boot: expect.stringMatching(/^warn/),
+    });
+
+    writeFiles(repo.home, { '.env': `GITHUB_TOKEN=${repo.forge.token}` });
+    repo.config.model.name = 'chat:1b';
+    repo.forge.intercept = (call) => call.url.includes('git-receive-pack') && call.fail(403, 'denied');
+    expect(await doctor(repo)).toMatchObject({
+      token: expect.stringMatching(/^fail: A push .* would be refused/),
+      model: expect.stringMatching(/^warn: .*context window 2,048/),
+    });
+  });
+});
+
+test("without a token of its own, a run asks `gh` for that host's", async () => {
+  const repo = await createRepo({ 'a.js': fixable('one') });
+  writeFiles(repo.root, {
+    'bin/gh': `#!/bin/sh\n[ "$*" = "auth token --hostname ${new URL(repo.forge.site).host}" ] && echo ${repo.forge.token}\n`,
+  });
+  fs.chmodSync(`${repo.root}/bin/gh`, 0o755);
+  repo.env = { PATH: `${repo.root}/bin:${process.env.PATH}` };
+  expect((await repo.run()).stdout).toContain('opened #1');
+});
