@@ -36,8 +36,8 @@ export function historyFile(home: Home): string {
 }
 
 /** Oldest first. A line that a crash cut short is passed over. */
-export function readHistory(home: Home): Entry[] {
-  const lines = (readIfThere(historyFile(home)) ?? '').split('\n');
+export function readHistory(home: Home, most = Infinity): Entry[] {
+  const lines = (readIfThere(historyFile(home)) ?? '').trimEnd().split('\n').slice(-most);
   return lines
     .map((line) => parseJson(line) as (Entry & { version: number }) | undefined)
     .filter((entry) => entry?.version === 1) as Entry[];

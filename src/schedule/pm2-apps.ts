@@ -25,7 +25,7 @@ export function pm2Apps(env: NodeJS.ProcessEnv): Record<string, unknown>[] {
   });
   return [
     { ...app('nightmend-nightly', 'nightly'), cron_restart: resolveSettings(owner).schedule, autorestart: false },
-    // A small young generation keeps the garbage of months of ticks from taking up memory.
-    { ...app('nightmend', 'resident'), node_args: ['--max-semi-space-size=1'] },
+    // It mostly sleeps, so it need not pay in memory for an optimising compiler or room for garbage.
+    { ...app('nightmend', 'resident'), node_args: ['--no-opt', '--max-semi-space-size=1'] },
   ];
 }

@@ -44,7 +44,7 @@ function sweep(repo: string | undefined): Promise<TriggerAnswer> {
 }
 
 async function status(): Promise<object> {
-  const last = readHistory(home).at(-1);
+  const last = readHistory(home, 2).at(-1);
   const due = readState(home)?.due;
   return {
     running: await isHeld(nightLockName(home)),
