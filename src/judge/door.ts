@@ -114,7 +114,7 @@ function checkFindings(
 }
 
 async function weigh(trial: Trial, change: Change, court: Court): Promise<Evidence | Refusal> {
-  const grade = await court.grader.grade(change);
+  const grade = await court.grader.grade(change, trial.proposal.tool === 'replace_function');
   if (grade.kind === 'identical' || grade.kind === 'compared') return grade.kind;
   if (grade.kind === 'differs')
     return refuse('changes-behaviour', grade.counterexample, 'Keep the same result for that input too.');

@@ -6,12 +6,12 @@ import { useWorkspaces } from '../support/workspace.js';
 const grader = new Grader();
 afterAll(() => grader.close());
 
-function grade(code, from, to, file = 'a.ts') {
+function grade(code, from, to, file = 'a.ts', thorough = false) {
   expect(code).toContain(from);
   const [before, after] = [code, code.replace(from, () => to)]
     .map((text) => new Source(file, text))
     .map((source) => ({ source, fn: source.functions[0] }));
-  return grader.grade({ before, after });
+  return grader.grade({ before, after }, thorough);
 }
 
 test.for([
@@ -43,10 +43,26 @@ test.for([
   ['a generator', 'function* f(a) { for (const b of a) yield "x" + b; }', '"x" + b', '`x${b}`', 'compared'],
   [
     'a branch that no input reaches',
-    'function f(a) { if (/^q{7}z$/.test(a)) return a + 1; }',
+    'function f(a) { if (new RegExp(`^${"q".repeat(7)}$`).test(a)) return a + 1; }',
     'a + 1',
     'a - 1',
     'unknown',
+  ],
+  [
+    'a branch behind a pattern',
+    'function f(a) { if (/^q{7}z$/.test(a)) return "x" + a; }',
+    '"x" + a',
+    '`x${a}`',
+    'compared',
+  ],
+  ['a needless escape', 'function f(a) { return a.replace(/\\:[\\.a]/g, ""); }', '\\:[\\.a]', ':[.a]', 'compared'],
+  ['another pattern', 'function f(a) { return a.replace(/[α-ω]/g, ""); }', 'α-ω', 'α-λν-ω', 'unknown'],
+  [
+    'a read moved before a callback',
+    'function f(a) { let n = 0; each(a, () => { n += 1; }); return n; }',
+    'each(a, () => { n += 1; }); return n;',
+    'const m = n; each(a, () => { n += 1; }); return m;',
+    'differs',
   ],
   ['eval', 'function f(a) { return eval("a"); }', 'f(a)', 'f(b)', 'unknown'],
   ['a boundary', 'function f(a) { return a > 1024 ? 1 : 2; }', '>', '>=', 'differs'],
@@ -89,6 +105,12 @@ test.for([
 ])('grades %s', async ([, code, from, to, expected]) => {
   const result = await grade(code, from, to);
   expect(result.kind, JSON.stringify(result)).toBe(expected);
+});
+
+test("a model's change must also reach the branches that it feeds", async () => {
+  const code = 'function f(a) { const size = 10; const half = size / 2; if (a * 7 === 86419) return half; return 0; }';
+  expect((await grade(code, '10', '12')).kind).toBe('compared');
+  expect((await grade(code, '10', '12', 'a.js', true)).kind).not.toMatch(/compared|identical/);
 });
 
 test('JSX is compared by what it creates', async () => {

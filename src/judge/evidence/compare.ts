@@ -7,7 +7,8 @@ import type { Input } from './world.js';
 // Effort is counted in runs and steps, not in time, so that a verdict is the same on every machine.
 const FRESH_INPUTS = { brief: 24, full: 150 };
 const MOST_STEERED_INPUTS = 1200;
-const MOST_VARIED_INPUTS = 600;
+const MOST_EXPLORING_INPUTS = 300;
+const MOST_VARIED_INPUTS = 700;
 const TOTAL_STEPS = 600_000;
 const WITNESSES_PER_BRANCH = 8;
 const COUNTEREXAMPLES_TO_CHOOSE_FROM = 8;
@@ -50,6 +51,10 @@ class Search {
     return [...this.witnesses.values()].every((found) => found.length >= WITNESSES_PER_BRANCH);
   }
 
+  get passedAll(): boolean {
+    return this.comparison.before.all.every((id) => this.passed.has(id));
+  }
+
   private async attempt(input: Input): Promise<void> {
     const before = await this.runner.run('before', input);
     const after = await this.runner.run('after', input);
@@ -87,7 +92,9 @@ class Search {
   /** Takes inputs that reach the changed code, and puts each primitive in the place of one of their values. */
   async vary(): Promise<void> {
     const { all } = this.runner.stage.primitives;
-    const bases = [...new Set([...this.witnesses.values()].flatMap((found) => [found[0]!, found.at(-1)!]))];
+    const bases = [
+      ...new Set([...this.witnesses.values()].flatMap((found) => [found[0]!, found.at(-1)!, this.random.pick(found)])),
+    ];
     const plan = bases.flatMap(({ input, paths }) =>
       paths
         .filter((path) => !path.endsWith(' throws'))
@@ -115,6 +122,13 @@ export async function compare(comparison: Comparison): Promise<Grade> {
     await search.fresh();
   if (!comparison.brief) {
     for (let count = 0; count < MOST_STEERED_INPUTS && !search.over && !search.reachedAll; count += 1)
+      await search.steer();
+    // A change can show in any branch after it, so the others are looked for too.
+    for (
+      let count = 0;
+      count < MOST_EXPLORING_INPUTS && !search.over && search.reachedAll && !search.passedAll;
+      count += 1
+    )
       await search.steer();
     if (search.reachedAll) await search.vary();
   }

@@ -1,6 +1,6 @@
-import { isFunction, nodesIn, type FunctionNode } from '../../lint/ast.js';
+import { isFunction, nodesIn } from '../../lint/ast.js';
 import { measureFunctions } from '../../lint/functions.js';
-import { parseJavaScript, type Program } from '../../lint/source.js';
+import { parseJavaScript } from '../../lint/source.js';
 import { messageOf } from '../../system/errors.js';
 import { shortHash } from '../../system/hash.js';
 import type { Confine } from '../../system/sandbox.js';
@@ -8,15 +8,10 @@ import { Worker } from '../../system/worker.js';
 import type { Change } from '../change.js';
 import { collectHints } from './hints.js';
 import { minifyAlike } from './minify.js';
-import { instrument } from './probes.js';
+import { meaningOf, patternsIn } from './patterns.js';
+import { instrument, type Compiled } from './probes.js';
 import type { Comparison, Grade } from './protocol.js';
 import { builtInsOf, hidesNames, isStrict, standalone } from './standalone.js';
-
-interface Compiled {
-  code: string;
-  program: Program;
-  subject: FunctionNode;
-}
 
 function parse(code: string): Compiled {
   const program = parseJavaScript(code, 'commonjs');
@@ -29,8 +24,8 @@ function parse(code: string): Compiled {
   return { code, program, subject: functions[wrapper + 1]! };
 }
 
-function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolean): Comparison {
-  const [before, after] = instrument(was, is);
+function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolean, thorough: boolean): Comparison {
+  const [before, after] = instrument(was, is, thorough);
   const subjects = [was.subject, is.subject];
   return {
     name: change.before.fn.name.replace(/\(.*\)$/, ' callback'),
@@ -63,15 +58,16 @@ export class Grader {
     });
   }
 
-  async grade(change: Change): Promise<Grade> {
+  /** `thorough` is for code that a model wrote, where the change can be anything. */
+  async grade(change: Change, thorough = false): Promise<Grade> {
     const { before, after } = change;
     const key = shortHash(
-      [before.source.file, before.fn.id, before.source.slice(before.fn), after.source.slice(after.fn)],
+      [thorough, before.source.file, before.fn.id, before.source.slice(before.fn), after.source.slice(after.fn)],
       32,
     );
     const grade =
       this.known.get(key) ??
-      (await this.gradeAfresh(change).catch((error): Grade => ({
+      (await this.gradeAfresh(change, thorough).catch((error): Grade => ({
         kind: 'unknown',
         why: messageOf(error).split('\n').at(-1)!,
       })));
@@ -79,16 +75,22 @@ export class Grader {
     return grade;
   }
 
-  private async gradeAfresh(change: Change): Promise<Grade> {
+  private async gradeAfresh(change: Change, thorough: boolean): Promise<Grade> {
     const [was, is] = await Promise.all([standalone(change.before), standalone(change.after)]);
     if (hidesNames(change.before) || hidesNames(change.after))
       return { kind: 'unknown', why: 'the function uses eval or with' };
     if (was === is) return { kind: 'identical' };
     const alike = await minifyAlike(was, is);
-    const running = this.worker.ask(comparisonOf(change, parse(was), parse(is), alike));
-    if (!alike) return running;
-    const grade = await running.catch(() => undefined);
-    return grade?.kind === 'differs' ? grade : { kind: 'identical' };
+    const [before, after] = [parse(was), parse(is)];
+    const running = this.worker.ask(comparisonOf(change, before, after, alike, thorough));
+    const grade = await (alike ? running.catch(() => undefined) : running);
+    if (grade?.kind === 'differs') return grade;
+    if (alike || !grade) return { kind: 'identical' };
+    // A handful of strings cannot vouch for a pattern.
+    const [had, has] = [before, after].map(({ subject }) =>
+      [...new Set(patternsIn(subject).map(meaningOf))].sort().join(),
+    );
+    return had === has ? grade : { kind: 'unknown', why: 'a regular expression changed' };
   }
 
   close(): Promise<void> {

@@ -1,5 +1,6 @@
 import type { TSESTree } from '@typescript-eslint/types';
 import { isFunction, lastName, nodesIn, type FunctionNode, type Node } from '../../lint/ast.js';
+import { patternsIn, sampleOf } from './patterns.js';
 import type { Hint, Hints, Kind, Literal } from './protocol.js';
 
 const KIND_OF_NAME: Record<string, Kind> = {
@@ -252,5 +253,8 @@ export function collectHints(subjects: FunctionNode[]): Hints {
   const literals = nodes
     .map(literalOf)
     .filter((literal) => literal !== undefined && literal !== 'use strict') as Literal[];
-  return { byName: Object.fromEntries(byName), literals: [...new Set(literals)] };
+  const samples = subjects
+    .flatMap(patternsIn)
+    .flatMap((pattern) => [0, 1, 2].map((variant) => sampleOf(pattern, variant)));
+  return { byName: Object.fromEntries(byName), literals: [...new Set([...literals, ...samples])] };
 }

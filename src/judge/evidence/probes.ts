@@ -1,7 +1,8 @@
 import { diffArrays } from 'diff';
-import { childrenOf, contains, isFunction, spanOf, type Node, type Span } from '../../lint/ast.js';
+import { childrenOf, contains, isFunction, spanOf, type FunctionNode, type Node, type Span } from '../../lint/ast.js';
 import type { Program } from '../../lint/source.js';
 import { applyEdits, type Edit } from '../edits.js';
+import { influenceOf } from './influence.js';
 
 interface Probe extends Span {
   id: number;
@@ -13,6 +14,7 @@ export interface Instrumented {
   code: string;
   /** The probes that must all be reached before the two versions count as compared. */
   changed: number[];
+  all: number[];
 }
 
 function isBody(node: Node, parent: Node): boolean {
@@ -105,15 +107,21 @@ function probesOver(probes: Probe[], tokens: Span[]): number[] {
   return [...new Set(ids)];
 }
 
-export function instrument(
-  before: { code: string; program: Program },
-  after: { code: string; program: Program },
-): [Instrumented, Instrumented] {
+export interface Compiled {
+  code: string;
+  program: Program;
+  subject: FunctionNode;
+}
+
+/** `thorough` also requires the branches that the change can influence, and not only its own. */
+export function instrument(before: Compiled, after: Compiled, thorough: boolean): [Instrumented, Instrumented] {
   const was = insertProbes(before.code, before.program, 0);
   const is = insertProbes(after.code, after.program, was.probes.length * 2);
   const [removed, added] = changedTokens(before.program, after.program);
+  const uses = thorough ? influenceOf(after.subject, added, influenceOf(before.subject, removed).names).uses : [];
+  const all = (probes: Probe[]): number[] => probes.flatMap(({ id, isCondition }) => (isCondition ? [id, id + 1] : id));
   return [
-    { code: was.code, changed: probesOver(was.probes, removed) },
-    { code: is.code, changed: probesOver(is.probes, added) },
+    { code: was.code, changed: probesOver(was.probes, removed), all: all(was.probes) },
+    { code: is.code, changed: probesOver(is.probes, [...added, ...uses]), all: all(is.probes) },
   ];
 }

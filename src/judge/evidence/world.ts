@@ -52,8 +52,11 @@ export class World {
   private readonly palette: Primitive[] | undefined;
   /** Outside calls change outside data, which shows a read that moved across a call. */
   private readonly restless: boolean;
+  /** Outside functions call the callbacks that they are given at once, as `each` would. */
+  private readonly eager: boolean;
   private readonly turns = new Map<string, number>();
   private calls = 0;
+  private callingBack = false;
 
   constructor(
     private readonly stage: Stage,
@@ -64,6 +67,7 @@ export class World {
     this.straying = random.pick(STRAYING);
     this.palette = random.chance(0.2) ? random.pick(LOOSELY_EQUAL) : undefined;
     this.restless = random.chance(0.2);
+    this.eager = random.chance(0.4);
   }
 
   private randomAt(path: string): Random {
@@ -168,10 +172,25 @@ export class World {
       : value;
   }
 
+  private callBack(callback: (...args: unknown[]) => unknown, turn: string): void {
+    // A callback that hands itself out again would never end.
+    if (this.callingBack) return;
+    this.callingBack = true;
+    try {
+      const args = [0, 1, 2].map((index) => this.value(`callback of ${turn}[${index}]`, `callback#${index}`));
+      this.trace.record('has its callback return', callback.apply(this.objectAt('callback this'), args));
+    } finally {
+      this.callingBack = false;
+    }
+  }
+
   private call(path: string, name: string, receiver: unknown, args: unknown[], isNew: boolean): unknown {
     this.trace.call(isNew ? `new ${path}` : path, receiver, args);
     this.calls += 1;
     const turn = this.turnOf(isNew ? `new ${path}` : path);
+    if (this.eager)
+      for (const arg of args)
+        if (this.trace.escaped.includes(arg as never)) this.callBack(arg as (...args: unknown[]) => unknown, turn);
     const random = this.randomAt(`${turn} throws`);
     this.values.set(
       `${turn} throws`,
