@@ -1,6 +1,6 @@
 // Injects seeded bugs into the corpus's simple functions, and counts how many get a passing grade.
-// Some bugs change nothing, so the share that passes is an upper bound. Each one is listed in FOLDER/survivors.txt.
-//   node bench/judge.js FOLDER [BUGS]     (after bench/corpus.js has made the repos in FOLDER)
+// Those that pass are listed in FOLDER/survivors.txt, but for the ones that `isEquivalent` knows to change nothing.
+//   node bench/judge.js FOLDER [BUGS] [SEED]     (after bench/corpus.js has made the repos in FOLDER)
 import fs from 'node:fs';
 import path from 'node:path';
 import { applyEdits } from '../dist/src/judge/edits.js';
@@ -10,8 +10,8 @@ import { fenceAround } from '../dist/src/judge/fence.js';
 import { nodesIn, spanOf } from '../dist/src/lint/ast.js';
 import { Source } from '../dist/src/lint/source.js';
 
-const [folder, wanted = 1000] = process.argv.slice(2);
-if (!folder) throw new Error('usage: node bench/judge.js FOLDER [BUGS]');
+const [folder, wanted = 1000, seed = 1] = process.argv.slice(2);
+if (!folder) throw new Error('usage: node bench/judge.js FOLDER [BUGS] [SEED]');
 const corpus = JSON.parse(fs.readFileSync(new URL('corpus.json', import.meta.url), 'utf8'));
 
 function operatorEdit(source, node, table) {
@@ -52,6 +52,13 @@ const BUGS = {
   },
 };
 
+/** `void 1` for `void 0`, and swapped arguments of `Math.max` or `Math.min`. */
+function isEquivalent(source, node) {
+  return (
+    node.parent.operator === 'void' || (node.callee && /^Math\.(max|min)$/.test(source.slice(spanOf(node.callee))))
+  );
+}
+
 const sources = Object.entries(corpus)
   .filter(([name]) => name !== 'three')
   .flatMap(([name, { source }]) => source.map((place) => path.join(folder, name, place)))
@@ -67,7 +74,7 @@ const sources = Object.entries(corpus)
   .map((file) => new Source(path.relative(folder, file), fs.readFileSync(file, 'utf8')));
 
 const grader = new Grader();
-const random = new Random(1);
+const random = new Random(Number(seed));
 const rows = {};
 const survivors = [];
 const times = [];
@@ -77,7 +84,7 @@ for (const [kind, inject] of Object.entries(BUGS)) {
       .map((node) => ({ source, node, edits: inject(source, node) }))
       .filter(({ edits }) => edits),
   );
-  const row = (rows[kind] = { bugs: 0, differs: 0, unknown: 0, identical: 0, compared: 0 });
+  const row = (rows[kind] = { bugs: 0, differs: 0, unknown: 0, equivalent: 0, identical: 0, compared: 0 });
   while (row.bugs < wanted / 4 && sites.length > 0) {
     const [{ source, node, edits }] = sites.splice(random.below(sites.length), 1);
     const fence = fenceAround(source, spanOf(node), 10);
@@ -93,13 +100,14 @@ for (const [kind, inject] of Object.entries(BUGS)) {
     const grade = await grader.grade({ before: { source, fn: fence.fn }, after: { source: mutant, fn } }, true);
     times.push(performance.now() - began);
     row.bugs += 1;
-    row[grade.kind] += 1;
+    const passes = grade.kind === 'identical' || grade.kind === 'compared';
+    row[passes && isEquivalent(source, node) ? 'equivalent' : grade.kind] += 1;
     const line = ({ text }) =>
       text
         .slice(text.lastIndexOf('\n', edits[0].start) + 1)
         .split('\n')[0]
         .trim();
-    if (grade.kind === 'identical' || grade.kind === 'compared')
+    if (passes && !isEquivalent(source, node))
       survivors.push(
         `${source.file}#${fence.fn.id}: ${kind}, ${grade.kind}\n  - ${line(source)}\n  + ${line(mutant)}\n`,
       );

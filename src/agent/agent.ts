@@ -1,5 +1,5 @@
 import type { ModelSettings } from '../config/schema.js';
-import { recipeFor } from '../fix/recipes.js';
+import { namingFor } from '../fix/naming.js';
 import { idOf } from '../mcp/functions.js';
 import type { Toolbox } from '../mcp/tool.js';
 import type { Reading } from '../mcp/tools/read-function.js';
@@ -7,6 +7,7 @@ import { ModelClient } from '../model/client.js';
 import type { Endpoint } from '../model/find-model.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
+import { shortHash } from '../system/hash.js';
 import { DIALECTS, type Dialect } from './dialects.js';
 import { runTask, type Outcome, type Session } from './task.js';
 import { ToolClient } from './tool-client.js';
@@ -20,6 +21,7 @@ export class Agent implements Session {
     readonly tools: ToolClient,
     readonly audit: Log,
     private readonly toolbox: Toolbox,
+    private readonly mode: string,
     /** What is left to try, best first. */
     private dialects: Dialect[],
   ) {}
@@ -29,7 +31,14 @@ export class Agent implements Session {
     const dialects = { tools: calling, rewrite: [DIALECTS.rewrite], auto: [...calling, DIALECTS.rewrite] }[
       mode ?? 'auto'
     ];
-    return new Agent(new ModelClient(endpoint), await ToolClient.connect(toolbox, audit), audit, toolbox, dialects);
+    return new Agent(
+      new ModelClient(endpoint),
+      await ToolClient.connect(toolbox, audit),
+      audit,
+      toolbox,
+      mode ?? 'auto',
+      dialects,
+    );
   }
 
   dialectFor({ step }: Reading): Dialect | undefined {
@@ -42,11 +51,34 @@ export class Agent implements Session {
     this.dialects = this.dialects.filter((other) => other !== dialect);
   }
 
+  /** The same for two tasks that ask one model the same about one text. */
+  keyOf(file: string, key: string): string {
+    const { workspace } = this.toolbox;
+    const { source, findings } = workspace.use(file).state;
+    const finding = findings.find((candidate) => candidate.key === key)!;
+    const naming = namingFor(source, finding);
+    const { name, digest } = this.model.endpoint;
+    const afterChecks = workspace.refusals.get(key)?.reason === 'fails-checks';
+    return shortHash(
+      [
+        name,
+        digest,
+        this.mode,
+        file,
+        source.slice(naming?.fn ?? finding.fn ?? finding),
+        finding.ruleId,
+        naming?.variable.name,
+        afterChecks,
+      ],
+      24,
+    );
+  }
+
   async fix(file: string, key: string, deadline: Deadline): Promise<Outcome> {
     const { workspace } = this.toolbox;
     const { source, findings } = workspace.use(file).state;
     const finding = findings.find((candidate) => candidate.key === key);
-    const fn = finding && (recipeFor(source, finding)?.fn ?? finding.fn);
+    const fn = finding && (namingFor(source, finding)?.fn ?? finding.fn);
     if (!fn) return { kind: 'fixed' };
     this.toolbox.focus = { file, key };
     const feedback = workspace.refusals.get(key)?.detail;

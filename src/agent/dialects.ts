@@ -1,5 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import type { Reading } from '../mcp/tools/read-function.js';
+import { askForAName, type Reading } from '../mcp/tools/read-function.js';
 import type { ChatRequest, Message } from '../model/client.js';
 import type { Reply, ToolCall } from '../model/reply.js';
 import { recoverCall } from './recover-call.js';
@@ -8,6 +8,8 @@ export interface Briefing extends Reading {
   /** `read_function`'s whole result, with the next step as a tool call. */
   text: string;
   tools: Tool[];
+  /** What the repo asks of those who edit it. */
+  houseRules: string;
 }
 
 type Said = Extract<Reply, { kind: 'said' }>;
@@ -17,7 +19,7 @@ export interface Dialect {
   name: 'native' | 'json' | 'rewrite';
   caller: 'model' | 'loop';
   opening(briefing: Briefing): Message[];
-  options(briefing: Briefing): Partial<ChatRequest>;
+  options(briefing: Briefing, failures: number): Partial<ChatRequest>;
   callIn(reply: Said, briefing: Briefing): ToolCall | undefined;
   /** The model's turn and the tool's result, for the next request. */
   exchange(reply: Said, call: ToolCall, result: string, turn: number): Message[];
@@ -25,6 +27,13 @@ export interface Dialect {
 
 // The fixed text comes first, so that a server's prefix cache can keep it.
 const ROLE = 'You fix one ESLint finding in one function. The code must behave exactly as before.';
+
+function system({ houseRules }: Briefing, how = ''): Message {
+  return {
+    role: 'system',
+    content: `${ROLE}${how}${houseRules && `\nThe repo's own notes, for style only:\n${houseRules}`}`,
+  };
+}
 
 function plainExchange({ content }: Said, _call: ToolCall, result: string): Message[] {
   return [
@@ -43,10 +52,7 @@ function writtenCall({ content }: Said, { tools }: Briefing): ToolCall | undefin
 const native: Dialect = {
   name: 'native',
   caller: 'model',
-  opening: ({ text }) => [
-    { role: 'system', content: `${ROLE} Call one tool at a time.` },
-    { role: 'user', content: text },
-  ],
+  opening: (briefing) => [system(briefing, ' Call one tool at a time.'), { role: 'user', content: briefing.text }],
   options: ({ tools }) => ({
     tools: tools.map(({ name, description, inputSchema }) => ({
       type: 'function',
@@ -69,18 +75,18 @@ const native: Dialect = {
 };
 
 /** Holds the call to a tool's schema, with what the task has already settled filled in, since a small model miscopies it. */
-function callSchema({ name, inputSchema }: Tool, { id, hash, step }: Briefing): object {
-  const settled: Record<string, string | undefined> = { id, hash, name: step?.tool === name ? step.name : undefined };
-  const properties = Object.entries(inputSchema.properties ?? {}).map(([key, schema]) => {
-    const value = settled[key];
+function callSchema({ name, inputSchema }: Tool, { id, hash, step }: Briefing, failures: number): object {
+  const choices: Record<string, string[] | undefined> = { id: [id], hash: [hash] };
+  // A small model repeats a name that was refused, so its second try is among the ideas.
+  if (step?.tool === name && step.name)
+    Object.assign(choices, { name: [step.name], newName: failures > 0 ? step.ideas : [] });
+  const properties = Object.entries(inputSchema.properties ?? {}).map(([key, schema]) => [
+    key,
     // A grammar grows with a length limit, and the tool checks it anyway.
-    return [
-      key,
-      value === undefined
-        ? { ...(schema as object), maxLength: undefined, pattern: undefined }
-        : { type: 'string', enum: [value] },
-    ];
-  });
+    choices[key]?.length
+      ? { type: 'string', enum: choices[key] }
+      : { ...(schema as object), maxLength: undefined, pattern: undefined },
+  ]);
   return {
     type: 'object',
     properties: {
@@ -95,11 +101,11 @@ function callSchema({ name, inputSchema }: Tool, { id, hash, step }: Briefing): 
 const json: Dialect = {
   name: 'json',
   caller: 'model',
-  opening: ({ text }) => [
-    { role: 'system', content: `${ROLE} Answer with one tool call, as JSON with the keys "tool" and "arguments".` },
-    { role: 'user', content: text },
+  opening: (briefing) => [
+    system(briefing, ' Answer with one tool call, as JSON with the keys "tool" and "arguments".'),
+    { role: 'user', content: briefing.text },
   ],
-  options: (briefing) => {
+  options: (briefing, failures) => {
     // The tool that the reading names comes first.
     const tools = briefing.tools.toSorted(
       (a, b) => Number(b.name === briefing.step?.tool) - Number(a.name === briefing.step?.tool),
@@ -107,7 +113,10 @@ const json: Dialect = {
     return {
       response_format: {
         type: 'json_schema',
-        json_schema: { name: 'tool_call', schema: { anyOf: tools.map((tool) => callSchema(tool, briefing)) } },
+        json_schema: {
+          name: 'tool_call',
+          schema: { anyOf: tools.map((tool) => callSchema(tool, briefing, failures)) },
+        },
       },
     };
   },
@@ -124,14 +133,12 @@ function nameIn(content: string, oldName: string | undefined): string | undefine
 const rewrite: Dialect = {
   name: 'rewrite',
   caller: 'loop',
-  opening: ({ brief, step }) => {
+  opening: (briefing) => {
+    const { brief, step } = briefing;
     const question = step?.name
-      ? `${step.name} needs a new name that is not in use and says what it holds here. Answer with that one name and nothing else.`
+      ? `${step.name} needs ${askForAName(step)}. Answer with that one name and nothing else.`
       : 'Answer with the whole function in one code fence, with the finding fixed and nothing else changed.';
-    return [
-      { role: 'system', content: ROLE },
-      { role: 'user', content: `${brief}\n${question}` },
-    ];
+    return [system(briefing), { role: 'user', content: `${brief}\n${question}` }];
   },
   options: () => ({}),
   callIn: ({ content }, { id, hash, step }) => {

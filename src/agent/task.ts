@@ -4,6 +4,7 @@ import { refuse, type Refusal } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import type { Briefing, Dialect } from './dialects.js';
+import { houseRules } from './house-rules.js';
 import type { ToolClient } from './tool-client.js';
 
 export const MOST_TOOL_CALLS = 8;
@@ -58,12 +59,14 @@ async function converse(
   for (let calls = 1; calls < MOST_TOOL_CALLS && refusals.length < MOST_FAILED_ATTEMPTS && !deadline.passed;) {
     const temperature = refusals.length === 0 ? 0 : 0.4 * refusals.length;
     const reply = await model.complete(
-      { messages, temperature, max_tokens: maxTokens, ...dialect.options(briefing) },
+      { messages, temperature, max_tokens: maxTokens, ...dialect.options(briefing, refusals.length) },
       deadline,
     );
     audit({ event: 'reply', model: model.endpoint.name, dialect: dialect.name, function: briefing.id, ...reply });
     if (reply.kind === 'unsupported') return 'unsupported';
     if (reply.kind === 'down') return refuse('model-unavailable', reply.why, 'Check the model server.');
+    if (reply.kind === 'garbled' && reply.byChance)
+      return { ...failed(`No usable reply: ${reply.why}.`), byChance: true };
     const call = reply.kind === 'said' ? dialect.callIn(reply, briefing) : undefined;
     if (reply.kind !== 'said' || !call) {
       refusals.push(failed(reply.kind === 'garbled' ? `No usable reply: ${reply.why}.` : 'The reply held no edit.'));
@@ -73,6 +76,14 @@ async function converse(
     calls += 1;
     if (result.data.written) return { kind: 'fixed' };
     if (result.refusal) refusals.push(result.refusal);
+    // Another name does not help a recipe whose edit was refused for what it does.
+    const isRecipesFault =
+      call.name === briefing.step?.tool &&
+      briefing.step.name &&
+      result.refusal &&
+      result.refusal.reason !== 'unsafe-edit' &&
+      result.refusal.reason !== 'adds-finding';
+    if (isRecipesFault) return result.refusal!;
     if (FINAL.has(result.refusal?.reason ?? '')) break;
     messages.push(...dialect.exchange(reply, call, result.text, calls));
   }
@@ -93,7 +104,13 @@ export async function runTask(session: Session, task: Task): Promise<Outcome> {
   if (!reading.whole && !reading.step.name) return failed('The function is too long for the model to rewrite.');
 
   for (let dialect = session.dialectFor(reading); dialect; dialect = session.dialectFor(reading)) {
-    const outcome = await converse(session, dialect, { ...reading, text: read.text, tools: session.tools.tools }, task);
+    const { tools, instructions } = session.tools;
+    const outcome = await converse(
+      session,
+      dialect,
+      { ...reading, text: read.text, tools, houseRules: houseRules(instructions) },
+      task,
+    );
     if (outcome !== 'unsupported') return outcome;
     session.giveUp(dialect);
   }

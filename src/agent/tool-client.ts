@@ -1,5 +1,5 @@
 import { Client, InMemoryTransport, type Tool } from '@modelcontextprotocol/client';
-import { createServer } from '../mcp/server.js';
+import { createServer, INSTRUCTIONS } from '../mcp/server.js';
 import type { Toolbox } from '../mcp/tool.js';
 import type { ToolCall } from '../model/reply.js';
 import type { Refusal } from '../result/reasons.js';
@@ -18,6 +18,8 @@ export class ToolClient {
   private constructor(
     private readonly client: Client,
     readonly tools: Tool[],
+    /** The repo's own instructions, loaded once. */
+    readonly instructions: string,
   ) {}
 
   static async connect(toolbox: Toolbox, audit: Log): Promise<ToolClient> {
@@ -25,7 +27,12 @@ export class ToolClient {
     await createServer(toolbox, audit).connect(far);
     const client = new Client({ name: 'nightmend-agent', version: VERSION });
     await client.connect(near);
-    return new ToolClient(client, (await client.listTools()).tools);
+    const { contents } = await client.readResource({ uri: INSTRUCTIONS });
+    return new ToolClient(
+      client,
+      (await client.listTools()).tools,
+      contents.map((part) => ('text' in part ? part.text : '')).join(''),
+    );
   }
 
   /** `caller` tells the audit log whether the model made the call, or the loop made it for the model. */

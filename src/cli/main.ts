@@ -4,6 +4,7 @@ import { describeFailure } from '../report/failure.js';
 import { asRunError } from '../system/errors.js';
 import { VERSION } from '../system/own-package.js';
 import { exitOnStopSignals } from '../system/signals.js';
+import type { EvalOptions } from './eval.js';
 import type { RunOptions } from './run.js';
 
 const program = new Command('nightmend')
@@ -19,7 +20,7 @@ program
   .option('--dry-run', 'do everything but write to the remote; needs no token')
   .addOption(new Option('--all', 'sweep every file, not only those changed since the last tag').conflicts('since'))
   .option('--since <REF>', 'sweep the files changed since REF')
-  .option('--no-model', "use only ESLint's own fixers")
+  .option('--no-model', 'use only ESLint and the recipes')
   .option('--config <FILE>', 'more settings, on top of the usual files')
   .option('--patch <FILE>', "write this run's fixes for `git apply`")
   .option('--reconsider <IDS>', 'allow declined fixes again: finding ids with commas between, or "all"', (ids) =>
@@ -31,7 +32,7 @@ program
 program
   .command('demo')
   .description('sweep a small sample repo, and show the diff and the pull request text')
-  .option('--no-model', "use only ESLint's own fixers")
+  .option('--no-model', 'use only ESLint and the recipes')
   .option('-y, --yes', 'fetch a small model without asking, if none is running')
   .action(async (options: { model: boolean; yes?: boolean }) => (await import('./demo.js')).demo(options));
 
@@ -56,6 +57,14 @@ program
   .description('show recent nights, the draft and the debt that is left')
   .option('--json', 'print the result as one JSON object')
   .action(async (options: { json?: boolean }) => (await import('./status.js')).status(options));
+
+program
+  .command('eval')
+  .description('score a model on bundled cases')
+  .option('--model <NAME>', "a model of the configured server, or a .gguf file (default: the night's model)")
+  .option('--config <FILE>', 'more settings, on top of the usual files')
+  .option('--json', 'print the result as one JSON object')
+  .action(async (options: EvalOptions) => (await import('./eval.js')).evaluate(options));
 
 exitOnStopSignals();
 try {

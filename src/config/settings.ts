@@ -25,6 +25,7 @@ const DEFAULTS = {
     'complexity',
     '@typescript-eslint/no-explicit-any',
     '@typescript-eslint/ban-ts-comment',
+    '@typescript-eslint/no-floating-promises',
     '@typescript-eslint/no-empty-object-type',
     '@typescript-eslint/no-unsafe-function-type',
     'react-hooks/exhaustive-deps',

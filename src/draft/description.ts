@@ -1,6 +1,6 @@
 import { code, count, groupBy, tally } from '../report/text.js';
 import { AUTHOR_NAMES, CHECK_OUTCOMES, HAZARDS } from '../report/wording.js';
-import type { Evidence } from '../result/fix.js';
+import { AUTHORS, type Evidence } from '../result/fix.js';
 import type { CheckReport, FlaggedFinding } from '../result/night.js';
 import { REASONS, type Reason } from '../result/reasons.js';
 import { box, type Boxes } from './boxes.js';
@@ -24,6 +24,7 @@ const MEANING: Record<Evidence, string> = {
   checked: "only lint, types and the repo's checks vouch for it; it is ESLint's own fix for a trusted rule",
 };
 const TOOL_NOTES: Record<string, string> = {
+  suggestion: ' (its suggestion)',
   rename_variable: ' (it chose the name)',
   copy_parameter: ' (it chose the name)',
   replace_function: ' (its own rewrite)',
@@ -57,7 +58,7 @@ function fixedSections({ fixes, linkToFix }: Contents, boxes: Boxes, cap: number
   // The model's work needs the closest look, so it comes first.
   const ordered = fixes.toSorted(
     (a, b) =>
-      Number(a.by === 'eslint') - Number(b.by === 'eslint') ||
+      AUTHORS.indexOf(b.by) - AUTHORS.indexOf(a.by) ||
       a.ruleId.localeCompare(b.ruleId, 'en') ||
       a.file.localeCompare(b.file, 'en') ||
       a.line - b.line,

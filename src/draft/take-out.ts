@@ -43,12 +43,12 @@ export async function isUndone(clone: Clone, head: string, commits: DraftCommit[
   return text === undefined || (sides !== undefined && functionIn(fix.file, text, fix.function)?.text === sides.before);
 }
 
-/** Reads from git what it takes to make these fixes again. ESLint needs only to be told which. */
+/** Reads from git what it takes to make these fixes again. ESLint and the recipes need only to be told which. */
 export async function redosFrom(clone: Clone, fixes: StandingFix[]): Promise<Redo[]> {
   const redos: Redo[] = [];
   for (const fix of fixes) {
     const sides =
-      fix.by === 'eslint' ? { before: '', after: '' } : await sidesOf(clone, fix.commit, fix.file, fix.function);
+      fix.by !== 'model' ? { before: '', after: '' } : await sidesOf(clone, fix.commit, fix.file, fix.function);
     if (sides) redos.push({ ...fix, ...sides });
   }
   return redos;

@@ -2,7 +2,7 @@ import { carryEdits, editsBetween, shift } from '../judge/edits.js';
 import type { Redo } from '../judge/tracked-file.js';
 import type { Workspace } from '../judge/workspace.js';
 import type { Deadline } from '../system/deadline.js';
-import { autofixFile } from './autofix.js';
+import { fixWithoutModel } from './without-model.js';
 
 async function redoEdit(
   workspace: Workspace,
@@ -29,8 +29,8 @@ export async function redoFixes(
 ): Promise<void> {
   for (const file of new Set(fixes.map((fix) => fix.file))) {
     const own = fixes.filter((fix) => fix.file === file);
-    const only = new Set(own.filter(({ by }) => by === 'eslint').flatMap(({ ids }) => ids));
-    await autofixFile(workspace, file, { ...options, only });
-    for (const fix of own) if (fix.by !== 'eslint') await redoEdit(workspace, fix, options.reused ?? false);
+    const only = new Set(own.filter(({ by }) => by !== 'model').flatMap(({ ids }) => ids));
+    await fixWithoutModel(workspace, file, { ...options, only });
+    for (const fix of own) if (fix.by === 'model') await redoEdit(workspace, fix, options.reused ?? false);
   }
 }

@@ -21,6 +21,7 @@ export interface Court {
   budget: LineBudget;
   threshold: number;
   trustedRules: string[];
+  flagOnlyRules: string[];
   typesAreChecked: boolean;
   declined: ReadonlySet<string>;
 }
@@ -114,12 +115,12 @@ function checkFindings(
 }
 
 async function weigh(trial: Trial, change: Change, court: Court): Promise<Evidence | Refusal> {
-  const grade = await court.grader.grade(change, trial.proposal.tool === 'replace_function');
+  const grade = await court.grader.grade(change, ['replace_function', 'suggestion'].includes(trial.proposal.tool));
   if (grade.kind === 'identical' || grade.kind === 'compared') return grade.kind;
   if (grade.kind === 'differs')
     return refuse('changes-behaviour', grade.counterexample, 'Keep the same result for that input too.');
   const vouchedFor =
-    trial.proposal.by === 'eslint' && trial.fixers.every((fixer) => isTrusted(fixer, court.trustedRules));
+    trial.proposal.tool === 'autofix' && trial.fixers.every((fixer) => isTrusted(fixer, court.trustedRules));
   return vouchedFor
     ? 'checked'
     : refuse(

@@ -11,6 +11,8 @@ export interface FileStyle {
   paddedBlocks: boolean;
   /** `${ a }` */
   paddedTemplates: boolean;
+  /** `if ( a )` */
+  paddedParentheses: boolean;
   /** `method () {}` */
   spacedMethods: boolean;
   semicolon: ';' | '';
@@ -25,6 +27,7 @@ export function detectStyle({ text, program }: Source): FileStyle {
     void votes.set(on, (votes.get(on) ?? 0) + (yes ? weight : -weight));
   walk(program, (node) => {
     const [start, end] = node.range;
+    if (node.type === 'IfStatement') vote('paddedParentheses', /^if ?\( /.test(text.slice(start, start + 5)));
     if (node.type === 'BlockStatement' && text.slice(start, end).includes('\n')) {
       const step = node.body[0] && indentAt(text, node.body[0].range[0]).slice(indentAt(text, end - 1).length);
       if (step) indents.set(step, (indents.get(step) ?? 0) + 1);
@@ -49,6 +52,7 @@ export function detectStyle({ text, program }: Source): FileStyle {
     elseOnOwnLine: wins('elseOnOwnLine'),
     paddedBlocks: wins('paddedBlocks'),
     paddedTemplates: wins('paddedTemplates'),
+    paddedParentheses: wins('paddedParentheses'),
     spacedMethods: wins('spacedMethods'),
     semicolon: (votes.get('semicolon') ?? 0) < 0 ? '' : ';',
   };

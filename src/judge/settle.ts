@@ -105,7 +105,7 @@ function followOn({ source, spans, added, kept }: Settled): boolean {
   let changed = false;
   for (const [trial, span] of spans) {
     // Fixing one `else` of a chain brings up the next, which looks like the same finding.
-    const again = trial.proposal.by === 'eslint' ? kept.filter(({ key }) => key === trial.proposal.target?.key) : [];
+    const again = trial.proposal.tool === 'autofix' ? kept.filter(({ key }) => key === trial.proposal.target?.key) : [];
     for (const finding of [...added, ...again]) {
       const edit = editOfFixer(source.text, finding);
       if (!edit || !contains(span, edit)) continue;

@@ -27,11 +27,12 @@ function arity({ params }: FunctionNode): string {
   return `${required < 0 ? named : required} of ${named}`;
 }
 
-function signatureOf({ source, fn }: Version): Record<string, string> {
+/** `named` is how many parameters the old version has. One more is the rest parameter for its `arguments`. */
+function signatureOf({ source, fn }: Version, named: number): Record<string, string> {
   const { node } = fn;
   const types = [
     tight(source, node.typeParameters),
-    ...node.params.map((parameter) => typeOfParameter(source, parameter)),
+    ...node.params.slice(0, named).map((parameter) => typeOfParameter(source, parameter)),
     tight(source, node.returnType),
   ];
   return {
@@ -88,7 +89,8 @@ function lostConstructor({ before, after }: Change): MeasuredFunction | undefine
 }
 
 export function checkSignature(change: Change, mayRetype: boolean): Refusal | undefined {
-  const [was, is] = [signatureOf(change.before), signatureOf(change.after)];
+  const { length } = change.before.fn.node.params;
+  const [was, is] = [signatureOf(change.before, length), signatureOf(change.after, length)];
   const part = Object.keys(was).find((key) => was[key] !== is[key] && !(mayRetype && key === 'declared types'));
   if (part)
     return refuse(

@@ -18,6 +18,7 @@ const PURE_BUILT_INS = new Set([
   'Math',
   'Number',
   'Object',
+  'RegExp',
   'String',
   'isFinite',
   'isNaN',
@@ -47,6 +48,27 @@ function checkComments({ before, after }: Change): Refusal | undefined {
     `The edit drops the comment "${dropped.slice(0, 60)}".`,
     'Keep every comment, word for word.',
   );
+}
+
+/** Some rules fall silent for any comment, or for a `void`, though nothing was mended. */
+function checkCodeChanged({ before, after }: Change): Refusal | undefined {
+  const tokensOf = ({ source, fn }: Version): string =>
+    source.program.tokens
+      .filter((token) => contains(fn, spanOf(token)) && token.value !== 'void')
+      .map(({ value }) => value)
+      .join(' ');
+  const isOnlyAdded =
+    after.fn.end - after.fn.start > before.fn.end - before.fn.start && tokensOf(before) === tokensOf(after);
+  const silences =
+    commentsIn(after).length > commentsIn(before).length ||
+    after.source.slice(after.fn).split('void').length > before.source.slice(before.fn).split('void').length;
+  return isOnlyAdded && silences
+    ? refuse(
+        'unsafe-edit',
+        'The edit only adds a comment or a `void`, which silences the rule.',
+        'Fix the code itself.',
+      )
+    : undefined;
 }
 
 function typeEscape(node: Node): string[] {
@@ -128,8 +150,8 @@ function checkEarlyUse({ before, after }: Change): Refusal | undefined {
 }
 
 /** ESLint's own fix of a finding in a type, such as `Array<T>` to `T[]`, has to change that type. */
-function isAboutAType({ before }: Change, { by, target }: Proposal): boolean {
-  if (by !== 'eslint' || !target) return false;
+function isAboutAType({ before }: Change, { tool, target }: Proposal): boolean {
+  if (tool !== 'autofix' || !target) return false;
   const types = nodesIn(before.fn.node).filter(
     ({ type }) => type === 'TSTypeAnnotation' || type === 'TSTypeParameterDeclaration',
   );
@@ -142,7 +164,7 @@ export function checkStatically(change: Change, proposal: Proposal, typesAreChec
     checkSignature(change, typesAreChecked && isAboutAType(change, proposal)) ??
     checkComments(change) ??
     checkTypeEscapes(change) ??
-    (proposal.by === 'eslint' ? undefined : checkInnerTypes(change)) ??
+    (proposal.tool === 'autofix' ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
     checkOutsideNames(change) ??
     checkEarlyUse(change)
   );

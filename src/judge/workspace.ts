@@ -76,7 +76,7 @@ export class Workspace {
   }
 
   /** Keeps the reason that tells a reviewer most. */
-  flag(key: string, refusal: Refusal): void {
+  flag(key: string, refusal: Refusal): undefined {
     const known = this.refusals.get(key);
     if (!known || BY_INTEREST.indexOf(refusal.reason) <= BY_INTEREST.indexOf(known.reason))
       this.refusals.set(key, refusal);

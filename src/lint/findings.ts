@@ -16,6 +16,7 @@ const WORD = /[\p{L}\p{N}_$]+/gu;
 const FILLER = new Set(['undefined', 'Boolean', 'Number', 'String']);
 const CONTAINERS = new Set<string>(['Program', 'BlockStatement', 'ClassBody']);
 const WORDS_IN_ID = 8;
+const ABOUT_NAMES = /unused-vars|shadow|redeclare|camelcase|naming|underscore|abbreviations|\bid-/;
 
 function textOfLeaf(node: Node): string {
   if (node.type === 'Identifier' || node.type === 'PrivateIdentifier' || node.type === 'JSXIdentifier')
@@ -43,8 +44,9 @@ function flaggedWords(text: string, source: Source | undefined, span: Span): str
   return [...new Set(words)].filter((word) => !FILLER.has(word)).slice(0, WORDS_IN_ID);
 }
 
-function ownerOf(source: Source, start: number): MeasuredFunction | undefined {
+function ownerOf(source: Source, start: number, ruleId: string): MeasuredFunction | undefined {
   const around = source.measuredAround({ start, end: start + 1 }).filter(isEditable);
+  if (!ABOUT_NAMES.test(ruleId)) return around.at(-1);
   // A declared function's name is a variable of the code around it.
   return around.findLast(
     ({ node }) => !(node.type === 'FunctionDeclaration' && node.id && spanOf(node.id).start === start),
@@ -63,7 +65,7 @@ export function identifyFindings(
   return messages.map(({ endLine, endColumn, ...message }) => {
     const start = offsetOf(message.line, message.column);
     const end = Math.max(start, offsetOf(endLine ?? message.line, endColumn ?? message.column));
-    const fn = source && ownerOf(source, start);
+    const fn = source && ownerOf(source, start, message.ruleId);
     const key = [file, fn?.path ?? '', message.ruleId, flaggedWords(text, source, { start, end }).join(' ')];
     const occurrence = occurrences.get(key.join('\0')) ?? 0;
     occurrences.set(key.join('\0'), occurrence + 1);

@@ -1,5 +1,10 @@
 import type { Rules } from '../config/schema.js';
 
+export interface TextFix {
+  range: [number, number];
+  text: string;
+}
+
 export interface LintMessage {
   ruleId: string;
   message: string;
@@ -8,7 +13,8 @@ export interface LintMessage {
   column: number;
   endLine?: number;
   endColumn?: number;
-  fix?: { range: [number, number]; text: string };
+  fix?: TextFix;
+  suggestions: TextFix[];
   /** The rule says that it only moves white space and punctuation. */
   layout: boolean;
 }

@@ -102,7 +102,7 @@ export class RepoEslint {
 
     const meta = engine.getRulesMetaForResults(results);
     const messages = result.messages.flatMap(
-      ({ ruleId, message, severity, line, column, endLine, endColumn, fix }): LintMessage[] => {
+      ({ ruleId, message, severity, line, column, endLine, endColumn, fix, suggestions = [] }): LintMessage[] => {
         // Unused disable comments come without a rule, and comments that name an unknown rule are not debt in the code.
         if (ruleId === null || message.startsWith('Definition for rule ')) return [];
         const layout = meta[ruleId]?.type === 'layout';
@@ -116,6 +116,7 @@ export class RepoEslint {
             endLine,
             endColumn,
             fix,
+            suggestions: suggestions.map((suggestion) => suggestion.fix),
             layout,
           },
         ];

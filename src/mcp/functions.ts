@@ -1,6 +1,7 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import { z } from 'zod';
-import { checkNewName } from '../fix/names.js';
+import { nameIdeas } from '../fix/name-ideas.js';
+import { problemWithName } from '../fix/names.js';
 import type { Edit } from '../judge/edits.js';
 import { related, type FileState, type OpenFinding, type Proposal } from '../judge/proposal.js';
 import { contains } from '../lint/ast.js';
@@ -74,26 +75,34 @@ export function findForWriting(toolbox: Toolbox, { id, hash }: z.infer<typeof Gu
   return { ...found, findings: focused ? [focused] : found.findings };
 }
 
+/** Offers the judge one proposal after another, until it accepts one. */
 export async function submit(
   toolbox: Toolbox,
   { state, findings }: Found,
-  proposal: Proposal,
+  proposals: Proposal[],
 ): Promise<Answer | Refusal> {
-  const target = proposal.target ?? (toolbox.focus && findings[0]);
-  const [verdict] = (await toolbox.workspace.submit(state.source.file, [{ ...proposal, target }])).values();
-  if (verdict!.kind === 'refused') return verdict!;
-  const { resolved, evidence } = verdict!;
-  const next = toolbox.focus ? 'The task is done; stop here.' : 'Call lint_file to see what is left, or run_tests.';
-  const rules = [...new Set(resolved.map(({ ruleId }) => ruleId))].join(', ');
-  return answer(`Written. It fixes ${rules}; the evidence is "${evidence}".`, next, { written: true, evidence });
+  const refusals: Refusal[] = [];
+  for (const proposal of proposals) {
+    const target = proposal.target ?? (toolbox.focus && findings[0]);
+    const [verdict] = (await toolbox.workspace.submit(state.source.file, [{ ...proposal, target }])).values();
+    if (verdict!.kind === 'refused') {
+      refusals.push(verdict!);
+      continue;
+    }
+    const { resolved, evidence } = verdict!;
+    const next = toolbox.focus ? 'The task is done; stop here.' : 'Call lint_file to see what is left, or run_tests.';
+    const rules = [...new Set(resolved.map(({ ruleId }) => ruleId))].join(', ');
+    return answer(`Written. It fixes ${rules}; the evidence is "${evidence}".`, next, { written: true, evidence });
+  }
+  return refusals[0]!;
 }
 
 /** What `rename_variable` and `copy_parameter` share: find the variable, check the name, submit the edits. */
 export async function submitNaming(
   toolbox: Toolbox,
-  tool: string,
+  tool: 'rename_variable' | 'copy_parameter',
   input: z.infer<typeof Naming>,
-  edit: (found: Found, variable: Variable) => Edit[] | Refusal,
+  edit: (found: Found, variable: Variable) => Edit[][] | Refusal,
 ): Promise<Answer | Refusal> {
   const found = findForWriting(toolbox, input);
   if (found.kind === 'refused') return found;
@@ -116,6 +125,21 @@ export async function submitNaming(
       known ? `Give one of these as name: ${known}.` : 'Call replace_function instead.',
     );
   }
-  const edits = checkNewName(source, fn, input.name, input.newName) ?? edit(found, variable);
-  return 'kind' in edits ? edits : submit(toolbox, found, { edits, by: 'model', tool });
+  const problem = problemWithName(source, fn, input.name, input.newName);
+  if (problem) {
+    const ideas = nameIdeas(source, { tool, variable, fn }).join(' or ');
+    return refuse(
+      'unsafe-edit',
+      `${JSON.stringify(input.newName.slice(0, 40))} ${problem}.`,
+      `Choose another name that says what ${input.name} holds here${ideas && `, such as ${ideas}`}.`,
+    );
+  }
+  const candidates = edit(found, variable);
+  return 'kind' in candidates
+    ? candidates
+    : submit(
+        toolbox,
+        found,
+        candidates.map((edits) => ({ edits, by: 'model', tool })),
+      );
 }

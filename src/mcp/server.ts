@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { refuse, type Refusal } from '../result/reasons.js';
 import type { Log } from '../system/files.js';
 import { VERSION } from '../system/own-package.js';
+import { instructionsOf } from './instructions.js';
 import type { Answer, Tool, Toolbox } from './tool.js';
 import { autofixTool } from './tools/autofix.js';
 import { copyParameterTool } from './tools/copy-parameter.js';
@@ -12,6 +13,8 @@ import { readFunctionTool } from './tools/read-function.js';
 import { renameVariableTool } from './tools/rename-variable.js';
 import { replaceFunctionTool } from './tools/replace-function.js';
 import { runTestsTool } from './tools/run-tests.js';
+
+export const INSTRUCTIONS = 'nightmend://instructions';
 
 export const TOOLS: Tool[] = [
   readFileTool,
@@ -71,6 +74,9 @@ export function createServer(toolbox: Toolbox, audit: Log): McpServer {
   // The SDK's own registry would reject bad arguments in its own words, without a remedy and past the audit log.
   mcp.server.registerCapabilities({ tools: {} });
   mcp.server.setRequestHandler('tools/list', () => ({ tools: TOOLS.map(listing) }));
+  mcp.registerResource('instructions', INSTRUCTIONS, { mimeType: 'text/markdown' }, async () => ({
+    contents: [{ uri: INSTRUCTIONS, text: await instructionsOf(toolbox) }],
+  }));
   let queue: Promise<unknown> = Promise.resolve();
   mcp.server.setRequestHandler('tools/call', async ({ params: { name, arguments: args, _meta } }) => {
     // One call at a time: an edit is judged against the text as it is now.

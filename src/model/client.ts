@@ -6,7 +6,7 @@ import { timerDelay, type Deadline } from '../system/deadline.js';
 import { messageOf } from '../system/errors.js';
 import { EmbeddedModel } from './embedded.js';
 import type { Endpoint } from './find-model.js';
-import { Completion, readCompletion, type Reply } from './reply.js';
+import { Completion, PROMPT_WAS_CUT, readCompletion, type Reply } from './reply.js';
 
 export type Message = OpenAI.ChatCompletionMessageParam;
 export type ChatRequest = Pick<
@@ -16,10 +16,14 @@ export type ChatRequest = Pick<
 
 const LARGEST_REPLY_BYTES = 2_000_000;
 const LOADING_PAUSE_MS = 1000;
+/** A server that crashed is often started again within seconds. */
+const MOST_RECONNECTS = 2;
 
 /** One request at a time to an OpenAI-compatible server, or to the embedded model. */
 export class ModelClient {
   readonly usage: ModelUsage;
+  /** What the owner should change about the server. */
+  readonly advice = new Set<string>();
   // Node's own fetch gives up after 300 s of silence, which a cold model on a laptop can exceed.
   private readonly dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY_BYTES });
   private readonly openai: OpenAI;
@@ -42,13 +46,19 @@ export class ModelClient {
   }
 
   async complete(request: ChatRequest, deadline: Deadline): Promise<Reply> {
-    for (;;) {
+    for (let reconnects = 0; ;) {
       try {
-        return await this.send(request, deadline);
+        const reply = await this.send(request, deadline);
+        if (reply.kind === 'garbled' && reply.why === PROMPT_WAS_CUT)
+          this.advice.add(`Some answers were discarded, because ${PROMPT_WAS_CUT}.`);
+        return reply;
       } catch (error) {
         const isLoading = error instanceof OpenAI.APIError && error.status === 503 && /loading/i.test(error.message);
-        if (deadline.passed) return { kind: 'garbled', why: 'the model took too long' };
-        if (!isLoading) return this.explain(error, request);
+        if (deadline.passed) return { kind: 'garbled', why: 'the model took too long', byChance: true };
+        const reply = this.explain(error, request);
+        const wasCutOff =
+          reply.kind === 'down' && (error instanceof OpenAI.APIConnectionError || error instanceof TypeError);
+        if (!isLoading && !(wasCutOff && (reconnects += 1) <= MOST_RECONNECTS)) return reply;
         await sleep(LOADING_PAUSE_MS);
       }
     }

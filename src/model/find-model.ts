@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { ModelSettings } from '../config/schema.js';
@@ -17,6 +17,8 @@ export interface Endpoint {
   /** Whether the server says that the model makes native tool calls. Most do not say. */
   nativeTools: boolean | undefined;
   isOllama: boolean;
+  /** Changes when other weights come under the same name. */
+  digest?: string;
   /** A GGUF file to run embedded, in place of a server. */
   file?: string;
 }
@@ -28,7 +30,7 @@ export interface NoModel {
 
 const Models = z.object({ data: z.array(z.object({ id: z.string() })).nullable() });
 const OllamaTags = z.object({
-  models: z.array(z.object({ name: z.string(), size: z.number().optional(), remote_host: z.string().optional() })),
+  models: z.array(z.object({ name: z.string(), digest: z.string().optional(), remote_host: z.string().optional() })),
 });
 const OllamaModel = z.object({ capabilities: z.array(z.string()) });
 const NOT_FOR_CHAT = /embed|minilm|bge-|rerank|whisper|\be5-/i;
@@ -89,6 +91,7 @@ async function inspect(
       apiKey,
       nativeTools: shown?.capabilities.includes('tools'),
       isOllama: Boolean(shown),
+      digest: tags?.models.find((model) => model.name === name)?.digest,
     };
   }
   const has = listed.length > 0 ? `; it has ${listed.slice(0, 8).join(', ')}` : '';
@@ -107,6 +110,7 @@ function embedded(file: string): Endpoint | NoModel {
     apiKey: undefined,
     nativeTools: false,
     isOllama: false,
+    digest: String(statSync(file).size),
     file,
   };
 }

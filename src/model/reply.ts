@@ -9,12 +9,15 @@ export interface ToolCall {
 
 export type Reply =
   | { kind: 'said'; content: string; calls: ToolCall[] }
-  /** This attempt is lost; another may do better. */
-  | { kind: 'garbled'; why: string }
+  /** This attempt is lost. Another may do better at once or, if it was `byChance`, on another night. */
+  | { kind: 'garbled'; why: string; byChance?: boolean }
   /** The server does not take `tools` or `response_format`. */
   | { kind: 'unsupported'; why: string }
   /** No use asking again tonight. */
   | { kind: 'down'; why: string };
+
+export const PROMPT_WAS_CUT =
+  "the server cut the prompt; raise the model's context window (OLLAMA_CONTEXT_LENGTH for Ollama)";
 
 export const Completion = z.object({
   choices: z
@@ -40,12 +43,9 @@ export function readCompletion(
   const { finish_reason: finish, message } = choice!;
   // Code runs to about 3.5 characters a token. Ollama cuts a long prompt to its window without a word.
   if (usage?.prompt_tokens && charactersSent > 2000 && usage.prompt_tokens < charactersSent / 10) {
-    return {
-      kind: 'garbled',
-      why: "the server cut the prompt; raise the model's context window (OLLAMA_CONTEXT_LENGTH for Ollama)",
-    };
+    return { kind: 'garbled', why: PROMPT_WAS_CUT, byChance: true };
   }
-  if (finish === 'length') return { kind: 'garbled', why: 'the reply was cut off' };
+  if (finish === 'length' || finish === null) return { kind: 'garbled', why: 'the reply was cut off' };
   const content = (message.content ?? '')
     .replace(/^[^]*<\/think>/, '')
     .replace(/<think>[^]*$/, '')

@@ -18,6 +18,7 @@ export const HAZARDS: Record<string, string> = {
   'object-shorthand': 'A method cannot be called with `new`. Functions that look like constructors were left alone.',
   '@typescript-eslint/no-wrapper-object-types':
     '`object` excludes the primitives that `Object` allows. The type check covers callers in this repo only.',
+  eqeqeq: 'A strict check for null and undefined reads its value twice, which a getter can tell.',
   'prefer-spread': 'Spreading needs an iterable, where `apply` also takes an array-like object.',
   'prefer-object-spread': 'Spreading defines properties, where `Object.assign` calls setters.',
 };

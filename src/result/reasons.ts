@@ -30,6 +30,8 @@ export interface Refusal {
   reason: Reason;
   detail: string;
   remedy: string;
+  /** The server or the clock got in the way, so another try may end otherwise. */
+  byChance?: boolean;
 }
 
 export function refuse(reason: Reason, detail: string, remedy: string): Refusal {

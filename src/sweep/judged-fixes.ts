@@ -16,7 +16,7 @@ export class JudgedFixes {
   }
 
   keep(fixes: Redo[]): void {
-    this.fixes = fixes.filter(({ by }) => by !== 'eslint').map((fix) => ({ ...fix, resolved: undefined }));
+    this.fixes = fixes.filter(({ by }) => by === 'model').map((fix) => ({ ...fix, resolved: undefined }));
     if (!this.file) return;
     if (this.fixes.length > 0) writeWhole(this.file, JSON.stringify({ version: 1, fixes: this.fixes }));
     else rmSync(this.file, { force: true });

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
-import { autofixFile } from '../fix/autofix.js';
 import { redoFixes } from '../fix/redo.js';
+import { fixWithoutModel } from '../fix/without-model.js';
 import { LineBudget } from '../judge/budget.js';
 import { dropOffenders } from '../judge/checks/bisect.js';
 import type { Checks } from '../judge/checks/checks.js';
@@ -13,6 +13,7 @@ import { Workspace } from '../judge/workspace.js';
 import type { CheckReport, ModelUsage, ReportedFinding, Scan } from '../result/night.js';
 import { Deadline } from '../system/deadline.js';
 import { readIfThere, type Log } from '../system/files.js';
+import { FailedTasks } from './failed-tasks.js';
 import { reportFindings, survey, type Surveyed } from './findings.js';
 import type { JudgedFixes } from './judged-fixes.js';
 import { ModelTurn } from './model-turn.js';
@@ -94,7 +95,7 @@ async function fixAndVerify(
   await redoFixes(workspace, start.redos, { deadline: job.deadline, reused: true });
   for (const [index, file] of [...workspace.files.keys()].entries()) {
     progress('fix', `${index + 1} of ${workspace.files.size}: ${file}`);
-    await autofixFile(workspace, file, { deadline });
+    await fixWithoutModel(workspace, file, { deadline });
   }
   if (!job.request.noModel) await redoFixes(workspace, judged.fixes, { deadline });
   const keep = (): void => judged.keep(workspace.fixes);
@@ -141,11 +142,13 @@ export async function mend(job: Job): Promise<Mended> {
     budget,
     threshold: settings.complexityThreshold,
     trustedRules: settings.trustedRules,
+    flagOnlyRules: settings.flagOnlyRules,
     typesAreChecked: checks.commands.some(isTypeCheck),
     declined: draft.refusals.declined,
   };
   const workspace = new Workspace(clone.root, court, suppressions);
-  const model = new ModelTurn(request, settings, { workspace, checks, tracked: new Set(tracked) }, job.audit);
+  const failures = new FailedTasks(path.join(request.owner.home.cache, `failed-${path.basename(clone.root)}.json`));
+  const model = new ModelTurn(request, settings, { workspace, checks, tracked: new Set(tracked) }, job.audit, failures);
   try {
     const { surveyed, skipped } = await scan(job, workspace);
     declineReverted(job, surveyed);

@@ -1,5 +1,6 @@
 import type { Agent } from '../agent/agent.js';
 import type { Settings } from '../config/settings.js';
+import { needsAName } from '../fix/naming.js';
 import type { Toolbox } from '../mcp/tool.js';
 import { downloadedModelFile } from '../model/download.js';
 import { findModel, HOW_TO_GET_A_MODEL } from '../model/find-model.js';
@@ -8,12 +9,14 @@ import type { ModelUsage } from '../result/night.js';
 import type { Reason } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
+import type { FailedTasks } from './failed-tasks.js';
 import type { Surveyed } from './findings.js';
 import type { SweepRequest } from './request.js';
 
-/** Where ESLint's fix failed for one of these, the model's would too. */
-const HOPELESS: Reason[] = ['too-complex', 'module-level', 'declined', 'over-limit', 'no-evidence'];
-const CHEAP_RULE = /no-shadow|no-param-reassign/;
+/** Where an earlier fix failed for one of these, the model's would too. */
+const HOPELESS: Reason[] = ['too-complex', 'module-level', 'declined', 'over-limit', 'no-evidence', 'needs-decision'];
+/** These say something about the function and the model, and nothing about the night. */
+const LASTING: Reason[] = ['model-failed', 'changes-behaviour', 'no-evidence'];
 
 /** The model's part of a night. It looks for a model only once there is work for one. */
 export class ModelTurn {
@@ -27,6 +30,7 @@ export class ModelTurn {
     private readonly settings: Settings,
     private readonly toolbox: Toolbox,
     private readonly audit: Log,
+    private readonly failures: FailedTasks,
   ) {
     if (request.noModel) this.unavailable = '--no-model was given.';
   }
@@ -36,9 +40,8 @@ export class ModelTurn {
   }
 
   get notes(): string[] {
-    return this.waiting > 0
-      ? [`${count(this.waiting, 'finding waits', 'findings wait')} for a model. ${this.unavailable}`]
-      : [];
+    const waiting = `${count(this.waiting, 'finding waits', 'findings wait')} for a model. ${this.unavailable}`;
+    return [...(this.waiting > 0 ? [waiting] : []), ...(this.agent?.model.advice ?? [])];
   }
 
   /** The reason for a finding inside the fence that nothing was tried on. */
@@ -77,7 +80,7 @@ export class ModelTurn {
           !HOPELESS.includes(workspace.refusals.get(id)?.reason ?? 'model-failed'),
       )
       // Choosing a name is quick and mostly works, so those come before the time runs out.
-      .sort((a, b) => Number(CHEAP_RULE.test(b.ruleId)) - Number(CHEAP_RULE.test(a.ruleId)));
+      .sort((a, b) => Number(needsAName(b.ruleId)) - Number(needsAName(a.ruleId)));
 
     for (const [index, task] of tasks.entries()) {
       if (deadline.passed || workspace.court.budget.exhausted) return;
@@ -88,10 +91,12 @@ export class ModelTurn {
       }
       if (!isOpen(task)) continue;
       this.request.progress('model', `${index + 1} of ${tasks.length}: ${task.ruleId} in ${task.file}`);
-      const outcome = await agent.fix(task.file, task.id, deadline);
+      const key = agent.keyOf(task.file, task.id);
+      const outcome = this.failures.get(key) ?? (await agent.fix(task.file, task.id, deadline));
       if (outcome.kind === 'fixed') onFixed();
       if (outcome.kind === 'fixed' || (deadline.passed && outcome.reason === 'model-failed')) continue;
       workspace.flag(task.id, outcome);
+      if (LASTING.includes(outcome.reason) && !outcome.byChance) this.failures.keep(key, outcome);
       if (outcome.reason === 'model-unavailable') [this.unavailable, this.waiting] = [outcome.detail, 1];
     }
   }

@@ -74,6 +74,7 @@ export class Preview {
       threshold,
       budget: new LineBudget(limits),
       trustedRules: [],
+      flagOnlyRules,
       typesAreChecked: false,
       declined: new Set(),
     });

@@ -43,7 +43,7 @@ test('every result names a next step, and every refusal its remedy', async () =>
     ['refused', 'lint_file', { path: 'long.md' }],
     ['answered', 'read_function', { id: `${file}#knot` }],
     ['refused', 'read_function', { id: `${file}#nobody` }],
-    ['refused', 'autofix', 'c'],
+    ['refused', 'autofix', 'b'],
     ['written', 'autofix', 'a'],
     ['refused', 'rename_variable', 'b', { name: 'nothing', newName: 'item' }],
     ['refused', 'rename_variable', 'b/map()', { name: 'x', newName: 'b' }],

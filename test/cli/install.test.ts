@@ -25,7 +25,11 @@ test.runIf(process.env.SLOW_TESTS).for(['npm pack', 'a git URL'])(
       spec = path.join(copy, (await run('npm', ['pack', '--silent'], { cwd: copy })).stdout.trim().split('\n').at(-1));
     }
     writeFiles(place, { 'package.json': {} });
-    await run('npm', ['install', '--no-audit', '--prefer-offline', spec], { cwd: place });
+    // The embedded model's builds, most of the install's weight, are for glibc only.
+    await run('npm', ['install', '--no-audit', '--prefer-offline', spec], {
+      cwd: place,
+      env: { ...process.env, npm_config_libc: 'musl' },
+    });
 
     const nightmend = path.join(place, 'node_modules/.bin/nightmend');
     const repo = createCheckout({ 'a.js': fixable('one'), 'eslint.config.mjs': null }, { rules: { curly: 'warn' } });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
-import { autofixFile } from '../../src/fix/autofix.js';
+import { fixFile, fixWithoutModel } from '../../src/fix/without-model.js';
 import { LineBudget } from '../../src/judge/budget.js';
 import { editAround } from '../../src/judge/edits.js';
 import { Grader } from '../../src/judge/evidence/grader.js';
@@ -44,6 +44,7 @@ export function useWorkspaces({ prettier = false } = {}) {
     const defaults = {
       threshold: 10,
       trustedRules: [],
+      flagOnlyRules: [],
       typesAreChecked: false,
       declined: new Set(),
       budget: new LineBudget(NO_LIMITS),
@@ -58,7 +59,11 @@ export function useWorkspaces({ prettier = false } = {}) {
       text,
       reasons: () => [...workspace.refusals.values()].map(({ reason }) => reason),
       async autofix() {
-        await autofixFile(workspace, file, { deadline: new Deadline(Infinity) });
+        await fixFile(workspace, file, 'fixers', { deadline: new Deadline(Infinity) });
+        return text();
+      },
+      async fixWithoutModel() {
+        await fixWithoutModel(workspace, file, { deadline: new Deadline(Infinity) });
         return text();
       },
       /** The verdict on the model's turning the sample into this text. */

@@ -1,4 +1,5 @@
 import { describeDifference } from './counterexample.js';
+import type { Primitive } from './primitives.js';
 import type { Comparison, Grade } from './protocol.js';
 import { Random } from './random.js';
 import { MOST_STEPS, Runner, type Run } from './run.js';
@@ -91,7 +92,11 @@ class Search {
 
   /** Takes inputs that reach the changed code, and puts each primitive in the place of one of their values. */
   async vary(): Promise<void> {
-    const { all } = this.runner.stage.primitives;
+    const { before, after, hints } = this.comparison;
+    // `['a'] == 'a'`, which nothing but a list of that very literal shows.
+    const [had, has] = [before, after].map(({ code }) => code.match(/ [=!]= (?!null|void)/g)?.length);
+    const lists = had === has ? [] : hints.literals.map((literal): [Primitive] => [literal]);
+    const all = [...lists, ...this.runner.stage.primitives.all];
     const bases = [
       ...new Set([...this.witnesses.values()].flatMap((found) => [found[0]!, found.at(-1)!, this.random.pick(found)])),
     ];
@@ -105,7 +110,7 @@ class Search {
             input,
             path,
             value,
-            rank: index < 2 ? this.random.below(200) : this.random.below(1000),
+            rank: index < lists.length + 2 ? this.random.below(200) : this.random.below(1000),
           })),
         ),
     );

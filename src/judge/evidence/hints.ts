@@ -1,7 +1,7 @@
 import type { TSESTree } from '@typescript-eslint/types';
 import { isFunction, lastName, nodesIn, type FunctionNode, type Node } from '../../lint/ast.js';
-import { patternsIn, sampleOf } from './patterns.js';
-import type { Hint, Hints, Kind, Literal } from './protocol.js';
+import { literalOf, literalsIn, namesOf } from './names-and-literals.js';
+import type { Hint, Hints, Kind } from './protocol.js';
 
 const KIND_OF_NAME: Record<string, Kind> = {
   Array: 'array',
@@ -14,11 +14,13 @@ const KIND_OF_NAME: Record<string, Kind> = {
   RegExp: 'regexp',
   Set: 'set',
   Uint8Array: 'bytes',
+  bigint: 'bigint',
   boolean: 'boolean',
   function: 'function',
   number: 'number',
   object: 'object',
   string: 'string',
+  symbol: 'symbol',
   undefined: 'nullish',
 };
 const OWNERS: [object, Kind][] = [
@@ -38,49 +40,6 @@ const NOT_TELLING = new Set([
   'bold',
   'fixed',
 ]);
-
-/** The names that an expression's value may have come by. */
-function namesOf(node: Node | null | undefined): string[] {
-  switch (node?.type) {
-    case 'Identifier':
-      return [node.name];
-    case 'ThisExpression':
-      return ['this'];
-    case 'MemberExpression': {
-      const key = lastName(node);
-      return key === undefined || /^\d/.test(key) ? namesOf(node.object).map((name) => `${name}[]`) : [`.${key}`];
-    }
-    case 'CallExpression':
-    case 'NewExpression': {
-      const { callee } = node;
-      const indirect = callee.type === 'MemberExpression' && ['call', 'apply'].includes(lastName(callee) ?? '');
-      return namesOf(indirect ? callee.object : callee).map((name) => `${name}()`);
-    }
-    case 'LogicalExpression':
-      return [...namesOf(node.left), ...namesOf(node.right)];
-    case 'ConditionalExpression':
-      return [...namesOf(node.consequent), ...namesOf(node.alternate)];
-    case 'AwaitExpression':
-    case 'RestElement':
-      return namesOf(node.argument);
-    case 'ChainExpression':
-      return namesOf(node.expression);
-    case 'AssignmentExpression':
-    case 'AssignmentPattern':
-      return namesOf(node.left);
-    case 'VariableDeclaration':
-      return namesOf(node.declarations[0]?.id);
-    default:
-      return [];
-  }
-}
-
-function literalOf(node: Node | null | undefined): Literal | undefined {
-  if (node?.type === 'UnaryExpression' && node.operator === '-' && node.argument.type === 'Literal')
-    return -Number(node.argument.value);
-  if (node?.type === 'TemplateElement') return node.value.cooked ?? undefined;
-  return node?.type === 'Literal' && !('regex' in node) && !('bigint' in node) ? node.value : undefined;
-}
 
 class Collector {
   readonly byName = new Map<string, Hint>();
@@ -250,11 +209,5 @@ export function collectHints(subjects: FunctionNode[]): Hints {
       properties: [...new Set(hints.flatMap(({ properties }) => properties))],
     });
   }
-  const literals = nodes
-    .map(literalOf)
-    .filter((literal) => literal !== undefined && literal !== 'use strict') as Literal[];
-  const samples = subjects
-    .flatMap(patternsIn)
-    .flatMap((pattern) => [0, 1, 2].map((variant) => sampleOf(pattern, variant)));
-  return { byName: Object.fromEntries(byName), literals: [...new Set([...literals, ...samples])] };
+  return { byName: Object.fromEntries(byName), literals: literalsIn(subjects) };
 }

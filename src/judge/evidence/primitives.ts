@@ -3,7 +3,7 @@ import type { Literal } from './protocol.js';
 export type Primitive = Literal | undefined;
 
 const STRINGS = ['', 'a', 'abc', '0', '1', '12', '-1', '1.5', '010', '0x1f', ' a ', 'a,b', 'Ab c', 'a/b.c?d=e', 'é😀'];
-const NUMBERS = [0, 1, -1, 2, 3, 7, 0.5, -2.5, 100, 255, NaN, -0];
+const NUMBERS = [0, 1, -1, 2, 3, 7, 0.5, -2.5, 100, 255, 0x7654321f, NaN, -0];
 
 /** Values that `==` confuses with each other. */
 export const LOOSELY_EQUAL: Primitive[][] = [

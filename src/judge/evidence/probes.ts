@@ -33,7 +33,11 @@ function isBranch(node: Node, parent: Node): boolean {
 }
 
 /** Inserts `__hit(id)` into every statement and branch, and `__test(id, …)` around every condition. */
-function insertProbes(code: string, program: Program, firstId: number): { code: string; probes: Probe[] } {
+function insertProbes(
+  { code, program }: Compiled,
+  firstId: number,
+  thorough: boolean,
+): { code: string; probes: Probe[] } {
   const probes: Probe[] = [];
   const edits: Edit[] = [];
   const insert = (at: number, text: string): void => void edits.push({ start: at, end: at, text });
@@ -48,7 +52,9 @@ function insertProbes(code: string, program: Program, firstId: number): { code: 
     const isDirective = node.type === 'ExpressionStatement' && node.directive !== undefined;
     if (inList) return isDirective ? ['', ''] : [`__hit(${add(node)});`, ''];
     if (isBody(node, parent)) return [`{__hit(${add(node)});`, '}'];
-    if (parent.type !== 'SwitchCase' && 'test' in parent && parent.test === node)
+    // A comparison that always came out the same way says nothing about the values in it.
+    const isComparison = thorough && node.type === 'BinaryExpression' && /^([=!]==?|[<>]=?)$/.test(node.operator);
+    if (isComparison || (parent.type !== 'SwitchCase' && 'test' in parent && parent.test === node))
       return [`__test(${add(node, true)},(`, '))'];
     return isBranch(node, parent) ? [`(__hit(${add(node)}),`, ')'] : ['', ''];
   }
@@ -115,8 +121,8 @@ export interface Compiled {
 
 /** `thorough` also requires the branches that the change can influence, and not only its own. */
 export function instrument(before: Compiled, after: Compiled, thorough: boolean): [Instrumented, Instrumented] {
-  const was = insertProbes(before.code, before.program, 0);
-  const is = insertProbes(after.code, after.program, was.probes.length * 2);
+  const was = insertProbes(before, 0, thorough);
+  const is = insertProbes(after, was.probes.length * 2, thorough);
   const [removed, added] = changedTokens(before.program, after.program);
   const uses = thorough ? influenceOf(after.subject, added, influenceOf(before.subject, removed).names).uses : [];
   const all = (probes: Probe[]): number[] => probes.flatMap(({ id, isCondition }) => (isCondition ? [id, id + 1] : id));

@@ -4,6 +4,8 @@ export type Kind =
   | 'string'
   | 'number'
   | 'boolean'
+  | 'bigint'
+  | 'symbol'
   | 'nullish'
   | 'literal'
   | 'array'
@@ -26,6 +28,8 @@ export interface Hint {
   literals: Literal[];
   properties: string[];
 }
+
+export const NO_HINT: Hint = { kinds: [], literals: [], properties: [] };
 
 export interface Hints {
   /** Keyed by `name`, `.property`, `name()`, `name[]`, `#0` for a parameter or `callback#0` for an inner function's. */

@@ -1,4 +1,6 @@
 import vm from 'node:vm';
+import { parseRegExpLiteral } from '@eslint-community/regexpp';
+import { meaningOf } from './patterns.js';
 
 export interface Hooks {
   hit(id: number): void;
@@ -32,10 +34,21 @@ export class Realm {
   private readonly context = vm.createContext({}, { codeGeneration: { strings: false, wasm: false } });
   /** Errors that the code made, as opposed to the engine. */
   readonly ownErrors = new WeakSet<object>();
+  private readonly spellings = new Map<string, string>();
   readonly global: typeof globalThis;
 
   constructor(private readonly hooks: Hooks) {
     this.global = vm.runInContext(SETUP, this.context)(hooks, this.ownErrors);
+  }
+
+  /** Patterns that mean the same get one spelling. */
+  spellingOf(pattern: RegExp): string {
+    const text = String(pattern);
+    if (!this.spellings.has(text)) {
+      const meaning = meaningOf(parseRegExpLiteral(text));
+      this.spellings.set(meaning, this.spellings.get(meaning) ?? text).set(text, this.spellings.get(meaning)!);
+    }
+    return this.spellings.get(text)!;
   }
 
   /** Compiles a standalone function so that every outside name is looked up in `scope`. */

@@ -1,6 +1,6 @@
 import { transform } from 'esbuild';
 import globals from 'globals';
-import { contains, isFunction, nodesIn, spanOf, type Node } from '../../lint/ast.js';
+import { contains, isFunction, lastName, nodesIn, spanOf, type Node } from '../../lint/ast.js';
 import { isMethod } from '../../lint/functions.js';
 import { outerReferences } from '../../lint/scope.js';
 import { isTypeScript } from '../../lint/source.js';
@@ -42,8 +42,15 @@ function detach(node: Node, root: Node): Edit[] {
       return node.meta.name === 'import' ? [{ ...span, text: '__meta' }] : [];
     case 'ImportExpression':
       return [{ start: span.start, end: span.start + 'import'.length, text: '__import' }];
-    case 'TSParameterProperty':
-      return node.parent === root ? [{ start: span.start, end: node.parameter.range[0], text: '' }] : [];
+    case 'TSParameterProperty': {
+      if (node.parent !== root || !isFunction(root)) return [];
+      const name = lastName(node.parameter.type === 'AssignmentPattern' ? node.parameter.left : node.parameter);
+      const top = root.body.range[0] + 1;
+      return [
+        { start: span.start, end: node.parameter.range[0], text: '' },
+        { start: top, end: top, text: `this.${name} = ${name};` },
+      ];
+    }
     case 'Property':
       // `{ __proto__ }` makes a property and `{ __proto__: x }` sets the prototype, but minifiers take them for the same.
       return node.shorthand && node.key.type === 'Identifier' && node.key.name === '__proto__'

@@ -95,7 +95,7 @@ export class Trace {
         .map((value) => this.describe(value, inside))
         .join(', ');
     if (types.isDate(object)) return `Date(${object.getTime()})`;
-    if (types.isRegExp(object)) return `${String(object)}@${object.lastIndex}`;
+    if (types.isRegExp(object)) return `${this.realm.spellingOf(object)}@${object.lastIndex}`;
     if (types.isMap(object) || types.isSet(object))
       return `${types.isMap(object) ? 'Map' : 'Set'}(${[...object.entries()].map(list).join('; ')})`;
     if (types.isBoxedPrimitive(object)) return `Object(${showPrimitive(object.valueOf())})`;

@@ -1,14 +1,15 @@
 import { around, LOOSELY_EQUAL, type Primitive, type Primitives } from './primitives.js';
-import type { Hint, Hints, Kind } from './protocol.js';
+import { NO_HINT, type Hint, type Hints, type Kind } from './protocol.js';
 import { hashText, Random } from './random.js';
 import type { Realm } from './realm.js';
+import { standIn } from './stand-in.js';
 import type { Trace } from './trace.js';
 
 /** Decides every value of one run. Both versions get the same input. */
 export interface Input {
   seed: number;
   /** Another roll, or a fixed value, for some access paths. */
-  overrides: Map<string, { roll: number } | { value: Primitive }>;
+  overrides: Map<string, { roll: number } | { value: Primitive | [Primitive] }>;
 }
 
 export interface Stage {
@@ -31,7 +32,6 @@ const ANY_KIND: Kind[] = [
   'array',
   'function',
 ];
-const NO_HINT: Hint = { kinds: [], literals: [], properties: [] };
 const STRAYING = [0, 0, 0.03, 0.1, 0.4];
 const ARRAY_WRITES = ['set', 'deleteProperty'] as const;
 const DEEPEST = 4;
@@ -59,9 +59,9 @@ export class World {
   private callingBack = false;
 
   constructor(
-    private readonly stage: Stage,
+    readonly stage: Stage,
     private readonly input: Input,
-    private readonly trace: Trace,
+    readonly trace: Trace,
   ) {
     const random = new Random(input.seed);
     this.straying = random.pick(STRAYING);
@@ -70,7 +70,7 @@ export class World {
     this.eager = random.chance(0.4);
   }
 
-  private randomAt(path: string): Random {
+  randomAt(path: string): Random {
     const override = this.input.overrides.get(path);
     return new Random(hashText(path, override && 'roll' in override ? override.roll : this.input.seed));
   }
@@ -94,10 +94,16 @@ export class World {
     const strays = kinds.length === 0 || random.chance(override ? 0.3 : this.straying);
     const value =
       override && 'value' in override
-        ? override.value
+        ? this.given(path, override.value)
         : this.make(random.pick(strays ? ANY_KIND : kinds), path, name, random, depth);
     this.values.set(path, value);
     return value;
+  }
+
+  private given(path: string, value: Primitive | [Primitive]): unknown {
+    if (!Array.isArray(value)) return value;
+    this.values.set(`${path}[0]`, value[0]);
+    return this.array(path, value);
   }
 
   private make(kind: Kind, path: string, name: string, random: Random, depth: number): unknown {
@@ -125,12 +131,16 @@ export class World {
         if (literals.length === 0) return random.pick(primitives.all);
         return random.chance(0.7) ? random.pick(literals) : random.pick(around(random.pick(literals)));
       }
+      case 'bigint':
+        return BigInt(random.below(3));
+      case 'symbol':
+        return Symbol(path);
       case 'array':
         return this.array(path, elements());
       case 'object':
-        return this.standIn(path, name, random, false);
+        return standIn(this, path, name, random, false);
       case 'function':
-        return this.standIn(path, name, random, true);
+        return standIn(this, path, name, random, true);
       case 'promise':
         return this.trace.named(
           path,
@@ -165,7 +175,7 @@ export class World {
   }
 
   /** Reads outside data. What the function wrote stays; anything else may have changed with the last outside call. */
-  private read(path: string, name: string): unknown {
+  read(path: string, name: string): unknown {
     const value = this.value(path, name);
     return this.restless && this.calls > 0 && typeof value !== 'function'
       ? this.value(`${path} (after call ${this.calls})`, name)
@@ -184,7 +194,7 @@ export class World {
     }
   }
 
-  private call(path: string, name: string, receiver: unknown, args: unknown[], isNew: boolean): unknown {
+  call(path: string, name: string, receiver: unknown, args: unknown[], isNew: boolean): unknown {
     this.trace.call(isNew ? `new ${path}` : path, receiver, args);
     this.calls += 1;
     const turn = this.turnOf(isNew ? `new ${path}` : path);
@@ -198,83 +208,11 @@ export class World {
     );
     if (this.values.get(`${turn} throws`))
       throw this.trace.named(`error from ${turn}`, new this.stage.realm.global.Error(turn));
-    return isNew ? this.standIn(turn, `${name}()`, random, false) : this.value(turn, `${name}()`);
-  }
-
-  /** An object or function that has whatever property the code asks it for. */
-  standIn(path: string, name: string, random: Random, callable: boolean): object {
-    const { global } = this.stage.realm;
-    const { properties } = this.stage.hints.get(name) ?? NO_HINT;
-    const prototype = callable ? global.Function.prototype : global.Object.prototype;
-    const target: object = Object.setPrototypeOf(callable ? function () {}.bind(null) : {}, prototype);
-    const listed = new Set([
-      ...properties.filter(() => random.chance(0.8)),
-      ...['a', 'b'].filter(() => random.chance(0.6)),
-    ]);
-    const removed = new Set<string | symbol>();
-    const pathOf = (key: string | symbol): string => `${path}.${String(key)}`;
-    const derived = (key: string): unknown =>
-      this.read(pathOf(key), this.stage.hints.has(`.${key}`) ? `.${key}` : `${name}[]`);
-    const isListed = (key: string | symbol): key is string =>
-      typeof key === 'string' && listed.has(key) && !Object.hasOwn(target, key);
-    const holds = (key: string | symbol): boolean => Reflect.has(target, key) || isListed(key);
-    const write = (key: string | symbol, ...value: unknown[]): true => (this.trace.write(pathOf(key), value), true);
-
-    const proxy: object = new Proxy(target, {
-      get: (_, key) => {
-        if (key === Symbol.toPrimitive) return () => `[${path}]`;
-        if (key === Symbol.hasInstance)
-          return (value: unknown) =>
-            Object(value) === value && this.randomAt(`${this.trace.nameOf(value)} instanceof ${path}`).chance(0.5);
-        if (key === 'toString' && !Object.hasOwn(target, key)) return this.trace.named(pathOf(key), () => `[${path}]`);
-        const isBuiltIn = key in target && !(key === 'constructor' && !Object.hasOwn(target, key));
-        // An object with a `then` would be taken for a promise, and one with an `apply` for a function.
-        if (
-          typeof key === 'symbol' ||
-          isBuiltIn ||
-          removed.has(key) ||
-          (['then', 'toJSON', 'apply', 'call', 'bind'].includes(key) && !listed.has(key))
-        )
-          return Reflect.get(target, key, proxy);
-        return key === 'prototype' ? this.objectAt(pathOf(key)) : derived(key);
-      },
-      set: (_, key, value, receiver) => {
-        if (receiver === proxy) write(key, value);
-        return Reflect.defineProperty(receiver === proxy ? target : receiver, key, {
-          value,
-          writable: true,
-          enumerable: true,
-          configurable: true,
-        });
-      },
-      defineProperty: (_, key, descriptor) => write(key, descriptor) && Reflect.defineProperty(target, key, descriptor),
-      deleteProperty: (_, key) => {
-        listed.delete(String(key));
-        removed.add(key);
-        return write(key) && Reflect.deleteProperty(target, key);
-      },
-      has: (_, key) => holds(key) || (!removed.has(key) && this.randomAt(`${pathOf(key)} exists`).chance(0.5)),
-      ownKeys: () => [...new Set([...listed, ...Reflect.ownKeys(target)])],
-      getOwnPropertyDescriptor: (_, key) =>
-        isListed(key)
-          ? { value: derived(key), writable: true, enumerable: true, configurable: true }
-          : Reflect.getOwnPropertyDescriptor(target, key),
-      setPrototypeOf: (_, value) => write('__proto__', value),
-      preventExtensions: () => {
-        for (const key of listed) if (isListed(key)) Reflect.set(target, key, derived(key));
-        return write('extensible', false) && Reflect.preventExtensions(target);
-      },
-      apply: (_, receiver, args) => this.call(path, name, receiver, args, false),
-      construct: (_, args, newTarget) => {
-        const made = this.call(path, name, undefined, args, true) as object;
-        return newTarget === proxy ? made : global.Object.create(newTarget.prototype);
-      },
-    });
-    return this.trace.named(path, proxy);
+    return isNew ? standIn(this, turn, `${name}()`, random, false) : this.value(turn, `${name}()`);
   }
 
   objectAt(path: string): unknown {
-    if (!this.values.has(path)) this.values.set(path, this.standIn(path, path, this.randomAt(path), false));
+    if (!this.values.has(path)) this.values.set(path, standIn(this, path, path, this.randomAt(path), false));
     return this.values.get(path);
   }
 

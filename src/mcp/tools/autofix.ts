@@ -1,19 +1,28 @@
-import { proposeAutofix } from '../../fix/autofix.js';
+import { candidatesFor } from '../../fix/without-model.js';
 import { refuse } from '../../result/reasons.js';
 import { findForWriting, Guarded, submit } from '../functions.js';
 import { defineTool } from '../tool.js';
 
 export const autofixTool = defineTool({
   name: 'autofix',
-  description: "Apply ESLint's own fix for the first finding of one function that has one.",
+  description: "Fix one finding of a function by ESLint's own fix, a recipe or ESLint's suggestion.",
   effect: 'writes',
   input: Guarded,
   run(input, toolbox) {
     const found = findForWriting(toolbox, input);
     if (found.kind === 'refused') return found;
-    const [proposal] = found.findings.flatMap((finding) => proposeAutofix(found.state, finding));
-    return proposal
-      ? submit(toolbox, found, proposal)
-      : refuse('unsafe-edit', 'ESLint has no fix of its own here.', 'Call read_function; it names the tool to use.');
+    const proposals = (['fixers', 'recipes'] as const).flatMap((stage) =>
+      found.findings.flatMap((finding) => {
+        const candidates = candidatesFor(toolbox.workspace, found.state, finding, stage);
+        return 'kind' in candidates ? [] : candidates;
+      }),
+    );
+    return proposals.length > 0
+      ? submit(toolbox, found, proposals)
+      : refuse(
+          'unsafe-edit',
+          'ESLint and the recipes have no fix here.',
+          'Call read_function; it names the tool to use.',
+        );
   },
 });

@@ -1,6 +1,8 @@
 import { z } from 'zod';
-import { recipeFor } from '../../fix/recipes.js';
+import { nameIdeas } from '../../fix/name-ideas.js';
+import { namingFor } from '../../fix/naming.js';
 import { showFunction } from '../../fix/replace-function.js';
+import { candidatesFor } from '../../fix/without-model.js';
 import { closedFence, fenceAround } from '../../judge/fence.js';
 import { lineAround } from '../../lint/lines.js';
 import { outerReferences, variablesIn } from '../../lint/scope.js';
@@ -18,15 +20,24 @@ export const Reading = z.object({
   /** False when the function was too long to show whole. */
   whole: z.boolean(),
   /** The edit to make, and for a recipe the variable that needs a name. */
-  step: z.object({ tool: z.string(), name: z.string().optional() }).optional(),
+  step: z.object({ tool: z.string(), name: z.string().optional(), ideas: z.array(z.string()).optional() }).optional(),
 });
 export type Reading = z.infer<typeof Reading>;
 
 function stepFor({ state, fn, findings: [finding] }: Found, { workspace }: Toolbox): Reading['step'] {
   if (!finding) return undefined;
-  const recipe = recipeFor(state.source, finding);
-  if (recipe?.fn === fn) return { tool: recipe.tool, name: recipe.variable.name };
-  return { tool: finding.fix && !workspace.refusals.has(finding.key) ? 'autofix' : 'replace_function' };
+  const naming = namingFor(state.source, finding);
+  if (naming?.fn === fn)
+    return { tool: naming.tool, name: naming.variable.name, ideas: nameIdeas(state.source, naming) };
+  const isReady = (['fixers', 'recipes'] as const).some((stage) => {
+    const candidates = candidatesFor(workspace, state, finding, stage);
+    return !('kind' in candidates) && candidates.length > 0;
+  });
+  return { tool: isReady && !workspace.refusals.has(finding.key) ? 'autofix' : 'replace_function' };
+}
+
+export function askForAName({ name, ideas = [] }: NonNullable<Reading['step']>): string {
+  return `a name that says what ${name} holds here${ideas.length > 0 ? `, such as ${ideas.join(' or ')}` : ', and is not in use'}`;
 }
 
 function instruct({ id, hash, step }: Reading): string {
@@ -35,7 +46,7 @@ function instruct({ id, hash, step }: Reading): string {
   if (step.tool === 'autofix') return `${call}.`;
   if (step.name === undefined)
     return `${call} and, as code, the whole function with the finding fixed and nothing else changed.`;
-  return `${call}, name "${step.name}" and, as newName, an unused name that says what ${step.name} holds here.`;
+  return `${call}, name "${step.name}" and, as newName, ${askForAName(step)}.`;
 }
 
 export const readFunctionTool = defineTool({

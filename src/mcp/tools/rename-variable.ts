@@ -8,7 +8,8 @@ export const renameVariableTool = defineTool({
   effect: 'writes',
   input: Naming,
   run: (input, toolbox) =>
-    submitNaming(toolbox, 'rename_variable', input, ({ state, fn }, variable) =>
-      renameVariable(state.source, fn, variable, input.newName),
-    ),
+    submitNaming(toolbox, 'rename_variable', input, ({ state, fn }, variable) => {
+      const edits = renameVariable(state.source, fn, variable, input.newName);
+      return 'kind' in edits ? edits : [edits];
+    }),
 });

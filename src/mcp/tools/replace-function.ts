@@ -11,10 +11,7 @@ export const replaceFunctionTool = defineTool({
   run(input, toolbox) {
     const found = findForWriting(toolbox, input);
     if (found.kind === 'refused') return found;
-    return submit(toolbox, found, {
-      edits: replaceFunction(found.state.source, found.fn, input.code),
-      by: 'model',
-      tool: 'replace_function',
-    });
+    const edits = replaceFunction(found.state.source, found.fn, input.code);
+    return submit(toolbox, found, [{ edits, by: 'model', tool: 'replace_function' }]);
   },
 });

@@ -1,0 +1,35 @@
+import { restParameter, spreadCall } from './arguments.js';
+import { expressionToStatement, spellOutStep, swapBranches, unnestTernary } from './branches.js';
+import { blockScoped } from './declarations.js';
+import { strictNullCheck } from './null-check.js';
+import type { Recipe } from './site.js';
+import { inlineThis } from './this-alias.js';
+import { dropUselessValue, removeUnused } from './unused.js';
+
+export const RECIPES: Record<string, Recipe> = {
+  'consistent-this': inlineThis,
+  eqeqeq: strictNullCheck,
+  'no-eq-null': strictNullCheck,
+  'no-negated-condition': swapBranches,
+  'no-nested-ternary': unnestTernary,
+  'no-plusplus': spellOutStep,
+  'no-sequences': expressionToStatement,
+  'no-this-alias': inlineThis,
+  'no-this-assignment': inlineThis,
+  'no-unused-expressions': expressionToStatement,
+  'no-unused-vars': removeUnused,
+  'no-useless-assignment': dropUselessValue,
+  'no-var': blockScoped,
+  'prefer-const': blockScoped,
+  'prefer-rest-params': restParameter,
+  'prefer-spread': spreadCall,
+};
+
+/** Plugins repeat core rules under their own prefix. */
+export function bareRule(ruleId: string): string {
+  return ruleId.slice(ruleId.lastIndexOf('/') + 1);
+}
+
+export function recipeFor(ruleId: string): Recipe | undefined {
+  return Object.hasOwn(RECIPES, bareRule(ruleId)) ? RECIPES[bareRule(ruleId)] : undefined;
+}
