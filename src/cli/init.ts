@@ -60,7 +60,7 @@ async function findWork(preview: Preview, yes: boolean | undefined, clear: () =>
         ? found
         : await preview.openFindings(all.files, tools);
     clear();
-    say('eslint', tools.linter.description);
+    say('eslint', tools.linter.description ?? 'it lints no file of this repo');
     say('checks', tools.checks.commands.join(', ') || 'none found; set "checks" in the config');
     return [found, inAll];
   });
@@ -100,7 +100,7 @@ export async function init(dir: string, { yes }: { yes?: boolean }): Promise<voi
   const settings = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {
     const { repo } = preview;
     clear();
-    say('repo', `${checkout.root}, base branch ${repo.base}`);
+    say('repo', `${checkout.dir}, base branch ${repo.base}`);
     say(
       'forge',
       repo.forge
@@ -113,7 +113,7 @@ export async function init(dir: string, { yes }: { yes?: boolean }): Promise<voi
     return taken;
   }).finally(clear);
 
-  say('config', saveRepo(owner, checkout.root, settings));
+  say('config', saveRepo(owner, checkout.dir, settings));
   const pm2 = process.cwd() === ownFile('.') ? 'npx pm2' : 'pm2';
   const ecosystem = pm2 === 'pm2' ? quoteForShell(ownFile('ecosystem.config.js')) : 'ecosystem.config.js';
   say('next', `${pm2} start ${ecosystem}\nThen, so that it outlasts a reboot: ${pm2} save && ${pm2} startup`);

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../system/errors.js';
-import { readIfThere } from '../system/files.js';
+import { foldersAbove, readIfThere } from '../system/files.js';
 import { registerSecret } from '../system/secrets.js';
 import { readDotenv } from './dotenv.js';
 import { expandPath, findHome, type Home } from './home.js';
@@ -106,16 +106,30 @@ export function isSameFolder(a: string, b: string): boolean {
   return a === b || (existsSync(a) && existsSync(b) && realpathSync(a) === realpathSync(b));
 }
 
-function withEntryFor(file: Layer, dir: string): Layer[] {
-  const entries = (file.repos ?? []).filter((repo) => isSameFolder(repo.path, dir));
+/** A folder of a checkout. */
+interface Place {
+  root: string;
+  dir: string;
+}
+
+/** Where the repo's own file may be, from the repo's root, nearest first. */
+export function repoFilePlaces({ root, dir }: Place): string[] {
+  return foldersAbove(path.join(path.relative(root, dir), REPO_FILE)).map((folder) =>
+    path.posix.join(folder, REPO_FILE),
+  );
+}
+
+function withEntryFor(file: Layer, folders: string[]): Layer[] {
+  const entries = folders.flatMap((folder) => (file.repos ?? []).filter((repo) => isSameFolder(repo.path, folder)));
   return [file, ...entries.slice(0, 1)];
 }
 
-export function resolveSettings(owner: OwnerConfig, dir?: string, repoFile: Layer = {}): Settings {
+export function resolveSettings(owner: OwnerConfig, place: Place | string = '', repoFile: Layer = {}): Settings {
+  const folders = typeof place === 'string' ? [place] : [place.dir, place.root];
   const layers = [
-    ...withEntryFor(owner.homeFile, dir ?? ''),
+    ...withEntryFor(owner.homeFile, folders),
     repoFile,
-    ...withEntryFor(owner.givenFile, dir ?? ''),
+    ...withEntryFor(owner.givenFile, folders),
     fromEnvironment(owner.env),
   ];
   const merged = <Key extends 'rules' | 'forge' | 'model' | 'limits'>(key: Key): NonNullable<Layer[Key]> =>

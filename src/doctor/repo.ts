@@ -70,10 +70,11 @@ async function diagnoseTools(preview: Preview, tools: Toolchain, report: Report)
   const { files, scope } = await preview.files();
   // A broken config shows only once a file is linted.
   if (files.length === 0) await preview.openFindings((await preview.files(true)).files.slice(0, 20), tools);
+  const { length } = await preview.openFindings(files, tools);
   report(
     ok(
       'eslint',
-      `${tools.linter.description}; ${count((await preview.openFindings(files, tools)).length, 'finding')} to fix in the files ${scope}`,
+      `${tools.linter.description ?? 'it lints none of them'}; ${count(length, 'finding')} to fix in the files ${scope}`,
     ),
   );
   if (tools.checks.commands.length === 0)
@@ -101,7 +102,7 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
 
   await attempt('git', async () => {
     const checkout = await readCheckout(request.dir);
-    const settings = resolveSettings(request.owner, checkout.root);
+    const settings = resolveSettings(request.owner, checkout);
     report(await diagnoseGit(checkout));
     await attempt('sandbox', () => {
       const { missing } = openSandbox(request.owner, { checkout, settings });

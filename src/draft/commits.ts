@@ -1,3 +1,4 @@
+import { writeCommits, writeContents } from '../git/write-commits.js';
 import { editsBetween, mapOffset } from '../judge/edits.js';
 import type { Fix } from '../judge/tracked-file.js';
 import type { Workspace } from '../judge/workspace.js';
@@ -7,7 +8,7 @@ import { AUTHOR_NAMES } from '../report/wording.js';
 import type { CheckReport } from '../result/night.js';
 import type { Start } from './prepare.js';
 import type { DraftSite, RemoteDraft } from './remote-draft.js';
-import { commitWithTrailers, idsOf, inertName, type StandingFix } from './trailers.js';
+import { idsOf, inertName, withTrailers, type StandingFix } from './trailers.js';
 
 export interface Committed {
   head: string;
@@ -55,6 +56,32 @@ function messageFor(group: Fix[]): string {
   return `Fix ${inertName(ruleId)} in ${inertName(file)}\n\n${count(group.length, 'fix', 'fixes')}: ${made}.`;
 }
 
+interface Step {
+  contents: Map<string, string>;
+  text: string;
+  fixes: Fix[];
+  withdrawn: string[];
+}
+
+function stepsFor(draft: RemoteDraft, { takeOut, plan }: Start, workspace: Workspace | undefined): Step[] {
+  const redone = new Set(idsOf(workspace?.fixes ?? []));
+  const lost = plan.kind === 'rebuild' ? idsOf(draft.standing).filter((id) => !redone.has(id)) : [];
+  const done: Fix[] = [];
+  const steps = (workspace ? groupFixes(workspace) : []).map((group, index) => {
+    done.push(...group);
+    const contents = workspace!.contents(done, group[0]!.file);
+    return {
+      contents,
+      text: messageFor(group),
+      fixes: atTheirLines(workspace!, group, contents),
+      withdrawn: index === 0 ? lost : [],
+    };
+  });
+  if (!takeOut) return steps;
+  const text = 'Take out the unticked fixes\n\nOther fixes to the same functions follow again.';
+  return [{ contents: takeOut.contents, text, fixes: [], withdrawn: idsOf(takeOut.withdrawn) }, ...steps];
+}
+
 /** Makes tonight's commits in the clone. */
 export async function commitFixes(
   { clone, baseCommit }: DraftSite,
@@ -63,47 +90,51 @@ export async function commitFixes(
   workspace: Workspace | undefined,
   checks: CheckReport[],
 ): Promise<Committed> {
-  const { onto, takeOut, round, plan } = start;
-  const contents = new Map([...(takeOut?.contents ?? []), ...(workspace?.contents() ?? [])]);
-  const tree = await clone.stage(contents);
-  const [patch, difference] = await Promise.all([clone.patch(onto, tree), clone.changedFiles(baseCommit, tree)]);
+  const { onto, round, plan } = start;
+  const steps = stepsFor(draft, start, workspace);
+  const edited = new Set(steps.flatMap(({ contents }) => [...contents.keys()]));
 
   // The base is merged in only when a fix needs it. A merge is noise, and can be refused when the base changed a workflow.
   const tip = plan.kind === 'start' || plan.kind === 'rebuild' ? onto : (draft.tip ?? onto);
-  const needsMerge = tip !== onto && (await clone.changedFiles(tip, onto)).some((file) => contents.has(file));
-  let head = needsMerge ? onto : tip;
-  const committed: Committed = { head, count: needsMerge ? 1 : 0, fixes: [], patch, isEmpty: difference.length === 0 };
-  if (contents.size === 0) return committed;
+  const needsMerge = tip !== onto && (await clone.changedFiles(tip, onto)).some((file) => edited.has(file));
+  const parent = needsMerge ? onto : tip;
+  if (steps.length === 0)
+    return {
+      head: parent,
+      count: 0,
+      fixes: [],
+      patch: '',
+      isEmpty: onto === baseCommit || (await clone.changedFiles(baseCommit, onto)).length === 0,
+    };
 
-  await clone.reset(head);
-  const base = (await clone.mergeBase(head, baseCommit)) ?? baseCommit;
-  const commit = async (files: Map<string, string>, text: string, fixes: Fix[], withdrawn: string[]): Promise<void> => {
-    head = await commitWithTrailers(clone, await clone.stage(files), [head], text, {
-      base,
-      round,
-      fixes,
-      checks: fixes.length > 0 ? checks : undefined,
-      withdrawn,
-    });
-    committed.count += 1;
-    committed.fixes.push(...fixes.map((fix) => ({ ...fix, commit: head })));
+  const texts = steps.map(({ contents }) => contents);
+  const changes = await writeContents(clone, parent, texts);
+  const whole =
+    parent === onto ? changes : await writeContents(clone, onto, [new Map(texts.flatMap((contents) => [...contents]))]);
+  const [patch, difference, base = baseCommit] = await Promise.all([
+    clone.patch(onto, whole.at(-1)!.tree),
+    clone.changedFiles(baseCommit, whole.at(-1)!.tree),
+    clone.mergeBase(parent, baseCommit),
+  ]);
+  const commits = await writeCommits(
+    clone,
+    parent,
+    steps.map(({ text, fixes, withdrawn }, index) => ({
+      tree: changes[index]!.tree,
+      message: withTrailers(changes[index]!, text, {
+        base,
+        round,
+        fixes,
+        checks: fixes.length > 0 ? checks : undefined,
+        withdrawn,
+      }),
+    })),
+  );
+  return {
+    head: commits.at(-1)!,
+    count: commits.length + Number(needsMerge),
+    fixes: steps.flatMap(({ fixes }, index) => fixes.map((fix) => ({ ...fix, commit: commits[index]! }))),
+    patch,
+    isEmpty: difference.length === 0,
   };
-
-  if (takeOut)
-    await commit(
-      takeOut.contents,
-      'Take out the unticked fixes\n\nOther fixes to the same functions follow again.',
-      [],
-      idsOf(takeOut.withdrawn),
-    );
-  const redone = new Set(idsOf(workspace?.fixes ?? []));
-  let withdrawn = plan.kind === 'rebuild' ? idsOf(draft.standing).filter((id) => !redone.has(id)) : [];
-  const done: Fix[] = [];
-  for (const group of workspace ? groupFixes(workspace) : []) {
-    done.push(...group);
-    const files = workspace!.contents(done, group[0]!.file);
-    await commit(files, messageFor(group), atTheirLines(workspace!, group, files), withdrawn);
-    withdrawn = [];
-  }
-  return { ...committed, head };
 }

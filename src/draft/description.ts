@@ -1,3 +1,4 @@
+import { TOP_LEVEL } from '../lint/functions.js';
 import { code, count, groupBy, tally } from '../report/text.js';
 import { AUTHOR_NAMES, CHECK_OUTCOMES, HAZARDS } from '../report/wording.js';
 import { AUTHORS, type Evidence } from '../result/fix.js';
@@ -129,7 +130,7 @@ function render(contents: Contents, boxes: Boxes, [mostFixes, mostFlagged]: [num
   );
   const ran = checks.map(({ command, outcome }) => `${code(command)} ${CHECK_OUTCOMES[outcome]}`).join('; ');
   const fixed = [
-    `**${count(fixes.length, 'fix', 'fixes')}** (${tally(fixes, ({ by }) => `by ${AUTHOR_NAMES[by]}`)}), all inside simple functions. The evidence, which is not a proof:`,
+    `**${count(fixes.length, 'fix', 'fixes')}** (${tally(fixes, ({ by }) => `by ${AUTHOR_NAMES[by]}`)}), all ${fixes.some((fix) => fix.function === TOP_LEVEL) ? 'in simple functions or at the top level' : 'inside simple functions'}. The evidence, which is not a proof:`,
     grades.join('\n'),
     `**Checks:** ${ran || 'the repo has none that nightmend could find'}.`,
     keptBranch ? `Commits that a person left on the previous draft's branch are kept on ${code(keptBranch)}.` : '',

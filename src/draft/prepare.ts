@@ -1,8 +1,9 @@
+import { writeContents } from '../git/write-commits.js';
 import type { Redo } from '../judge/tracked-file.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
 import { isReady, type DraftSite, type RemoteDraft } from './remote-draft.js';
 import { isUndone, planTakeOut, redosFrom, type TakeOut } from './take-out.js';
-import { commitWithTrailers, inertName, type StandingFix } from './trailers.js';
+import { inertName, withTrailers, type StandingFix } from './trailers.js';
 
 /** Where tonight's work starts. */
 export interface Start {
@@ -29,14 +30,13 @@ async function mergeBase(
   if (await clone.isAncestor(baseCommit, tip)) return tip;
   await clone.reset(tip);
   const tree = await clone.tryMerge(baseCommit);
-  return (
-    tree &&
-    commitWithTrailers(clone, tree, [tip, baseCommit], `Merge ${inertName(base)} into the draft`, {
-      base: baseCommit,
-      round,
-      fixes: [],
-      withdrawn: [],
-    })
+  if (!tree) return undefined;
+  const parents = [tip, baseCommit];
+  const trailers = { base: baseCommit, round, fixes: [], withdrawn: [] };
+  return clone.commitTree(
+    tree,
+    parents,
+    withTrailers({ tree, parents, diff: '' }, `Merge ${inertName(base)} into the draft`, trailers),
   );
 }
 
@@ -93,9 +93,7 @@ export async function prepareDraft(site: DraftSite, draft: RemoteDraft, mostLine
   const onto = merged ?? tip ?? baseCommit;
   const taking = plan.kind === 'append' ? takeOut : undefined;
   await clone.reset(onto);
-  const commit = taking
-    ? await clone.commitTree(await clone.stage(taking.contents), [onto], 'Take out the unticked fixes')
-    : onto;
+  const commit = taking ? (await writeContents(clone, onto, [taking.contents]))[0]!.sha : onto;
   if (taking) await clone.reset(commit);
   return {
     plan,

@@ -1,8 +1,9 @@
 import type { Clone } from '../git/clone.js';
 import { applyEdits } from '../judge/edits.js';
 import { related } from '../judge/proposal.js';
-import { SUPPRESSIONS_FILE } from '../judge/suppressions.js';
+import { isSuppressionsFile } from '../judge/suppressions.js';
 import type { Redo } from '../judge/tracked-file.js';
+import { TOP_LEVEL } from '../lint/functions.js';
 import { Source, tryParse } from '../lint/source.js';
 import type { DraftCommit, StandingFix } from './trailers.js';
 
@@ -75,7 +76,7 @@ export async function planTakeOut(
     const [outermost = fix.function] = since
       .map((other) => other.function)
       .filter((id) => related(id, fix.function))
-      .sort((a, b) => a.length - b.length);
+      .sort((a, b) => Number(b === TOP_LEVEL) - Number(a === TOP_LEVEL) || a.length - b.length);
     const undone = since.filter((other) => related(other.function, outermost));
 
     const text = takeOut.contents.get(file) ?? (await clone.read(head, file));
@@ -85,7 +86,7 @@ export async function planTakeOut(
     for (const commit of new Set(undone.map((other) => other.commit).reverse())) {
       const sides = ours.has(commit) ? await sidesOf(clone, commit, file, outermost) : undefined;
       // A finding that comes back would need its suppression back.
-      if (sides?.after !== restored || (await clone.changedFiles(`${commit}^`, commit)).includes(SUPPRESSIONS_FILE))
+      if (sides?.after !== restored || (await clone.changedFiles(`${commit}^`, commit)).some(isSuppressionsFile))
         return undefined;
       restored = sides.before;
     }

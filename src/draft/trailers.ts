@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Clone, Commit } from '../git/clone.js';
+import type { Commit } from '../git/clone.js';
 import { inertJson } from '../report/text.js';
 import { AUTHORS, GRADES, type FixRecord } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
@@ -68,13 +68,12 @@ export function inertName(name: string): string {
   return name.replace(/^@/, '').replace(/[^\p{L}\p{M}\p{N}._/-]|(?<=gh)-(?=\d)/giu, percent);
 }
 
-export async function commitWithTrailers(
-  clone: Clone,
-  tree: string,
-  parents: string[],
+/** The whole message of a commit that makes this change. */
+export function withTrailers(
+  change: Pick<Commit, 'diff' | 'tree' | 'parents'>,
   text: string,
   { base, round, fixes, checks, withdrawn }: Trailers,
-): Promise<string> {
+): string {
   const message = [
     `${text}\n`,
     `Nightmend-Version: ${VERSION}`,
@@ -84,8 +83,7 @@ export async function commitWithTrailers(
     ...(checks ? [`Nightmend-Checks: ${inertJson(checks)}`] : []),
     ...(withdrawn.length > 0 ? [`Nightmend-Withdrawn: ${withdrawn.join(' ')}`] : []),
   ].join('\n');
-  const diff = parents.length > 1 ? '' : await clone.bareDiff(parents[0]!, tree);
-  return clone.commitTree(tree, parents, `${message}\nNightmend-Patch: ${sealOf(message, { diff, tree, parents })}\n`);
+  return `${message}\nNightmend-Patch: ${sealOf(message, change)}\n`;
 }
 
 export function readTrailers(commit: Commit): DraftCommit {

@@ -2,7 +2,6 @@ import type { Reference, Variable } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
 import type { Edit } from '../judge/edits.js';
 import { contains, isFunction, spanOf, type Node } from '../lint/ast.js';
-import { isTypeScript } from '../lint/source.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { declareBefore, fitsOneLine, isInLoop, operand, replace, textOf, type Page } from './recipes/site.js';
 import { renameOccurrences } from './rename.js';
@@ -116,7 +115,7 @@ export function copyParameter(page: Page, variable: Variable, newName: string): 
   const mayMerge =
     !holds(first, closures) &&
     writes.filter((write) => holds(first, [write])).length === 1 &&
-    (writes.length === 1 || !isTypeScript(page.source.file));
+    (writes.length === 1 || !page.source.isTyped);
   if (!mayMerge || (isHoisted && first !== top)) return [copy];
 
   const declared = `${writes.length === 1 ? 'const' : 'let'} ${newName}`;

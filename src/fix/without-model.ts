@@ -42,12 +42,12 @@ export function candidatesFor(
     ...state,
     finding: target,
     node: smallestNodeAround(source.program, target),
-    fn: target.fn!,
+    fn: target.fn ?? source.topLevel,
     threshold: court.threshold,
   };
-  const made = (target.fn && recipeFor(target.ruleId)?.(site)) ?? [];
+  const made = recipeFor(target.ruleId, !target.fn)?.(site) ?? [];
   if ('kind' in made) return made;
-  if (made.length > 0) return made.map(offer('recipe', 'recipe'));
+  if (made.length > 0 || !target.fn) return made.map(offer('recipe', 'recipe'));
   return target.suggestions
     .slice(0, MOST_SUGGESTIONS)
     .map((fix) => offer('eslint', 'suggestion')([editOfFixer(source.text, { ...target, fix })!]));
@@ -55,7 +55,7 @@ export function candidatesFor(
 
 /** Whether a finding may be worked on at all: it is inside the fence, and nobody declined its fix. */
 export function isOpenToFix({ court }: Workspace, { source }: FileState, finding: OpenFinding): boolean {
-  return !court.declined.has(finding.key) && fenceOfFinding(source, finding, court.threshold).kind === 'open';
+  return !court.declined.has(finding.key) && fenceOfFinding(source, finding, court).kind === 'open';
 }
 
 function belongsTo(
@@ -85,14 +85,13 @@ export async function fixFile(
   let fixedSinceRefusal = false;
   let isSecondLook = false;
   for (;;) {
+    const due = (finding: PlainFinding | OpenFinding): boolean =>
+      belongsTo(stage, workspace, finding) && !spent.has(finding.key) && (!only || only.has(finding.key));
+    // Said before the file is parsed, since most of a large repo's files come after the limit.
+    if (deadline.passed || (workspace.court.budget.exhausted && !reused))
+      return file.findings.filter(due).forEach(({ key }) => workspace.flag(key, OUT_OF_ROOM));
     const { state } = workspace.use(name);
-    const open = state.findings.filter(
-      (finding) =>
-        belongsTo(stage, workspace, finding) &&
-        !spent.has(finding.key) &&
-        (!only || only.has(finding.key)) &&
-        isOpenToFix(workspace, state, finding),
-    );
+    const open = state.findings.filter((finding) => due(finding) && isOpenToFix(workspace, state, finding));
     if (open.length === 0) {
       // One fix can clear the way for another that would have added a finding.
       const retry = [...tried.keys()].filter((key) => workspace.refusals.get(key)?.reason === 'adds-finding');
@@ -101,8 +100,6 @@ export async function fixFile(
       for (const key of retry) for (const record of [tried, spent]) record.delete(key);
       continue;
     }
-    if (deadline.passed || (workspace.court.budget.exhausted && !reused))
-      return open.forEach(({ key }) => workspace.flag(key, OUT_OF_ROOM));
 
     const [ruleId] = open.map((finding) => finding.ruleId).sort();
     const proposals: Proposal[] = [];

@@ -17,6 +17,8 @@ export interface Origin {
 export interface Checkout {
   git: Git;
   root: string;
+  /** The folder that was named: the root, or one inside it. */
+  dir: string;
   origin: Origin | undefined;
   branch: string | undefined;
   author: { name: string; email: string };
@@ -68,5 +70,13 @@ export async function readCheckout(dir: string): Promise<Checkout> {
     setting('core.sshCommand'),
   ]);
   const author = { name: name || 'nightmend', email: email || 'nightmend@localhost' };
-  return { git, root: git.folder, origin, branch: head?.replace('refs/heads/', ''), author, sshCommand };
+  return {
+    git,
+    root: git.folder,
+    dir: realpathSync(dir),
+    origin,
+    branch: head?.replace('refs/heads/', ''),
+    author,
+    sshCommand,
+  };
 }

@@ -7,6 +7,7 @@ import { Git } from './git.js';
 const CONFIG = {
   'core.hooksPath': '/dev/null',
   'core.autocrlf': 'false',
+  'core.eol': 'lf',
   'core.safecrlf': 'false',
   'core.fsmonitor': 'false',
   'core.quotePath': 'true',
@@ -39,8 +40,18 @@ export interface Commit {
   diff: string;
 }
 
+export interface Entry {
+  mode: string;
+  sha: string;
+}
+
+export const SUBMODULE_MODE = '160000';
+
 /** nightmend's private clone. The caller holds the repo's lock. */
 export class Clone {
+  private identity: Promise<string> | undefined;
+  private readonly listings = new Map<string, Map<string, Entry>>();
+
   private constructor(
     readonly git: Git,
     private readonly gitConfig: Buffer,
@@ -100,8 +111,19 @@ export class Clone {
     return tree;
   }
 
-  files(commit: string): Promise<string[]> {
-    return this.git.list(['ls-tree', '-r', '-z', '--name-only', commit]);
+  /** Every file and submodule of a commit, given by its hash. */
+  async entries(commit: string): Promise<Map<string, Entry>> {
+    if (!this.listings.has(commit)) {
+      const rows = (await this.git.list(['ls-tree', '-r', '-z', commit])).map((row) =>
+        /^(\d+) \w+ (\w+)\t([^]*)/.exec(row)!,
+      );
+      this.listings.set(commit, new Map(rows.map(([, mode, sha, file]) => [file!, { mode: mode!, sha: sha! }])));
+    }
+    return this.listings.get(commit)!;
+  }
+
+  async files(commit: string): Promise<string[]> {
+    return [...(await this.entries(commit))].filter(([, { mode }]) => mode !== SUBMODULE_MODE).map(([file]) => file);
   }
 
   changedFiles(from: string, to: string): Promise<string[]> {
@@ -115,25 +137,19 @@ export class Clone {
 
   /** A file's text as a checkout of that commit would have it. */
   async read(commit: string, file: string): Promise<string | undefined> {
-    const isThere = (await this.git.list(['ls-tree', '-z', commit, '--', file])).length > 0;
+    const isThere =
+      this.listings.get(commit)?.has(file) ?? (await this.git.list(['ls-tree', '-z', commit, '--', file])).length > 0;
     return isThere ? this.git.output(['cat-file', '--filters', `${commit}:${file}`]) : undefined;
   }
 
-  /** Writes files, and nothing else, into the index. Returns its tree. */
-  async stage(contents: Map<string, string>): Promise<string> {
-    for (const [file, text] of contents) await writeFile(path.join(this.root, file), text);
-    if (contents.size > 0)
-      await this.git.output(['update-index', '--verbose', '-z', '--stdin'], [...contents.keys(), ''].join('\0'));
-    return this.git.line(['write-tree']);
+  /** With the time, as a commit holds it. */
+  committer(): Promise<string> {
+    return (this.identity ??= this.git.line(['var', 'GIT_COMMITTER_IDENT']));
   }
 
   /** Plumbing, so that no hook runs and nothing asks for a signature. */
   commitTree(tree: string, parents: string[], message: string): Promise<string> {
     return this.git.line(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], message);
-  }
-
-  bareDiff(from: string, to: string): Promise<string> {
-    return this.git.output(['diff', ...BARE_DIFF, from, to]);
   }
 
   patch(from: string, to: string): Promise<string> {

@@ -3,6 +3,7 @@ import { refuse, type Refusal } from '../result/reasons.js';
 
 // With fewer lines than this to spare, looking for a fix that still fits costs more than it brings.
 const CRUMBS = 8;
+const AMPLE = 10_000;
 
 /** How many changed lines the night and the draft still have room for. */
 export class LineBudget {
@@ -21,6 +22,11 @@ export class LineBudget {
   /** It was the draft's limit, not the night's, that left no room. */
   get draftIsFull(): boolean {
     return (this.turnedAway || this.exhausted) && this.room === this.limits.changedLinesPerDraft - this.inDraft;
+  }
+
+  /** There is so much room that the order of the next files cannot decide which fixes fit. */
+  get isAmple(): boolean {
+    return this.room > AMPLE;
   }
 
   get exhausted(): boolean {

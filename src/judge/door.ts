@@ -1,3 +1,4 @@
+import type { Settings } from '../config/settings.js';
 import { contains, type Span } from '../lint/ast.js';
 import type { Finding } from '../lint/findings.js';
 import type { Linter } from '../lint/linter.js';
@@ -8,22 +9,30 @@ import type { LineBudget } from './budget.js';
 import type { Change } from './change.js';
 import { countChangedLines, narrow, type Edit } from './edits.js';
 import type { Grader } from './evidence/grader.js';
-import { checkComplexity, closedFence, fenceAround, fenceOfFinding } from './fence.js';
+import { checkComplexity, closedFence, fenceAround, fenceOfFinding, type Bounds } from './fence.js';
 import { related, type FileState, type OpenFinding, type Proposal } from './proposal.js';
 import { checkSecrets } from './secret-check.js';
 import { amend, editsOf, settle, type Settled, type Trial } from './settle.js';
 import { checkStatically } from './static-checks.js';
 import { isTrusted } from './trusted-rules.js';
 
-export interface Court {
+export interface Court extends Bounds {
   linter: Linter;
   grader: Grader;
   budget: LineBudget;
-  threshold: number;
   trustedRules: string[];
   flagOnlyRules: string[];
   typesAreChecked: boolean;
   declined: ReadonlySet<string>;
+}
+
+export function rulesOfCourt({
+  complexityThreshold: threshold,
+  moduleLevel,
+  trustedRules,
+  flagOnlyRules,
+}: Settings): Pick<Court, keyof Bounds | 'trustedRules' | 'flagOnlyRules'> {
+  return { threshold, moduleLevel, trustedRules, flagOnlyRules };
 }
 
 export interface Acceptance {
@@ -50,18 +59,21 @@ const CHANGES_NOTHING = refuse(
   'Change the code that the finding names.',
 );
 
-function admit({ source }: FileState, proposal: Proposal, threshold: number): Trial | Refusal {
+const at = ({ start }: Span): Span => ({ start, end: start });
+
+function admit({ source }: FileState, proposal: Proposal, { threshold, moduleLevel }: Bounds): Trial | Refusal {
+  const bounds = { threshold, moduleLevel: moduleLevel && proposal.by !== 'model' };
   const edits = proposal.edits
     .map((edit) => narrow(source.text, edit))
     .filter((edit) => edit.text || edit.start < edit.end);
   if (edits.length === 0) return CHANGES_NOTHING;
   const { target } = proposal;
-  const home = target && fenceOfFinding(source, target, threshold);
+  const home = target && fenceOfFinding(source, target, bounds);
   if (home && home.kind !== 'open') return closedFence(home, threshold);
 
-  const spans: Span[] = home ? [...edits, home.fn] : edits;
+  const spans: Span[] = home ? [...edits, home.fn === source.topLevel ? at(target) : home.fn] : edits;
   const reach = { start: Math.min(...spans.map(({ start }) => start)), end: Math.max(...spans.map(({ end }) => end)) };
-  const fence = fenceAround(source, reach, threshold);
+  const fence = fenceAround(source, reach, bounds);
   if (fence.kind !== 'open') return closedFence(fence, threshold);
   const trial: Trial = { proposal, fn: fence.fn, text: source.slice(fence.fn), fixers: [] };
   amend(trial, fence.fn.start, edits, proposal.by === 'eslint' ? target : undefined);
@@ -75,8 +87,6 @@ function addsFinding({ ruleId, message }: Finding): Refusal {
     'Fix the finding without causing that one.',
   );
 }
-
-const at = ({ start }: Span): Span => ({ start, end: start });
 
 /** What the edit did to the findings. In a batch of one, findings outside the function are its doing too. */
 function checkFindings(
@@ -138,7 +148,11 @@ async function examine(
   pendingLines: number,
 ): Promise<Verdict> {
   const span = settled.spans.get(trial)!;
-  const fn = settled.source.functions.find(({ start, end }) => start === span.start && end === span.end);
+  const { functions, topLevel } = settled.source;
+  const fn =
+    trial.fn.id === topLevel.id
+      ? topLevel
+      : functions.find(({ start, end }) => start === span.start && end === span.end);
   if (!fn) return LEAVES_FUNCTION;
   const change = { before: { source: file.source, fn: trial.fn }, after: { source: settled.source, fn } };
   const lines = countChangedLines(file.source.slice(trial.fn), trial.text);
@@ -186,7 +200,7 @@ export async function judge(
   const verdicts = new Map<Proposal, Verdict>();
   let trials: Trial[] = [];
   for (const proposal of proposals) {
-    const admitted = admit(file, proposal, court.threshold);
+    const admitted = admit(file, proposal, court);
     if ('kind' in admitted) verdicts.set(proposal, admitted);
     else if (!trials.some(({ fn }) => related(fn.path, admitted.fn.path))) trials.push(admitted);
   }

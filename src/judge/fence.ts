@@ -7,18 +7,32 @@ import { refuse, type Refusal } from '../result/reasons.js';
 export type Fence =
   { kind: 'open'; fn: MeasuredFunction } | { kind: 'module-level' } | { kind: 'too-complex'; by: Measured };
 
-/** May this range of the text, as it is now, be edited? If so, in which function? */
-export function fenceAround(source: Source, span: Span, threshold: number): Fence {
-  const by = source.measured.findLast((measured) => measured.complexity >= threshold && contains(measured.whole, span));
-  if (by) return { kind: 'too-complex', by };
-  const fn = source.measuredAround(span).findLast(isEditable);
-  return fn ? { kind: 'open', fn } : { kind: 'module-level' };
+export interface Bounds {
+  threshold: number;
+  /** Code outside functions may be edited too. */
+  moduleLevel?: boolean;
 }
 
-export function fenceOfFinding(source: Source, finding: Finding, threshold: number): Fence {
-  const fence = fenceAround(source, { start: finding.start, end: finding.start + 1 }, threshold);
+function outsideFunctions(source: Source, span: Span, { moduleLevel }: Bounds): Fence {
+  return moduleLevel && source.scripts.some((script) => contains(script, span))
+    ? { kind: 'open', fn: source.topLevel }
+    : { kind: 'module-level' };
+}
+
+/** May this range of the text, as it is now, be edited? If so, in which function? */
+export function fenceAround(source: Source, span: Span, bounds: Bounds): Fence {
+  const by = source.measured.findLast(
+    ({ complexity, whole }) => complexity >= bounds.threshold && contains(whole, span),
+  );
+  if (by) return { kind: 'too-complex', by };
+  const fn = source.measuredAround(span).findLast(isEditable);
+  return fn ? { kind: 'open', fn } : outsideFunctions(source, span, bounds);
+}
+
+export function fenceOfFinding(source: Source, { start, fn }: Finding, bounds: Bounds): Fence {
+  const fence = fenceAround(source, { start, end: Math.min(start + 1, source.text.length) }, bounds);
   if (fence.kind !== 'open') return fence;
-  return finding.fn ? { kind: 'open', fn: finding.fn } : { kind: 'module-level' };
+  return fn ? { kind: 'open', fn } : outsideFunctions(source, { start, end: start }, bounds);
 }
 
 export function closedFence(fence: Exclude<Fence, { kind: 'open' }>, threshold: number): Refusal {

@@ -1,4 +1,5 @@
 import type { Finding } from '../lint/findings.js';
+import { TOP_LEVEL } from '../lint/functions.js';
 import type { Source } from '../lint/source.js';
 import type { Author } from '../result/fix.js';
 import type { Edit } from './edits.js';
@@ -34,5 +35,5 @@ export interface Proposal {
 
 /** Whether two function paths may name the same text: one is the other, or lies inside it. */
 export function related(a: string, b: string): boolean {
-  return a === b || a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+  return a === b || a === TOP_LEVEL || b === TOP_LEVEL || a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
 }

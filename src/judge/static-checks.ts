@@ -5,6 +5,7 @@ import { refuse, type Refusal } from '../result/reasons.js';
 import { surplus, type Change, type Version } from './change.js';
 import type { Proposal } from './proposal.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
+import { checkTopLevel } from './top-level.js';
 
 const DIRECTIVE =
   /eslint|@ts-|@type\b|@satisfies|(prettier|biome|deno-lint)-ignore|(istanbul|c8|v8) ignore|[jt]s[hl]int|oxlint|NOSONAR|\$Flow|^\s*(globals?|exported)\s/;
@@ -166,6 +167,7 @@ export function checkStatically(change: Change, proposal: Proposal, typesAreChec
     checkTypeEscapes(change) ??
     (proposal.tool === 'autofix' ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
     checkOutsideNames(change) ??
-    checkEarlyUse(change)
+    checkEarlyUse(change) ??
+    checkTopLevel(change, typesAreChecked)
   );
 }

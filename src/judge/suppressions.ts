@@ -1,8 +1,19 @@
+import path from 'node:path';
 import detectIndent from 'detect-indent';
 import { z } from 'zod';
+import { RunError } from '../system/errors.js';
+import { foldersAbove, readIfThere } from '../system/files.js';
+import { parseJson } from '../system/json.js';
 import type { PlainFinding } from './tracked-file.js';
 
-export const SUPPRESSIONS_FILE = 'eslint-suppressions.json';
+/** ESLint reads one from the folder that it runs in, which in a workspace is each package's. */
+export function isSuppressionsFile(file: string): boolean {
+  return path.basename(file) === 'eslint-suppressions.json';
+}
+
+export function readSuppressions(root: string, tracked: string[]): Map<string, string> {
+  return new Map(tracked.filter(isSuppressionsFile).map((file) => [file, readIfThere(path.join(root, file)) ?? '{}']));
+}
 
 const Suppressions = z.record(z.string(), z.record(z.string(), z.looseObject({ count: z.number() })));
 
@@ -11,12 +22,23 @@ const Suppressions = z.record(z.string(), z.record(z.string(), z.looseObject({ c
  * `left` has the findings that remain in each fixed file.
  */
 export function pruneSuppressions(
+  name: string,
   text: string,
   left: Map<string, { fixedRules: Set<string>; findings: PlainFinding[] }>,
 ): string {
-  const suppressions = Suppressions.parse(JSON.parse(text));
+  const folder = path.posix.dirname(name);
+  const covered = [...left].filter(([file]) => foldersAbove(file).includes(folder));
+  if (covered.length === 0) return text;
+  const suppressions = Suppressions.safeParse(parseJson(text)).data;
+  if (!suppressions)
+    throw new RunError(
+      'suppressions',
+      `${name} is not a file of ESLint's suppressions.`,
+      'Write it anew with `npx eslint --suppress-all`, or remove it.',
+    );
   let changed = false;
-  for (const [file, { fixedRules, findings }] of left) {
+  for (const [fixed, { fixedRules, findings }] of covered) {
+    const file = path.posix.relative(folder, fixed);
     const rules = suppressions[file] ?? {};
     for (const ruleId of fixedRules) {
       const entry = rules[ruleId];

@@ -2,6 +2,8 @@ import { identifyFindings } from '../lint/findings.js';
 import type { LintOutcome } from '../lint/protocol.js';
 import { Source, tryParse } from '../lint/source.js';
 import type { FixRecord } from '../result/fix.js';
+import { shortHash } from '../system/hash.js';
+import type { Memo } from '../system/memo.js';
 import { detectStyle } from './file-style.js';
 import type { FileState, OpenFinding } from './proposal.js';
 import { Weave } from './weave.js';
@@ -28,9 +30,13 @@ export function plain({ fn, ...finding }: OpenFinding): PlainFinding {
 
 type Linted = Extract<LintOutcome, { kind: 'linted' }>;
 
+type Reading = Pick<TrackedFile, 'initial' | 'unmeasured'>;
+
 /** One of tonight's files. Its syntax tree can be let go and rebuilt, since a thousand of them would fill the memory. */
 export class TrackedFile {
   readonly weave: Weave<Fix>;
+  /** Of its name, its first text and what ESLint said of that. */
+  readonly fingerprint: string;
   readonly initial: PlainFinding[];
   /** Why the file has no tree, and so no counts and no edits. */
   readonly unmeasured: string | undefined;
@@ -45,16 +51,25 @@ export class TrackedFile {
     readonly bom: string,
     readonly original: string,
     private readonly linted: Linted,
+    memo: Memo,
   ) {
-    const parsed = linted.messages.length > 0 ? tryParse(file, original) : undefined;
-    this.source = parsed instanceof Source ? parsed : undefined;
-    this.unmeasured = parsed instanceof Error ? parsed.message : undefined;
-    this.initial = identifyFindings(file, original, this.source, linted.messages).map((finding) =>
-      plain({ ...finding, key: finding.id }),
-    );
+    this.fingerprint = shortHash([file, original, linted.messages], 32);
+    const { known, keep } = memo.at<Reading>('findings', this.fingerprint);
+    ({ initial: this.initial, unmeasured: this.unmeasured } = known ?? keep(this.read()));
     this.findings = this.initial;
     this.text = original;
     this.weave = new Weave(original);
+  }
+
+  private read(): Reading {
+    const { file, original, linted } = this;
+    const parsed = linted.messages.length > 0 ? tryParse(file, original) : undefined;
+    this.source = parsed instanceof Source ? parsed : undefined;
+    const findings = identifyFindings(file, original, this.source, linted.messages);
+    return {
+      initial: findings.map((finding) => plain({ ...finding, key: finding.id })),
+      unmeasured: parsed instanceof Error ? parsed.message : undefined,
+    };
   }
 
   private stateOf(source: Source, findings: PlainFinding[]): FileState {

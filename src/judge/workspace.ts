@@ -1,17 +1,21 @@
 import { isUtf8 } from 'node:buffer';
-import { lstat, readFile } from 'node:fs/promises';
+import { lstatSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { identifyFindings } from '../lint/findings.js';
 import { Source, tryParse } from '../lint/source.js';
 import { REASONS, type Refusal } from '../result/reasons.js';
+import { Memo } from '../system/memo.js';
 import { judge, type Acceptance, type Court, type Verdict } from './door.js';
 import { editsBetween } from './edits.js';
+import { whyLeftAlone, type Attributes } from './left-alone.js';
 import { matchFindings } from './match-findings.js';
 import { related, type Proposal } from './proposal.js';
-import { pruneSuppressions, SUPPRESSIONS_FILE } from './suppressions.js';
+import { pruneSuppressions } from './suppressions.js';
 import { plain, TrackedFile, type Fix } from './tracked-file.js';
 
 export const LARGEST_FILE_BYTES = 1_000_000;
+/** How many files are worked on at once, and keep their syntax trees. */
+export const FILES_AT_ONCE = 4;
 const BY_INTEREST = Object.keys(REASONS);
 
 function fixOf(file: TrackedFile, before: string, { trial, resolved, ids, evidence, lines }: Acceptance): Fix {
@@ -36,6 +40,24 @@ function fixOf(file: TrackedFile, before: string, { trial, resolved, ids, eviden
   };
 }
 
+export interface Surroundings {
+  /** The text of each file of ESLint's bulk suppressions. */
+  suppressions?: ReadonlyMap<string, string>;
+  attributes?: ReadonlyMap<string, Attributes>;
+  memo?: Memo;
+}
+
+/** The file's text, or why it cannot be worked on. */
+function readSource(root: string, file: string, attributes?: Attributes): { whole: string } | { why: string } {
+  const stats = lstatSync(path.join(root, file));
+  if (!stats.isFile()) return { why: 'it is a symbolic link' };
+  if (stats.size > LARGEST_FILE_BYTES) return { why: `it is over ${LARGEST_FILE_BYTES / 1e6} MB` };
+  const bytes = readFileSync(path.join(root, file));
+  const whole = bytes.toString();
+  const why = whyLeftAlone(file, whole, attributes) ?? (isUtf8(bytes) ? undefined : 'it is not UTF-8');
+  return why ? { why } : { whole };
+}
+
 /** Tonight's files and the fixes accepted so far. They live in memory; nothing here writes to disk. */
 export class Workspace {
   readonly files = new Map<string, TrackedFile>();
@@ -43,36 +65,39 @@ export class Workspace {
   fixes: Fix[] = [];
   /** Why each finding that was tried is still there, by its key. */
   readonly refusals = new Map<string, Refusal>();
-  private inUse: TrackedFile | undefined;
+  readonly memo: Memo;
+  /** The longest unused first. */
+  private readonly inUse = new Set<TrackedFile>();
 
   constructor(
     readonly root: string,
     readonly court: Court,
-    private readonly suppressions?: string,
-  ) {}
+    private readonly around: Surroundings = {},
+  ) {
+    this.memo = around.memo ?? new Memo();
+  }
 
   /** Lints a file and takes it in. Returns why, if it has to be skipped. A file that ESLint ignores is simply left out. */
   async open(file: string): Promise<string | undefined> {
-    const stats = await lstat(path.join(this.root, file));
-    if (!stats.isFile()) return 'it is a symbolic link';
-    if (stats.size > LARGEST_FILE_BYTES) return `it is over ${LARGEST_FILE_BYTES / 1e6} MB`;
-    const bytes = await readFile(path.join(this.root, file));
-    if (!isUtf8(bytes)) return 'it is not UTF-8';
-    const whole = bytes.toString();
+    const read = readSource(this.root, file, this.around.attributes?.get(file));
+    if ('why' in read) return (await this.court.linter.ignores(file)) ? undefined : read.why;
+    const { whole } = read;
     const outcome = await this.court.linter.lint(file, whole);
     if (outcome.kind !== 'linted') return outcome.kind === 'failed' ? outcome.why : undefined;
     const bom = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
-    this.files.set(file, new TrackedFile(file, bom, whole.slice(bom.length), outcome));
+    this.files.set(file, new TrackedFile(file, bom, whole.slice(bom.length), outcome, this.memo));
     this.use(file);
     return undefined;
   }
 
-  /** The file, for work on it. The one worked on before lets go of its syntax tree. */
+  /** The file, for work on it. Those worked on long before let go of their syntax trees. */
   use(name: string): TrackedFile {
     const file = this.files.get(name);
     if (!file) throw new Error(`${name} is not in the workspace`);
-    if (this.inUse !== file) this.inUse?.release();
-    return (this.inUse = file);
+    this.inUse.delete(file);
+    const [oldest] = this.inUse.add(file);
+    if (this.inUse.size > FILES_AT_ONCE && this.inUse.delete(oldest!)) oldest!.release();
+    return file;
   }
 
   /** Keeps the reason that tells a reviewer most. */
@@ -143,14 +168,16 @@ export class Workspace {
 
   /** The new text of every file that these fixes change. `only` narrows which sources are written out. */
   contents(fixes: Fix[] = this.fixes, only?: string): Map<string, string> {
-    const included = new Set(fixes);
-    const files = [...new Set(fixes.map(({ file }) => file))].map((name) => this.files.get(name)!);
+    const relevant =
+      only === undefined || this.around.suppressions?.size ? fixes : fixes.filter(({ file }) => file === only);
+    const included = new Set(relevant);
+    const files = [...new Set(relevant.map(({ file }) => file))].map((name) => this.files.get(name)!);
     const contents = new Map(
       files
         .filter(({ file }) => (only ?? file) === file)
         .map(({ file, bom, weave }) => [file, bom + weave.render((fix) => included.has(fix))]),
     );
-    if (this.suppressions === undefined) return contents;
+    if (!this.around.suppressions?.size) return contents;
 
     const resolved = fixes.flatMap((fix) => fix.resolved);
     const gone = new Set(resolved.map(({ key }) => key));
@@ -158,7 +185,10 @@ export class Workspace {
       const fixedRules = new Set(initial.filter(({ key }) => gone.has(key)).map(({ ruleId }) => ruleId));
       return [file, { fixedRules, findings: initial.filter(({ key }) => !gone.has(key)) }] as const;
     });
-    const pruned = pruneSuppressions(this.suppressions, new Map(left));
-    return pruned === this.suppressions ? contents : contents.set(SUPPRESSIONS_FILE, pruned);
+    for (const [name, text] of this.around.suppressions) {
+      const pruned = pruneSuppressions(name, text, new Map(left));
+      if (pruned !== text) contents.set(name, pruned);
+    }
+    return contents;
   }
 }

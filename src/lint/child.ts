@@ -1,7 +1,9 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { foldersAbove } from '../system/files.js';
 import { serve } from '../system/worker.js';
-import type { LinterInfo, LintOutcome, LintRequest } from './protocol.js';
+import { loadedFiles } from './loaded-files.js';
+import type { LinterSetup, LintReply, LintRequest } from './protocol.js';
 import { RepoEslint, resolveFromRepo } from './repo-eslint.js';
 
 interface Prettier {
@@ -10,24 +12,36 @@ interface Prettier {
   format(text: string, options: object): Promise<string> | string;
 }
 
-let eslint: RepoEslint | undefined;
+const engines = new Map<string, Promise<RepoEslint>>();
+/** By the kind of request and the config's folder. */
+const loaded = new Map<string, string[]>();
 
-async function format(root: string, file: string, text: string): Promise<string | null> {
-  const entry = resolveFromRepo(root, 'prettier');
+async function format({ root }: LinterSetup, file: string, text: string): Promise<string | null> {
+  const entry = resolveFromRepo(root, file, 'prettier');
   if (!entry) return null;
   const prettier = createRequire(import.meta.url)(entry) as Prettier;
   const filepath = path.join(root, file);
-  const { ignored, inferredParser } = await prettier.getFileInfo(filepath, {
-    ignorePath: path.join(root, '.prettierignore'),
-  });
-  if (ignored || !inferredParser) return null;
+  for (const folder of foldersAbove(file)) {
+    const ignorePath = path.join(root, folder, '.prettierignore');
+    const { ignored, inferredParser } = await prettier.getFileInfo(filepath, { ignorePath });
+    if (ignored || !inferredParser) return null;
+  }
   return prettier.format(text, { ...(await prettier.resolveConfig(filepath, { editorconfig: true })), filepath });
 }
 
-serve(async (request: LintRequest): Promise<LinterInfo | LintOutcome | string | null> => {
-  const { root } = request.setup;
-  eslint ??= await RepoEslint.open(request.setup);
-  if (request.op === 'open')
-    return { version: eslint.version, bundled: eslint.bundled, prettier: Boolean(resolveFromRepo(root, 'prettier')) };
-  return request.op === 'lint' ? eslint.lint(request.file, request.text) : format(root, request.file, request.text);
+async function answer({ op, setup, file, text }: LintRequest): Promise<{ result: unknown; isLocal: boolean }> {
+  if (op === 'format') return { result: await format(setup, file, text), isLocal: true };
+  const key = `${setup.config} ${setup.folder}`;
+  if (!engines.has(key)) engines.set(key, RepoEslint.open(setup));
+  const eslint = await engines.get(key)!;
+  return op === 'lint' ? eslint.lint(file, text) : { result: await eslint.ignores(file), isLocal: true };
+}
+
+serve(async (request: LintRequest): Promise<LintReply<unknown>> => {
+  const { result, isLocal } = await answer(request);
+  const { root, folder, config } = request.setup;
+  // An eslintrc file in any folder can load more code.
+  const key = `${request.op} ${folder} ${config === 'eslintrc' && Object.keys(createRequire(import.meta.url).cache).length}`;
+  if (isLocal && !loaded.has(key)) loaded.set(key, loadedFiles(root));
+  return { result, sees: isLocal ? loaded.get(key)! : 'all' };
 });

@@ -23,6 +23,25 @@ export function isEditable(measured: Measured): measured is MeasuredFunction {
   return !measured.implicit;
 }
 
+/** Commit trailers store this. */
+export const TOP_LEVEL = '(top level)';
+
+/** The whole file as if it were a function's body, which lets one judge serve `moduleLevel` too. */
+export function topLevelOf(program: Node, length: number): MeasuredFunction {
+  const whole = { start: 0, end: length };
+  const node = { type: 'FunctionExpression', range: [0, length], params: [], body: program, parent: program };
+  const names = { name: TOP_LEVEL, path: TOP_LEVEL, id: TOP_LEVEL };
+  return {
+    ...whole,
+    ...names,
+    whole,
+    node: node as unknown as FunctionNode,
+    implicit: false,
+    complexity: 1,
+    parent: undefined,
+  };
+}
+
 const BRANCHES = new Set<string>([
   'AssignmentPattern',
   'CatchClause',

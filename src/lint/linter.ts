@@ -1,56 +1,43 @@
-import path from 'node:path';
 import type { Rules } from '../config/schema.js';
 import { messageOf, RunError, UsageError } from '../system/errors.js';
-import { readIfThere } from '../system/files.js';
 import type { Confine } from '../system/sandbox.js';
 import { environmentWithoutSecrets } from '../system/secrets.js';
 import { Worker } from '../system/worker.js';
-import type { LinterInfo, LinterSetup, LintOutcome, LintRequest } from './protocol.js';
+import type { ConfigHomes } from './config-homes.js';
+import type { LintOutcome, LintReply, LintRequest, Results } from './protocol.js';
+import type { Reuse } from './reuse.js';
 
 // Typed rules build a whole TypeScript program before they answer for the first file.
 const LINT_TIMEOUT_MS = 10 * 60_000;
 
-function configKind(root: string, tracked: string[]): LinterSetup['config'] {
-  const flat = /(^|\/)eslint\.config\.[cm]?[jt]s$/;
-  const eslintrc = /(^|\/)\.eslintrc(\.(c?js|json|ya?ml))?$/;
-  const manifest = readIfThere(path.join(root, 'package.json')) ?? '';
-  const kindAmong = (files: string[]): LinterSetup['config'] | undefined => {
-    if (files.some((file) => flat.test(file))) return 'flat';
-    return files.some((file) => eslintrc.test(file)) || /"eslintConfig"\s*:/.test(manifest) ? 'eslintrc' : undefined;
-  };
-  return kindAmong(tracked.filter((file) => !file.includes('/'))) ?? kindAmong(tracked) ?? 'none';
+export interface LinterSite {
+  root: string;
+  homes: ConfigHomes;
+  rules: Rules;
+  confine?: Confine;
+  reuse?: Reuse;
 }
 
-/** The repo's ESLint and Prettier. They are the repo's code, so they run in one child, without our secrets. */
+/**
+ * The repo's ESLint and Prettier. They are the repo's code, so they run in one child, without our secrets.
+ * It starts with the first question that no earlier night has answered.
+ */
 export class Linter {
+  private readonly worker: Worker<LintRequest, unknown>;
+  private readonly engines = new Set<string>();
   private idle: string[] | undefined;
+  /** The first failure of a config below the root. It costs only the files under that config. */
+  broken: RunError | undefined;
 
-  private constructor(
-    private readonly worker: Worker<LintRequest, unknown>,
-    private readonly setup: LinterSetup,
-    readonly info: LinterInfo,
-  ) {}
-
-  static async open(root: string, tracked: string[], rules: Rules, confine?: Confine): Promise<Linter> {
-    const setup = { root, rules, config: configKind(root, tracked) };
-    const worker = new Worker<LintRequest, unknown>({
+  constructor(private readonly site: LinterSite) {
+    this.worker = new Worker({
       script: 'dist/src/lint/child.js',
-      cwd: root,
-      confine,
+      cwd: site.root,
+      confine: site.confine,
       // Under CI=true, typescript-eslint would lint the file on disk instead of the text it is given.
       env: { ...environmentWithoutSecrets(), TSESTREE_SINGLE_RUN: 'false', DISABLE_V8_COMPILE_CACHE: '1' },
       timeoutMs: LINT_TIMEOUT_MS,
     });
-    try {
-      return new Linter(worker, setup, (await worker.ask({ op: 'open', setup })) as LinterInfo);
-    } catch (error) {
-      await worker.close();
-      throw new RunError(
-        'eslint',
-        `ESLint did not start: ${messageOf(error)}.`,
-        'Make `npx eslint .` work in a fresh clone of the repo.',
-      );
-    }
   }
 
   get notes(): string[] {
@@ -60,43 +47,61 @@ export class Linter {
     );
   }
 
-  get description(): string {
-    const { version, bundled } = this.info;
-    const config = this.setup.config === 'none' ? ' with its recommended rules' : '';
-    return `${bundled ? 'bundled' : "the repo's"} ESLint ${version}${config}`;
+  /** Nothing, until a file was linted. */
+  get description(): string | undefined {
+    return [...this.engines].sort().join(', ') || undefined;
+  }
+
+  /** Nothing for a file that no config covers. */
+  private async ask<Op extends keyof Results>(op: Op, file: string, text: string): Promise<Results[Op] | undefined> {
+    const { root, homes, rules, reuse } = this.site;
+    const home = homes.of(file);
+    if (!home) return undefined;
+    const request = { op, setup: { root, rules, ...home }, file, text };
+    const afresh = (): Promise<LintReply<Results[Op]>> => this.worker.ask(request) as Promise<LintReply<Results[Op]>>;
+    return reuse ? reuse.answer(request, afresh) : (await afresh()).result;
+  }
+
+  private explain(file: string, why: string): LintOutcome {
+    const adopted = Object.keys(this.site.rules).find((ruleId) => why.includes(`"${ruleId}"`));
+    if (adopted)
+      throw new UsageError(
+        'bad-rule',
+        `ESLint refuses "${adopted}": ${why}`,
+        'Correct or remove it under "rules" in the nightmend config.',
+      );
+    const { folder } = this.site.homes.of(file)!;
+    const where =
+      folder === '.' ? 'a fresh clone of the repo' : `${folder}, with its dependencies installed in your checkout`;
+    const error = new RunError(
+      'eslint',
+      `ESLint could not lint ${file}: ${why}`,
+      `Make \`npx eslint .\` work in ${where}.`,
+    );
+    if (folder === '.') throw error;
+    this.broken ??= error;
+    return { kind: 'failed', why: `ESLint does not work in ${folder}: ${why.split('\n')[0]}` };
   }
 
   async lint(file: string, text: string): Promise<LintOutcome> {
-    try {
-      const outcome = (await this.worker.ask({ op: 'lint', setup: this.setup, file, text })) as LintOutcome;
-      if (outcome.kind === 'linted')
-        this.idle = (this.idle ?? Object.keys(this.setup.rules)).filter((ruleId) => !outcome.adopted.includes(ruleId));
-      return outcome;
-    } catch (error) {
-      const why = messageOf(error).trim();
-      if (why.startsWith('Could not find config file')) return { kind: 'ignored' };
-      const adopted = Object.keys(this.setup.rules).find((ruleId) => why.includes(`"${ruleId}"`));
-      if (adopted)
-        throw new UsageError(
-          'bad-rule',
-          `ESLint refuses "${adopted}": ${why}`,
-          'Correct or remove it under "rules" in the nightmend config.',
-        );
-      throw new RunError(
-        'eslint',
-        `ESLint could not lint ${file}: ${why}`,
-        'Make `npx eslint .` work in a fresh clone of the repo.',
-      );
+    const outcome = await this.ask('lint', file, text).catch((error) => this.explain(file, messageOf(error).trim()));
+    if (outcome?.kind === 'linted') {
+      this.engines.add(outcome.engine);
+      this.idle = (this.idle ?? Object.keys(this.site.rules)).filter((ruleId) => !outcome.adopted.includes(ruleId));
     }
+    return outcome ?? { kind: 'ignored' };
+  }
+
+  async ignores(file: string): Promise<boolean> {
+    return (await this.ask('ignores', file, '').catch(() => false)) ?? true;
   }
 
   /** The text as the repo's Prettier writes it. Nothing where the repo has none, ignores the file or cannot format it. */
   async format(file: string, text: string): Promise<string | undefined> {
-    if (!this.info.prettier) return undefined;
-    const formatted = await this.worker.ask({ op: 'format', setup: this.setup, file, text }).catch(() => null);
-    return (formatted as string | null) ?? undefined;
+    return (await this.ask('format', file, text).catch(() => null)) ?? undefined;
   }
 
+  /** The next question starts a new child, which reads the config and the other files anew. */
   close(): Promise<void> {
     return this.worker.close();
   }

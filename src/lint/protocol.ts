@@ -23,24 +23,42 @@ export type LintOutcome =
   | {
       kind: 'linted';
       messages: LintMessage[];
-      /** How many messages disable comments hide. */ silenced: number;
-      /** Which of the rules to adopt applied. */ adopted: string[];
+      /** How many messages disable comments hide. */
+      silenced: number;
+      /** Which of the rules to adopt applied. */
+      adopted: string[];
+      /** Such as "the repo's ESLint 9.39.1". */
+      engine: string;
     }
   | { kind: 'ignored' }
   | { kind: 'failed'; why: string };
 
-export interface LinterSetup {
-  root: string;
-  rules: Rules;
+/** The folder that ESLint runs in for some files, and the kind of config that it finds there. */
+export interface ConfigHome {
+  folder: string;
   config: 'flat' | 'eslintrc' | 'none';
 }
 
-export interface LinterInfo {
-  version: string;
-  bundled: boolean;
-  prettier: boolean;
+export interface LinterSetup extends ConfigHome {
+  root: string;
+  rules: Rules;
 }
 
-export type LintRequest = { setup: LinterSetup } & (
-  { op: 'open' } | { op: 'lint' | 'format'; file: string; text: string }
-);
+export interface Results {
+  lint: LintOutcome;
+  ignores: boolean;
+  format: string | null;
+}
+
+export interface LintRequest {
+  op: keyof Results;
+  setup: LinterSetup;
+  file: string;
+  text: string;
+}
+
+export interface LintReply<Result> {
+  result: Result;
+  /** The repo's other files that the result depends on: those that its config loads, or, as for typed rules, all. */
+  sees: string[] | 'all';
+}

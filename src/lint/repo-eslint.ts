@@ -2,14 +2,40 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { ESLint, Linter } from 'eslint';
+import { foldersAbove } from '../system/files.js';
 import type { LinterSetup, LintMessage, LintOutcome } from './protocol.js';
 
 type EslintModule = typeof import('eslint');
 
-/** Only the repo's own copy counts: Node would also find one in any folder above the clone. */
-export function resolveFromRepo(root: string, name: string): string | undefined {
-  if (!existsSync(path.join(root, 'node_modules', name, 'package.json'))) return undefined;
-  return createRequire(path.join(root, 'package.json')).resolve(name);
+/** The package as a file of the repo finds it. Only the repo's own copies count: Node would also look above the clone. */
+export function resolveFromRepo(root: string, file: string, name: string): string | undefined {
+  const home = foldersAbove(file).find((folder) =>
+    existsSync(path.join(root, folder, 'node_modules', name, 'package.json')),
+  );
+  return home && createRequire(path.join(root, home, 'package.json')).resolve(name);
+}
+
+interface FileConfig {
+  plugins?: object;
+  rules?: Record<string, unknown>;
+  parserOptions?: Record<string, unknown>;
+  languageOptions?: Pick<FileConfig, 'parserOptions'>;
+}
+
+/** Plugins whose rules, without type information, read only the file that they lint. */
+const LOCAL_PLUGINS =
+  /^(@typescript-eslint|@stylistic(\/\w+)?|react(-hooks|-refresh)?|jsx-a11y|vue|unicorn|jsdoc|promise|regexp|prettier|jest|@?vitest|mocha|simple-import-sort|unused-imports)$/;
+
+function readsOneFile(config: FileConfig): boolean {
+  const { project, projectService, programs, EXPERIMENTAL_useProjectService } =
+    (config.languageOptions ?? config).parserOptions ?? {};
+  const plugins = Object.entries(config.rules ?? {})
+    .filter(([, setting]) => ![0, 'off'].includes([setting].flat()[0] as string))
+    .flatMap(([ruleId]) => pluginOf(ruleId) ?? []);
+  return (
+    !(project || projectService || programs || EXPERIMENTAL_useProjectService) &&
+    plugins.every((plugin) => LOCAL_PLUGINS.test(plugin))
+  );
 }
 
 async function bundledConfig(): Promise<Linter.Config[]> {
@@ -36,18 +62,17 @@ export class RepoEslint {
     private readonly setup: LinterSetup,
     private readonly Engine: typeof ESLint,
     private readonly options: ESLint.Options,
-    readonly version: string,
-    readonly bundled: boolean,
+    private readonly description: string,
   ) {}
 
   static async open(setup: LinterSetup): Promise<RepoEslint> {
-    const own = resolveFromRepo(setup.root, 'eslint');
+    const own = resolveFromRepo(setup.root, path.posix.join(setup.folder, 'package.json'), 'eslint');
     const require = createRequire(import.meta.url);
     const candidate = own && setup.config !== 'none' ? own : 'eslint';
     const eslint = require(candidate) as EslintModule;
-    const { version } = eslint.Linter;
+    const version = (eslint.Linter as typeof eslint.Linter | undefined)?.version ?? '4 or older';
     const major = Number.parseInt(version, 10);
-    if (major < 8) throw new Error(`ESLint ${version} is too old to drive; nightmend needs 8 or later`);
+    if (major < 8) throw new Error(`ESLint ${version} is too old to drive; upgrade the repo to ESLint 8 or later`);
     if (setup.config === 'eslintrc' && major >= 10) {
       throw new Error(
         `ESLint ${version} cannot read .eslintrc files; move to eslint.config.js, or install ESLint 8 or 9 in the repo`,
@@ -57,7 +82,8 @@ export class RepoEslint {
     const Engine = (await load?.({ useFlatConfig: setup.config !== 'eslintrc' })) ?? eslint.ESLint;
     const options =
       setup.config === 'none' ? { overrideConfigFile: true as const, baseConfig: await bundledConfig() } : {};
-    return new RepoEslint(setup, Engine, { cwd: setup.root, ...options }, version, candidate === 'eslint');
+    const description = `${candidate === 'eslint' ? 'bundled' : "the repo's"} ESLint ${version}${setup.config === 'none' ? ' with its recommended rules' : ''}`;
+    return new RepoEslint(setup, Engine, { cwd: path.join(setup.root, setup.folder), ...options }, description);
   }
 
   private engineWith(ruleIds: string[]): ESLint {
@@ -70,22 +96,30 @@ export class RepoEslint {
     return engine;
   }
 
-  /** A plugin's rule is an error in a file whose config lacks the plugin, so each file adopts only what it can. */
-  private async adoptable(filePath: string): Promise<string[] | undefined> {
-    const plain = this.engineWith([]);
-    if (await plain.isPathIgnored(filePath)) return undefined;
-    const { plugins = [] } = (await plain.calculateConfigForFile(filePath)) as { plugins?: object };
-    const loaded = Array.isArray(plugins) ? (plugins as string[]) : Object.keys(plugins);
-    return Object.keys(this.setup.rules).filter((ruleId) => [undefined, ...loaded].includes(pluginOf(ruleId)));
+  private get plain(): ESLint {
+    return this.engineWith([]);
+  }
+
+  ignores(file: string): Promise<boolean> {
+    // Configs and plugins take relative paths from here.
+    process.chdir(this.options.cwd!);
+    return this.plain.isPathIgnored(path.join(this.setup.root, file));
   }
 
   /** Throws on a broken config. A file that does not parse, or crashes a rule, is an outcome. */
-  async lint(file: string, text: string): Promise<LintOutcome> {
+  async lint(file: string, text: string): Promise<{ result: LintOutcome; isLocal: boolean }> {
+    if (await this.ignores(file)) return { result: { kind: 'ignored' }, isLocal: true };
     const filePath = path.join(this.setup.root, file);
-    const adopted = await this.adoptable(filePath);
-    if (!adopted) return { kind: 'ignored' };
+    // A plugin's rule is an error in a file whose config lacks the plugin, so each file adopts only what it can.
+    const { plugins = [] } = (await this.plain.calculateConfigForFile(filePath)) as FileConfig;
+    const loaded = Array.isArray(plugins) ? (plugins as string[]) : Object.keys(plugins);
+    const adopted = Object.keys(this.setup.rules).filter((ruleId) => [undefined, ...loaded].includes(pluginOf(ruleId)));
+    const config = (await this.engineWith(adopted).calculateConfigForFile(filePath)) as FileConfig;
+    return { result: await this.lintWith(adopted, filePath, text), isLocal: readsOneFile(config) };
+  }
+
+  private async lintWith(adopted: string[], filePath: string, text: string): Promise<LintOutcome> {
     const engine = this.engineWith(adopted);
-    await engine.calculateConfigForFile(filePath);
     const results = await engine.lintText(text, { filePath }).catch((error: Error) => error);
     if (results instanceof Error) return { kind: 'failed', why: `a rule crashed: ${results.message.split('\n')[0]}` };
     const [result] = results;
@@ -122,6 +156,12 @@ export class RepoEslint {
         ];
       },
     );
-    return { kind: 'linted', messages, adopted, silenced: result.suppressedMessages?.length ?? 0 };
+    return {
+      kind: 'linted',
+      messages,
+      adopted,
+      silenced: result.suppressedMessages?.length ?? 0,
+      engine: this.description,
+    };
   }
 }

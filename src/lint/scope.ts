@@ -4,7 +4,10 @@ import type { MeasuredFunction } from './functions.js';
 import type { Source } from './source.js';
 
 export function scopesIn(source: Source, fn: MeasuredFunction): Scope[] {
-  return source.scopes.scopes.filter((scope) => scope.block.type !== 'Program' && contains(fn, spanOf(scope.block)));
+  const { scopes } = source.scopes;
+  return fn === source.topLevel
+    ? scopes
+    : scopes.filter(({ block }) => block.type !== 'Program' && contains(fn, spanOf(block)));
 }
 
 /** The variables that a function and the functions inside it declare. */

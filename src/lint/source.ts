@@ -5,7 +5,8 @@ import { visitorKeys } from '@typescript-eslint/visitor-keys';
 import * as eslintScope from 'eslint-scope';
 import * as espree from 'espree';
 import { contains, type Span } from './ast.js';
-import { isEditable, measureFunctions, type Measured, type MeasuredFunction } from './functions.js';
+import { isEditable, measureFunctions, topLevelOf, type Measured, type MeasuredFunction } from './functions.js';
+import { scriptsOf } from './vue.js';
 
 const require = createRequire(import.meta.url);
 
@@ -15,18 +16,20 @@ export function isTypeScript(file: string): boolean {
   return /\.[cm]?tsx?$/.test(file);
 }
 
+type Language = 'jsx' | 'ts' | 'tsx';
+
 export function parseJavaScript(text: string, sourceType: 'module' | 'commonjs'): Program {
   const options = { range: true, tokens: true, comment: true, ecmaFeatures: { jsx: true }, sourceType };
   return espree.parse(text, { ...options, ecmaVersion: 'latest' }) as unknown as Program;
 }
 
-function parseProgram(file: string, text: string): Program {
-  if (isTypeScript(file)) {
+function parseProgram(language: Language, text: string): Program {
+  if (language !== 'jsx') {
     // Loading TypeScript takes half a second, which a JavaScript repo need not pay.
     const { parse } =
       require('@typescript-eslint/typescript-estree') as typeof import('@typescript-eslint/typescript-estree');
     return parse(text, {
-      filePath: file,
+      filePath: `source.${language}`,
       range: true,
       tokens: true,
       comment: true,
@@ -42,8 +45,8 @@ function parseProgram(file: string, text: string): Program {
 }
 
 /** The two analysers give results of one shape, but each needs its own parser's tree. */
-function analyseScopes(file: string, program: Program): ScopeManager {
-  if (isTypeScript(file)) return analyze(program, { sourceType: 'module', lib: [] });
+function analyseScopes(language: Language, program: Program): ScopeManager {
+  if (language !== 'jsx') return analyze(program, { sourceType: 'module', lib: [] });
   const options = {
     ecmaVersion: 2026,
     sourceType: 'module',
@@ -57,22 +60,35 @@ function analyseScopes(file: string, program: Program): ScopeManager {
 
 /** A file's text with its tree and its measured functions. Throws when the text does not parse. */
 export class Source {
+  readonly language: Language;
+  /** The parts of the text that are code: all of it, but in a Vue component. */
+  readonly scripts: Span[];
   readonly program: Program;
   readonly measured: Measured[];
   readonly functions: MeasuredFunction[];
+  readonly topLevel: MeasuredFunction;
   private scopeManager: ScopeManager | undefined;
 
   constructor(
     readonly file: string,
     readonly text: string,
   ) {
-    this.program = parseProgram(file, text);
+    const vue = file.endsWith('.vue') ? scriptsOf(text) : undefined;
+    const name = vue ? `.${vue.language}` : file;
+    this.language = !isTypeScript(name) ? 'jsx' : name.endsWith('x') ? 'tsx' : 'ts';
+    this.scripts = vue?.spans ?? [{ start: 0, end: text.length }];
+    this.program = parseProgram(this.language, vue?.code ?? text);
+    this.topLevel = topLevelOf(this.program, text.length);
     this.measured = measureFunctions(this.program);
     this.functions = this.measured.filter(isEditable);
   }
 
+  get isTyped(): boolean {
+    return this.language !== 'jsx';
+  }
+
   get scopes(): ScopeManager {
-    return (this.scopeManager ??= analyseScopes(this.file, this.program));
+    return (this.scopeManager ??= analyseScopes(this.language, this.program));
   }
 
   slice({ start, end }: Span): string {
@@ -85,7 +101,7 @@ export class Source {
   }
 
   functionById(id: string): MeasuredFunction | undefined {
-    return this.functions.find((fn) => fn.id === id);
+    return id === this.topLevel.id ? this.topLevel : this.functions.find((fn) => fn.id === id);
   }
 }
 

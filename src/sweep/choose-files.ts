@@ -1,8 +1,11 @@
+import path from 'node:path';
 import picomatch from 'picomatch';
+import type { Settings } from '../config/settings.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
 import type { Outcome } from '../draft/writes.js';
 import { lastTag } from '../git/last-tag.js';
 import { UsageError } from '../system/errors.js';
+import { isInside } from '../system/files.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 
@@ -14,8 +17,21 @@ export interface Choice {
 }
 
 const CODE = /\.([cm]?[jt]s|[jt]sx|vue)$/;
-const NEVER = /(^|\/)node_modules\/|\.min\.js$/;
+const NEVER = /(^|\/)node_modules\//;
 const ALL = 'all';
+
+/** A pattern counts from the repo's root, or from the `folder` that was named. */
+export function isSweptBy({ include, exclude = [] }: Settings, folder: string): (file: string) => boolean {
+  const matcher = (patterns: string[]): ((file: string) => boolean) => {
+    const matches = picomatch(
+      patterns.flatMap((pattern) => [pattern, `${pattern.replace(/\/$/, '')}/**`]),
+      { dot: true },
+    );
+    return (file) => matches(file) || (folder !== '' && matches(path.relative(folder, file)));
+  };
+  const [isIncluded, isExcluded] = [include ? matcher(include) : () => true, matcher(exclude)];
+  return (file) => CODE.test(file) && !NEVER.test(file) && isIncluded(file) && !isExcluded(file);
+}
 
 async function resolveSince({ clone, checkout, baseCommit, base }: Repo, ref: string): Promise<string> {
   const inCheckout = async (): Promise<string | undefined> => {
@@ -53,11 +69,7 @@ export async function chooseFiles(
   draft: Pick<RemoteDraft, 'since' | 'isLeftover' | 'standing'>,
   tracked: string[],
 ): Promise<Choice> {
-  const {
-    clone,
-    baseCommit,
-    settings: { include, exclude = [] },
-  } = repo;
+  const { clone, baseCommit, checkout } = repo;
   const { from, scope } = await range(repo, request);
   // A commit that a force push took away leaves no way to tell what was finished.
   const earlier =
@@ -65,17 +77,16 @@ export async function chooseFiles(
   const changedSince = (commit: string | undefined): Promise<string[]> | string[] =>
     commit === undefined ? [] : commit === ALL ? tracked : clone.changedFiles(commit, baseCommit);
 
-  const matches = (patterns: string[]): ((file: string) => boolean) =>
-    picomatch(
-      patterns.flatMap((pattern) => [pattern, `${pattern.replace(/\/$/, '')}/**`]),
-      { dot: true },
-    );
-  const [isIncluded, isExcluded] = [include ? matches(include) : () => true, matches(exclude)];
-  const code = tracked.filter((file) => CODE.test(file) && !NEVER.test(file) && isIncluded(file) && !isExcluded(file));
+  const folder = path.relative(checkout.root, checkout.dir);
+  const code = tracked.filter(isSweptBy(repo.settings, folder));
   const changed = new Set(await changedSince(from));
-  const inDraft = draft.isLeftover ? [] : draft.standing.map(({ file }) => file);
-  const leftOver = new Set([...(request.since === undefined ? await changedSince(earlier) : []), ...inDraft]);
-  const files = code.filter((file) => changed.has(file) || leftOver.has(file));
+  const inDraft = new Set(draft.isLeftover ? [] : draft.standing.map(({ file }) => file));
+  const leftOver = new Set(request.since === undefined ? await changedSince(earlier) : []);
+  const isHere = (file: string): boolean => !folder || isInside(folder, file);
+  const files = code.filter((file) => inDraft.has(file) || (isHere(file) && (changed.has(file) || leftOver.has(file))));
+  // A look at a part of the work says nothing about the rest.
+  const isPartial = request.since !== undefined || folder !== '';
+  const where = folder ? `${scope}, under ${folder}` : scope;
 
   const oldest =
     from === ALL || earlier === ALL
@@ -85,7 +96,7 @@ export async function chooseFiles(
         : ((await clone.mergeBase(from, earlier)) ?? ALL);
   return {
     files,
-    scope: files.every((file) => changed.has(file)) ? scope : `${scope}, or left over from earlier nights`,
-    since: { ifUnfinished: oldest, ifFinished: request.since === undefined ? baseCommit : (earlier ?? baseCommit) },
+    scope: files.every((file) => changed.has(file)) ? where : `${where}, or left over from earlier nights`,
+    since: { ifUnfinished: oldest, ifFinished: isPartial ? (earlier ?? baseCommit) : baseCommit },
   };
 }

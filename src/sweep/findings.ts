@@ -1,4 +1,4 @@
-import { fenceOfFinding } from '../judge/fence.js';
+import { fenceOfFinding, type Bounds } from '../judge/fence.js';
 import type { OpenFinding } from '../judge/proposal.js';
 import type { PlainFinding, TrackedFile } from '../judge/tracked-file.js';
 import type { Workspace } from '../judge/workspace.js';
@@ -34,7 +34,7 @@ function listed(
   };
 }
 
-export function survey(file: TrackedFile, threshold: number): Surveyed[] {
+function surveyAfresh(file: TrackedFile, bounds: Bounds): Surveyed[] {
   if (file.unmeasured !== undefined || file.initial.length === 0)
     return file.initial.map((finding) => ({ finding: listed(file.file, finding), outside: 'unmeasured' }));
   const { source, findings } = file.state;
@@ -44,16 +44,24 @@ export function survey(file: TrackedFile, threshold: number): Surveyed[] {
     return figures.get(fn);
   };
   return findings.map((finding) => {
-    const fence = fenceOfFinding(source, finding, threshold);
+    const fence = fenceOfFinding(source, finding, bounds);
     if (fence.kind === 'too-complex')
       return {
         finding: { ...listed(file.file, finding, fence.by), maintainability: figuresOf(source, fence.by) },
         outside: fence.kind,
       };
     return fence.kind === 'open'
-      ? { finding: listed(file.file, finding, fence.fn) }
+      ? { finding: listed(file.file, finding, finding.fn) }
       : { finding: listed(file.file, finding), outside: fence.kind };
   });
+}
+
+/** The findings of a file that was just opened. */
+export function survey(workspace: Workspace, name: string): Surveyed[] {
+  const file = workspace.use(name);
+  const { threshold, moduleLevel } = workspace.court;
+  const { known, keep } = workspace.memo.at<Surveyed[]>('survey', file.fingerprint, threshold, moduleLevel);
+  return known ?? keep(surveyAfresh(file, { threshold, moduleLevel }));
 }
 
 /** Says of every finding what became of it. `untried` is the reason for one that nothing was tried on. */
@@ -83,7 +91,7 @@ export function reportFindings(
       ? { reason: known }
       : refusal
         ? { reason: refusal.reason, detail: refusal.detail }
-        : { reason: untried(finding.ruleId) };
+        : { reason: finding.function === null ? ('module-level' as const) : untried(finding.ruleId) };
     return { ...finding, status: 'flagged', ...why, lineAfter: linesAfter.get(finding.id) ?? finding.line };
   });
 }

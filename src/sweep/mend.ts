@@ -3,22 +3,21 @@ import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
 import { redoFixes } from '../fix/redo.js';
 import { fixWithoutModel } from '../fix/without-model.js';
-import { LineBudget } from '../judge/budget.js';
 import { dropOffenders } from '../judge/checks/bisect.js';
 import type { Checks } from '../judge/checks/checks.js';
-import { isTypeCheck } from '../judge/checks/discover.js';
-import { SUPPRESSIONS_FILE } from '../judge/suppressions.js';
 import type { Redo } from '../judge/tracked-file.js';
-import { Workspace } from '../judge/workspace.js';
+import { FILES_AT_ONCE, type Workspace } from '../judge/workspace.js';
 import type { CheckReport, ModelUsage, ReportedFinding, Scan } from '../result/night.js';
 import { Deadline } from '../system/deadline.js';
-import { readIfThere, type Log } from '../system/files.js';
+import type { Log } from '../system/files.js';
+import { inLanes } from '../system/lanes.js';
 import { FailedTasks } from './failed-tasks.js';
-import { reportFindings, survey, type Surveyed } from './findings.js';
+import { reportFindings, type Surveyed } from './findings.js';
 import type { JudgedFixes } from './judged-fixes.js';
 import { ModelTurn } from './model-turn.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
+import { scan } from './scan.js';
 import { openToolchain, SHARE_FOR_CHECKS } from './toolchain.js';
 
 export interface Job {
@@ -39,6 +38,7 @@ export interface Mended {
   checks: CheckReport[];
   model: ModelUsage;
   scan: Pick<Scan, 'files' | 'eslint' | 'skipped'>;
+  isUnfinished?: boolean;
   notes: string[];
 }
 
@@ -51,23 +51,18 @@ const NOTHING: Mended = {
 };
 /** Even a night with no time left says what it found in this much. */
 const SHORTEST_SCAN_MS = 60_000;
-export const OUT_OF_TIME = 'the time ran out before it was linted';
 
-async function scan(
-  { request, files, deadline }: Job,
-  workspace: Workspace,
-): Promise<{ surveyed: Surveyed[]; skipped: Scan['skipped'] }> {
-  const surveyed: Surveyed[] = [];
-  const skipped: Scan['skipped'] = [];
-  const lastMoment = new Deadline(Math.max(deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
-  for (const [index, name] of files.entries()) {
-    request.progress('scan', `${index + 1} of ${files.length}: ${name}`);
-    const why = lastMoment.passed ? OUT_OF_TIME : await workspace.open(name);
-    const file = workspace.files.get(name);
-    if (why) skipped.push({ file: name, why });
-    if (file) surveyed.push(...survey(file, workspace.court.threshold));
-  }
-  return { surveyed, skipped };
+/** In the files' order, so that the same night always spends its lines on the same fixes. */
+async function fixEachFile({ request, files }: Job, workspace: Workspace, deadline: Deadline): Promise<void> {
+  const redone = workspace.fixes.length;
+  const fix = (file: string, index: number): Promise<void> => {
+    request.progress('fix', `${index + 1} of ${files.length}: ${file}`);
+    return fixWithoutModel(workspace, file, { deadline });
+  };
+  await inLanes(files, FILES_AT_ONCE, fix, () => workspace.court.budget.isAmple);
+  const places = new Map(files.map((file, index) => [file, index]));
+  const made = workspace.fixes.slice(redone).sort((a, b) => places.get(a.file)! - places.get(b.file)!);
+  workspace.fixes = [...workspace.fixes.slice(0, redone), ...made];
 }
 
 /** A finding that the draft fixed and that is there again was put back by a person: by a revert, an amend or by hand. */
@@ -93,10 +88,7 @@ async function fixAndVerify(
   } = job;
   const deadline = job.deadline.within(job.deadline.remainingMs * (1 - SHARE_FOR_CHECKS));
   await redoFixes(workspace, start.redos, { deadline: job.deadline, reused: true });
-  for (const [index, file] of [...workspace.files.keys()].entries()) {
-    progress('fix', `${index + 1} of ${workspace.files.size}: ${file}`);
-    await fixWithoutModel(workspace, file, { deadline });
-  }
+  await fixEachFile(job, workspace, deadline);
   if (!job.request.noModel) await redoFixes(workspace, judged.fixes, { deadline });
   const keep = (): void => judged.keep(workspace.fixes);
   await model.fix(surveyed, deadline, keep);
@@ -132,25 +124,17 @@ export async function mend(job: Job): Promise<Mended> {
     tracked,
   } = job;
   if (job.files.length === 0) return NOTHING;
-  const suppressions = readIfThere(path.join(clone.root, SUPPRESSIONS_FILE));
-  const toolchain = await openToolchain(request, job.repo, start.commit, tracked);
-  const { linter, grader, checks } = toolchain;
-  const budget = new LineBudget(settings.limits, start.linesInDraft);
-  const court = {
-    linter,
-    grader,
-    budget,
-    threshold: settings.complexityThreshold,
-    trustedRules: settings.trustedRules,
-    flagOnlyRules: settings.flagOnlyRules,
-    typesAreChecked: checks.commands.some(isTypeCheck),
+  const ground = { commit: start.commit, tracked, files: job.files };
+  const toolchain = await openToolchain(request, job.repo, ground, {
+    lines: start.linesInDraft,
     declined: draft.refusals.declined,
-  };
-  const workspace = new Workspace(clone.root, court, suppressions);
+  });
+  const { linter, workspace, checks } = toolchain;
   const failures = new FailedTasks(path.join(request.owner.home.cache, `failed-${path.basename(clone.root)}.json`));
   const model = new ModelTurn(request, settings, { workspace, checks, tracked: new Set(tracked) }, job.audit, failures);
   try {
-    const { surveyed, skipped } = await scan(job, workspace);
+    const lastMoment = new Deadline(Math.max(job.deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
+    const { surveyed, skipped, isUnfinished } = await scan(workspace, job.files, request.progress, lastMoment);
     declineReverted(job, surveyed);
     const isPaused = start.plan.kind === 'pause';
     if (!isPaused) await fixAndVerify(job, workspace, checks, model, surveyed);
@@ -161,6 +145,7 @@ export async function mend(job: Job): Promise<Mended> {
       checks: checks.report(),
       model: model.usage,
       scan: { files: workspace.files.size, eslint: linter.description, skipped },
+      isUnfinished,
       notes: [...toolchain.notes, ...linter.notes, ...model.notes],
     };
   } finally {

@@ -72,7 +72,10 @@ export class ModelTurn {
     const isOpen = ({ id, file }: Surveyed['finding']): boolean =>
       workspace.files.get(file)!.findings.some(({ key }) => key === id);
     const tasks = surveyed
-      .filter(({ finding, outside }) => !outside && isOpen(finding) && !workspace.court.declined.has(finding.id))
+      .filter(
+        ({ finding, outside }) =>
+          !outside && finding.function !== null && isOpen(finding) && !workspace.court.declined.has(finding.id),
+      )
       .map(({ finding }) => finding)
       .filter(
         ({ id, ruleId }) =>

@@ -1,6 +1,13 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { parseRepoFile, REPO_FILE, resolveSettings, type Settings } from '../config/settings.js';
+import {
+  parseRepoFile,
+  REPO_FILE,
+  repoFilePlaces,
+  resolveSettings,
+  type OwnerConfig,
+  type Settings,
+} from '../config/settings.js';
 import type { DraftSite } from '../draft/remote-draft.js';
 import { Forge } from '../forge/forge.js';
 import { tokenFromGh } from '../forge/gh-token.js';
@@ -105,12 +112,34 @@ async function findBase(
   );
 }
 
+/** The owner's settings, with the repo's own file as the base commit holds it: the nearest at or above the folder that was named. */
+async function settingsAt(
+  owner: OwnerConfig,
+  { checkout, clone, base, baseCommit }: Pick<Repo, 'checkout' | 'clone' | 'base' | 'baseCommit'>,
+  notes: string[],
+): Promise<Settings> {
+  const entries = await clone.entries(baseCommit);
+  const places = repoFilePlaces(checkout);
+  const file = places.find((place) => entries.has(place));
+  const text = file && (await clone.read(baseCommit, file));
+  const { layer, ignored } = parseRepoFile(text?.replace(/^\uFEFF/, '') ?? '', `${file} on ${base}`);
+  if (ignored.length > 0)
+    notes.push(
+      `${file} may not set ${ignored.join(', ')}. Move that to ${path.join(owner.home.config, 'config.json')}.`,
+    );
+  if (!file && places.some((place) => existsSync(path.join(checkout.root, place))))
+    notes.push(
+      `${REPO_FILE} counts only once it is on ${base}${checkout.origin ? ' at origin' : ''}. To try it now, pass it with --config.`,
+    );
+  return resolveSettings(owner, checkout, layer);
+}
+
 /** Brings the private clone up to date, and reads the settings that the base commit holds. */
 export async function openRepo(request: SweepRequest, checkout: Checkout, cloneRoot: string): Promise<Repo> {
   const { owner, progress } = request;
   const { origin, root } = checkout;
   const notes = [...owner.warnings];
-  const ownerSettings = resolveSettings(owner, root);
+  const ownerSettings = resolveSettings(owner, checkout);
   progress('clone', `updating from ${origin?.url ?? root}`);
 
   let forgeProblem: RunError | undefined;
@@ -143,19 +172,7 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
     remote.url === connection.url,
   );
 
-  const text = await clone.read(baseCommit, REPO_FILE);
-  const { layer, ignored } = parseRepoFile(text?.replace(/^\uFEFF/, '') ?? '', `${REPO_FILE} on ${base}`);
-  if (ignored.length > 0)
-    notes.push(
-      `${REPO_FILE} may not set ${ignored.join(', ')}. Move that to ${path.join(owner.home.config, 'config.json')}.`,
-    );
-  if (text === undefined && existsSync(path.join(root, REPO_FILE)))
-    notes.push(
-      `${REPO_FILE} counts only once it is on ${base}${origin ? ' at origin' : ''}. To try it now, pass it with --config.`,
-    );
-  const settings = resolveSettings(owner, root, layer);
-  if (settings.moduleLevel)
-    notes.push('This version does not act on "moduleLevel": findings outside functions are flagged.');
+  const settings = await settingsAt(owner, { checkout, clone, base, baseCommit }, notes);
   return {
     checkout,
     clone,

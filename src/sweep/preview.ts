@@ -2,12 +2,11 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import type { Checkout } from '../git/checkout.js';
-import { LineBudget } from '../judge/budget.js';
-import { Workspace } from '../judge/workspace.js';
 import { chooseFiles } from './choose-files.js';
-import { survey, type Surveyed } from './findings.js';
+import type { Surveyed } from './findings.js';
 import { openRepo, type Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
+import { scan } from './scan.js';
 import { openToolchain, type Toolchain } from './toolchain.js';
 
 /** A look at a repo as a night would see it, for `init` and `doctor`. It works in a temporary folder and fixes nothing. */
@@ -56,35 +55,15 @@ export class Preview {
     const toolchain = await openToolchain(
       this.request,
       { ...repo, settings: { ...repo.settings, rules } },
-      repo.baseCommit,
-      this.tracked,
+      { commit: repo.baseCommit, tracked: this.tracked, files: (await this.files(true)).files },
     );
     return use(toolchain).finally(toolchain.close);
   }
 
   /** The findings in these files that a night would try to fix. */
-  async openFindings(files: string[], { linter, grader }: Toolchain): Promise<Surveyed['finding'][]> {
-    const {
-      clone,
-      settings: { complexityThreshold: threshold, limits, flagOnlyRules },
-    } = this.repo;
-    const workspace = new Workspace(clone.root, {
-      linter,
-      grader,
-      threshold,
-      budget: new LineBudget(limits),
-      trustedRules: [],
-      flagOnlyRules,
-      typesAreChecked: false,
-      declined: new Set(),
-    });
-    const surveyed: Surveyed[] = [];
-    for (const [index, name] of files.entries()) {
-      this.request.progress('scan', `${index + 1} of ${files.length}: ${name}`);
-      await workspace.open(name);
-      const file = workspace.files.get(name);
-      if (file) surveyed.push(...survey(file, threshold));
-    }
+  async openFindings(files: string[], { workspace }: Toolchain): Promise<Surveyed['finding'][]> {
+    const { flagOnlyRules } = this.repo.settings;
+    const { surveyed } = await scan(workspace, files, this.request.progress);
     return surveyed
       .filter(({ finding, outside }) => !outside && !flagOnlyRules.includes(finding.ruleId))
       .map(({ finding }) => finding);

@@ -16,7 +16,7 @@ import { tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
 import { chooseFiles } from './choose-files.js';
 import { JudgedFixes } from './judged-fixes.js';
-import { mend, OUT_OF_TIME, type Mended } from './mend.js';
+import { mend, type Mended } from './mend.js';
 import { openRepo, type Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 
@@ -68,7 +68,7 @@ async function runNight(
     flagged,
     checks,
     scanned: `${count(scan.files, 'file')} ${scope}`,
-    since: scan.skipped.some(({ why }) => why === OUT_OF_TIME) ? { ...since, ifFinished: since.ifUnfinished } : since,
+    since: mended.isUnfinished ? { ...since, ifFinished: since.ifUnfinished } : since,
     ranOutOfRoom,
     whyNothing: whyNothing(mended, scope),
   };
@@ -106,7 +106,7 @@ async function runNight(
   if (writes.push?.keepAs) notes.push(`A person's commits on the old ${branch} are kept on ${writes.push.keepAs}.`);
   const result: NightResult = {
     version: 1,
-    repo: repo.checkout.root,
+    repo: repo.checkout.dir,
     dryRun: request.dryRun ?? false,
     scan: { base, commit: baseCommit, scope, ...scan },
     findings,

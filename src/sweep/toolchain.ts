@@ -1,12 +1,22 @@
 import path from 'node:path';
 import type { OwnerConfig } from '../config/settings.js';
+import { attributesOf } from '../git/attributes.js';
+import { LineBudget } from '../judge/budget.js';
 import { Checks } from '../judge/checks/checks.js';
-import { provideDependencies } from '../judge/checks/dependencies.js';
-import { discoverChecks } from '../judge/checks/discover.js';
+import { discoverChecks, isTypeCheck } from '../judge/checks/discover.js';
+import { PACKAGE_TOOLS } from '../judge/checks/project.js';
+import { rulesOfCourt } from '../judge/door.js';
 import { Grader } from '../judge/evidence/grader.js';
+import { ATTRIBUTES } from '../judge/left-alone.js';
+import { readSuppressions } from '../judge/suppressions.js';
+import { Workspace } from '../judge/workspace.js';
+import { ConfigHomes } from '../lint/config-homes.js';
 import { Linter } from '../lint/linter.js';
+import { Reuse } from '../lint/reuse.js';
 import { shortHash } from '../system/hash.js';
+import { Memo } from '../system/memo.js';
 import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
+import { furnish, type Ground } from './furnish.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 
@@ -16,7 +26,8 @@ export const SHARE_FOR_CHECKS = 0.25;
 /** All that runs the repo's code or the model's. */
 export interface Toolchain {
   linter: Linter;
-  grader: Grader;
+  /** Empty, with the judge behind it. */
+  workspace: Workspace;
   checks: Checks;
   notes: string[];
   close(): Promise<unknown>;
@@ -34,46 +45,68 @@ export function openSandbox(
   ]);
 }
 
-/** Gives the clone, which is at `commit`, its dependencies, and starts the tools in their sandbox. */
+/** Furnishes the clone, and starts the tools in their sandbox. */
 export async function openToolchain(
-  { owner, progress }: SweepRequest,
-  repo: Repo,
-  commit: string,
-  tracked: string[],
+  request: SweepRequest,
+  repo: Pick<Repo, 'checkout' | 'clone' | 'settings'>,
+  ground: Ground,
+  draft: { lines?: number; declined?: ReadonlySet<string> } = {},
 ): Promise<Toolchain> {
-  const { checkout, clone, settings } = repo;
+  const { clone, settings } = repo;
   const { root } = clone;
-  const sandbox = openSandbox(owner, repo);
-  // git later runs in the clone with the token, so nothing confined may write to its config.
-  const gitDir = path.join(root, '.git');
-  const packageCache = path.join(owner.home.cache, `packages-${path.basename(root)}`);
-  const confineInstall = (): ReturnType<Sandbox['confine']> =>
-    sandbox.confine({ writable: [root, packageCache], readable: [gitDir], network: true });
-  const { key, linked } = await provideDependencies(
-    { checkout: checkout.root, root, tracked, packageCache, confineInstall },
-    (text) => progress('install', text),
-  );
-  // An install script may have written to tracked files.
-  await clone.reset(commit);
+  const { commit, tracked, files } = ground;
+  const { cache } = request.owner.home;
+  const sandbox = openSandbox(request.owner, repo);
+  const homes = new ConfigHomes(root, tracked);
+  const [{ projects, dependencies, notes }, attributes, entries] = await Promise.all([
+    furnish(request, repo, ground, homes, sandbox),
+    attributesOf(clone.git, files, ATTRIBUTES),
+    clone.entries(commit),
+  ]);
+  const installed = dependencies.map(({ key }) => key).join();
 
-  const confine = sandbox.confine({ writable: [root], readable: [gitDir, ...linked] });
-  const commands = settings.checks ?? discoverChecks(root, tracked);
+  // git later runs in the clone with the token, so nothing confined may write to its config.
+  const readable = [
+    path.join(root, '.git'),
+    ...PACKAGE_TOOLS.readable,
+    ...dependencies.flatMap(({ linked }) => linked),
+  ];
+  const confine = sandbox.confine({ writable: [root], readable });
+  const commands = settings.checks ?? discoverChecks(root, tracked, projects);
   const { minutes, minutesPerCheck } = settings.limits;
-  const tree = await clone.git.line(['rev-parse', `${commit}^{tree}`]);
+  const baseline = shortHash([[...entries], installed, notes, commands, process.version, sandbox.missing], 24);
   const checks = new Checks({
     root,
     commands,
     confine,
     timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000,
-    cacheFile: path.join(
-      owner.home.cache,
-      `checks-v1-${shortHash([tree, key, commands, process.version, sandbox.missing], 24)}.json`,
-    ),
+    cacheFile: path.join(cache, `checks-v1-${baseline}.json`),
     restore: () => clone.reset(commit),
   });
-  const linter = await Linter.open(root, tracked, settings.rules, confine);
-  const grader = new Grader(sandbox.confine({}));
+
+  const memo = new Memo(path.join(cache, `memo-${path.basename(root)}`));
+  const linter = new Linter({
+    root,
+    homes,
+    rules: settings.rules,
+    confine,
+    reuse: new Reuse(memo, entries, installed),
+  });
+  const grader = new Grader(sandbox.confine({}), memo);
+  const court = {
+    ...rulesOfCourt(settings),
+    linter,
+    grader,
+    budget: new LineBudget(settings.limits, draft.lines),
+    typesAreChecked: commands.some(isTypeCheck),
+    declined: draft.declined ?? new Set<string>(),
+  };
+  const workspace = new Workspace(root, court, { suppressions: readSuppressions(root, tracked), attributes, memo });
   const advice = settings.sandbox === 'off' ? '' : ` ${HOW_TO_GET_A_SANDBOX}`;
-  const notes = sandbox.missing ? [`The repo's code ran unconfined, because ${sandbox.missing}.${advice}`] : [];
-  return { linter, grader, checks, notes, close: () => Promise.all([linter.close(), grader.close()]) };
+  if (sandbox.missing) notes.push(`The repo's code ran unconfined, because ${sandbox.missing}.${advice}`);
+  const close = async (): Promise<void> => {
+    await Promise.all([linter.close(), grader.close()]);
+    memo.save();
+  };
+  return { linter, workspace, checks, notes, close };
 }

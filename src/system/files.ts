@@ -6,6 +6,12 @@ export function isInside(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder.replace(/\/?$/, '/'));
 }
 
+/** The folders around a path within a repo, innermost first. The last is `.`. */
+export function foldersAbove(file: string): string[] {
+  const folder = path.posix.dirname(file);
+  return folder === '.' ? [folder] : [folder, ...foldersAbove(folder)];
+}
+
 export function readIfThere(file: string): string | undefined {
   try {
     return new TextDecoder().decode(readFileSync(file));

@@ -15,25 +15,61 @@ export interface WorkerOptions {
   timeoutMs: number;
 }
 
+const ENDED = 'the process ended before it answered';
+
 type Reply<Result> = { nightmend: true; result: Result } | { nightmend: true; error: string };
 
-/** A long-lived child that answers one request at a time. After a crash or a timeout, the next request starts a new one. */
+interface Waiting<Request, Result> {
+  request: Request;
+  resolve(result: Result): void;
+  reject(error: Error): void;
+}
+
+/**
+ * A long-lived child that answers requests in order. They are sent at once, so that it need not wait for us between two.
+ * A crash or a timeout fails the one request, and a new child gets the rest.
+ */
 export class Worker<Request extends object, Result> {
   private child: ChildProcess | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly waiting: Waiting<Request, Result>[] = [];
+  private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: WorkerOptions) {}
 
   ask(request: Request): Promise<Result> {
-    const answer = this.queue.then(() => this.exchange(request));
-    this.queue = answer.catch(() => undefined);
-    return answer;
+    return new Promise((resolve, reject) => {
+      if (this.waiting.push({ request, resolve, reject }) === 1) this.watch();
+      this.send(request);
+    });
   }
 
   async close(): Promise<void> {
     const { child } = this;
     this.child = undefined;
+    for (const { reject } of this.waiting.splice(0)) reject(new Error(ENDED));
+    this.watch();
     if (child?.kill('SIGKILL')) await once(child, 'exit');
+  }
+
+  private send(request: Request): void {
+    // A child that is gone says so by its exit.
+    (this.child ??= this.start()).send(request, () => undefined);
+  }
+
+  /** Gives the oldest request its time. */
+  private watch(): void {
+    const { timeoutMs } = this.options;
+    clearTimeout(this.timer);
+    if (this.waiting.length > 0)
+      this.timer = setTimeout(() => this.abandon(`no answer in ${timeoutMs / 1000} s`), timeoutMs);
+  }
+
+  private abandon(why: string): void {
+    this.child?.kill('SIGKILL');
+    this.child = undefined;
+    this.waiting.shift()?.reject(new Error(why));
+    this.watch();
+    for (const { request } of this.waiting) this.send(request);
   }
 
   private start(): ChildProcess {
@@ -41,50 +77,37 @@ export class Worker<Request extends object, Result> {
     const [program, ...args] = confine([process.execPath, ...execArgv, ownFile(script)]);
     const child = spawn(program!, args, { cwd, env, stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
     const kill = (): boolean => child.kill('SIGKILL');
-    process.once('exit', kill);
-    child.once('exit', () => {
+    const onEnd = (): void => {
       process.off('exit', kill);
-      if (this.child === child) this.child = undefined;
-    });
-    return child;
-  }
-
-  private exchange(request: Request): Promise<Result> {
-    const child = (this.child ??= this.start());
-    return new Promise((resolve, reject) => {
-      const finish = (): void => {
-        clearTimeout(timer);
-        child.off('message', onMessage).off('exit', onExit).off('error', onExit);
-      };
-      const abandon = (why: string): void => {
-        finish();
-        this.child = undefined;
-        child.kill('SIGKILL');
-        reject(new Error(why));
-      };
-      const onExit = (): void => abandon('the process ended before it answered');
-      const onMessage = (reply: Reply<Result> | null): void => {
+      if (this.child === child) this.abandon(ENDED);
+    };
+    process.once('exit', kill);
+    return child
+      .on('exit', onEnd)
+      .on('error', onEnd)
+      .on('message', (reply: Reply<Result> | null) => {
         // The repo's code shares this channel, and some libraries announce themselves on it.
-        if (!reply?.nightmend) return;
-        finish();
-        if ('error' in reply) reject(new Error(mask(reply.error)));
-        else resolve(reply.result);
-      };
-      const { timeoutMs } = this.options;
-      const timer = setTimeout(() => abandon(`no answer in ${timeoutMs / 1000} s`), timeoutMs);
-      child.on('message', onMessage).on('exit', onExit).on('error', onExit);
-      child.send(request);
-    });
+        if (!reply?.nightmend || this.child !== child) return;
+        const asked = this.waiting.shift();
+        this.watch();
+        if ('error' in reply) asked?.reject(new Error(mask(reply.error)));
+        else asked?.resolve(reply.result);
+      });
   }
 }
 
 /** The child's side of a `Worker`. */
 export function serve<Request, Result>(handle: (request: Request) => Promise<Result>): void {
   process.on('disconnect', () => process.exit());
+  let queue: Promise<unknown> = Promise.resolve();
   process.on('message', (request) => {
-    handle(request as Request).then(
-      (result) => process.send?.({ nightmend: true, result }),
-      (error: unknown) => process.send?.({ nightmend: true, error: messageOf(error) }),
-    );
+    queue = queue
+      .then(() => handle(request as Request))
+      .then(
+        (result): Reply<Result> => ({ nightmend: true, result }),
+        (error: unknown): Reply<Result> => ({ nightmend: true, error: messageOf(error) }),
+      )
+      // An answer that is still on its way when the next request hangs would get the blame.
+      .then((reply) => new Promise((resolve) => process.send?.(reply, resolve)));
   });
 }

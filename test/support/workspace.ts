@@ -7,6 +7,7 @@ import { LineBudget } from '../../src/judge/budget.js';
 import { editAround } from '../../src/judge/edits.js';
 import { Grader } from '../../src/judge/evidence/grader.js';
 import { Workspace } from '../../src/judge/workspace.js';
+import { ConfigHomes } from '../../src/lint/config-homes.js';
 import { Linter } from '../../src/lint/linter.js';
 import { Deadline } from '../../src/system/deadline.js';
 import { PROJECT, writeFiles } from './git.js';
@@ -28,7 +29,7 @@ export function useWorkspaces({ prettier = false } = {}) {
     writeFiles(root, { 'eslint.config.mjs': CONFIG, 'node_modules/.keep': '' });
     for (const name of ['typescript-eslint', ...(prettier ? ['prettier'] : [])])
       fs.symlinkSync(path.join(PROJECT, 'node_modules', name), path.join(root, 'node_modules', name));
-    linter = await Linter.open(root, ['eslint.config.mjs'], {});
+    linter = new Linter({ root, homes: new ConfigHomes(root, ['eslint.config.mjs']), rules: {} });
     grader = new Grader();
   });
   afterAll(async () => {

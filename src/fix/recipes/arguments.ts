@@ -1,6 +1,5 @@
 import { lastName, nodesIn, spanOf, type FunctionNode, type Node } from '../../lint/ast.js';
 import { namesInScope } from '../../lint/scope.js';
-import { isTypeScript } from '../../lint/source.js';
 import { inParentheses, operand, removeLine, replace, type Recipe } from './site.js';
 
 const REST_NAMES = ['args', 'callArgs', 'params'];
@@ -61,7 +60,7 @@ export const restParameter: Recipe = (site) => {
   if (!name) return [];
   const changes = isAlias ? [removeLine(site, spanOf(alias.parent))] : uses.map((use) => replace(use.node, name));
 
-  const rest = `...${name}${isTypeScript(source.file) ? ': unknown[]' : ''}`;
+  const rest = `...${name}${source.isTyped ? ': unknown[]' : ''}`;
   const last = params.at(-1);
   if (last) return [[{ start: last.range[1], end: last.range[1], text: `, ${rest}` }, ...changes]];
   const head = source.program.tokens.filter(

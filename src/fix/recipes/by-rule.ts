@@ -30,6 +30,10 @@ export function bareRule(ruleId: string): string {
   return ruleId.slice(ruleId.lastIndexOf('/') + 1);
 }
 
-export function recipeFor(ruleId: string): Recipe | undefined {
-  return Object.hasOwn(RECIPES, bareRule(ruleId)) ? RECIPES[bareRule(ruleId)] : undefined;
+/** The others remove or add names, which outside a function other code can see. */
+const FOR_TOP_LEVEL = [blockScoped, expressionToStatement, strictNullCheck];
+
+export function recipeFor(ruleId: string, atTopLevel = false): Recipe | undefined {
+  const recipe = Object.hasOwn(RECIPES, bareRule(ruleId)) ? RECIPES[bareRule(ruleId)] : undefined;
+  return recipe && (!atTopLevel || FOR_TOP_LEVEL.includes(recipe)) ? recipe : undefined;
 }

@@ -1,5 +1,4 @@
 import type { Node } from '../../lint/ast.js';
-import { isTypeScript } from '../../lint/source.js';
 import { inParentheses, isParenthesised, leaveToAPerson, operand, replace, textOf, type Recipe } from './site.js';
 
 function isNothing(node: Node): boolean {
@@ -25,8 +24,7 @@ export const strictNullCheck: Recipe = (site) => {
   const isEqual = node.operator === '==';
 
   // The file shows which syntax its runtime has.
-  const isModern =
-    isTypeScript(source.file) || source.program.tokens.some((token) => ['??', '?.'].includes(token.value));
+  const isModern = source.isTyped || source.program.tokens.some((token) => ['??', '?.'].includes(token.value));
   if (isModern && parent.type === 'ConditionalExpression' && parent.test === node) {
     const [fallback, kept] = isEqual ? [parent.consequent, parent.alternate] : [parent.alternate, parent.consequent];
     if (textOf(site, kept) === name) return [[replace(parent, `${name} ?? ${operand(site, fallback, '??')}`)]];

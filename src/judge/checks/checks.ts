@@ -6,7 +6,7 @@ import { writeWhole } from '../../system/files.js';
 import type { Confine } from '../../system/sandbox.js';
 import { surplus } from '../change.js';
 import { checkPath } from './discover.js';
-import { readJson } from './project.js';
+import { PACKAGE_TOOLS, readJson } from './project.js';
 
 export interface CheckSite {
   root: string;
@@ -75,7 +75,7 @@ export class Checks {
             cwd: root,
             timeoutMs,
             confine,
-            env: { PATH: checkPath(root, process.env.PATH), CI: 'true' },
+            env: { ...PACKAGE_TOOLS.env, PATH: checkPath(root, process.env.PATH), CI: 'true' },
           }),
         );
     } finally {

@@ -9,13 +9,15 @@ import { isInside, readIfThere, writeWhole } from '../../system/files.js';
 import { shortHash } from '../../system/hash.js';
 import { parseJson } from '../../system/json.js';
 import { packageHome, type Confine } from '../../system/sandbox.js';
-import { packageToolOf, readJson, type Manifest } from './project.js';
+import { PACKAGE_TOOLS, packageToolOf, readJson, type Manifest } from './project.js';
 
 export interface DependencySite {
   /** The owner's checkout, which is only read. */
   checkout: string;
   root: string;
-  tracked: string[];
+  /** The project's folder, and those of the packages that it installs for. */
+  project: string;
+  folders: string[];
   /** The package tool's cache, since a confined install has no home folder. */
   packageCache: string;
   confineInstall(): Confine;
@@ -26,10 +28,11 @@ export interface Dependencies {
   key: string;
   /** Folders elsewhere on this machine that `node_modules` links to. */
   linked: string[];
+  /** They were installed just now, by scripts that may have written to tracked files. */
+  isFresh?: boolean;
 }
 
 const INSTALL_TIMEOUT_MS = 30 * 60_000;
-const STAMP = '.git/nightmend-dependencies';
 
 /** Copies a tree. A link into the checkout, such as a workspace package's, is pointed at the clone so that checks test the clone. */
 async function copyTree(from: string, to: string, moves: [string, string][], linked: Set<string>): Promise<void> {
@@ -54,7 +57,8 @@ function installedVersions(folder: string, names: string[]): (string | undefined
 
 /** Whether the checkout's packages are the ones that the swept commit asks for. It may be on another branch, or behind. */
 function checkoutFits(
-  { checkout, root }: DependencySite,
+  checkout: string,
+  root: string,
   wanted: Record<string, string>,
   lockfile: string | undefined,
 ): boolean {
@@ -72,7 +76,7 @@ function checkoutFits(
 }
 
 async function installAfresh(
-  { checkout, root, packageCache, confineInstall }: DependencySite,
+  { checkout, root, project, packageCache, confineInstall }: DependencySite,
   command: string,
 ): Promise<void> {
   // Install scripts get the owner's registry and proxy, and none of the credentials.
@@ -83,49 +87,47 @@ async function installAfresh(
   writeWhole(userconfig, npmrc.join('\n'));
   const caches = { npm_config_cache: 'npm', npm_config_store_dir: 'pnpm', YARN_CACHE_FOLDER: 'yarn' };
   const env = {
+    ...PACKAGE_TOOLS.env,
     CI: 'true',
+    YARN_ENABLE_GLOBAL_CACHE: 'false',
     npm_config_userconfig: userconfig,
     ...Object.fromEntries(Object.entries(caches).map(([name, folder]) => [name, path.join(packageCache, folder)])),
   };
   const { ok, output } = await runCommand(command, {
-    cwd: root,
+    cwd: path.join(root, project),
     timeoutMs: INSTALL_TIMEOUT_MS,
     env,
     confine: confineInstall(),
   });
   if (ok) return;
-  const remedy = `Install the base branch's dependencies in ${checkout}; nightmend then copies them from there.`;
+  const remedy = `Install the base branch's dependencies in ${path.join(checkout, project)}; nightmend then copies them from there.`;
   throw new RunError('install', `Installing the repo's dependencies failed:\n${lastLines(output, 8)}`, remedy);
 }
 
-/** Gives the clone its `node_modules`, unless it has the right ones. */
+/** Gives one project of the clone its `node_modules`, unless it has the right ones. */
 export async function provideDependencies(
   site: DependencySite,
   announce: (text: string) => void,
 ): Promise<Dependencies> {
-  const { checkout, root, tracked } = site;
-  const manifest = readJson<Manifest>(root, 'package.json') ?? {};
+  const { checkout, root, project, folders } = site;
+  const [theirs, ours] = [path.join(checkout, project), path.join(root, project)];
+  const manifest = readJson<Manifest>(ours, 'package.json') ?? {};
   const wanted = { ...manifest.dependencies, ...manifest.devDependencies };
-  const { lockfile, install } = packageToolOf(root);
-  const folders = [
-    ...new Set(['.', ...tracked.filter((file) => path.basename(file) === 'package.json').map(path.dirname)]),
-  ].filter(
-    (folder) =>
-      !folder.includes('node_modules') &&
-      !tracked.some((file) => file.startsWith(`${path.join(folder, 'node_modules')}/`)),
-  );
-  const fits = checkoutFits(site, wanted, lockfile);
-  const lock = lockfile && readIfThere(path.join(root, lockfile));
+  const { lockfile, install } = packageToolOf(ours);
+  const fits = checkoutFits(theirs, ours, wanted, lockfile);
+  const lock = lockfile && readIfThere(path.join(ours, lockfile));
   const copied = fits && [
-    await readdir(path.join(checkout, 'node_modules')),
-    installedVersions(checkout, Object.keys(wanted)),
+    await readdir(path.join(theirs, 'node_modules')),
+    installedVersions(theirs, Object.keys(wanted)),
   ];
   const key = shortHash([process.versions.modules, wanted, lock, folders, copied], 32);
-  const stamp = parseJson(readIfThere(path.join(root, STAMP)) ?? '') as Dependencies | undefined;
-  if (stamp?.key === key) return stamp;
+  const stampFile = path.join(root, '.git', `nightmend-dependencies-${shortHash(project)}`);
+  const stamp = parseJson(readIfThere(stampFile) ?? '') as Dependencies | undefined;
+  const needsSome = Boolean(Object.keys(wanted).length > 0 || manifest.workspaces || lockfile === 'pnpm-lock.yaml');
+  if (stamp?.key === key && (!needsSome || existsSync(path.join(ours, 'node_modules')))) return stamp;
   const linked = new Set<string>();
 
-  await rm(path.join(root, STAMP), { force: true });
+  await rm(stampFile, { force: true });
   for (const folder of folders) await rm(path.join(root, folder, 'node_modules'), { recursive: true, force: true });
   if (fits) {
     announce("copying the checkout's node_modules");
@@ -137,14 +139,11 @@ export async function provideDependencies(
       ]),
     );
     for (const [from, to] of moves) await copyTree(from, to, [...moves, [checkout, root]], linked);
-  } else if (
-    folders.includes('.') &&
-    (Object.keys(wanted).length > 0 || manifest.workspaces || lockfile === 'pnpm-lock.yaml')
-  ) {
+  } else if (needsSome && folders.includes(project)) {
     announce('installing dependencies');
     await installAfresh(site, install);
   }
   const dependencies = { key, linked: [...linked] };
-  writeWhole(path.join(root, STAMP), JSON.stringify(dependencies));
-  return dependencies;
+  writeWhole(stampFile, JSON.stringify(dependencies));
+  return { ...dependencies, isFresh: !fits && needsSome };
 }

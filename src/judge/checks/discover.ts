@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { isTypeScript } from '../../lint/source.js';
+import { quoteForShell } from '../../system/command.js';
 import { writeWhole } from '../../system/files.js';
-import { packageToolOf, readJson, type Manifest } from './project.js';
+import { membersOf, packageToolOf, readJson, type Manifest } from './project.js';
 
 const OWN_TSCONFIG = '.git/nightmend-tsconfig.json';
 const TYPE_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'types', 'tsc'];
@@ -15,7 +16,14 @@ export function checkPath(root: string, inherited: string | undefined): string {
     'bin',
   );
   const hasTsc = existsSync(path.join(root, 'node_modules/.bin/tsc'));
-  return [path.join(root, 'node_modules/.bin'), path.dirname(process.execPath), inherited, !hasTsc && ownTypeScript]
+  // The relative one serves a check that starts with `cd`.
+  return [
+    'node_modules/.bin',
+    path.join(root, 'node_modules/.bin'),
+    path.dirname(process.execPath),
+    inherited,
+    !hasTsc && ownTypeScript,
+  ]
     .filter(Boolean)
     .join(path.delimiter);
 }
@@ -25,13 +33,11 @@ export function isTypeCheck(command: string): boolean {
 }
 
 /** TypeScript without a tsconfig.json is still checked, by general settings. Only errors that a fix adds count. */
-function typeCommand(root: string, tracked: string[]): string | undefined {
-  const tsconfig = readJson<{ references?: unknown[] }>(root, 'tsconfig.json');
-  if (tsconfig) return tsconfig.references?.length ? 'tsc --build' : 'tsc --noEmit';
+function generalTypeCheck(root: string, tracked: string[]): string[] {
   const files = tracked
     .filter((file) => isTypeScript(file) && !file.includes('node_modules/'))
     .map((file) => `../${file}`);
-  if (files.every((file) => /[.-]d\.[cm]?ts$/.test(file))) return undefined;
+  if (files.every((file) => /[.-]d\.[cm]?ts$/.test(file))) return [];
   const compilerOptions = {
     strict: true,
     skipLibCheck: true,
@@ -41,17 +47,47 @@ function typeCommand(root: string, tracked: string[]): string | undefined {
     jsx: 'preserve',
   };
   writeWhole(path.join(root, OWN_TSCONFIG), JSON.stringify({ compilerOptions, files }));
-  return `tsc --noEmit -p ${OWN_TSCONFIG}`;
+  return [`tsc --noEmit -p ${OWN_TSCONFIG}`];
 }
 
-/** Build, types and tests, as far as the repo has them. Its lint script is left out, because some rewrite files. */
-export function discoverChecks(root: string, tracked: string[]): string[] {
-  const { scripts = {} } = readJson<Manifest>(root, 'package.json') ?? {};
-  const { name } = packageToolOf(root);
+type Kind = 'build' | 'types' | 'test';
+
+/** One package's checks, each as a command to run in the repo's root. */
+function checksIn(root: string, folder: string, tool: string): Partial<Record<Kind, string>> {
+  const { scripts = {}, devDependencies = {} } = readJson<Manifest>(root, folder, 'package.json') ?? {};
   const typeScript = TYPE_SCRIPTS.find((script) => scripts[script] && !/\s(-w|--watch)\b/.test(scripts[script]));
-  const types = typeScript ? `${name} run ${typeScript}` : typeCommand(root, tracked);
-  const hasTests = scripts.test && !scripts.test.includes('no test specified');
-  return [scripts.build && `${name} run build`, types, hasTests && `${name} test`].filter(
-    (command): command is string => Boolean(command),
-  );
+  const tsconfig = readJson<{ references?: unknown[] }>(root, folder, 'tsconfig.json');
+  const tsc = `${devDependencies['vue-tsc'] ? 'vue-tsc' : 'tsc'} ${tsconfig?.references?.length ? '--build' : '--noEmit'}`;
+  const inFolder = (command: string): string =>
+    folder === '.'
+      ? command
+      : `cd ${/^\w[\w./@-]*$/.test(folder) ? folder : quoteForShell(`./${folder}`)} && ${command}`;
+  return {
+    build: scripts.build && inFolder(`${tool} run build`),
+    types: typeScript ? inFolder(`${tool} run ${typeScript}`) : tsconfig && inFolder(tsc),
+    test: scripts.test && !scripts.test.includes('no test specified') ? inFolder(`${tool} test`) : undefined,
+  };
+}
+
+/** npm runs the scripts where the repo's own tool is not on this machine. */
+function scriptRunner(folder: string): string {
+  const { name } = packageToolOf(folder);
+  return (process.env.PATH ?? '').split(path.delimiter).some((place) => existsSync(path.join(place, name)))
+    ? name
+    : 'npm';
+}
+
+/**
+ * Build, types and tests, as far as these projects have them. Where a workspace's root lacks one, its packages' stand in.
+ * The lint script is left out, because some rewrite files.
+ */
+export function discoverChecks(root: string, tracked: string[], projects: string[]): string[] {
+  const found = projects.map((project) => {
+    const tool = scriptRunner(path.join(root, project));
+    return [project, ...membersOf(root, project, tracked)].map((folder) => checksIn(root, folder, tool));
+  });
+  const all = (kind: Kind): string[] =>
+    found.flatMap(([own, ...members]) => (own![kind] ? [own![kind]] : members.flatMap((member) => member[kind] || [])));
+  const types = all('types');
+  return [...all('build'), ...(types.length > 0 ? types : generalTypeCheck(root, tracked)), ...all('test')];
 }

@@ -2,10 +2,11 @@ import { isFunction, nodesIn } from '../../lint/ast.js';
 import { measureFunctions } from '../../lint/functions.js';
 import { parseJavaScript } from '../../lint/source.js';
 import { messageOf } from '../../system/errors.js';
-import { shortHash } from '../../system/hash.js';
+import { Memo } from '../../system/memo.js';
 import type { Confine } from '../../system/sandbox.js';
 import { Worker } from '../../system/worker.js';
 import type { Change } from '../change.js';
+import { changedStatements } from './changed-statements.js';
 import { collectHints } from './hints.js';
 import { minifyAlike } from './minify.js';
 import { meaningOf, patternsIn } from './patterns.js';
@@ -44,10 +45,12 @@ function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolea
 
 /** Says how far the two versions of a function can be shown to do the same. They run in a confined child. */
 export class Grader {
-  private readonly known = new Map<string, Grade>();
   private readonly worker: Worker<Comparison, Grade>;
 
-  constructor(confine?: Confine) {
+  constructor(
+    confine?: Confine,
+    private readonly memo = new Memo(),
+  ) {
     this.worker = new Worker({
       script: 'dist/src/judge/evidence/child.js',
       // The sandbox's own program is found by PATH.
@@ -59,20 +62,18 @@ export class Grader {
   }
 
   /** `thorough` is for code that a model wrote, where the change can be anything. */
-  async grade(change: Change, thorough = false): Promise<Grade> {
-    const { before, after } = change;
-    const key = shortHash(
-      [thorough, before.source.file, before.fn.id, before.source.slice(before.fn), after.source.slice(after.fn)],
-      32,
-    );
-    const grade =
-      this.known.get(key) ??
-      (await this.gradeAfresh(change, thorough).catch((error): Grade => ({
-        kind: 'unknown',
-        why: messageOf(error).split('\n').at(-1)!,
-      })));
-    this.known.set(key, grade);
-    return grade;
+  async grade(given: Change, thorough = false): Promise<Grade> {
+    try {
+      const change = given.before.fn === given.before.source.topLevel ? changedStatements(given) : given;
+      const sides = [change.before, change.after].map((version) => {
+        const { source, fn } = version;
+        return [source.language, fn.name, source.slice(fn.whole), isStrict(version), builtInsOf(version)];
+      });
+      const { known, keep } = this.memo.at<Grade>('grade', thorough, sides);
+      return known ?? keep(await this.gradeAfresh(change, thorough));
+    } catch (error) {
+      return { kind: 'unknown', why: messageOf(error).split('\n').at(-1)! };
+    }
   }
 
   private async gradeAfresh(change: Change, thorough: boolean): Promise<Grade> {

@@ -3,7 +3,6 @@ import globals from 'globals';
 import { contains, isFunction, lastName, nodesIn, spanOf, type Node } from '../../lint/ast.js';
 import { isMethod } from '../../lint/functions.js';
 import { outerReferences } from '../../lint/scope.js';
-import { isTypeScript } from '../../lint/source.js';
 import type { Version } from '../change.js';
 import { applyEdits, shift, type Edit } from '../edits.js';
 
@@ -77,7 +76,7 @@ export async function standalone({ source, fn }: Version): Promise<string> {
     edits.map((edit) => shift(edit, -fn.start)),
   );
   const { code } = await transform(`__subject(function () { return (${head}${text}); });`, {
-    loader: isTypeScript(source.file) ? (source.file.endsWith('x') ? 'tsx' : 'ts') : 'jsx',
+    loader: source.language,
     target: 'node20',
     jsxFactory: '__jsx',
     jsxFragment: '__fragment',
@@ -108,7 +107,7 @@ export function isStrict({ source, fn }: Version): boolean {
   const opensStrictly = (body: Node[]): boolean =>
     body.some((statement) => statement.type === 'ExpressionStatement' && statement.directive === 'use strict');
   return (
-    /\.m[jt]s$/.test(source.file) ||
+    /\.(m[jt]s|vue)$/.test(source.file) ||
     ancestorsOf(fn.node).some((node) => {
       if (node.type === 'Program')
         return opensStrictly(node.body) || node.body.some(({ type }) => /^(Import|Export)/.test(type));

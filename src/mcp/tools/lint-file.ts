@@ -25,7 +25,7 @@ export const lintFileTool = defineTool({
     const { source, findings } = workspace.use(file.file).state;
     const listed = findings.slice(0, MOST_FINDINGS).map((finding) => {
       const { line, ruleId, message, fn } = finding;
-      const fence = fenceOfFinding(source, finding, workspace.court.threshold).kind;
+      const fence = fenceOfFinding(source, finding, { threshold: workspace.court.threshold }).kind;
       return {
         line,
         ruleId,

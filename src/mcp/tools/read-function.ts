@@ -6,7 +6,6 @@ import { candidatesFor } from '../../fix/without-model.js';
 import { closedFence, fenceAround } from '../../judge/fence.js';
 import { lineAround } from '../../lint/lines.js';
 import { outerReferences, variablesIn } from '../../lint/scope.js';
-import { isTypeScript } from '../../lint/source.js';
 import { findFunction, hashOf, Id, idOf, type Found } from '../functions.js';
 import { answer, defineTool, fenced, type Toolbox } from '../tool.js';
 
@@ -68,10 +67,7 @@ export const readFunctionTool = defineTool({
       ...outerReferences(source, fn).map(({ identifier }) => identifier.name),
     ]);
     const brief = [
-      fenced(
-        code.length > LONGEST_SHOWN ? `${code.slice(0, LONGEST_SHOWN)}\n…` : code,
-        isTypeScript(source.file) ? 'ts' : 'js',
-      ),
+      fenced(code.length > LONGEST_SHOWN ? `${code.slice(0, LONGEST_SHOWN)}\n…` : code, source.isTyped ? 'ts' : 'js'),
       ...findings
         .slice(0, 10)
         .map(
@@ -82,7 +78,7 @@ export const readFunctionTool = defineTool({
     ].join('\n');
 
     const { threshold } = toolbox.workspace.court;
-    const fence = fenceAround(source, fn, threshold);
+    const fence = fenceAround(source, fn, { threshold });
     const step = fence.kind === 'open' ? stepFor(found, toolbox) : undefined;
     const reading = {
       id: idOf(source, fn),

@@ -1,0 +1,31 @@
+import type { Git } from './git.js';
+
+/** The tracked files whose line ends git changes on checkout, each with those that it stores: `lf` or `mixed`. */
+export async function convertedLineEnds(git: Git): Promise<Map<string, string>> {
+  const rows = await git
+    .with({ env: { GIT_LITERAL_PATHSPECS: '0' } })
+    .list(['ls-files', '--eol', '-z', '--', ':(attr:eol=crlf)']);
+  const parsed = rows.map((row) => /^i\/(\S*)\s+w\/(\S*)[^\t]*\t([^]*)/.exec(row)!);
+  return new Map(parsed.filter(([, stored, shown]) => stored !== shown).map(([, stored, , file]) => [file!, stored!]));
+}
+
+/** What .gitattributes says of these files. `mixed-line-ends` marks one whose stored bytes the checkout no longer tells. */
+export async function attributesOf(
+  git: Git,
+  files: string[],
+  names: string[],
+): Promise<Map<string, Record<string, string>>> {
+  const [output, converted] = await Promise.all([
+    git.output(['check-attr', '-z', '--stdin', ...names], [...files, ''].join('\0')),
+    convertedLineEnds(git),
+  ]);
+  const attributes = new Map(
+    files.map((file): [string, Record<string, string>] => [
+      file,
+      converted.get(file) === 'mixed' ? { 'mixed-line-ends': 'set' } : {},
+    ]),
+  );
+  for (const [, file, name, value] of output.matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g))
+    if (value !== 'unspecified') attributes.get(file!)![name!] = value!;
+  return attributes;
+}

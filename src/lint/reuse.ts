@@ -1,0 +1,40 @@
+import { shortHash } from '../system/hash.js';
+import type { Memo } from '../system/memo.js';
+import type { LintReply, LintRequest } from './protocol.js';
+
+/** What ESLint, Prettier and their plugins read without loading it as code. */
+const SETTINGS =
+  /(^|\/)(\.[^/]+|[^/]*(eslint|prettier)[^/]*|package\.(json|yaml)|[jt]sconfig[^/]*\.json|[^/]*\.config\.\w+|browserslist)$/i;
+const NOT_SETTINGS = /eslint-suppressions\.json$/;
+
+/** Lint results from earlier nights, which hold while the file, the config, the tools and what the rules see are the same. */
+export class Reuse {
+  private readonly settings: string;
+  private readonly stamps = new Map<string, string>();
+
+  /** `blobs` has the content hash of every tracked file, and `dependencies` changes with the installed packages. */
+  constructor(
+    private readonly memo: Memo,
+    private readonly blobs: ReadonlyMap<string, { mode: string; sha: string }>,
+    dependencies: string,
+  ) {
+    const settings = [...blobs].filter(
+      ([file, { mode }]) => mode === '160000' || (SETTINGS.test(file) && !NOT_SETTINGS.test(file)),
+    );
+    this.settings = shortHash([dependencies, settings, process.env.CI, process.env.NODE_ENV], 32);
+  }
+
+  private stampOf(sees: LintReply<unknown>['sees']): string {
+    const key = String(sees);
+    if (!this.stamps.has(key))
+      this.stamps.set(key, shortHash(sees === 'all' ? [...this.blobs] : sees.map((file) => this.blobs.get(file)), 32));
+    return this.stamps.get(key)!;
+  }
+
+  async answer<Result>(request: LintRequest, ask: () => Promise<LintReply<Result>>): Promise<Result> {
+    const { known, keep } = this.memo.at<LintReply<Result> & { stamp: string }>(this.settings, request);
+    if (known && known.stamp === this.stampOf(known.sees)) return known.result;
+    const reply = await ask();
+    return keep({ ...reply, stamp: this.stampOf(reply.sees) }).result;
+  }
+}

@@ -1,0 +1,57 @@
+import { readIfThere, writeWhole } from './files.js';
+import { shortHash } from './hash.js';
+import { parseJson } from './json.js';
+import { buildId } from './own-package.js';
+
+const KEY_LENGTH = 32;
+const MOST_CHARACTERS = 80_000_000;
+
+/**
+ * Results of slow, repeatable work. A key must hold everything that its result depends on, but for nightmend's own code:
+ * a file that another build wrote counts as empty. Values stay JSON until they are asked for.
+ */
+export class Memo {
+  /** The longest unused first. */
+  private readonly entries = new Map<string, string>();
+  private characters = 0;
+  private changed = false;
+  private readonly header: string;
+
+  constructor(private readonly file?: string) {
+    this.header = file ? `nightmend-memo 1 ${buildId()}` : '';
+    const [header, ...lines] = ((file && readIfThere(file)) ?? '').split('\n');
+    if (header === this.header) for (const line of lines) this.keep(line.slice(0, KEY_LENGTH), line.slice(KEY_LENGTH));
+  }
+
+  private keep(id: string, json: string): void {
+    this.characters += json.length - (this.entries.get(id)?.length ?? 0);
+    this.entries.delete(id);
+    this.entries.set(id, json);
+    if (this.characters <= MOST_CHARACTERS) return;
+    for (const [oldest, { length }] of this.entries) {
+      this.entries.delete(oldest);
+      if ((this.characters -= length) <= MOST_CHARACTERS * 0.9) return;
+    }
+  }
+
+  /** The place of one key: what it holds, if anything, and how to fill it. */
+  at<Value>(...key: unknown[]): { known: Value | undefined; keep(value: Value): Value } {
+    const id = shortHash(key, KEY_LENGTH);
+    const json = this.entries.get(id);
+    if (json !== undefined) this.keep(id, json);
+    return {
+      known: json === undefined ? undefined : (parseJson(json) as Value | undefined),
+      keep: (value) => {
+        this.changed = true;
+        this.keep(id, JSON.stringify(value));
+        return value;
+      },
+    };
+  }
+
+  save(): void {
+    if (this.file && this.changed)
+      writeWhole(this.file, [this.header, ...Array.from(this.entries, ([id, json]) => id + json)].join('\n'));
+    this.changed = false;
+  }
+}
