@@ -1,18 +1,23 @@
+import type { Tool } from '@modelcontextprotocol/client';
 import type { ModelSettings } from '../config/schema.js';
 import { namingFor } from '../fix/naming.js';
+import { withoutSecrets } from '../judge/secrets-in-text.js';
 import { idOf } from '../mcp/functions.js';
 import type { Toolbox } from '../mcp/tool.js';
 import type { Reading } from '../mcp/tools/read-function.js';
 import { ModelClient } from '../model/client.js';
-import type { Endpoint } from '../model/find-model.js';
+import type { Endpoint, Role } from '../model/find-model.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
+import { CloudClient } from './cloud-client.js';
 import { DIALECTS, type Dialect } from './dialects.js';
 import { runTask, type Outcome, type Session } from './task.js';
 import { ToolClient } from './tool-client.js';
 
 const TASK_TIMEOUT_MS = 15 * 60_000;
+/** In characters. The fast model's, with its answer, fits a window of 4,096 tokens. */
+const LONGEST_FUNCTION: Record<Role, number> = { fast: 2400, strong: 8000, cloud: 8000 };
 
 /** A model with nightmend's tools, for one night. */
 export class Agent implements Session {
@@ -22,23 +27,45 @@ export class Agent implements Session {
     readonly audit: Log,
     private readonly toolbox: Toolbox,
     private readonly mode: string,
+    private readonly role: Role,
     /** What is left to try, best first. */
     private dialects: Dialect[],
   ) {}
 
-  static async start(endpoint: Endpoint, mode: ModelSettings['mode'], toolbox: Toolbox, audit: Log): Promise<Agent> {
-    const calling = endpoint.nativeTools === false ? [DIALECTS.json] : [DIALECTS.native, DIALECTS.json];
-    const dialects = { tools: calling, rewrite: [DIALECTS.rewrite], auto: [...calling, DIALECTS.rewrite] }[
-      mode ?? 'auto'
-    ];
-    return new Agent(
-      new ModelClient(endpoint),
-      await ToolClient.connect(toolbox, audit),
-      audit,
-      toolbox,
-      mode ?? 'auto',
-      dialects,
-    );
+  static async start(
+    endpoint: Endpoint,
+    given: ModelSettings['mode'],
+    toolbox: Toolbox,
+    audit: Log,
+    role: Role = 'fast',
+  ): Promise<Agent> {
+    const mode = given ?? 'auto';
+    const cloud = role === 'cloud' ? new CloudClient(endpoint, audit) : undefined;
+    const local = endpoint.nativeTools === false ? [DIALECTS.json] : [DIALECTS.native, DIALECTS.json];
+    const calling = cloud ? [DIALECTS.advice] : local;
+    const dialects = { tools: calling, rewrite: [DIALECTS.rewrite], auto: [...calling, DIALECTS.rewrite] }[mode];
+    const tools = await ToolClient.connect(toolbox, (entry) => {
+      const { caller, tool, arguments: args } = entry as Record<string, unknown>;
+      if (caller === 'model') cloud?.sent.reads.push(`${String(tool)} ${JSON.stringify(args)}`);
+      audit(entry);
+    });
+    return new Agent(cloud ?? new ModelClient(endpoint), tools, audit, toolbox, mode, role, dialects);
+  }
+
+  get callsNatively(): boolean {
+    return this.dialects.some(({ name }) => name === 'native' || name === 'advice');
+  }
+
+  get offered(): Tool[] {
+    return this.role === 'cloud' ? this.tools.readers : this.tools.tools;
+  }
+
+  async admits(id: string, code: string): Promise<boolean> {
+    if (!(this.model instanceof CloudClient)) return true;
+    if ((await withoutSecrets(code)) !== code) return false;
+    const { functions } = this.model.sent;
+    if (!functions.includes(id)) functions.push(id);
+    return true;
   }
 
   dialectFor({ step }: Reading): Dialect | undefined {
@@ -80,9 +107,14 @@ export class Agent implements Session {
     const finding = findings.find((candidate) => candidate.key === key);
     const fn = finding && (namingFor(source, finding)?.fn ?? finding.fn);
     if (!fn) return { kind: 'fixed' };
-    this.toolbox.focus = { file, key };
-    const feedback = workspace.refusals.get(key)?.detail;
-    return runTask(this, { functionId: idOf(source, fn), feedback, deadline: deadline.within(TASK_TIMEOUT_MS) });
+    this.toolbox.focus = { file, key, longest: LONGEST_FUNCTION[this.role] };
+    const earlier = workspace.refusals.get(key);
+    const feedback = earlier?.reason === 'model-unavailable' ? undefined : earlier?.detail;
+    return runTask(this, {
+      functionId: idOf(source, fn),
+      feedback,
+      deadline: deadline.within(TASK_TIMEOUT_MS),
+    }).finally(() => delete this.toolbox.focus);
   }
 
   async close(): Promise<void> {

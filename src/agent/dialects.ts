@@ -10,17 +10,18 @@ export interface Briefing extends Reading {
   tools: Tool[];
   /** What the repo asks of those who edit it. */
   houseRules: string;
+  /** The rules in force and the start of the file tree, for a model that can use more than the function. */
+  overview: string;
 }
 
 type Said = Extract<Reply, { kind: 'said' }>;
 
 /** One way to ask a model for an edit, and to read its answer. */
 export interface Dialect {
-  name: 'native' | 'json' | 'rewrite';
-  caller: 'model' | 'loop';
+  name: 'native' | 'json' | 'rewrite' | 'advice';
   opening(briefing: Briefing): Message[];
   options(briefing: Briefing, failures: number): Partial<ChatRequest>;
-  callIn(reply: Said, briefing: Briefing): ToolCall | undefined;
+  callIn(reply: Said, briefing: Briefing): (ToolCall & { byLoop?: true }) | undefined;
   /** The model's turn and the tool's result, for the next request. */
   exchange(reply: Said, call: ToolCall, result: string, turn: number): Message[];
 }
@@ -49,34 +50,50 @@ function writtenCall({ content }: Said, { tools }: Briefing): ToolCall | undefin
   );
 }
 
-const native: Dialect = {
-  name: 'native',
-  caller: 'model',
-  opening: (briefing) => [system(briefing, ' Call one tool at a time.'), { role: 'user', content: briefing.text }],
-  options: ({ tools }) => ({
+export function offering(tools: Tool[]): Partial<ChatRequest> {
+  return {
     tools: tools.map(({ name, description, inputSchema }) => ({
       type: 'function',
       function: { name, description, parameters: inputSchema },
     })),
-  }),
+  };
+}
+
+export function nativeExchange({ name, arguments: args }: ToolCall, result: string, turn: number): Message[] {
+  const id = `call${String(turn).padStart(5, '0')}`;
+  return [
+    {
+      role: 'assistant',
+      content: '',
+      tool_calls: [{ id, type: 'function', function: { name, arguments: JSON.stringify(args) } }],
+    },
+    { role: 'tool', tool_call_id: id, content: result },
+  ];
+}
+
+/** The schema shapes a reply but is not shown to the model, which hears of our own tools from their results. */
+function borrowedTools({ tools }: Briefing): string {
+  return tools
+    .filter(({ name }) => name.startsWith('mcp__'))
+    .map(({ name, description }) => `\nYou may first call ${name}: ${description}`)
+    .join('');
+}
+
+const native: Dialect = {
+  name: 'native',
+  opening: (briefing) => [
+    system(briefing, ` Call one tool at a time.\n${briefing.overview}`),
+    { role: 'user', content: briefing.text },
+  ],
+  options: ({ tools }) => offering(tools),
   // Of several calls only the first is made: the others were written without knowing its result.
   callIn: (reply, briefing) => reply.calls[0] ?? writtenCall(reply, briefing),
-  exchange: (_reply, { name, arguments: args }, result, turn) => {
-    const id = `call${String(turn).padStart(5, '0')}`;
-    return [
-      {
-        role: 'assistant',
-        content: '',
-        tool_calls: [{ id, type: 'function', function: { name, arguments: JSON.stringify(args) } }],
-      },
-      { role: 'tool', tool_call_id: id, content: result },
-    ];
-  },
+  exchange: (_reply, call, result, turn) => nativeExchange(call, result, turn),
 };
 
 /** Holds the call to a tool's schema, with what the task has already settled filled in, since a small model miscopies it. */
 function callSchema({ name, inputSchema }: Tool, { id, hash, step }: Briefing, failures: number): object {
-  const choices: Record<string, string[] | undefined> = { id: [id], hash: [hash] };
+  const choices: Record<string, string[] | undefined> = name.startsWith('mcp__') ? {} : { id: [id], hash: [hash] };
   // A small model repeats a name that was refused, so its second try is among the ideas.
   if (step?.tool === name && step.name)
     Object.assign(choices, { name: [step.name], newName: failures > 0 ? step.ideas : [] });
@@ -91,7 +108,7 @@ function callSchema({ name, inputSchema }: Tool, { id, hash, step }: Briefing, f
     type: 'object',
     properties: {
       tool: { type: 'string', enum: [name] },
-      arguments: { ...inputSchema, properties: Object.fromEntries(properties) },
+      arguments: { ...inputSchema, properties: Object.fromEntries(properties), additionalProperties: false },
     },
     required: ['tool', 'arguments'],
     additionalProperties: false,
@@ -100,9 +117,11 @@ function callSchema({ name, inputSchema }: Tool, { id, hash, step }: Briefing, f
 
 const json: Dialect = {
   name: 'json',
-  caller: 'model',
   opening: (briefing) => [
-    system(briefing, ' Answer with one tool call, as JSON with the keys "tool" and "arguments".'),
+    system(
+      briefing,
+      ` Answer with one tool call, as JSON with the keys "tool" and "arguments".${borrowedTools(briefing)}`,
+    ),
     { role: 'user', content: briefing.text },
   ],
   options: (briefing, failures) => {
@@ -132,7 +151,6 @@ function nameIn(content: string, oldName: string | undefined): string | undefine
 
 const rewrite: Dialect = {
   name: 'rewrite',
-  caller: 'loop',
   opening: (briefing) => {
     const { brief, step } = briefing;
     const question = step?.name
@@ -145,10 +163,22 @@ const rewrite: Dialect = {
     const code = /^(`{3,})[\w ]*\r?\n([^]*?)\s*^\1/m.exec(content)?.[2];
     const isName = step?.name !== undefined && !/[({]/.test(code ?? '');
     const newName = isName ? nameIn(code ?? content, step.name) : undefined;
-    if (step && newName) return { name: step.tool, arguments: { id, hash, name: step.name, newName } };
-    return code === undefined ? undefined : { name: 'replace_function', arguments: { id, hash, code } };
+    if (step && newName) return { name: step.tool, arguments: { id, hash, name: step.name, newName }, byLoop: true };
+    return code === undefined ? undefined : { name: 'replace_function', arguments: { id, hash, code }, byLoop: true };
   },
   exchange: plainExchange,
 };
 
-export const DIALECTS = { native, json, rewrite };
+/** For the cloud: it may look around with the tools that it is given, and answers in plain text. */
+const advice: Dialect = {
+  ...rewrite,
+  name: 'advice',
+  options: ({ tools }) => offering(tools),
+  callIn: (reply, briefing) =>
+    reply.calls.find((call) => briefing.tools.some(({ name }) => name === call.name)) ??
+    rewrite.callIn(reply, briefing),
+  exchange: (reply, call, result, turn) =>
+    reply.calls.includes(call) ? nativeExchange(call, result, turn) : plainExchange(reply, call, result),
+};
+
+export const DIALECTS = { native, json, rewrite, advice };

@@ -1,3 +1,4 @@
+import type { Tool } from '@modelcontextprotocol/client';
 import { Reading } from '../mcp/tools/read-function.js';
 import type { Message, ModelClient } from '../model/client.js';
 import { refuse, type Refusal } from '../result/reasons.js';
@@ -9,6 +10,7 @@ import type { ToolClient } from './tool-client.js';
 
 export const MOST_TOOL_CALLS = 8;
 const MOST_FAILED_ATTEMPTS = 3;
+const MOST_TREE_CHARACTERS = 300;
 /** No other answer from the model would change these. */
 const FINAL = new Set(['over-limit', 'declined', 'needs-decision']);
 
@@ -23,6 +25,10 @@ export interface Session {
   model: ModelClient;
   tools: ToolClient;
   audit: Log;
+  /** The tools that the model is offered. */
+  offered: Tool[];
+  /** False for code that this model must not see. */
+  admits(id: string, code: string): Promise<boolean>;
   dialectFor(reading: Reading): Dialect | undefined;
   giveUp(dialect: Dialect): void;
 }
@@ -72,7 +78,7 @@ async function converse(
       refusals.push(failed(reply.kind === 'garbled' ? `No usable reply: ${reply.why}.` : 'The reply held no edit.'));
       continue;
     }
-    const result = await tools.call(call, dialect.caller);
+    const result = await tools.call(call, call.byLoop ? 'loop' : 'model');
     calls += 1;
     if (result.data.written) return { kind: 'fixed' };
     if (result.refusal) refusals.push(result.refusal);
@@ -81,8 +87,7 @@ async function converse(
       call.name === briefing.step?.tool &&
       briefing.step.name &&
       result.refusal &&
-      result.refusal.reason !== 'unsafe-edit' &&
-      result.refusal.reason !== 'adds-finding';
+      !['unsafe-edit', 'adds-finding', 'breaks-policy'].includes(result.refusal.reason);
     if (isRecipesFault) return result.refusal!;
     if (FINAL.has(result.refusal?.reason ?? '')) break;
     messages.push(...dialect.exchange(reply, call, result.text, calls));
@@ -103,14 +108,20 @@ export async function runTask(session: Session, task: Task): Promise<Outcome> {
     );
   if (!reading.whole && !reading.step.name) return failed('The function is too long for the model to rewrite.');
 
+  if (!(await session.admits(reading.id, reading.brief)))
+    return failed('The function holds a secret, so it was not sent to the cloud.');
+
+  const { rules, tree, instructions } = session.tools.context;
+  const overview = `${rules}\nSome of the repo's files:\n${tree.slice(0, MOST_TREE_CHARACTERS).replace(/\n.*$/, '')}`;
+  const briefing = {
+    ...reading,
+    text: read.text,
+    tools: session.offered,
+    houseRules: houseRules(instructions),
+    overview,
+  };
   for (let dialect = session.dialectFor(reading); dialect; dialect = session.dialectFor(reading)) {
-    const { tools, instructions } = session.tools;
-    const outcome = await converse(
-      session,
-      dialect,
-      { ...reading, text: read.text, tools, houseRules: houseRules(instructions) },
-      task,
-    );
+    const outcome = await converse(session, dialect, briefing, task);
     if (outcome !== 'unsupported') return outcome;
     session.giveUp(dialect);
   }

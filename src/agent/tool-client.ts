@@ -1,5 +1,6 @@
 import { Client, InMemoryTransport, type Tool } from '@modelcontextprotocol/client';
-import { createServer, INSTRUCTIONS } from '../mcp/server.js';
+import { RESOURCES, uriOf, type Resource } from '../mcp/resources.js';
+import { serverFactory } from '../mcp/server.js';
 import type { Toolbox } from '../mcp/tool.js';
 import type { ToolCall } from '../model/reply.js';
 import type { Refusal } from '../result/reasons.js';
@@ -18,21 +19,26 @@ export class ToolClient {
   private constructor(
     private readonly client: Client,
     readonly tools: Tool[],
-    /** The repo's own instructions, loaded once. */
-    readonly instructions: string,
+    /** The server's resources, loaded once. */
+    readonly context: Record<Resource['name'], string>,
   ) {}
+
+  /** Our own tools that change and run nothing. */
+  get readers(): Tool[] {
+    return this.tools.filter(({ name, annotations }) => annotations?.readOnlyHint && !name.startsWith('mcp__'));
+  }
 
   static async connect(toolbox: Toolbox, audit: Log): Promise<ToolClient> {
     const [near, far] = InMemoryTransport.createLinkedPair();
-    await createServer(toolbox, audit).connect(far);
+    await serverFactory(toolbox, audit)().connect(far);
     const client = new Client({ name: 'nightmend-agent', version: VERSION });
     await client.connect(near);
-    const { contents } = await client.readResource({ uri: INSTRUCTIONS });
-    return new ToolClient(
-      client,
-      (await client.listTools()).tools,
-      contents.map((part) => ('text' in part ? part.text : '')).join(''),
-    );
+    const context = { rules: '', tree: '', instructions: '' };
+    for (const { name } of RESOURCES) {
+      const { contents } = await client.readResource({ uri: uriOf(name) });
+      context[name] = contents.map((part) => ('text' in part ? part.text : '')).join('');
+    }
+    return new ToolClient(client, (await client.listTools()).tools, context);
   }
 
   /** `caller` tells the audit log whether the model made the call, or the loop made it for the model. */

@@ -2,6 +2,8 @@ import path from 'node:path';
 import { saveRepo, saveToken } from '../config/edit-config.js';
 import type { Layer } from '../config/schema.js';
 import { loadOwnerConfig, type OwnerConfig } from '../config/settings.js';
+import { addToEditor } from '../day/editors.js';
+import { openWorkTree } from '../day/work-tree.js';
 import { readCheckout } from '../git/checkout.js';
 import { progressOn } from '../report/progress.js';
 import { count, groupBy } from '../report/text.js';
@@ -93,8 +95,16 @@ async function findWork(preview: Preview, yes: boolean | undefined, clear: () =>
   );
 }
 
-export async function init(dir: string, { yes }: { yes?: boolean }): Promise<void> {
+export async function init(dir: string, { yes, editor }: { yes?: boolean; editor?: string }): Promise<void> {
   const owner = loadOwnerConfig(process.env);
+  if (editor !== undefined) {
+    const file = addToEditor(
+      editor,
+      (await openWorkTree(dir, owner.home)).dir,
+      process.env.NIGHTMEND_HOME && owner.home.config,
+    );
+    return say('editor', `added the server to ${file}; its paths are this machine's`);
+  }
   const checkout = await readCheckout(dir);
   const { progress, clear } = progressOn(process.stderr);
   const settings = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {

@@ -1,11 +1,21 @@
 #!/usr/bin/env node
-import { Command, CommanderError, Option } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { describeFailure } from '../report/failure.js';
 import { asRunError } from '../system/errors.js';
 import { VERSION } from '../system/own-package.js';
 import { exitOnStopSignals } from '../system/signals.js';
 import type { EvalOptions } from './eval.js';
+import type { McpOptions } from './mcp.js';
+import type { ReviewOptions } from './review.js';
 import type { RunOptions } from './run.js';
+
+function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const number = /^#?\d+$/.test(text) ? Number(text.replace('#', '')) : NaN;
+    if (number >= least && number <= most) return number;
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
 
 const program = new Command('nightmend')
   .description('Fixes ESLint findings in simple functions, flags the rest, and keeps one draft pull request.')
@@ -30,6 +40,27 @@ program
   .action(async (dir: string, options: RunOptions) => (await import('./run.js')).run(dir, options));
 
 program
+  .command('review')
+  .description("post one comment on a person's pull request, or update it; never pushes")
+  .argument('[DIR]', 'a git checkout', '.')
+  .requiredOption('--pr <N>', "the pull request's number", wholeNumber(1, 2 ** 31))
+  .option('--dry-run', 'print the comment, and post nothing')
+  .option('--no-model', "leave out the model's notes and fixes")
+  .option('--config <FILE>', 'more settings, on top of the usual files')
+  .option('--json', 'print the result as one JSON object')
+  .action(async (dir: string, options: ReviewOptions) => (await import('./review.js')).review(dir, options));
+
+program
+  .command('mcp')
+  .description("serve nightmend's tools to an editor, on stdio; they work on DIR's own files")
+  .argument('[DIR]', 'a folder of code', '.')
+  .option('--http', 'serve Streamable HTTP on loopback instead')
+  .option('--port <N>', 'the port for --http; 0 takes any', wholeNumber(0, 65_535), 7340)
+  .option('--read-only', 'offer no tool that writes or runs code')
+  .option('--config <FILE>', 'more settings, on top of the usual files')
+  .action(async (dir: string, options: McpOptions) => (await import('./mcp.js')).mcp(dir, options));
+
+program
   .command('demo')
   .description('sweep a small sample repo, and show the diff and the pull request text')
   .option('--no-model', 'use only ESLint and the recipes')
@@ -41,7 +72,10 @@ program
   .description('look at a repo, its forge and the model servers, and add it to the config')
   .argument('[DIR]', 'a git checkout', '.')
   .option('-y, --yes', 'take every offer: save the token, widen the scope, fetch a small model')
-  .action(async (dir: string, options: { yes?: boolean }) => (await import('./init.js')).init(dir, options));
+  .option('--editor <NAME>', 'only add the MCP server to cursor, vscode, cline or copilot')
+  .action(async (dir: string, options: { yes?: boolean; editor?: string }) =>
+    (await import('./init.js')).init(dir, options),
+  );
 
 program
   .command('doctor')

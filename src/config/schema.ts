@@ -25,6 +25,31 @@ function isSchedule(expression: string): boolean {
   }
 }
 
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
+
+const text = z.string().min(1);
+const served = { baseUrl: httpUrl, name: text, apiKeyEnv: text };
+const chatModel = { ...served, mode: z.enum(['auto', 'tools', 'rewrite']) };
+
+export const McpServerEntry = z
+  .strictObject({
+    command: text,
+    args: z.array(z.string()),
+    env: z.record(z.string(), z.string()),
+    url: z.url({ protocol: /^https?$/ }),
+    tokenEnv: text,
+    version: text,
+    tools: names,
+  })
+  .partial()
+  .refine(({ command, url }) => (command === undefined) !== (url === undefined), 'Expected either "command" or "url"');
+
 export const SECTIONS = {
   limits: z
     .strictObject({ changedLinesPerNight: limit, changedLinesPerDraft: limit, minutes: limit, minutesPerCheck: limit })
@@ -38,14 +63,24 @@ export const SECTIONS = {
     .partial(),
   model: z
     .strictObject({
-      baseUrl: httpUrl,
-      name: z.string().min(1),
-      mode: z.enum(['auto', 'tools', 'rewrite']),
-      file: z.string().min(1),
-      apiKeyEnv: z.string().min(1),
+      ...chatModel,
+      file: text,
       searchUrls: z.array(httpUrl),
+      strong: z
+        .strictObject({ ...chatModel, file: text })
+        .partial()
+        .refine(({ baseUrl, name, file }) => baseUrl ?? name ?? file, 'Expected "name", "baseUrl" or "file"'),
+      cloud: z.strictObject(chatModel).partial({ apiKeyEnv: true, mode: true }),
+      embedding: z.strictObject(served).partial({ baseUrl: true, apiKeyEnv: true }),
     })
     .partial(),
+  policy: z
+    .strictObject({
+      bannedPatterns: z.array(text.refine(isPattern, 'Expected a regular expression')),
+      disallowedLicenses: names,
+    })
+    .partial(),
+  review: z.strictObject({ port: z.int().min(1).max(65_535), secretEnv: text, runForks: z.boolean() }).partial(),
 };
 
 /** What is fixed and checked. Only these keys are taken from a repo's own config file. */
@@ -62,6 +97,8 @@ export const RepoFile = z
     flagOnlyRules: names,
     checks: names,
     limits: SECTIONS.limits,
+    policy: SECTIONS.policy,
+    roots: names,
   })
   .partial();
 
@@ -72,6 +109,8 @@ const OwnerKeys = RepoFile.extend({
   notify: z.string().min(1),
   forge: SECTIONS.forge,
   model: SECTIONS.model,
+  review: SECTIONS.review,
+  mcpServers: z.record(z.string().regex(/^[\w-]+$/), McpServerEntry),
 }).partial();
 
 export const RepoEntry = OwnerKeys.extend({ path: z.string().min(1) });
@@ -86,3 +125,6 @@ export type Rules = NonNullable<Layer['rules']>;
 export type ForgeSettings = NonNullable<Layer['forge']>;
 export type ModelSettings = NonNullable<Layer['model']>;
 export type Limits = Required<NonNullable<Layer['limits']>>;
+
+export type Policy = NonNullable<Layer['policy']>;
+export type McpServerSettings = z.infer<typeof McpServerEntry>;

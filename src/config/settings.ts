@@ -6,9 +6,11 @@ import { registerSecret } from '../system/secrets.js';
 import { readDotenv } from './dotenv.js';
 import { expandPath, findHome, type Home } from './home.js';
 import { checkConfig, parseJsonc } from './parse-config.js';
-import { OwnerFile, RepoFile, type Layer, type Limits } from './schema.js';
+import { McpServerEntry, OwnerFile, RepoFile, type Layer, type Limits } from './schema.js';
 
 export const REPO_FILE = 'nightmend.config.json';
+
+const OWN_SECRETS = ['WEBHOOK_SECRET', 'NIGHTMEND_MCP_TOKEN', 'MCP_ENDPOINT_TOKEN'];
 
 const DEFAULTS = {
   schedule: '0 2 * * *',
@@ -39,9 +41,16 @@ const DEFAULT_LIMITS: Limits = {
   minutesPerCheck: 15,
 };
 
+const MERGED = ['rules', 'forge', 'model', 'policy', 'review', 'mcpServers'] as const;
+type Merged = (typeof MERGED)[number];
+
 export type Settings = Layer &
   typeof DEFAULTS &
-  Required<Pick<Layer, 'rules' | 'forge' | 'model'>> & { limits: Limits };
+  Required<Pick<Layer, Merged>> & {
+    limits: Limits;
+    /** The `roots` of each layer that has them. A path must lie within all, so that a repo cannot widen the owner's. */
+    allRoots: string[][];
+  };
 
 /** Everything that the owner set. The repo's own file goes between the two layers. */
 export interface OwnerConfig {
@@ -60,7 +69,7 @@ function readOwnerFile(file: string): Layer | undefined {
   const layer = checkConfig(OwnerFile, parseJsonc(text, file), file);
   for (const repo of layer.repos ?? []) repo.path = expandPath(repo.path, path.dirname(file));
   for (const { model } of [layer, ...(layer.repos ?? [])])
-    if (model?.file) model.file = expandPath(model.file, path.dirname(file));
+    for (const each of [model, model?.strong]) if (each?.file) each.file = expandPath(each.file, path.dirname(file));
   return layer;
 }
 
@@ -72,9 +81,13 @@ export function loadOwnerConfig(processEnv: NodeJS.ProcessEnv, configFile?: stri
     throw new UsageError('no-config', `${configFile} does not exist.`, 'Give --config the path of a JSON file.');
 
   const layers = [DEFAULTS as Layer, homeFile, givenFile, ...(homeFile.repos ?? []), ...(givenFile.repos ?? [])];
-  const secretNames = layers
-    .flatMap((layer) => [layer.tokenEnv, layer.model?.apiKeyEnv])
-    .filter((name) => name !== undefined);
+  const named = layers.flatMap(({ tokenEnv, model, review, mcpServers = {} }) => [
+    tokenEnv,
+    review?.secretEnv,
+    ...[model, model?.strong, model?.cloud, model?.embedding].map((each) => each?.apiKeyEnv),
+    ...Object.values(mcpServers).map((server) => server.tokenEnv),
+  ]);
+  const secretNames = [...named, ...OWN_SECRETS].filter((name) => name !== undefined);
   const { values: dotenv, warnings } = readDotenv(path.join(home.config, '.env'), secretNames);
   const env = { ...dotenv, ...Object.fromEntries(Object.entries(processEnv).filter(([, value]) => value)) };
   for (const name of secretNames) for (const value of [env[name], dotenv[name]]) registerSecret(value?.trim());
@@ -89,8 +102,18 @@ export function parseRepoFile(text: string, origin: string): { layer: Layer; ign
   return { layer: checkConfig(RepoFile, value, origin), ignored };
 }
 
-function fromEnvironment({ BASE_BRANCH, COMPLEXITY_THRESHOLD }: NodeJS.ProcessEnv): Layer {
+function fromEnvironment({ BASE_BRANCH, COMPLEXITY_THRESHOLD, MCP_ENDPOINT }: NodeJS.ProcessEnv): Layer {
   const layer: Layer = BASE_BRANCH ? { baseBranch: BASE_BRANCH.trim() } : {};
+  if (MCP_ENDPOINT) {
+    const endpoint = McpServerEntry.safeParse({ url: MCP_ENDPOINT.trim(), tokenEnv: 'MCP_ENDPOINT_TOKEN' }).data;
+    if (!endpoint)
+      throw new UsageError(
+        'bad-config',
+        'MCP_ENDPOINT is not a URL.',
+        'Set it to an address such as http://127.0.0.1:3000/mcp, or unset it.',
+      );
+    layer.mcpServers = { endpoint };
+  }
   if (!COMPLEXITY_THRESHOLD) return layer;
   if (!/^\s*[1-9]\d*\s*$/.test(COMPLEXITY_THRESHOLD)) {
     throw new UsageError(
@@ -132,14 +155,13 @@ export function resolveSettings(owner: OwnerConfig, place: Place | string = '', 
     ...withEntryFor(owner.givenFile, folders),
     fromEnvironment(owner.env),
   ];
-  const merged = <Key extends 'rules' | 'forge' | 'model' | 'limits'>(key: Key): NonNullable<Layer[Key]> =>
+  const merged = <Key extends Merged | 'limits'>(key: Key): NonNullable<Layer[Key]> =>
     Object.assign({}, ...layers.map((layer) => layer[key]));
   return {
     ...DEFAULTS,
     ...Object.assign({}, ...layers),
-    rules: merged('rules'),
-    forge: merged('forge'),
-    model: merged('model'),
+    ...Object.fromEntries(MERGED.map((key) => [key, merged(key)])),
+    allRoots: layers.flatMap(({ roots }) => (roots ? [roots] : [])),
     limits: { ...DEFAULT_LIMITS, ...merged('limits') },
   };
 }

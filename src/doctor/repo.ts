@@ -1,7 +1,9 @@
 import path from 'node:path';
+import { borrowTools } from '../agent/other-servers.js';
 import { resolveSettings } from '../config/settings.js';
 import { readCheckout, type Checkout } from '../git/checkout.js';
 import { lastTag } from '../git/last-tag.js';
+import { settingsFor } from '../model/find-model.js';
 import { count } from '../report/text.js';
 import type { Repo } from '../sweep/open-repo.js';
 import { Preview } from '../sweep/preview.js';
@@ -114,7 +116,16 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
       );
     });
     request.progress('model', 'asking the model');
-    await attempt('model', () => diagnoseModel(request.owner, settings.model));
+    for (const role of ['fast', 'strong'] as const) {
+      const model = settingsFor(role, settings.model);
+      if (model) await attempt('model', () => diagnoseModel(request.owner, model));
+    }
+    if (Object.keys(settings.mcpServers).length > 0)
+      await attempt('mcp', async () => {
+        const { tools, close } = await borrowTools(settings.mcpServers, request.owner.env, checkout.root);
+        await close();
+        return ok('mcp', tools.map(({ name }) => name).join(', ') || 'no read-only tool');
+      });
     await Preview.of(request, checkout, async (preview) => {
       await attempt('tag', () => diagnoseTag(preview.repo));
       await attempt('token', () => diagnoseToken(request, preview.repo, shell));

@@ -1,5 +1,5 @@
 import { TOP_LEVEL } from '../lint/functions.js';
-import { code, count, groupBy, tally } from '../report/text.js';
+import { code, count, groupBy, place, tally } from '../report/text.js';
 import { AUTHOR_NAMES, CHECK_OUTCOMES, HAZARDS } from '../report/wording.js';
 import { AUTHORS, type Evidence } from '../result/fix.js';
 import type { CheckReport, FlaggedFinding } from '../result/night.js';
@@ -41,11 +41,6 @@ const CAPS: [number, number][] = [
   [0, 0],
 ];
 const LONGEST_OPEN_LIST = 10;
-
-function place(file: string, line: number, url: string | undefined): string {
-  const text = code(`${file}:${line}`);
-  return url ? `[${text}](${url})` : text;
-}
 
 function section(heading: string, lines: string[], cap: number, rest: string): string {
   const shown = [
@@ -104,7 +99,7 @@ function flaggedSections(contents: Contents, boxes: Boxes, cap: number): string[
     const lineFor = (finding: FlaggedFinding): string => {
       const text = `${place(finding.file, finding.lineAfter, contents.linkToFinding(finding))} ${code(finding.ruleId)}: ${code(finding.message, 120)}`;
       if (reason === 'declined') return box('declined', boxes.reticked.includes(finding.id), text, [finding.id]);
-      return finding.detail && ['changes-behaviour', 'fails-checks', 'adds-finding'].includes(reason)
+      return finding.detail && ['changes-behaviour', 'fails-checks', 'breaks-policy', 'adds-finding'].includes(reason)
         ? `- ${text}\n  ${code(finding.detail)}`
         : `- ${text}`;
     };

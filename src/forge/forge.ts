@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { RunError, UsageError } from '../system/errors.js';
 import { Api, ForgeError } from './api.js';
 import type { ForgeAddress } from './locate.js';
 
@@ -29,7 +30,14 @@ const PullReply = z.object({
   head: z.object({ ref: z.string(), label: z.string().nullish(), repo: z.object({ full_name: z.string() }).nullish() }),
   base: z.object({ ref: z.string() }),
 });
-const CommentReply = z.object({ body: z.string().nullish() });
+const User = z.object({ login: z.string(), type: z.string().optional() });
+const CommentReply = z.object({
+  id: z.number(),
+  body: z.string().nullish(),
+  html_url: z.string().optional(),
+  user: User.nullish(),
+});
+const COMMENTS = '/repos/{owner}/{repo}/issues/{number}/comments';
 
 export function withoutWip(title: string): string {
   return title.replace(WIP_TITLE, '');
@@ -130,12 +138,67 @@ export class Forge {
     );
   }
 
+  /** A pull request whose fork is gone counts as a fork's. */
+  async pull(number: number): Promise<Pull & { isFork: boolean }> {
+    const { data } = await this.api
+      .request('GET /repos/{owner}/{repo}/pulls/{number}', { ...this.where, number }, PullReply)
+      .catch((error: unknown) => {
+        if (!(error instanceof ForgeError) || error.status !== 404) throw error;
+        throw new UsageError(
+          'no-pull',
+          `${this.name} has no pull request #${number}.`,
+          'Give --pr the number of one that the token can see.',
+        );
+      });
+    // On Gitea, anyone can also open one by pushing to refs/for/…, which leaves no branch.
+    const isFork =
+      data.head.repo?.full_name.toLowerCase() !== this.name.toLowerCase() || data.head.ref.startsWith('refs/');
+    return { ...toPull(data), isFork };
+  }
+
+  /** An App's token cannot ask who it is, and its comments are a bot's. */
+  private async wroteIt(): Promise<(user: z.infer<typeof User> | null | undefined) => boolean> {
+    try {
+      const { data } = await this.api.request('GET /user', {}, User);
+      return (user) => user?.login === data.login;
+    } catch (error) {
+      if (!(error instanceof ForgeError) || error.status !== 403 || error.code === 'network') throw error;
+      if (this.kind === 'github') return (user) => user?.type === 'Bot';
+      throw new RunError(
+        'forge',
+        'The token may not ask whose it is, so our comment cannot be told from a copy.',
+        'Give it read:user too.',
+      );
+    }
+  }
+
+  /** Makes our one comment that starts with `mark` say this. Anyone can copy the mark, so its author counts too. */
+  async ensureComment(
+    number: number,
+    mark: string,
+    body: string,
+  ): Promise<{ action: 'posted' | 'updated' | 'unchanged'; url?: string }> {
+    const [comments, isOurs] = await Promise.all([
+      this.api.list(`GET ${COMMENTS}`, { ...this.where, number }, z.array(CommentReply)),
+      this.wroteIt(),
+    ]);
+    const old = comments.find((comment) => comment.body?.startsWith(mark) && isOurs(comment.user));
+    if (old?.body?.trim() === body.trim()) return { action: 'unchanged', url: old.html_url };
+    const { data } = old
+      ? await this.api.request(
+          'PATCH /repos/{owner}/{repo}/issues/comments/{id}',
+          { ...this.where, id: old.id, body },
+          CommentReply,
+        )
+      : await this.api.request(`POST ${COMMENTS}`, { ...this.where, number, body }, CommentReply);
+    return { action: old ? 'updated' : 'posted', url: data.html_url };
+  }
+
   /** Posts a comment, unless one with this key is there already. */
   async commentOnce(number: number, key: string, text: string): Promise<void> {
-    const route = '/repos/{owner}/{repo}/issues/{number}/comments';
     const mark = `<!-- nightmend-said:v1 ${key} -->`;
-    const comments = await this.api.list(`GET ${route}`, { ...this.where, number }, z.array(CommentReply));
+    const comments = await this.api.list(`GET ${COMMENTS}`, { ...this.where, number }, z.array(CommentReply));
     if (!comments.some(({ body }) => body?.includes(mark)))
-      await this.api.request(`POST ${route}`, { ...this.where, number, body: `${text}\n\n${mark}` }, CommentReply);
+      await this.api.request(`POST ${COMMENTS}`, { ...this.where, number, body: `${text}\n\n${mark}` }, CommentReply);
   }
 }

@@ -57,13 +57,18 @@ async function probe({ hostname, site }: Hosted): Promise<ForgeAddress['kind'] |
   return /^\{"version":|Only signed in user/.test((await gitea?.text()) ?? '') ? 'gitea' : undefined;
 }
 
+/** As `owner/name`, without asking anyone. */
+export function repoNameOf(settings: ForgeSettings, originUrls: string[]): string | undefined {
+  return settings.repo ?? originUrls.map(parseOrigin).find(Boolean)?.repo;
+}
+
 /** The forge that the owner named, with the gaps filled in from origin's URLs. */
 export async function locateForge(settings: ForgeSettings, originUrls: string[]): Promise<ForgeAddress> {
   const hosted = originUrls.map(parseOrigin).find((parsed) => parsed !== undefined);
   const byApi = settings.apiUrl === undefined ? undefined : settings.apiUrl.endsWith('/api/v1') ? 'gitea' : 'github';
   const kind = settings.kind ?? byApi ?? (hosted && (await probe(hosted)));
   const apiUrl = settings.apiUrl ?? (kind && hosted && usualApi(kind, hosted));
-  const repo = settings.repo ?? hosted?.repo;
+  const repo = repoNameOf(settings, originUrls);
   if (kind && apiUrl && repo) return { kind, apiUrl, repo };
   throw new UsageError(
     'no-forge',

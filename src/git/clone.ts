@@ -1,4 +1,4 @@
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Checkout } from './checkout.js';
 import { Git } from './git.js';
@@ -79,7 +79,7 @@ export class Clone {
       GIT_COMMITTER_EMAIL: email,
       GIT_CEILING_DIRECTORIES: path.dirname(root),
     };
-    const git = new Git(root, { config: CONFIG, env });
+    const git = new Git(await realpath(root), { config: CONFIG, env });
     await git.output(['init']);
     return new Clone(git, await readFile(path.join(gitDir, 'config')));
   }

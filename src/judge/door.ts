@@ -1,3 +1,4 @@
+import type { Policy } from '../config/schema.js';
 import type { Settings } from '../config/settings.js';
 import { contains, type Span } from '../lint/ast.js';
 import type { Finding } from '../lint/findings.js';
@@ -10,8 +11,8 @@ import type { Change } from './change.js';
 import { countChangedLines, narrow, type Edit } from './edits.js';
 import type { Grader } from './evidence/grader.js';
 import { checkComplexity, closedFence, fenceAround, fenceOfFinding, type Bounds } from './fence.js';
+import { checkPolicy } from './policy.js';
 import { related, type FileState, type OpenFinding, type Proposal } from './proposal.js';
-import { checkSecrets } from './secret-check.js';
 import { amend, editsOf, settle, type Settled, type Trial } from './settle.js';
 import { checkStatically } from './static-checks.js';
 import { isTrusted } from './trusted-rules.js';
@@ -22,17 +23,16 @@ export interface Court extends Bounds {
   budget: LineBudget;
   trustedRules: string[];
   flagOnlyRules: string[];
+  policy?: Policy;
   typesAreChecked: boolean;
   declined: ReadonlySet<string>;
 }
 
-export function rulesOfCourt({
-  complexityThreshold: threshold,
-  moduleLevel,
-  trustedRules,
-  flagOnlyRules,
-}: Settings): Pick<Court, keyof Bounds | 'trustedRules' | 'flagOnlyRules'> {
-  return { threshold, moduleLevel, trustedRules, flagOnlyRules };
+export function rulesOfCourt(
+  settings: Settings,
+): Omit<Court, 'linter' | 'grader' | 'budget' | 'typesAreChecked' | 'declined'> {
+  const { complexityThreshold: threshold, moduleLevel, trustedRules, flagOnlyRules, policy } = settings;
+  return { threshold, moduleLevel, trustedRules, flagOnlyRules, policy };
 }
 
 export interface Acceptance {
@@ -100,8 +100,10 @@ function checkFindings(
   const resolved = settled.resolved.filter((finding) => alone || contains(trial.fn, at(finding)));
   const { target } = trial.proposal;
   if (target ? !resolved.includes(target) : resolved.length === 0) {
-    const which = target ? ` ${target.ruleId}: ${target.message}` : '';
-    return refuse('unsafe-edit', `The finding is still there.${which}`, 'Change the code that the finding names.');
+    const detail = target
+      ? `The finding is still there. ${target.ruleId}: ${target.message}`
+      : 'The edit fixes no finding.';
+    return refuse('unsafe-edit', detail, 'Change the code that the finding names.');
   }
   if (added) return addsFinding(added);
 
@@ -160,7 +162,7 @@ async function examine(
   const findings =
     checkComplexity(file.source, trial.fn, settled.source, fn, court.threshold) ??
     checkStatically(change, trial.proposal, court.typesAreChecked) ??
-    (await checkSecrets(change)) ??
+    (await checkPolicy(change, court.policy)) ??
     checkFindings(file, trial, settled, court);
   if ('kind' in findings) return findings;
   const evidence =

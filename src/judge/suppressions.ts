@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import detectIndent from 'detect-indent';
 import { z } from 'zod';
@@ -12,7 +13,13 @@ export function isSuppressionsFile(file: string): boolean {
 }
 
 export function readSuppressions(root: string, tracked: string[]): Map<string, string> {
-  return new Map(tracked.filter(isSuppressionsFile).map((file) => [file, readIfThere(path.join(root, file)) ?? '{}']));
+  return new Map(
+    tracked
+      .filter(
+        (file) => isSuppressionsFile(file) && lstatSync(path.join(root, file), { throwIfNoEntry: false })?.isFile(),
+      )
+      .map((file) => [file, readIfThere(path.join(root, file)) ?? '{}']),
+  );
 }
 
 const Suppressions = z.record(z.string(), z.record(z.string(), z.looseObject({ count: z.number() })));

@@ -81,7 +81,11 @@ export class Workspace {
   async open(file: string): Promise<string | undefined> {
     const read = readSource(this.root, file, this.around.attributes?.get(file));
     if ('why' in read) return (await this.court.linter.ignores(file)) ? undefined : read.why;
-    const { whole } = read;
+    return this.take(file, read.whole);
+  }
+
+  /** The same, for a text that is not on disk. */
+  async take(file: string, whole: string): Promise<string | undefined> {
     const outcome = await this.court.linter.lint(file, whole);
     if (outcome.kind !== 'linted') return outcome.kind === 'failed' ? outcome.why : undefined;
     const bom = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
@@ -98,6 +102,11 @@ export class Workspace {
     const [oldest] = this.inUse.add(file);
     if (this.inUse.size > FILES_AT_ONCE && this.inUse.delete(oldest!)) oldest!.release();
     return file;
+  }
+
+  clear(): void {
+    for (const held of [this.files, this.refusals, this.inUse]) held.clear();
+    this.fixes = [];
   }
 
   /** Keeps the reason that tells a reviewer most. */

@@ -5,7 +5,7 @@ import { environmentWithoutSecrets } from '../system/secrets.js';
 import { Worker } from '../system/worker.js';
 import type { ConfigHomes } from './config-homes.js';
 import type { LintOutcome, LintReply, LintRequest, Results } from './protocol.js';
-import type { Reuse } from './reuse.js';
+import { isLintSetting, type Reuse } from './reuse.js';
 
 // Typed rules build a whole TypeScript program before they answer for the first file.
 const LINT_TIMEOUT_MS = 10 * 60_000;
@@ -25,6 +25,7 @@ export interface LinterSite {
 export class Linter {
   private readonly worker: Worker<LintRequest, unknown>;
   private readonly engines = new Set<string>();
+  private readonly seen = new Set<string>();
   private idle: string[] | undefined;
   /** The first failure of a config below the root. It costs only the files under that config. */
   broken: RunError | undefined;
@@ -52,13 +53,26 @@ export class Linter {
     return [...this.engines].sort().join(', ') || undefined;
   }
 
+  /** Whether the child may hold an old version of this file, as config or, unless it is sent the new one, for typed rules. */
+  remembers(file: string, isSent: boolean): boolean {
+    return (
+      isLintSetting(file) ||
+      this.seen.has(file) ||
+      (!isSent && this.seen.has('all') && /\.([cm]?[jt]sx?|vue|json)$/.test(file))
+    );
+  }
+
   /** Nothing for a file that no config covers. */
   private async ask<Op extends keyof Results>(op: Op, file: string, text: string): Promise<Results[Op] | undefined> {
     const { root, homes, rules, reuse } = this.site;
     const home = homes.of(file);
     if (!home) return undefined;
     const request = { op, setup: { root, rules, ...home }, file, text };
-    const afresh = (): Promise<LintReply<Results[Op]>> => this.worker.ask(request) as Promise<LintReply<Results[Op]>>;
+    const afresh = async (): Promise<LintReply<Results[Op]>> => {
+      const reply = (await this.worker.ask(request)) as LintReply<Results[Op]>;
+      for (const seen of [reply.sees].flat()) this.seen.add(seen);
+      return reply;
+    };
     return reuse ? reuse.answer(request, afresh) : (await afresh()).result;
   }
 
@@ -101,7 +115,6 @@ export class Linter {
     return (await this.ask('format', file, text).catch(() => null)) ?? undefined;
   }
 
-  /** The next question starts a new child, which reads the config and the other files anew. */
   close(): Promise<void> {
     return this.worker.close();
   }

@@ -5,7 +5,10 @@ import type { LintReply, LintRequest } from './protocol.js';
 /** What ESLint, Prettier and their plugins read without loading it as code. */
 const SETTINGS =
   /(^|\/)(\.[^/]+|[^/]*(eslint|prettier)[^/]*|package\.(json|yaml)|[jt]sconfig[^/]*\.json|[^/]*\.config\.\w+|browserslist)$/i;
-const NOT_SETTINGS = /eslint-suppressions\.json$/;
+
+export function isLintSetting(file: string): boolean {
+  return SETTINGS.test(file) && !file.endsWith('eslint-suppressions.json');
+}
 
 /** Lint results from earlier nights, which hold while the file, the config, the tools and what the rules see are the same. */
 export class Reuse {
@@ -18,9 +21,7 @@ export class Reuse {
     private readonly blobs: ReadonlyMap<string, { mode: string; sha: string }>,
     dependencies: string,
   ) {
-    const settings = [...blobs].filter(
-      ([file, { mode }]) => mode === '160000' || (SETTINGS.test(file) && !NOT_SETTINGS.test(file)),
-    );
+    const settings = [...blobs].filter(([file, { mode }]) => mode === '160000' || isLintSetting(file));
     this.settings = shortHash([dependencies, settings, process.env.CI, process.env.NODE_ENV], 32);
   }
 

@@ -4,13 +4,14 @@ import { nameIdeas } from '../fix/name-ideas.js';
 import { problemWithName } from '../fix/names.js';
 import type { Edit } from '../judge/edits.js';
 import { related, type FileState, type OpenFinding, type Proposal } from '../judge/proposal.js';
+import type { TrackedFile } from '../judge/tracked-file.js';
 import { contains } from '../lint/ast.js';
 import type { MeasuredFunction } from '../lint/functions.js';
 import { occurrencesOf, variablesIn } from '../lint/scope.js';
 import type { Source } from '../lint/source.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { shortHash } from '../system/hash.js';
-import { answer, type Answer, type Toolbox } from './tool.js';
+import { answer, isRefusal, type Answer, type Call, type Toolbox } from './tool.js';
 
 export const Id = z.string().describe("The function's id");
 export const Guarded = z.object({ id: Id, hash: z.string().describe('The hash that was read with the id') });
@@ -35,12 +36,30 @@ export function hashOf(source: Source, fn: MeasuredFunction): string {
   return shortHash(source.slice(fn.whole), 8);
 }
 
-export function findFunction({ workspace, focus }: Toolbox, id: string): Found | Refusal {
-  const file = [...workspace.files.values()].find(
-    (candidate) => id.startsWith(`${candidate.file}#`) && !candidate.unmeasured,
-  );
-  const state = file && workspace.use(file.file).state;
-  const fn = state?.source.functionById(id.slice(state.source.file.length + 1));
+/** A linted and measured file. */
+export async function findFile({ workspace, files, desk }: Toolbox, given: string): Promise<TrackedFile | Refusal> {
+  const name = await files.resolve(given);
+  if (isRefusal(name)) return name;
+  const text = files.text(name);
+  if (isRefusal(text)) return text;
+  const why = (await desk?.load(name)) ?? workspace.files.get(name)?.unmeasured;
+  if (why === undefined && workspace.files.has(name)) return workspace.use(name);
+  return desk || why
+    ? refuse('unmeasured', `${name} cannot be worked on: ${why}.`, 'Call read_file to see it, or name another file.')
+    : refuse(
+        'unsafe-edit',
+        `${name} is not among the files being swept.`,
+        "Give the path of your function's file: its id up to the #.",
+      );
+}
+
+export async function findFunction(toolbox: Toolbox, id: string): Promise<Found | Refusal> {
+  const { focus } = toolbox;
+  const [, name, inner = ''] = /^([^]*?\.(?:[cm]?[jt]sx?|vue))#([^]*)$/.exec(id) ?? [];
+  const file = name === undefined ? undefined : await findFile(toolbox, name);
+  if (isRefusal(file)) return file;
+  const state = file?.state;
+  const fn = state?.source.functions.find((candidate) => candidate.id === inner);
   if (!state || !fn)
     return refuse(
       'unsafe-edit',
@@ -54,8 +73,11 @@ export function findFunction({ workspace, focus }: Toolbox, id: string): Found |
 }
 
 /** The function to write to, if the caller has read it as it is now. A repeated call fails here and does no harm. */
-export function findForWriting(toolbox: Toolbox, { id, hash }: z.infer<typeof Guarded>): Found | Refusal {
-  const found = findFunction(toolbox, id);
+export async function findForWriting(
+  toolbox: Toolbox,
+  { id, hash }: z.infer<typeof Guarded>,
+): Promise<Found | Refusal> {
+  const found = await findFunction(toolbox, id);
   if (found.kind === 'refused') return found;
   const { state, fn } = found;
   if (hash !== hashOf(state.source, fn))
@@ -77,7 +99,7 @@ export function findForWriting(toolbox: Toolbox, { id, hash }: z.infer<typeof Gu
 
 /** Offers the judge one proposal after another, until it accepts one. */
 export async function submit(
-  toolbox: Toolbox,
+  toolbox: Call,
   { state, findings }: Found,
   proposals: Proposal[],
 ): Promise<Answer | Refusal> {
@@ -89,6 +111,9 @@ export async function submit(
       refusals.push(verdict!);
       continue;
     }
+    toolbox.signal.throwIfAborted();
+    const unsaved = toolbox.desk?.save();
+    if (unsaved) return unsaved;
     const { resolved, evidence } = verdict!;
     const next = toolbox.focus ? 'The task is done; stop here.' : 'Call lint_file to see what is left, or run_tests.';
     const rules = [...new Set(resolved.map(({ ruleId }) => ruleId))].join(', ');
@@ -99,12 +124,12 @@ export async function submit(
 
 /** What `rename_variable` and `copy_parameter` share: find the variable, check the name, submit the edits. */
 export async function submitNaming(
-  toolbox: Toolbox,
+  toolbox: Call,
   tool: 'rename_variable' | 'copy_parameter',
   input: z.infer<typeof Naming>,
   edit: (found: Found, variable: Variable) => Edit[][] | Refusal,
 ): Promise<Answer | Refusal> {
-  const found = findForWriting(toolbox, input);
+  const found = await findForWriting(toolbox, input);
   if (found.kind === 'refused') return found;
   const {
     state: { source },

@@ -1,34 +1,21 @@
-import { McpServer, type CallToolResult, type Tool as Listing } from '@modelcontextprotocol/server';
+import { fileURLToPath } from 'node:url';
+import { McpServer, type CallToolResult, type ServerContext, type Tool as Listing } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { refuse, type Refusal } from '../result/reasons.js';
+import { messageOf, RunError } from '../system/errors.js';
 import type { Log } from '../system/files.js';
 import { VERSION } from '../system/own-package.js';
-import { instructionsOf } from './instructions.js';
-import type { Answer, Tool, Toolbox } from './tool.js';
-import { autofixTool } from './tools/autofix.js';
-import { copyParameterTool } from './tools/copy-parameter.js';
-import { lintFileTool } from './tools/lint-file.js';
-import { readFileTool } from './tools/read-file.js';
-import { readFunctionTool } from './tools/read-function.js';
-import { renameVariableTool } from './tools/rename-variable.js';
-import { replaceFunctionTool } from './tools/replace-function.js';
-import { runTestsTool } from './tools/run-tests.js';
+import { mask } from '../system/secrets.js';
+import { RESOURCES, uriOf } from './resources.js';
+import type { Answer, Call, Tool, Toolbox } from './tool.js';
+import { TOOLS } from './tools/all.js';
 
-export const INSTRUCTIONS = 'nightmend://instructions';
+const PROGRESS_EVERY_MS = 500;
+const ROOTS_TIMEOUT_MS = 10_000;
+const INSTRUCTIONS = 'Call lint_file for the findings of a file. Each result then names the next step.';
 
-export const TOOLS: Tool[] = [
-  readFileTool,
-  lintFileTool,
-  readFunctionTool,
-  replaceFunctionTool,
-  renameVariableTool,
-  copyParameterTool,
-  autofixTool,
-  runTestsTool,
-];
-
-function listing({ name, description, effect, input }: Tool): Listing {
-  const inputSchema = z.toJSONSchema(input);
+function listing({ name, description, effect, input, schema }: Tool): Listing {
+  const inputSchema: Record<string, unknown> = { ...(schema ?? z.toJSONSchema(input, { io: 'input' })) };
   delete inputSchema.$schema;
   const annotations = {
     readOnlyHint: effect === 'reads',
@@ -39,16 +26,16 @@ function listing({ name, description, effect, input }: Tool): Listing {
   return { name, description, inputSchema: inputSchema as Listing['inputSchema'], annotations };
 }
 
-async function call(toolbox: Toolbox, name: string, args: unknown): Promise<Answer | Refusal> {
-  const tool = TOOLS.find((candidate) => candidate.name === name);
+async function run(tools: Tool[], name: string, args: unknown, call: Call): Promise<Answer | Refusal> {
+  const tool = tools.find((candidate) => candidate.name === name);
   if (!tool)
     return refuse(
       'unsafe-edit',
       `There is no tool ${JSON.stringify(name)}.`,
-      `Call one of: ${TOOLS.map((known) => known.name).join(', ')}.`,
+      `Call one of: ${tools.map((known) => known.name).join(', ')}.`,
     );
   const input = tool.input.safeParse(args ?? {});
-  if (input.success) return tool.run(input.data, toolbox);
+  if (input.success) return tool.run(input.data, call);
   const problems = input.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; ');
   return refuse(
     'unsafe-edit',
@@ -60,35 +47,94 @@ async function call(toolbox: Toolbox, name: string, args: unknown): Promise<Answ
 function present(result: Answer | Refusal): CallToolResult {
   if (result.kind === 'answer') {
     return {
-      content: [{ type: 'text', text: `${result.text}\nNext: ${result.next}` }],
+      content: [{ type: 'text', text: mask(`${result.text}\nNext: ${result.next}`) }],
       structuredContent: { ...result.data, next: result.next },
     };
   }
-  const text = `REFUSED, nothing was written. ${result.detail}\nRemedy: ${result.remedy}`;
+  const text = mask(`REFUSED, nothing was written. ${result.detail}\nRemedy: ${result.remedy}`);
   return { content: [{ type: 'text', text }], structuredContent: { ...result }, isError: true };
 }
 
-/** The tools over MCP. Every call and its outcome goes to the audit log. */
-export function createServer(toolbox: Toolbox, audit: Log): McpServer {
-  const mcp = new McpServer({ name: 'nightmend', version: VERSION });
-  // The SDK's own registry would reject bad arguments in its own words, without a remedy and past the audit log.
-  mcp.server.registerCapabilities({ tools: {} });
-  mcp.server.setRequestHandler('tools/list', () => ({ tools: TOOLS.map(listing) }));
-  mcp.registerResource('instructions', INSTRUCTIONS, { mimeType: 'text/markdown' }, async () => ({
-    contents: [{ uri: INSTRUCTIONS, text: await instructionsOf(toolbox) }],
-  }));
-  let queue: Promise<unknown> = Promise.resolve();
-  mcp.server.setRequestHandler('tools/call', async ({ params: { name, arguments: args, _meta } }) => {
-    // One call at a time: an edit is judged against the text as it is now.
-    const running = queue.then(() => call(toolbox, name, args));
-    queue = running.catch(() => undefined);
-    const result = await running;
-    const outcome =
-      result.kind === 'answer'
-        ? { outcome: result.data.written ? 'written' : 'answered', evidence: result.data.evidence }
-        : { outcome: 'refused', reason: result.reason, detail: result.detail };
-    audit({ event: 'tool', caller: _meta?.['nightmend/caller'], tool: name, arguments: args, ...outcome });
-    return present(result);
-  });
-  return mcp;
+function unanswered(error: unknown): Refusal {
+  return refuse(
+    'no-evidence',
+    messageOf(error).slice(0, 2000),
+    error instanceof RunError ? error.remedy : 'Try again, or leave this to a person.',
+  );
+}
+
+/** Repeats the latest word on a call while it lasts, which also keeps a client's timeout at bay. */
+function reportProgress({ mcpReq }: ServerContext, first: string): { progress(text: string): void; stop(): void } {
+  const progressToken = mcpReq._meta?.progressToken;
+  let [message, count] = [first, 0];
+  const send = (): void => {
+    if (progressToken !== undefined)
+      mcpReq
+        .notify({ method: 'notifications/progress', params: { progressToken, progress: (count += 1), message } })
+        .catch(() => undefined);
+  };
+  const timer = setInterval(send, PROGRESS_EVERY_MS);
+  return {
+    progress(text) {
+      message = text;
+      if (count === 0) send();
+    },
+    stop: () => clearInterval(timer),
+  };
+}
+
+/** A client that names roots of its own narrows ours. */
+async function narrowedFor({ server }: McpServer, toolbox: Toolbox): Promise<Toolbox> {
+  if (!server.getClientCapabilities()?.roots) return toolbox;
+  const { roots } = await server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS });
+  return roots.length === 0
+    ? toolbox
+    : { ...toolbox, files: toolbox.files.within(roots.map(({ uri }) => fileURLToPath(uri))) };
+}
+
+/** Makes a server for each connection. All share one toolbox, and every call and its outcome goes to the audit log. */
+export function serverFactory(
+  toolbox: Toolbox,
+  audit: Log,
+  tools = [...TOOLS, ...(toolbox.borrowed ?? [])],
+): () => McpServer {
+  // One call at a time, since an edit is judged against the text as it is now. Tests work on a copy, and wait apart.
+  const queues = new Map<boolean, Promise<unknown>>();
+  function inTurn<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+    const runs = tools.some((tool) => tool.name === name && tool.effect === 'runs');
+    const running = Promise.resolve(queues.get(runs)).then(work);
+    queues.set(
+      runs,
+      running.catch(() => undefined),
+    );
+    return running;
+  }
+
+  return () => {
+    const mcp = new McpServer({ name: 'nightmend', version: VERSION }, { instructions: INSTRUCTIONS });
+    for (const { name, description, read } of RESOURCES)
+      mcp.registerResource(name, uriOf(name), { description, mimeType: 'text/plain' }, async () => ({
+        contents: [{ uri: uriOf(name), text: await read(await narrowedFor(mcp, toolbox)) }],
+      }));
+    // The SDK's own registry would reject bad arguments in its own words, without a remedy and past the audit log.
+    mcp.server.registerCapabilities({ tools: {} });
+    mcp.server.setRequestHandler('tools/list', () => ({ tools: tools.map(listing) }));
+    mcp.server.setRequestHandler('tools/call', async ({ params: { name, arguments: args, _meta } }, context) => {
+      const { signal } = context.mcpReq;
+      const { progress, stop } = reportProgress(context, name);
+      const result = await inTurn(name, async () => {
+        signal.throwIfAborted();
+        return run(tools, name, args, { ...(await narrowedFor(mcp, toolbox)), signal, progress });
+      })
+        .catch(unanswered)
+        .finally(stop);
+      const outcome =
+        result.kind === 'answer'
+          ? { outcome: result.data.written ? 'written' : 'answered', evidence: result.data.evidence }
+          : { outcome: 'refused', reason: result.reason, detail: result.detail };
+      audit({ event: 'tool', caller: _meta?.['nightmend/caller'], tool: name, arguments: args, ...outcome });
+      return present(result);
+    });
+    return mcp;
+  };
 }

@@ -1,16 +1,39 @@
 import type { z } from 'zod';
+import type { Rules } from '../config/schema.js';
 import type { Checks } from '../judge/checks/checks.js';
 import type { Workspace } from '../judge/workspace.js';
+import type { Progress } from '../result/night.js';
 import type { Refusal } from '../result/reasons.js';
+import type { CodeSearch } from '../search/code-search.js';
+import type { RepoFiles } from './repo-files.js';
+
+/** By day the files are a person's, who edits them too. */
+export interface Desk {
+  /** Takes a file into the workspace as it is on disk now. Returns why, if it cannot. */
+  load(file: string): Promise<string | undefined>;
+  /** Writes the accepted edit to disk. */
+  save(): Refusal | undefined;
+}
 
 /** What the tools work on. */
 export interface Toolbox {
   workspace: Workspace;
-  checks: Checks;
-  /** The files that git tracks. Nothing else is read. */
-  tracked: ReadonlySet<string>;
-  /** The finding that the agent is working on. While there is one, every edit must fix it. */
-  focus?: { file: string; key: string };
+  files: RepoFiles;
+  search(): Promise<CodeSearch>;
+  withChecks<Result>(use: (checks: Checks) => Promise<Result>, progress: Progress): Promise<Result>;
+  /** The rules to adopt. */
+  rules?: Rules;
+  /** Other servers' tools. */
+  borrowed?: Tool[];
+  desk?: Desk;
+  /** The finding that the agent is working on, and how much code its model can take. Every edit must fix it. */
+  focus?: { file: string; key: string; longest: number };
+}
+
+/** The toolbox during one call. */
+export interface Call extends Toolbox {
+  signal: AbortSignal;
+  progress(text: string): void;
 }
 
 export interface Answer {
@@ -26,7 +49,9 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   description: string;
   effect: 'reads' | 'writes' | 'runs';
   input: Input;
-  run(input: z.infer<Input>, toolbox: Toolbox): Promise<Answer | Refusal> | Answer | Refusal;
+  /** Another server's JSON Schema, in place of that of `input`. */
+  schema?: object;
+  run(input: z.infer<Input>, call: Call): Promise<Answer | Refusal> | Answer | Refusal;
 }
 
 export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool {
@@ -40,4 +65,8 @@ export function answer(text: string, next: string, data: Record<string, unknown>
 export function fenced(code: string, language = ''): string {
   const fence = '`'.repeat(Math.max(2, ...(code.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   return `${fence}${language}\n${code}\n${fence}`;
+}
+
+export function isRefusal(value: unknown): value is Refusal {
+  return (value as Refusal | undefined)?.kind === 'refused';
 }

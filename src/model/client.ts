@@ -19,6 +19,20 @@ const LOADING_PAUSE_MS = 1000;
 /** A server that crashed is often started again within seconds. */
 const MOST_RECONNECTS = 2;
 
+export function openAiAt(baseURL: string, apiKey: string | undefined, dispatcher?: Agent): OpenAI {
+  return new OpenAI({
+    baseURL,
+    // Left unset, each of these would be read from OPENAI_* variables and sent to this server.
+    apiKey: apiKey ?? 'none',
+    organization: null,
+    project: null,
+    logLevel: 'off',
+    maxRetries: 0,
+    fetch: fetch as unknown as ClientOptions['fetch'],
+    fetchOptions: { dispatcher, redirect: 'error' } as unknown as ClientOptions['fetchOptions'],
+  });
+}
+
 /** One request at a time to an OpenAI-compatible server, or to the embedded model. */
 export class ModelClient {
   readonly usage: ModelUsage;
@@ -32,17 +46,7 @@ export class ModelClient {
   constructor(readonly endpoint: Endpoint) {
     this.usage = { calls: 0, promptTokens: 0, completionTokens: 0, name: endpoint.name };
     this.embedded = endpoint.file === undefined ? undefined : new EmbeddedModel(endpoint.file);
-    this.openai = new OpenAI({
-      baseURL: endpoint.baseUrl,
-      // Left unset, each of these would be read from OPENAI_* variables and sent to this server.
-      apiKey: endpoint.apiKey ?? 'none',
-      organization: null,
-      project: null,
-      logLevel: 'off',
-      maxRetries: 0,
-      fetch: fetch as unknown as ClientOptions['fetch'],
-      fetchOptions: { dispatcher: this.dispatcher, redirect: 'error' } as unknown as ClientOptions['fetchOptions'],
-    });
+    this.openai = openAiAt(endpoint.baseUrl, endpoint.apiKey, this.dispatcher);
   }
 
   async complete(request: ChatRequest, deadline: Deadline): Promise<Reply> {

@@ -2,6 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { ModelSettings } from '../config/schema.js';
+import { Deadline } from '../system/deadline.js';
+import { isHealthy } from './health.js';
 
 /** Ollama, LM Studio, llama-server (new and old) and vLLM. */
 export const USUAL_URLS = [11434, 1234, 9931, 8080, 8000].map((port) => `http://127.0.0.1:${port}/v1`);
@@ -35,6 +37,7 @@ const OllamaTags = z.object({
 const OllamaModel = z.object({ capabilities: z.array(z.string()) });
 const NOT_FOR_CHAT = /embed|minilm|bge-|rerank|whisper|\be5-/i;
 const PROBE_TIMEOUT_MS = 3000;
+const LONGEST_LOAD_MS = 10 * 60_000;
 
 export async function ask<Reply>(
   schema: z.ZodType<Reply>,
@@ -56,17 +59,19 @@ export async function ask<Reply>(
   }
 }
 
+export async function listModels(baseUrl: string, apiKey?: string): Promise<string[] | undefined> {
+  const models = await ask(Models, `${baseUrl}/models`, apiKey);
+  return models && (models.data ?? []).map(({ id }) => id);
+}
+
 async function inspect(
   baseUrl: string,
   { name: wanted, baseUrl: named }: ModelSettings,
   apiKey: string | undefined,
 ): Promise<Endpoint | NoModel | undefined> {
   const root = baseUrl.replace(/\/v1$/, '');
-  const [models, tags] = await Promise.all([
-    ask(Models, `${baseUrl}/models`, apiKey),
-    ask(OllamaTags, `${root}/api/tags`, apiKey),
-  ]);
-  const listed = models?.data?.map(({ id }) => id) ?? [];
+  const [models, tags] = await Promise.all([listModels(baseUrl, apiKey), ask(OllamaTags, `${root}/api/tags`, apiKey)]);
+  const listed = models ?? [];
   // A model that the owner named at a server that the owner named gets its chance, since not every server lists its models.
   const isNamed = Boolean(named && wanted) && !(tags && listed.length > 0);
   if (!models && !isNamed) return undefined;
@@ -120,19 +125,37 @@ export async function findModel(
   settings: ModelSettings,
   env: NodeJS.ProcessEnv,
   downloaded?: string,
+  deadline = new Deadline(LONGEST_LOAD_MS),
 ): Promise<Endpoint | NoModel> {
   if (settings.file) return embedded(settings.file);
   const { baseUrl, searchUrls = USUAL_URLS, apiKeyEnv } = settings;
   const urls = baseUrl ? [baseUrl] : searchUrls;
   // A key goes only to the server that it was named with.
   const apiKey = baseUrl && apiKeyEnv ? env[apiKeyEnv] : undefined;
-  const found = (await Promise.all(urls.map((url) => inspect(url, settings, apiKey)))).filter(
-    (result) => result !== undefined,
-  );
+  const look = async (url: string): ReturnType<typeof inspect> =>
+    (await isHealthy(url, apiKey, deadline.within(LONGEST_LOAD_MS))) ? inspect(url, settings, apiKey) : undefined;
+  const found = (await Promise.all(urls.map(look))).filter((result) => result !== undefined);
   const silence = baseUrl
     ? `No model server answers at ${baseUrl}/models.`
     : 'No model server is running on this machine.';
   const fallback =
     !baseUrl && !settings.name && downloaded && existsSync(downloaded) ? embedded(downloaded) : undefined;
   return found.find(({ kind }) => kind === 'endpoint') ?? fallback ?? found[0] ?? { kind: 'no-model', why: silence };
+}
+
+export const ROLES = ['fast', 'strong', 'cloud'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** One role's own settings. Nothing, if the owner named no such model. A strong one without a URL is on the fast one's server. */
+export function settingsFor(role: Role, model: ModelSettings): ModelSettings | undefined {
+  const { strong, searchUrls, baseUrl, apiKeyEnv } = model;
+  if (role !== 'strong') return role === 'fast' ? model : model.cloud;
+  return strong && { searchUrls, ...(!strong.baseUrl && { baseUrl, apiKeyEnv }), ...strong };
+}
+
+/** The cloud is taken as named and asked nothing, so that it hears of a night only when it has work. */
+export function cloudEndpoint({ baseUrl, name, apiKeyEnv }: ModelSettings, env: NodeJS.ProcessEnv): Endpoint | NoModel {
+  const apiKey = apiKeyEnv && env[apiKeyEnv];
+  if (apiKeyEnv && !apiKey) return { kind: 'no-model', why: `${apiKeyEnv} is not set.` };
+  return { kind: 'endpoint', baseUrl: baseUrl!, name: name!, apiKey, nativeTools: undefined, isOllama: false };
 }

@@ -33,6 +33,11 @@ export function code(text: string, longest = 300): string {
   return fence.length > 1 ? `${fence} ${shown} ${fence}` : `${fence}${shown}${fence}`;
 }
 
+export function place(file: string, line: number, url: string | undefined): string {
+  const text = code(`${file}:${line}`);
+  return url ? `[${text}](${url})` : text;
+}
+
 /** JSON in which nothing mentions a person, closes an issue, skips CI or ends an HTML comment. */
 export function inertJson(value: unknown): string {
   const escape = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -65,6 +65,19 @@ export interface ModelUsage {
   promptTokens: number;
   completionTokens: number;
   name?: string;
+  /** What was sent to the cloud model, if anything. The audit log has the text itself. */
+  cloud?: SentToCloud;
+}
+
+export interface SentToCloud {
+  baseUrl: string;
+  name: string;
+  requests: number;
+  characters: number;
+  /** The ids of the functions that it was shown. */
+  functions: string[];
+  /** The tool calls whose results it was shown. */
+  reads: string[];
 }
 
 export interface Scan {

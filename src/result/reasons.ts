@@ -2,6 +2,7 @@
 export const REASONS = {
   'changes-behaviour': 'The fix would change behaviour',
   'fails-checks': "The fix fails the repo's checks",
+  'breaks-policy': 'The fix would add a secret or a banned pattern',
   'too-complex': 'The function is too complex',
   'no-evidence': 'The fix could not be shown to be safe',
   'adds-finding': 'The fix would add another finding',

@@ -23,9 +23,11 @@ export function pm2Apps(env: NodeJS.ProcessEnv): Record<string, unknown>[] {
     filter_env: Object.keys(env).filter((variable) => isSecretVariable(variable, env[variable])),
     env: env.NIGHTMEND_HOME ? { NIGHTMEND_HOME: owner.home.config } : {},
   });
+  const { schedule, review } = resolveSettings(owner);
   return [
-    { ...app('nightmend-nightly', 'nightly'), cron_restart: resolveSettings(owner).schedule, autorestart: false },
+    { ...app('nightmend-nightly', 'nightly'), cron_restart: schedule, autorestart: false },
     // It mostly sleeps, so it need not pay in memory for an optimising compiler or room for garbage.
     { ...app('nightmend', 'resident'), node_args: ['--no-opt', '--max-semi-space-size=1'] },
+    ...(review.port ? [{ ...app('nightmend-review', 'review'), stop_exit_codes: [2], restart_delay: 5000 }] : []),
   ];
 }

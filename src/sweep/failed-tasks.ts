@@ -1,3 +1,5 @@
+import path from 'node:path';
+import type { Home } from '../config/home.js';
 import type { Refusal } from '../result/reasons.js';
 import { readIfThere, writeWhole } from '../system/files.js';
 import { parseJson } from '../system/json.js';
@@ -8,8 +10,11 @@ const MOST_KEPT = 5000;
 export class FailedTasks {
   private readonly failures: Map<string, Refusal>;
 
-  constructor(private readonly file: string) {
-    const stored = parseJson(readIfThere(file) ?? '') as
+  private readonly file: string;
+
+  constructor(home: Home, cloneRoot: string) {
+    this.file = path.join(home.cache, `failed-${path.basename(cloneRoot)}.json`);
+    const stored = parseJson(readIfThere(this.file) ?? '') as
       { version?: number; failures: [string, Refusal][] } | undefined;
     this.failures = new Map(stored?.version === 1 ? stored.failures : []);
   }

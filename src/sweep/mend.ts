@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
 import { redoFixes } from '../fix/redo.js';
@@ -7,17 +6,21 @@ import { dropOffenders } from '../judge/checks/bisect.js';
 import type { Checks } from '../judge/checks/checks.js';
 import type { Redo } from '../judge/tracked-file.js';
 import { FILES_AT_ONCE, type Workspace } from '../judge/workspace.js';
+import type { Tool } from '../mcp/tool.js';
 import type { CheckReport, ModelUsage, ReportedFinding, Scan } from '../result/night.js';
 import { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { inLanes } from '../system/lanes.js';
 import { FailedTasks } from './failed-tasks.js';
 import { reportFindings, type Surveyed } from './findings.js';
+import { guardPush } from './guard-push.js';
 import type { JudgedFixes } from './judged-fixes.js';
 import { ModelTurn } from './model-turn.js';
+import { Models } from './models.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 import { scan } from './scan.js';
+import { toolboxFor } from './toolbox.js';
 import { openToolchain, SHARE_FOR_CHECKS } from './toolchain.js';
 
 export interface Job {
@@ -30,6 +33,7 @@ export interface Job {
   deadline: Deadline;
   audit: Log;
   judged: JudgedFixes;
+  borrowed: Tool[] | undefined;
 }
 
 export interface Mended {
@@ -93,7 +97,8 @@ async function fixAndVerify(
   const keep = (): void => judged.keep(workspace.fixes);
   await model.fix(surveyed, deadline, keep);
 
-  const verify = (): ReturnType<typeof dropOffenders> => {
+  const verify = async (): ReturnType<typeof dropOffenders> => {
+    await guardPush(workspace);
     if (workspace.fixes.length > 0 && checks.commands.length > 0) progress('checks', checks.commands.join(', '));
     const redo = (fixes: Redo[]): Promise<void> => redoFixes(workspace, fixes, { deadline: job.deadline });
     return dropOffenders({
@@ -130,8 +135,13 @@ export async function mend(job: Job): Promise<Mended> {
     declined: draft.refusals.declined,
   });
   const { linter, workspace, checks } = toolchain;
-  const failures = new FailedTasks(path.join(request.owner.home.cache, `failed-${path.basename(clone.root)}.json`));
-  const model = new ModelTurn(request, settings, { workspace, checks, tracked: new Set(tracked) }, job.audit, failures);
+  const models = new Models(
+    request,
+    settings.model,
+    toolboxFor(request.owner, job.repo, toolchain, job.borrowed),
+    job.audit,
+  );
+  const model = new ModelTurn(workspace, models, new FailedTasks(request.owner.home, clone.root), request.progress);
   try {
     const lastMoment = new Deadline(Math.max(job.deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
     const { surveyed, skipped, isUnfinished } = await scan(workspace, job.files, request.progress, lastMoment);
@@ -143,12 +153,12 @@ export async function mend(job: Job): Promise<Mended> {
       workspace,
       findings: reportFindings(workspace, surveyed, (ruleId) => (isPaused ? whilePaused : model.untried(ruleId))),
       checks: checks.report(),
-      model: model.usage,
+      model: models.usage,
       scan: { files: workspace.files.size, eslint: linter.description, skipped },
       isUnfinished,
       notes: [...toolchain.notes, ...linter.notes, ...model.notes],
     };
   } finally {
-    await Promise.all([toolchain.close(), model.close()]);
+    await Promise.all([toolchain.close(), models.close()]);
   }
 }

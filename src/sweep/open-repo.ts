@@ -113,7 +113,7 @@ async function findBase(
 }
 
 /** The owner's settings, with the repo's own file as the base commit holds it: the nearest at or above the folder that was named. */
-async function settingsAt(
+export async function settingsAt(
   owner: OwnerConfig,
   { checkout, clone, base, baseCommit }: Pick<Repo, 'checkout' | 'clone' | 'base' | 'baseCommit'>,
   notes: string[],

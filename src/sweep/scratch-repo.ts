@@ -9,7 +9,7 @@ import { Git } from '../git/git.js';
 export interface ScratchRepo {
   dir: string;
   git: Git;
-  /** Of the real owner's settings, only the model and the sandbox apply. */
+  /** Of the real owner's settings, only the fast model and the sandbox apply. */
   owner: OwnerConfig;
 }
 
@@ -43,7 +43,8 @@ export async function withScratchRepo<Result>(
     const git = new Git(dir, { config: GIT_CONFIG });
     for (const step of HISTORY) await git.output(step.split(' '));
 
-    const { model, sandbox } = resolveSettings(real);
+    const { model: named, sandbox } = resolveSettings(real);
+    const model = { ...named, strong: undefined, cloud: undefined };
     const home = {
       ...findHome({ NIGHTMEND_HOME: path.join(scratch, 'home') }),
       config: real.home.config,

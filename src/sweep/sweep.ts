@@ -1,4 +1,6 @@
 import path from 'node:path';
+import type { Borrowed } from '../agent/other-servers.js';
+import { resolveSettings } from '../config/settings.js';
 import { commitFixes } from '../draft/commits.js';
 import { describe } from '../draft/description.js';
 import { prepareDraft } from '../draft/prepare.js';
@@ -7,6 +9,7 @@ import { readRemoteDraft } from '../draft/remote-draft.js';
 import { contentsOf, planWrites } from '../draft/writes.js';
 import { readCheckout } from '../git/checkout.js';
 import { repoKey } from '../git/repo-key.js';
+import type { Tool } from '../mcp/tool.js';
 import { count } from '../report/text.js';
 import type { DraftReport, NightResult } from '../result/night.js';
 import { Deadline } from '../system/deadline.js';
@@ -30,6 +33,7 @@ interface Attempt {
   deadline: Deadline;
   reportFolder: string;
   judged: JudgedFixes;
+  borrowed: Tool[] | undefined;
 }
 
 const MOST_ATTEMPTS = 3;
@@ -45,7 +49,7 @@ function whyNothing({ scan, findings }: Mended, scope: string): string {
 /** One night. If the draft changes under it, it writes nothing. */
 async function runNight(
   request: SweepRequest,
-  { repo, deadline, reportFolder, judged }: Attempt,
+  { repo, deadline, reportFolder, judged, borrowed }: Attempt,
 ): Promise<Night | typeof MOVED> {
   const { clone, forge, base, baseCommit, branch, settings } = repo;
   const draft = await readRemoteDraft(repo, request.reconsider ?? []);
@@ -54,7 +58,7 @@ async function runNight(
   const { files, scope, since } = await chooseFiles(repo, request, draft, tracked);
 
   const audit = jsonLinesLog(path.join(reportFolder, 'audit.jsonl'));
-  const mended = await mend({ request, repo, draft, start, tracked, files, deadline, audit, judged });
+  const mended = await mend({ request, repo, draft, start, tracked, files, deadline, audit, judged, borrowed });
   const { workspace, findings, checks, model, scan } = mended;
 
   if (workspace?.fixes.length) request.progress('commit', count(workspace.fixes.length, 'fix', 'fixes'));
@@ -129,14 +133,20 @@ export async function sweep(request: SweepRequest): Promise<Night> {
   const lock = await tryLock(cloneRoot);
   if (!lock) throw new RunError('busy', `Another run is sweeping ${checkout.root}.`, 'Wait for it to end.');
 
+  let borrowed: Borrowed | undefined;
   try {
+    const { mcpServers } = resolveSettings(request.owner, checkout);
+    if (Object.keys(mcpServers).length > 0)
+      borrowed = await (
+        await import('../agent/other-servers.js')
+      ).borrowTools(mcpServers, request.owner.env, checkout.root);
     const judged = new JudgedFixes(
       request.dryRun ? undefined : path.join(home.cache, `judged-${repoKey(checkout)}.json`),
     );
     for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
       const repo = await openRepo(request, checkout, cloneRoot);
       const deadline = new Deadline(repo.settings.limits.minutes * 60_000 - (Date.now() - began.getTime()));
-      const night = await runNight(request, { repo, deadline, reportFolder, judged });
+      const night = await runNight(request, { repo, deadline, reportFolder, judged, borrowed: borrowed?.tools });
       if (night !== MOVED) return night;
       request.progress('draft', 'someone changed the draft meanwhile; starting again from their version');
     }
@@ -146,6 +156,7 @@ export async function sweep(request: SweepRequest): Promise<Night> {
       'Run again when nobody is working on it.',
     );
   } finally {
+    await borrowed?.close();
     lock.release();
   }
 }

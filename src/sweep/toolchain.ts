@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import type { OwnerConfig } from '../config/settings.js';
 import { attributesOf } from '../git/attributes.js';
@@ -85,11 +86,16 @@ export async function openToolchain(
   });
 
   const memo = new Memo(path.join(cache, `memo-${path.basename(root)}`));
+  // It lives beside our own writes to the clone, so it must not be able to put a link in a file's place.
+  const modules = projects
+    .map((project) => path.join(root, project, 'node_modules'))
+    .filter((folder) => lstatSync(folder, { throwIfNoEntry: false })?.isDirectory());
+  const readOnly = sandbox.confine({ writable: modules, readable: [root, ...readable] });
   const linter = new Linter({
     root,
     homes,
     rules: settings.rules,
-    confine,
+    confine: readOnly,
     reuse: new Reuse(memo, entries, installed),
   });
   const grader = new Grader(sandbox.confine({}), memo);

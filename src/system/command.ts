@@ -10,6 +10,7 @@ export interface CommandOptions {
   env?: Record<string, string | undefined>;
   input?: string;
   confine?: Confine;
+  signal?: AbortSignal;
 }
 
 export interface CommandResult {
@@ -35,9 +36,10 @@ process.on('exit', () => groups.forEach(killGroup));
 /** Runs a shell command without our secrets. Whatever it starts ends with it. */
 export function runCommand(
   command: string,
-  { cwd, timeoutMs, env, input, confine = (argv) => argv }: CommandOptions,
+  { cwd, timeoutMs, env, input, signal, confine = (argv) => argv }: CommandOptions,
 ): Promise<CommandResult> {
   return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
     const [program, ...args] = confine(['/bin/sh', '-c', command]);
     const child = spawn(program!, args, {
       cwd,
@@ -59,7 +61,10 @@ export function runCommand(
       timedOut = true;
       killGroup(pid);
     }, timerDelay(timeoutMs));
+    const cancel = (): void => killGroup(pid);
+    signal?.addEventListener('abort', cancel);
     child.on('exit', () => {
+      signal?.removeEventListener('abort', cancel);
       clearTimeout(timer);
       killGroup(pid);
       // A daemon that left the group can hold the pipes open for good.

@@ -22,7 +22,7 @@ export function readIfThere(file: string): string | undefined {
 }
 
 /** For the owner's eyes only. A reader sees the old content or the new, even if this process is killed halfway. */
-export function writeWhole(file: string, content: string): void {
+export function writeWhole(file: string, content: string | Buffer): void {
   mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   const partial = `${file}.${process.pid}.partial`;
   writeFileSync(partial, content, { mode: 0o600 });

@@ -1,3 +1,5 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+
 const known = new Set<string>();
 
 /** From now on, `mask` hides this value and no child of the repo's code receives it. */
@@ -10,6 +12,12 @@ export function mask(text: string): string {
   let masked = text;
   for (const secret of known) masked = masked.replaceAll(secret, '***');
   return masked;
+}
+
+/** Takes the same time wherever the two differ. */
+export function isSameSecret(given: string, wanted: string): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return timingSafeEqual(digest(given), digest(wanted));
 }
 
 const SECRET_NAME = /TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)(KEY|APIKEY|PAT|AUTH)($|_)/i;

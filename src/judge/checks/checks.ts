@@ -42,15 +42,20 @@ function gist(error: string): string {
   return /^.*?: TS\d+/.exec(error)![0];
 }
 
-function summarise({ timedOut, output }: CommandResult): string {
+const FAILING = /^\s*(not ok|[✖✗✕×] |FAIL|● |\w*Error\b|error: |(expected|actual): |\d+\) )/;
+
+/** A failure in a few lines. */
+export function summarise({ timedOut, output }: CommandResult, most = 4): string {
   if (timedOut) return 'it did not end in time';
-  const failures = output.split('\n').filter((line) => /^\s*(not ok|✖|✗|×|FAIL|●|\w*Error\b|\d+\) )/.test(line));
-  return failures.length > 0
-    ? failures
-        .slice(0, 4)
-        .map((line) => line.trim().slice(0, 200))
-        .join('\n')
-    : lastLines(output, 6);
+  const typeErrors = output.split('\n').filter((line) => /\berror TS\d+:/.test(line));
+  // TAP puts a long message on the lines after `error: |-`.
+  const failures = output
+    .replace(/error: \|-\s+/g, 'error: ')
+    .split('\n')
+    .filter((line) => FAILING.test(line));
+  const lines = [...new Set([...typeErrors, ...failures].map((line) => line.trim().slice(0, 200)))];
+  const more = lines.length > most ? [`and ${lines.length - most} more such lines`] : [];
+  return lines.length > 0 ? [...lines.slice(0, most), ...more].join('\n') : lastLines(output, most + 2);
 }
 
 /** The repo's own checks, judged against how they fare on the untouched commit. */
@@ -59,12 +64,16 @@ export class Checks {
 
   constructor(private readonly site: CheckSite) {}
 
+  get root(): string {
+    return this.site.root;
+  }
+
   get commands(): string[] {
     return this.site.commands;
   }
 
   /** Runs commands in order on the clone with these contents, then puts the clone back. */
-  async run(contents: Map<string, string>, commands: string[]): Promise<CommandResult[]> {
+  async run(contents: Map<string, string>, commands: string[], signal?: AbortSignal): Promise<CommandResult[]> {
     const { root, timeoutMs, confine, restore } = this.site;
     const results: CommandResult[] = [];
     try {
@@ -75,6 +84,7 @@ export class Checks {
             cwd: root,
             timeoutMs,
             confine,
+            signal,
             env: { ...PACKAGE_TOOLS.env, PATH: checkPath(root, process.env.PATH), CI: 'true' },
           }),
         );

@@ -9,6 +9,7 @@ import { foldersAbove, readIfThere } from '../../system/files.js';
 
 export interface Manifest {
   name?: string;
+  license?: unknown;
   scripts?: Record<string, string>;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;

@@ -8,8 +8,8 @@ export const autofixTool = defineTool({
   description: "Fix one finding of a function by ESLint's own fix, a recipe or ESLint's suggestion.",
   effect: 'writes',
   input: Guarded,
-  run(input, toolbox) {
-    const found = findForWriting(toolbox, input);
+  async run(input, toolbox) {
+    const found = await findForWriting(toolbox, input);
     if (found.kind === 'refused') return found;
     const proposals = (['fixers', 'recipes'] as const).flatMap((stage) =>
       found.findings.flatMap((finding) => {

@@ -9,7 +9,7 @@ import { outerReferences, variablesIn } from '../../lint/scope.js';
 import { findFunction, hashOf, Id, idOf, type Found } from '../functions.js';
 import { answer, defineTool, fenced, type Toolbox } from '../tool.js';
 
-const LONGEST_SHOWN = 2400;
+const LONGEST_SHOWN = 16_000;
 
 export const Reading = z.object({
   id: z.string(),
@@ -53,8 +53,8 @@ export const readFunctionTool = defineTool({
   description: 'Read one function, with its findings, its hash and the names in scope.',
   effect: 'reads',
   input: z.object({ id: Id }),
-  run(input, toolbox) {
-    const found = findFunction(toolbox, input.id);
+  async run(input, toolbox) {
+    const found = await findFunction(toolbox, input.id);
     if (found.kind === 'refused') return found;
     const {
       state: { source },
@@ -62,12 +62,16 @@ export const readFunctionTool = defineTool({
       findings,
     } = found;
     const code = showFunction(source, fn);
+    const longest = toolbox.focus?.longest ?? LONGEST_SHOWN;
     const names = new Set([
       ...variablesIn(source, fn).map(({ name }) => name),
       ...outerReferences(source, fn).map(({ identifier }) => identifier.name),
     ]);
     const brief = [
-      fenced(code.length > LONGEST_SHOWN ? `${code.slice(0, LONGEST_SHOWN)}\n…` : code, source.isTyped ? 'ts' : 'js'),
+      fenced(
+        code.length > longest ? `${code.slice(0, longest)}\n… (read_file has the rest)` : code,
+        source.isTyped ? 'ts' : 'js',
+      ),
       ...findings
         .slice(0, 10)
         .map(
@@ -84,7 +88,7 @@ export const readFunctionTool = defineTool({
       id: idOf(source, fn),
       hash: hashOf(source, fn),
       brief,
-      whole: code.length <= LONGEST_SHOWN,
+      whole: code.length <= longest,
       step,
     };
     const head = JSON.stringify({ id: reading.id, hash: reading.hash, complexity: fn.complexity });

@@ -8,8 +8,8 @@ export const replaceFunctionTool = defineTool({
   description: 'Replace one function with a version that fixes its finding and behaves the same.',
   effect: 'writes',
   input: Guarded.extend({ code: z.string().max(50_000).describe('The whole function') }),
-  run(input, toolbox) {
-    const found = findForWriting(toolbox, input);
+  async run(input, toolbox) {
+    const found = await findForWriting(toolbox, input);
     if (found.kind === 'refused') return found;
     const edits = replaceFunction(found.state.source, found.fn, input.code);
     return submit(toolbox, found, [{ edits, by: 'model', tool: 'replace_function' }]);

@@ -1,41 +1,52 @@
 import { z } from 'zod';
-import { lastLines, quoteForShell } from '../../system/command.js';
-import { answer, defineTool, fenced, type Answer } from '../tool.js';
+import { summarise, type Checks, type Failure } from '../../judge/checks/checks.js';
+import { filtered } from '../../judge/checks/filter.js';
+import { answer, defineTool, fenced, type Answer, type Call } from '../tool.js';
 
-function report(command: string, failure: string | undefined): Answer {
-  if (failure === undefined)
-    return answer(`No new failure in: ${command}.`, 'Fix your finding if it is still there; otherwise stop.', {
-      passed: true,
-    });
+const MOST_LINES = 20;
+const MOST_FAILURES = 5;
+
+async function runChecks(checks: Checks, filter: string | undefined, call: Call): Promise<Answer> {
+  const { workspace, desk, files, signal } = call;
+  if (checks.commands.length === 0)
+    return answer('This repo has no checks.', 'Fix your finding; every edit is judged without them.');
+  const commands = filter ? filtered(checks.root, checks.commands, filter, await files.list()) : checks.commands;
+  call.progress(commands.join(', '));
+  // At night, what was red before the edits is not the agent's concern.
+  const onlyNew = !desk && !filter;
+  const failures: Failure[] = onlyNew
+    ? [await checks.newFailure(workspace.contents())].filter((failure) => failure !== undefined)
+    : (await checks.run(desk ? new Map() : workspace.contents(), commands, signal)).flatMap((result, index) =>
+        result.ok ? [] : { command: commands[index]!, summary: summarise(result, MOST_LINES) },
+      );
+  if (failures.length === 0)
+    return answer(
+      `No ${onlyNew ? 'new ' : ''}failure in: ${commands.join(', ')}.`,
+      'Fix your finding if it is still there; otherwise stop.',
+      { passed: true },
+    );
+  const shown = failures.slice(0, MOST_FAILURES);
   return answer(
-    `${command} fails:\n${fenced(failure)}`,
-    'Call read_function, and make an edit that keeps this check passing.',
-    { passed: false },
+    shown.map(({ command, summary }) => `${command} fails:\n${fenced(summary)}`).join('\n'),
+    'Call read_function, and make an edit that keeps this check passing. For fewer failures, call run_tests with a filter.',
+    { passed: false, failures: shown },
   );
 }
 
 export const runTestsTool = defineTool({
   name: 'run_tests',
-  description: "Run the repo's checks on the code as it is now.",
+  description: "Run the repo's checks on a copy of the code as it is now.",
   effect: 'runs',
   input: z.object({
     filter: z
       .string()
-      .regex(/^(\w[\w./ -]{0,199})?$/, 'must be a test name or path, not an option')
+      .regex(/^([^-\0\n][^\0\n]{0,199})?$/, 'must be a test name or path, not an option')
       .optional()
-      .describe('Passed to the test script'),
+      .describe("A part of a test file's path, or of a test's name"),
   }),
-  async run({ filter }, { workspace, checks }) {
-    if (checks.commands.length === 0)
-      return answer('This repo has no checks.', 'Fix your finding; every edit is judged without them.');
-    const script = checks.commands.find((command) => /^(npm|pnpm|yarn) (run )?test$/.test(command));
-    if (!filter || !script) {
-      const failure = await checks.newFailure(workspace.contents());
-      return report(failure?.command ?? checks.commands.join(', '), failure?.summary);
-    }
-    const command = `${script}${script.startsWith('npm') ? ' --' : ''} ${quoteForShell(filter)}`;
-    const builds = checks.commands.filter((other) => other.endsWith(' build'));
-    const result = (await checks.run(workspace.contents(), [...builds, command])).at(-1)!;
-    return report(command, result.ok ? undefined : lastLines(result.output, 15));
-  },
+  run: ({ filter }, call) =>
+    call.withChecks(
+      (checks) => runChecks(checks, filter?.trim().replace(/^\.\//, ''), call),
+      (_step, text) => call.progress(text),
+    ),
 });

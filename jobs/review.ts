@@ -1,0 +1,3 @@
+import { takeWebhooks } from '../src/schedule/review-app.js';
+
+takeWebhooks();

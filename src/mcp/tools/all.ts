@@ -1,0 +1,26 @@
+import type { Tool } from '../tool.js';
+import { autofixTool } from './autofix.js';
+import { checkPolicyTool } from './check-policy.js';
+import { copyParameterTool } from './copy-parameter.js';
+import { lintFileTool } from './lint-file.js';
+import { readFileTool } from './read-file.js';
+import { readFunctionTool } from './read-function.js';
+import { renameVariableTool } from './rename-variable.js';
+import { replaceFunctionTool } from './replace-function.js';
+import { runTestsTool } from './run-tests.js';
+import { searchCodebaseTool } from './search-codebase.js';
+
+export const TOOLS: Tool[] = [
+  readFileTool,
+  lintFileTool,
+  readFunctionTool,
+  replaceFunctionTool,
+  renameVariableTool,
+  copyParameterTool,
+  autofixTool,
+  runTestsTool,
+  checkPolicyTool,
+  searchCodebaseTool,
+];
+
+export const READING_TOOLS = TOOLS.filter(({ effect }) => effect === 'reads');

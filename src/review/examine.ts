@@ -1,0 +1,135 @@
+import { redoFixes } from '../fix/redo.js';
+import { fixWithoutModel } from '../fix/without-model.js';
+import { writeContents } from '../git/write-commits.js';
+import { dropOffenders } from '../judge/checks/bisect.js';
+import { whyLeftAlone } from '../judge/left-alone.js';
+import { violationsAdded } from '../judge/policy.js';
+import { withoutSecrets } from '../judge/secrets-in-text.js';
+import type { ModelUsage } from '../result/night.js';
+import { isSweptBy } from '../sweep/choose-files.js';
+import { FailedTasks } from '../sweep/failed-tasks.js';
+import { reportFindings, type Surveyed } from '../sweep/findings.js';
+import { guardPush } from '../sweep/guard-push.js';
+import { ModelTurn } from '../sweep/model-turn.js';
+import { Models } from '../sweep/models.js';
+import type { Repo } from '../sweep/open-repo.js';
+import type { SweepRequest } from '../sweep/request.js';
+import { toolboxFor } from '../sweep/toolbox.js';
+import { openToolchain, SHARE_FOR_CHECKS, type Toolchain } from '../sweep/toolchain.js';
+import { Deadline } from '../system/deadline.js';
+import type { Log } from '../system/files.js';
+import { readChangedFiles } from './changed-files.js';
+import { gatherOpinions } from './opinions.js';
+import type { CheckOutcome, Observations } from './result.js';
+import { findingsAdded, functionsGrown } from './what-is-new.js';
+
+export interface Examination {
+  request: SweepRequest;
+  repo: Repo;
+  head: string;
+  /** Where the pull request left its base. */
+  from: string;
+  /** Why none of its code may run. The clone then stays at the base, and only texts are handed to the base's ESLint. */
+  notRun: string | undefined;
+  audit: Log;
+}
+
+export interface Examined extends Observations {
+  model: ModelUsage;
+  notes: string[];
+}
+
+async function runChecks({ checks }: Toolchain): Promise<CheckOutcome[]> {
+  const outcomes = Object.entries(await checks.baseline());
+  return Promise.all(
+    outcomes.map(async ([command, { ok, summary }]) => ({
+      command,
+      passed: ok,
+      summary: summary && (await withoutSecrets(summary)),
+    })),
+  );
+}
+
+/** Fixes for the added findings, through the night's judge and checks, as a patch on the head. */
+async function offerFixes(
+  { request, repo: { clone }, head }: Examination,
+  { workspace, checks }: Toolchain,
+  turn: ModelTurn,
+  added: Surveyed[],
+  deadline: Deadline,
+): Promise<string> {
+  const only = new Set(added.map(({ finding }) => finding.id));
+  for (const file of new Set(added.map(({ finding }) => finding.file)))
+    await fixWithoutModel(workspace, file, { deadline, only });
+  await turn.fix(added, deadline);
+  await guardPush(workspace);
+  await dropOffenders({
+    workspace,
+    checks,
+    deadline,
+    redo: (fixes) => redoFixes(workspace, fixes, { deadline }),
+    announce: (text) => request.progress('bisect', text),
+  });
+  if (workspace.fixes.length === 0) return '';
+  return clone.patch(head, (await writeContents(clone, head, [workspace.contents()]))[0]!.tree);
+}
+
+export async function examine(job: Examination): Promise<Examined> {
+  const { request, repo, head, from, notRun, audit } = job;
+  const { clone, settings } = repo;
+  const { progress, owner } = request;
+  const deadline = new Deadline(settings.limits.minutes * 60_000 * (1 - SHARE_FOR_CHECKS));
+  const { changed, skipped } = await readChangedFiles(clone, from, head);
+  const isSwept = isSweptBy(settings, '');
+  const code = changed.filter(({ file }) => isSwept(file));
+
+  const commit = notRun ? repo.baseCommit : head;
+  await clone.reset(commit);
+  const toolchain = await openToolchain(request, repo, {
+    commit,
+    tracked: await clone.files(commit),
+    files: changed.map(({ file }) => file),
+  });
+  const { workspace } = toolchain;
+  const models = new Models(request, settings.model, toolboxFor(owner, repo, toolchain), audit);
+  const turn = new ModelTurn(workspace, models, new FailedTasks(owner.home, clone.root), progress);
+  try {
+    const added: Surveyed[] = [];
+    for (const change of code) {
+      const { file, after } = change;
+      progress('scan', file);
+      const open = async (): Promise<string | undefined> =>
+        notRun ? (whyLeftAlone(file, after) ?? workspace.take(file, after)) : workspace.open(file);
+      const found = await findingsAdded(workspace, change, open);
+      added.push(...found.added);
+      if (found.why) skipped.push({ file, why: found.why.replaceAll(clone.root, '.') });
+    }
+    const linted = code.filter(({ file }) => workspace.files.has(file));
+    const violations = await Promise.all(
+      changed.map(({ file, before, after }) => violationsAdded(clone.root, file, before, after, settings.policy)),
+    );
+    // Before any fix, so that the tools show the pull request as it is.
+    const opinions = await gatherOpinions(models, linted, deadline.within(deadline.remainingMs / 2), progress);
+    progress('checks', notRun ? 'not run' : toolchain.checks.commands.join(', '));
+    const checks = notRun ? [] : await runChecks(toolchain);
+    const patch = notRun ? '' : await offerFixes(job, toolchain, turn, added, deadline);
+    return {
+      findings: reportFindings(workspace, added, (ruleId) => (notRun ? 'no-evidence' : turn.untried(ruleId))),
+      complex: linted.flatMap((change) => functionsGrown(change, settings.complexityThreshold)),
+      violations: violations.flat().map(({ kind, file, line, what }) => ({ kind, file, line, what })),
+      checks: checks.map((check) => ({ ...check, summary: check.summary?.replaceAll(clone.root, '.') })),
+      patch,
+      opinions,
+      skipped,
+      notRun,
+      model: models.usage,
+      notes: [
+        ...toolchain.notes,
+        ...models.notes,
+        ...(models.unavailable ? [`There are no notes by a model. ${models.unavailable}`] : []),
+      ],
+    };
+  } finally {
+    await Promise.all([toolchain.close(), models.close()]);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Violation } from '../judge/policy.js';
+import type { ModelUsage, ReportedFinding, Scan } from '../result/night.js';
+
+export interface GrownFunction {
+  file: string;
+  line: number;
+  function: string;
+  /** Null for a new function. */
+  before: number | null;
+  after: number;
+}
+
+export interface ModelNote {
+  file: string;
+  line: number;
+  text: string;
+}
+
+export interface CheckOutcome {
+  command: string;
+  passed: boolean;
+  summary?: string;
+}
+
+/** What a pull request brings. */
+export interface Observations {
+  /** Those that it adds. `fixed` means that the patch has a fix. */
+  findings: ReportedFinding[];
+  complex: GrownFunction[];
+  violations: Omit<Violation, 'key'>[];
+  checks: CheckOutcome[];
+  /** Judged fixes, for `git apply` on the head. */
+  patch: string;
+  opinions: ModelNote[];
+  skipped: Scan['skipped'];
+  /** Why none of its code was run, if none was. */
+  notRun?: string;
+}
+
+/** What `nightmend review --json` prints. */
+export interface ReviewResult extends Observations {
+  version: 1;
+  pull: { number: number; url: string; base: string; head: string; isFork: boolean };
+  threshold: number;
+  comment: { action: 'posted' | 'updated' | 'unchanged' | 'none'; url?: string; body: string };
+  model: ModelUsage;
+  /** For the owner; they are not posted. */
+  notes: string[];
+  reportFolder: string;
+}

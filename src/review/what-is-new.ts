@@ -1,0 +1,63 @@
+import { editsBetween, mapOffset } from '../judge/edits.js';
+import { matchFindings } from '../judge/match-findings.js';
+import type { Workspace } from '../judge/workspace.js';
+import { identifyFindings } from '../lint/findings.js';
+import { lineNumberAt } from '../lint/lines.js';
+import { Source, tryParse } from '../lint/source.js';
+import { survey, type Surveyed } from '../sweep/findings.js';
+import type { ChangedFile } from './changed-files.js';
+import type { GrownFunction } from './result.js';
+
+export function parsed(file: string, text: string): Source | undefined {
+  const source = tryParse(file, text);
+  return source instanceof Source ? source : undefined;
+}
+
+/** The findings that the new text has and the old one had not, under one config. `open` takes the new text into the workspace. */
+export async function findingsAdded(
+  workspace: Workspace,
+  { file, before, after }: ChangedFile,
+  open: () => Promise<string | undefined>,
+): Promise<{ added: Surveyed[]; why?: string }> {
+  // The old text goes first, because typed rules keep the last that they saw.
+  const old = before ? await workspace.court.linter.lint(file, before) : undefined;
+  const why = await open();
+  if (!workspace.files.has(file)) return { added: [], why };
+  const { initial, original, unmeasured } = workspace.files.get(file)!;
+  if (initial.length === 0) return { added: [] };
+  const had = identifyFindings(file, before, parsed(file, before), old?.kind === 'linted' ? old.messages : []);
+  const has = unmeasured
+    ? initial.map((finding) => ({ ...finding, fn: undefined }))
+    : workspace.use(file).state.findings;
+  // The checkout may have other line ends than git's objects.
+  const edits = editsBetween(before, after);
+  const toCheckout = original === after ? [] : editsBetween(after, original);
+  const moved = had.map((finding) => ({ ...finding, key: finding.id, start: mapOffset(finding.start, edits) }));
+  const ids = new Set(matchFindings(moved, has, toCheckout, new Set()).added.map(({ id }) => id));
+  return { added: survey(workspace, file).filter(({ finding }) => ids.has(finding.id)) };
+}
+
+/** The functions that are at or above the threshold now, and were not. One that was renamed is known by its place. */
+export function functionsGrown({ file, before, after }: ChangedFile, threshold: number): GrownFunction[] {
+  const complex = parsed(file, after)?.functions.filter(({ complexity }) => complexity >= threshold) ?? [];
+  if (complex.length === 0) return [];
+  const old = parsed(file, before)?.functions ?? [];
+  const edits = editsBetween(before, after);
+  return complex.flatMap((fn) => {
+    const sameText = old.find(
+      (other) => before.slice(other.node.body.range[0], other.end) === after.slice(fn.node.body.range[0], fn.end),
+    );
+    const namesakes = old.filter(({ path }) => path === fn.path);
+    const inPlace = (candidates: typeof old): (typeof old)[number] | undefined =>
+      candidates.find(({ node }) => mapOffset(node.body.range[0], edits) === fn.node.body.range[0]);
+    const was = sameText ?? inPlace(namesakes) ?? namesakes.find(({ id }) => id === fn.id) ?? inPlace(old);
+    if (was && was.complexity >= threshold) return [];
+    return {
+      file,
+      line: lineNumberAt(after, fn.start),
+      function: fn.id,
+      before: was?.complexity ?? null,
+      after: fn.complexity,
+    };
+  });
+}

@@ -1,0 +1,38 @@
+import type { OwnerConfig } from '../config/settings.js';
+import { unignoredFiles } from '../git/list-files.js';
+import { RepoFiles } from '../mcp/repo-files.js';
+import type { Tool, Toolbox } from '../mcp/tool.js';
+import type { CodeSearch } from '../search/code-search.js';
+import type { Repo } from './open-repo.js';
+import type { Toolchain } from './toolchain.js';
+
+export function searchOnDemand(owner: OwnerConfig, { model }: Repo['settings'], root: string): Toolbox['search'] {
+  let search: Promise<CodeSearch> | undefined;
+  return () => (search ??= import('../search/open-search.js').then(({ openSearch }) => openSearch(owner, model, root)));
+}
+
+/** The agent's tools on the private clone, which see this run's fixes. */
+export function toolboxFor(
+  owner: OwnerConfig,
+  { clone, settings }: Repo,
+  { workspace, checks }: Toolchain,
+  borrowed?: Tool[],
+): Toolbox {
+  const { root } = clone;
+  let listed: Promise<string[]> | undefined;
+  const files = new RepoFiles({
+    root,
+    roots: settings.allRoots,
+    list: () =>
+      (listed ??= unignoredFiles(clone.git).then((found) => [...new Set([...found, ...workspace.files.keys()])])),
+    textOf: (file) => workspace.files.get(file)?.weave.render(),
+  });
+  return {
+    workspace,
+    files,
+    rules: settings.rules,
+    borrowed,
+    search: searchOnDemand(owner, settings, root),
+    withChecks: (use) => use(checks),
+  };
+}
