@@ -125,10 +125,10 @@ const json: Dialect = {
     { role: 'user', content: briefing.text },
   ],
   options: (briefing, failures) => {
-    // The tool that the reading names comes first.
-    const tools = briefing.tools.toSorted(
-      (a, b) => Number(b.name === briefing.step?.tool) - Number(a.name === briefing.step?.tool),
-    );
+    // The tool that the reading names comes first. A small model that has gone astray once is left only that one.
+    const isNamed = ({ name }: Tool): boolean => name === briefing.step?.tool;
+    const others = failures > 0 && briefing.step?.name ? [] : briefing.tools.filter((tool) => !isNamed(tool));
+    const tools = [...briefing.tools.filter(isNamed), ...others];
     return {
       response_format: {
         type: 'json_schema',

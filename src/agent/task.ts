@@ -62,6 +62,7 @@ async function converse(
   const maxTokens = 300 + Math.ceil(briefing.brief.length / 2);
 
   // The reading was the first call.
+  const made = new Set<string>();
   for (let calls = 1; calls < MOST_TOOL_CALLS && refusals.length < MOST_FAILED_ATTEMPTS && !deadline.passed;) {
     const temperature = refusals.length === 0 ? 0 : 0.4 * refusals.length;
     const reply = await model.complete(
@@ -82,6 +83,8 @@ async function converse(
     calls += 1;
     if (result.data.written) return { kind: 'fixed' };
     if (result.refusal) refusals.push(result.refusal);
+    else if (made.has(JSON.stringify(call))) refusals.push(failed('The model repeated a call.'));
+    made.add(JSON.stringify(call));
     // Another name does not help a recipe whose edit was refused for what it does.
     const isRecipesFault =
       call.name === briefing.step?.tool &&
@@ -113,10 +116,12 @@ export async function runTask(session: Session, task: Task): Promise<Outcome> {
 
   const { rules, tree, instructions } = session.tools.context;
   const overview = `${rules}\nSome of the repo's files:\n${tree.slice(0, MOST_TREE_CHARACTERS).replace(/\n.*$/, '')}`;
+  // Nobody can rewrite a function that they have seen only a part of.
+  const tools = session.offered.filter(({ name }) => reading.whole || name !== 'replace_function');
   const briefing = {
     ...reading,
     text: read.text,
-    tools: session.offered,
+    tools,
     houseRules: houseRules(instructions),
     overview,
   };

@@ -112,3 +112,7 @@ try {
     process.exitCode = failure.exitCode;
   }
 }
+
+// simple-git leaves a timer behind that would hold the process for two more seconds.
+if (program.args[0] !== 'mcp' || process.exitCode)
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()));

@@ -73,7 +73,12 @@ function forRename({ defs: [definition], references }: Variable, name: string): 
   if (definition?.type === 'Parameter') return [`given ${name}`, `${name} value`];
   const isReturned = references.some(({ identifier }) => identifier.parent.type === 'ReturnStatement');
   const participle = definition?.type === 'Variable' ? participleFor(definition.node.init) : undefined;
-  return [isReturned ? 'result' : undefined, participle && `${participle} ${name}`, `inner ${name}`, `current ${name}`];
+  return [
+    ...(isReturned ? ['result', 'output'] : []),
+    participle && `${participle} ${name}`,
+    `inner ${name}`,
+    `current ${name}`,
+  ];
 }
 
 /** Usable names that the code itself suggests. The model may take one, or choose a better. */

@@ -14,10 +14,11 @@ export async function attributesOf(
   git: Git,
   files: string[],
   names: string[],
+  lineEnds = convertedLineEnds(git),
 ): Promise<Map<string, Record<string, string>>> {
   const [output, converted] = await Promise.all([
     git.output(['check-attr', '-z', '--stdin', ...names], [...files, ''].join('\0')),
-    convertedLineEnds(git),
+    lineEnds,
   ]);
   const attributes = new Map(
     files.map((file): [string, Record<string, string>] => [

@@ -1,5 +1,6 @@
 import { mkdir, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { convertedLineEnds } from './attributes.js';
 import type { Checkout } from './checkout.js';
 import { Git } from './git.js';
 
@@ -49,6 +50,7 @@ export const SUBMODULE_MODE = '160000';
 
 /** nightmend's private clone. The caller holds the repo's lock. */
 export class Clone {
+  private lineEnds: Promise<Map<string, string>> | undefined;
   private identity: Promise<string> | undefined;
   private readonly listings = new Map<string, Map<string, Entry>>();
 
@@ -99,6 +101,7 @@ export class Clone {
   /** Puts the work tree at a commit, and throws away everything else but `node_modules`. */
   async reset(commit: string): Promise<void> {
     await writeFile(path.join(this.root, '.git/config'), this.gitConfig);
+    this.lineEnds = undefined;
     await this.git.output(['checkout', '--force', '--detach', commit]);
     await this.git.output(['clean', '-ffdxq', '--exclude=node_modules']);
   }
@@ -140,6 +143,10 @@ export class Clone {
     const isThere =
       this.listings.get(commit)?.has(file) ?? (await this.git.list(['ls-tree', '-z', commit, '--', file])).length > 0;
     return isThere ? this.git.output(['cat-file', '--filters', `${commit}:${file}`]) : undefined;
+  }
+
+  convertedLineEnds(): Promise<Map<string, string>> {
+    return (this.lineEnds ??= convertedLineEnds(this.git));
   }
 
   /** With the time, as a commit holds it. */

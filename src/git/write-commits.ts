@@ -1,4 +1,3 @@
-import { convertedLineEnds } from './attributes.js';
 import type { Clone, Commit } from './clone.js';
 
 const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
@@ -23,7 +22,7 @@ async function importChain(
  * No filter runs, so a file that was committed against its attributes keeps every other byte.
  */
 export async function writeContents(clone: Clone, parent: string, steps: Map<string, string>[]): Promise<Commit[]> {
-  const [entries, converted] = await Promise.all([clone.entries(parent), convertedLineEnds(clone.git)]);
+  const [entries, converted] = await Promise.all([clone.entries(parent), clone.convertedLineEnds()]);
   const change = ([file, text]: [string, string]): string =>
     `M ${entries.get(file)?.mode ?? '100644'} inline ${quoted(file)}\n${data(converted.has(file) ? text.replaceAll('\r\n', '\n') : text)}`;
   const chain = steps.map((contents) => ({ message: '', changes: [...contents].map(change).join('') }));

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { analyze, type ScopeManager } from '@typescript-eslint/scope-manager';
+import type { ScopeManager } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
 import { visitorKeys } from '@typescript-eslint/visitor-keys';
 import * as eslintScope from 'eslint-scope';
@@ -46,7 +46,11 @@ function parseProgram(language: Language, text: string): Program {
 
 /** The two analysers give results of one shape, but each needs its own parser's tree. */
 function analyseScopes(language: Language, program: Program): ScopeManager {
-  if (language !== 'jsx') return analyze(program, { sourceType: 'module', lib: [] });
+  if (language !== 'jsx') {
+    const { analyze } =
+      require('@typescript-eslint/scope-manager') as typeof import('@typescript-eslint/scope-manager');
+    return analyze(program, { sourceType: 'module', lib: [] });
+  }
   const options = {
     ecmaVersion: 2026,
     sourceType: 'module',

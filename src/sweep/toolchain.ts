@@ -61,7 +61,7 @@ export async function openToolchain(
   const homes = new ConfigHomes(root, tracked);
   const [{ projects, dependencies, notes }, attributes, entries] = await Promise.all([
     furnish(request, repo, ground, homes, sandbox),
-    attributesOf(clone.git, files, ATTRIBUTES),
+    attributesOf(clone.git, files, ATTRIBUTES, clone.convertedLineEnds()),
     clone.entries(commit),
   ]);
   const installed = dependencies.map(({ key }) => key).join();

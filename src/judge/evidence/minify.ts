@@ -1,7 +1,6 @@
-import { transform } from 'esbuild';
-import { minify } from 'terser';
-
 async function minified(code: string): Promise<string | undefined> {
+  // Loaded late, since a night whose verdicts are all known needs neither.
+  const [{ transform }, { minify }] = await Promise.all([import('esbuild'), import('terser')]);
   const simplified = await transform(code, { minifySyntax: true, logLevel: 'silent' });
   const result = await minify(simplified.code, {
     ecma: 2020,

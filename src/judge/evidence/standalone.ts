@@ -1,4 +1,3 @@
-import { transform } from 'esbuild';
 import globals from 'globals';
 import { contains, isFunction, lastName, nodesIn, spanOf, type Node } from '../../lint/ast.js';
 import { isMethod } from '../../lint/functions.js';
@@ -75,6 +74,7 @@ export async function standalone({ source, fn }: Version): Promise<string> {
     source.slice(fn),
     edits.map((edit) => shift(edit, -fn.start)),
   );
+  const { transform } = await import('esbuild');
   const { code } = await transform(`__subject(function () { return (${head}${text}); });`, {
     loader: source.language,
     target: 'node20',
