@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { OwnerFile, RepoEntry, SECTIONS } from '../src/config/schema.js';
 import { TRUSTED_RULES } from '../src/judge/trusted-rules.js';
-import { TOOLS } from '../src/mcp/server.js';
+import { TOOLS } from '../src/mcp/tools/all.js';
 import { REASONS } from '../src/result/reasons.js';
 import { PROJECT } from './support/git.js';
 

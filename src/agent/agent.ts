@@ -90,6 +90,7 @@ export class Agent implements Session {
       [
         name,
         digest,
+        this.role,
         this.mode,
         file,
         source.slice(naming?.fn ?? finding.fn ?? finding),

@@ -18,6 +18,11 @@ const CONFIG = {
   'merge.verifySignatures': 'false',
   'rerere.enabled': 'false',
   'submodule.recurse': 'false',
+  // LFS files stay pointers, so git-lfs need not be on the scheduled run's PATH.
+  'filter.lfs.process': '',
+  'filter.lfs.smudge': '',
+  'filter.lfs.clean': '',
+  'filter.lfs.required': 'false',
   'gc.autoDetach': 'false',
   'maintenance.autoDetach': 'false',
 };

@@ -4,7 +4,7 @@ import { findModel } from '../../src/model/find-model.js';
 import { Deadline } from '../../src/system/deadline.js';
 import { serve } from '../support/http.js';
 import { calls, handleIn, says, startModel } from '../support/model.js';
-import { useWorkspaces } from '../support/workspace.js';
+import { toolboxOn, useWorkspaces } from '../support/workspace.js';
 
 const open = useWorkspaces();
 const SHADOW =
@@ -17,8 +17,7 @@ async function work(code, mode, script, { milliseconds = 60_000, ...server } = {
   const sample = await open(code, ['no-shadow', 'eqeqeq']);
   const model = await startModel(script, server);
   const audit = [];
-  const toolbox = { workspace: sample.workspace, tracked: new Set([sample.file]), checks: { commands: [] } };
-  const agent = await Agent.start(await findModel({ baseUrl: model.baseUrl }, {}), mode, toolbox, (entry) =>
+  const agent = await Agent.start(await findModel({ baseUrl: model.baseUrl }, {}), mode, toolboxOn(sample), (entry) =>
     audit.push(entry),
   );
   onTestFinished(() => agent.close());
@@ -63,8 +62,8 @@ describe('tools mode', () => {
   });
 
   test('a model that only reads is stopped at 8 tool calls', async () => {
-    const { outcome, toolCalls } = await work(SHADOW, 'tools', (request) =>
-      calls(['read_function', handleIn(request)]),
+    const { outcome, toolCalls } = await work(SHADOW, 'tools', (_request, turn) =>
+      calls(['search_codebase', { query: `word ${turn}` }]),
     );
     expect([outcome.reason, toolCalls.length]).toEqual(['model-failed', 8]);
   });

@@ -1,9 +1,9 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { ToolClient } from '../../src/agent/tool-client.js';
 import { Checks } from '../../src/judge/checks/checks.js';
-import { TOOLS } from '../../src/mcp/server.js';
+import { TOOLS } from '../../src/mcp/tools/all.js';
 import { writeFiles } from '../support/git.js';
-import { useWorkspaces } from '../support/workspace.js';
+import { toolboxOn, useWorkspaces } from '../support/workspace.js';
 
 const open = useWorkspaces();
 const RULES = ['curly', 'eqeqeq', 'no-param-reassign', 'no-shadow'];
@@ -20,7 +20,7 @@ async function connect(code, { extension = 'js', commands = [] } = {}) {
     restore: async () => {},
   });
   const audit = [];
-  const client = await ToolClient.connect({ workspace, checks, tracked: new Set([file, '.env', 'long.md']) }, (entry) =>
+  const client = await ToolClient.connect(toolboxOn(sample, { checks, others: ['.env', 'long.md'] }), (entry) =>
     audit.push(entry),
   );
   onTestFinished(() => client.close());
@@ -57,6 +57,11 @@ test('every result names a next step, and every refusal its remedy', async () =>
     ['refused', 'replace_function', { id: 7 }],
     ['answered', 'run_tests', {}],
     ['refused', 'run_tests', { filter: '--config=other.js' }],
+    ['answered', 'check_policy', { paths: ['.'] }],
+    ['refused', 'check_policy', { paths: ['.env'] }],
+    ['answered', 'search_codebase', { query: 'knot' }],
+    ['answered', 'search_codebase', { query: 'nowhere' }],
+    ['refused', 'search_codebase', { query: ' ' }],
     ['refused', 'shell', { command: 'ls' }],
   ];
   for (const [outcome, name, target, more] of steps) {

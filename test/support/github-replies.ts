@@ -6,7 +6,7 @@ const TIME = '2026-01-01T02:00:00Z';
 const fill = (names, value) => Object.fromEntries(names.split(' ').map((name) => [name, value]));
 const urls = (names, url) => fill(names.replace(/\w+/g, '$&_url'), url);
 
-function user(site, login) {
+export function user(site, login) {
   const links = urls(
     'avatar events followers following gists html organizations received_events repos starred subscriptions',
     site,
@@ -79,14 +79,14 @@ export function pullReply(site, fullName, pull) {
   };
 }
 
-export function commentReply(site, body) {
+export function commentReply(site, { id, body, login }) {
   return {
-    id: 1,
+    id,
     node_id: 'C',
     body,
     url: site,
     ...urls('html issue', site),
-    user: user(site, 'owner'),
+    user: user(site, login),
     created_at: TIME,
     updated_at: TIME,
   };

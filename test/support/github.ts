@@ -3,7 +3,7 @@ import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
 import { git, scratch, tryGit } from './git.js';
-import { commentReply, pullReply, repoReply, schemaErrors } from './github-replies.js';
+import { commentReply, pullReply, repoReply, schemaErrors, user } from './github-replies.js';
 import { sendJson, serve } from './http.js';
 
 const ROUTES = [
@@ -11,6 +11,7 @@ const ROUTES = [
   ['/repos/{owner}/{repo}/pulls', /^\/pulls$/],
   ['/repos/{owner}/{repo}/pulls/{pull_number}', /^\/pulls\/(\d+)$/],
   ['/repos/{owner}/{repo}/issues/{issue_number}/comments', /^\/issues\/(\d+)\/comments$/],
+  ['/repos/{owner}/{repo}/issues/comments/{comment_id}', /^\/issues\/comments\/(\d+)$/],
 ];
 const invalid = (message) => [
   422,
@@ -59,6 +60,7 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
   const bare = path.join(root, 'repo.git');
   git(root, 'init', '--quiet', '--bare', '--initial-branch=main', bare);
   const pulls = [];
+  const comments = [];
   const violations = [];
   const tipOf = (branch) => tryGit(bare, 'rev-parse', '--verify', '--quiet', `refs/heads/${branch}`);
 
@@ -88,7 +90,6 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
       state: 'open',
       merged: false,
       sha: '',
-      comments: [],
     });
     followBranches();
     return [201, pullReply(site, hub.name, pulls.at(-1))];
@@ -119,8 +120,13 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
     if (route.endsWith('{repo}')) return [200, repoReply(site, hub.name)];
     if (route.endsWith('/pulls')) return method === 'GET' ? list(query) : create(sent);
     if (route.endsWith('/comments') && method === 'GET')
-      return [200, pull.comments.map((text) => commentReply(site, text))];
-    if (route.endsWith('/comments')) return [201, commentReply(site, pull.comments[pull.comments.push(sent.body) - 1])];
+      return [
+        200,
+        comments.filter((comment) => comment.number === pull.number).map((comment) => commentReply(site, comment)),
+      ];
+    if (route.endsWith('/comments')) return [201, commentReply(site, hub.comment(pull.number, sent.body))];
+    if (route.endsWith('{comment_id}')) return [200, commentReply(site, Object.assign(comments[number - 1], sent))];
+    if (method === 'GET') return pull ? [200, pullReply(site, hub.name, pull)] : [404, { message: 'Not Found' }];
     if (sent.body?.length > 65_536) return invalid('body is too long (maximum is 65536 characters)');
     return [200, pullReply(site, hub.name, Object.assign(pull, sent))];
   }
@@ -129,6 +135,7 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
     const { method, url, headers } = request;
     if (url === '/api/v3/meta')
       return (response) => sendJson(response, 200, {}, { 'x-github-enterprise-version': '3.17.0' });
+    if (url === '/api/v3/user') return (response) => sendJson(response, 200, user(site, 'owner'));
     const [, api, name, rest] = /^(\/api\/v3\/repos)?\/([^/]+\/[^/?]+?)(?:\.git)?([/?].*|)$/.exec(url) ?? [];
     const reply = (status, json, extra) => (response) => sendJson(response, status, json, extra);
     if (hub.formerNames.includes(name))
@@ -198,8 +205,13 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
     writes: () => hub.calls.map(({ step }) => step).filter((step) => !step.startsWith('GET') && step !== 'fetch'),
     async pulls() {
       followBranches();
-      return pulls.map((pull) => ({ ...pull }));
+      return pulls.map((pull) => ({
+        ...pull,
+        comments: comments.filter(({ number }) => number === pull.number).map(({ body }) => body),
+      }));
     },
+    comment: (number, body, login = 'owner') =>
+      comments[comments.push({ id: comments.length + 1, number, body, login }) - 1],
     open: async (fields) => create(fields),
     async edit(number, fields) {
       followBranches();

@@ -33,7 +33,7 @@ export function handleIn(request) {
  * An OpenAI-compatible server that answers by a script. It tests plumbing, and says nothing of a real model.
  * `script(request, turn)` returns a body, or `[status, body]`.
  */
-export async function startModel(script, { models = ['scripted'], ollama = undefined } = {}) {
+export async function startModel(script, { models = ['scripted'], ollama = undefined, embed = undefined } = {}) {
   const requests = [];
   const site = await serve(async (request, response, body) => {
     if (request.url === '/v1/models') return sendJson(response, 200, { data: models.map((id) => ({ id })) });
@@ -41,6 +41,10 @@ export async function startModel(script, { models = ['scripted'], ollama = undef
       return sendJson(response, 200, { models: models.map((name) => ({ name, ...ollama[name] })) });
     if (request.url === '/api/show' && ollama)
       return sendJson(response, 200, { capabilities: ollama[JSON.parse(body).model]?.capabilities ?? ['completion'] });
+    if (request.url === '/v1/embeddings' && embed)
+      return sendJson(response, 200, {
+        data: JSON.parse(body).input.map((text, index) => ({ index, embedding: embed(text) })),
+      });
     if (request.url !== '/v1/chat/completions') return sendJson(response, 404, {});
     requests.push({ ...JSON.parse(body), headers: request.headers });
     const reply = await script(requests.at(-1), requests.length - 1, response);

@@ -20,6 +20,9 @@ export const fixed = (name) => `export function ${name}(a) {\n  if (a) {\n    re
 export const shadowing = 'export function tag(id, ids) {\n  return ids.map((id) => ({ id })).concat(id);\n}\n';
 export const complex = `export function knot(a) {\n  var n = 0;\n${'  if (a > n) n += 1;\n'.repeat(9)}  return n;\n}\n`;
 
+/** In two parts, so that no scanner takes this file for a leak. */
+export const SECRET = 'ghp_' + 'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx';
+
 export function runCli(args, env = {}, options = {}) {
   let child;
   const done = new Promise((resolve) => {
@@ -145,4 +148,11 @@ export async function createRepo(files, { config = {}, startForge = startGitHub 
 /** Each finding as `function status-or-reason`, for short assertions. */
 export function fates({ findings }) {
   return findings.map((finding) => `${finding.function} ${finding.reason ?? finding.status}`);
+}
+
+/** Installs packages of this project in a checkout, as links. */
+export function linkPackages({ dir }, ...names) {
+  fs.mkdirSync(path.join(dir, 'node_modules'), { recursive: true });
+  for (const name of names)
+    fs.symlinkSync(path.join(PROJECT, 'node_modules', name), path.join(dir, 'node_modules', name));
 }

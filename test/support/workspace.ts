@@ -9,7 +9,10 @@ import { Grader } from '../../src/judge/evidence/grader.js';
 import { Workspace } from '../../src/judge/workspace.js';
 import { ConfigHomes } from '../../src/lint/config-homes.js';
 import { Linter } from '../../src/lint/linter.js';
+import { RepoFiles } from '../../src/mcp/repo-files.js';
+import { CodeSearch } from '../../src/search/code-search.js';
 import { Deadline } from '../../src/system/deadline.js';
+import { Memo } from '../../src/system/memo.js';
 import { PROJECT, writeFiles } from './git.js';
 
 export const NO_LIMITS = { changedLinesPerNight: Infinity, changedLinesPerDraft: Infinity };
@@ -79,5 +82,20 @@ export function useWorkspaces({ prettier = false } = {}) {
         return verdict;
       },
     };
+  };
+}
+
+/** The tools' view of a sample and some other files beside it. */
+export function toolboxOn({ workspace, file }, { others = [], checks = { commands: [] } } = {}) {
+  const search = new CodeSearch(new Memo());
+  return {
+    workspace,
+    files: new RepoFiles({
+      root: workspace.root,
+      list: async () => [file, ...others],
+      textOf: (name) => workspace.files.get(name)?.weave.render(),
+    }),
+    search: async () => search,
+    withChecks: (use) => use(checks),
   };
 }

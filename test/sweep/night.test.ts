@@ -1,19 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commitFiles, git, PROJECT, writeFiles } from '../support/git.js';
+import { commitFiles, git, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
-import {
-  complex,
-  createCheckout,
-  createRepo,
-  eslintConfig,
-  fates,
-  fixable,
-  fixed,
-  shadowing,
-} from '../support/repo.js';
+import { complex, createCheckout, createRepo, fates, fixable, shadowing } from '../support/repo.js';
 
 const filesOf = ({ findings }) => [...new Set(findings.map(({ file }) => file))];
 
@@ -92,127 +82,31 @@ describe('which files', () => {
   });
 });
 
-test('every byte outside an edit stays, and a file that cannot be swept is skipped with its reason', async () => {
-  const odd = (text) => `\uFEFF// 😀\r\n${text.replaceAll('\n', '\r\n').replaceAll('  ', '\t')}// no line end`;
-  const name = "src/[id] 'ü' 文.js";
-  const repo = createCheckout({
-    [name]: odd(fixable('one')),
-    'src/i.js': '',
-    'latin.js': Buffer.from('var é;', 'latin1'),
-    'broken.js': 'function (',
-    'huge.js': '//'.repeat(600_000),
-  });
-  fs.symlinkSync('src/i.js', path.join(repo.dir, 'link.js'));
-  commitFiles(repo.dir, {});
-
-  const night = await repo.runNight();
-
-  expect(repo.patched(night.patch, name)).toBe(odd(fixed('one')));
-  expect(night.scan.skipped.map(({ file, why }) => `${file}: ${why}`)).toEqual([
-    expect.stringMatching(/^broken.js: Parsing error/),
-    'huge.js: it is over 1 MB',
-    'latin.js: it is not UTF-8',
-    'link.js: it is a symbolic link',
-  ]);
-});
-
-describe('ESLint', () => {
-  test('a repo without a config gets the bundled one, and `rules` adopts more', async () => {
-    const files = {
-      'eslint.config.mjs': null,
-      'a.js': fixable('one'),
-      'b.ts': 'export function two(a: any) {\n  return a;\n}\n',
-    };
-    const night = await createCheckout(files, {
-      checks: [],
-      rules: { curly: 'warn', '@typescript-eslint/no-shadow': 'warn', 'react/jsx-key': 'warn' },
-    }).runNight();
-    expect(night.notes).toContainEqual(expect.stringMatching(/^"react.jsx-key" under "rules" applied to no file/));
-    expect([night.scan.eslint, fates(night)]).toEqual([
-      expect.stringMatching(/^bundled ESLint 10/),
-      ['one fixed', 'two needs-decision'],
-    ]);
-  });
-
-  test("the repo's own copy and plugins run in one child, without the token", async () => {
-    const config = `import fs from 'node:fs';\nfs.appendFileSync(process.env.SEEN_FILE, JSON.stringify([process.pid, process.env]) + '\\n');\n${eslintConfig()}`;
-    const repo = createCheckout({
-      'eslint.config.mjs': config,
-      'package.json': { devDependencies: { eslint: '*' } },
-      'a.js': fixable('one'),
-      'b.js': fixable('two'),
-    });
-    fs.mkdirSync(path.join(repo.dir, 'node_modules'));
-    fs.symlinkSync(path.join(PROJECT, 'node_modules/eslint'), path.join(repo.dir, 'node_modules/eslint'));
-    const seen = path.join(repo.root, 'seen');
-    repo.config = { sandbox: 'off', checks: [`env >> ${seen}.checks`] };
-    repo.env = { SEEN_FILE: seen, GITHUB_TOKEN: 'ghp_secretsecret', HARMLESS_NAME: 'has ghp_secretsecret inside' };
-
-    const { stdout } = await repo.run('--json');
-
-    expect(JSON.parse(stdout).scan.eslint).toMatch(/^the repo's ESLint/);
-    expect(fs.readFileSync(seen, 'utf8').trim().split('\n')).toHaveLength(1);
-    for (const file of [seen, `${seen}.checks`]) expect(fs.readFileSync(file, 'utf8')).not.toContain('secretsecret');
-  });
-
-  test.runIf(process.env.SLOW_TESTS).for([
-    [
-      '8.57.1',
-      {
-        'eslint.config.mjs': null,
-        '.eslintrc.json': {
-          root: true,
-          parserOptions: { ecmaVersion: 2022, sourceType: 'module' },
-          rules: { curly: 1 },
-        },
-      },
-    ],
-    ['9.39.1', {}],
-  ])('ESLint %s is installed from the lockfile and driven', async ([version, config]) => {
-    const repo = createCheckout({
-      ...config,
-      'package.json': { devDependencies: { eslint: version } },
-      'a.js': `${fixable('one')}export const f = (a) => {\n  if (a${'?.b'.repeat(8)}) return 1;\n};\n`,
-    });
-    execFileSync('npm', ['install', '--package-lock-only', '--no-audit', '--silent'], { cwd: repo.dir });
-    commitFiles(repo.dir, {});
-    const night = await repo.runNight();
-    expect([night.scan.eslint, fates(night)]).toEqual([`the repo's ESLint ${version}`, ['one fixed', 'f too-complex']]);
-  });
-
-  test('a fix lowers the count in eslint-suppressions.json, in the same commit', async () => {
-    const suppressions = (curly) =>
-      `${JSON.stringify({ 'a.js': { curly: { count: curly }, 'no-var': { count: 1 } } }, null, 2)}\n`;
-    const repo = await createRepo({
-      'eslint.config.mjs': eslintConfig().replaceAll('warn', 'error'),
-      'a.js': fixable('one') + complex,
-      'eslint-suppressions.json': suppressions(10),
-    });
-    await repo.runNight();
-    expect([repo.draftCommits().length, repo.inDraft('eslint-suppressions.json')]).toEqual([1, suppressions(9)]);
-  });
-});
-
 test("commits go by rule and file, the model's fixes among ESLint's", async () => {
-  const model = await startModel(() =>
-    says('```js\nfunction two(a) {\n  return a === null || a === undefined;\n}\n```'),
-  );
+  const model = await startModel(() => says('```js\nfunction two(a) {\n  a.done = true;\n  return true;\n}\n```'));
   const a =
-    "export function one(a) {\n  var b = 'x' + a;\n  if (typeof a == 'string') return b;\n}\nexport function two(a) {\n  return a == null;\n}\n";
+    "export function one(a) {\n  var b = 'x' + a;\n  if (typeof a == 'string') return b;\n}\nexport function two(a) {\n  return (a.done = true);\n}\n";
   const repo = await createRepo(
     { 'a.js': a, 'b.js': fixable('three') + fixable('four') },
-    { config: { model: { baseUrl: model.baseUrl, mode: 'rewrite' } } },
+    {
+      config: { rules: { 'no-return-assign': ['warn', 'always'] }, model: { baseUrl: model.baseUrl, mode: 'rewrite' } },
+    },
   );
   const night = await repo.runNight();
   expect(repo.draftCommits('%s')).toEqual(
-    ['curly in a.js', 'eqeqeq in a.js', 'no-var in a.js', 'prefer-template in a.js', 'curly in b.js'].map(
-      (what) => `Fix ${what}`,
-    ),
+    [
+      'curly in a.js',
+      'eqeqeq in a.js',
+      'no-return-assign in a.js',
+      'no-var in a.js',
+      'prefer-template in a.js',
+      'curly in b.js',
+    ].map((what) => `Fix ${what}`),
   );
   expect(night.findings.find((finding) => finding.function === 'two')).toMatchObject({
     status: 'fixed',
     by: 'model',
-    ruleId: 'eqeqeq',
+    ruleId: 'no-return-assign',
     line: 6,
     complexity: 1,
   });
