@@ -52,10 +52,15 @@ const BUGS = {
   },
 };
 
-/** `void 1` for `void 0`, and swapped arguments of `Math.max` or `Math.min`. */
+/** `void 1` for `void 0`; swapped arguments of `Math.max`, `Math.min` or `Object.is`; a function's last, bare `return`. */
 function isEquivalent(source, node) {
   return (
-    node.parent.operator === 'void' || (node.callee && /^Math\.(max|min)$/.test(source.slice(spanOf(node.callee))))
+    node.parent.operator === 'void' ||
+    (node.callee && /^(Math\.(max|min)|Object\.is)$/.test(source.slice(spanOf(node.callee)))) ||
+    (node.type === 'ReturnStatement' &&
+      !node.argument &&
+      /Function/.test(node.parent.parent.type) &&
+      node.parent.body.at(-1) === node)
   );
 }
 
@@ -87,7 +92,7 @@ for (const [kind, inject] of Object.entries(BUGS)) {
   const row = (rows[kind] = { bugs: 0, differs: 0, unknown: 0, equivalent: 0, identical: 0, compared: 0 });
   while (row.bugs < wanted / 4 && sites.length > 0) {
     const [{ source, node, edits }] = sites.splice(random.below(sites.length), 1);
-    const fence = fenceAround(source, spanOf(node), 10);
+    const fence = fenceAround(source, spanOf(node), { threshold: 10 });
     if (fence.kind !== 'open') continue;
     let mutant;
     try {

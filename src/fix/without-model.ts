@@ -1,10 +1,11 @@
 import type { Edit } from '../judge/edits.js';
 import { fenceOfFinding } from '../judge/fence.js';
-import type { FileState, OpenFinding, Proposal } from '../judge/proposal.js';
+import { related, type FileState, type OpenFinding, type Proposal } from '../judge/proposal.js';
 import { editOfFixer } from '../judge/settle.js';
 import type { PlainFinding } from '../judge/tracked-file.js';
 import type { Workspace } from '../judge/workspace.js';
 import { smallestNodeAround } from '../lint/ast.js';
+import { TOP_LEVEL } from '../lint/functions.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
 import { namingFor, needsAName, obstacleTo } from './naming.js';
@@ -70,7 +71,22 @@ function belongsTo(
   );
 }
 
-/** Offers the judge every edit of one stage for a file, one rule after another. */
+/** Each function takes its rules in the order of the commits. Functions need not wait for each other, which saves lint runs. */
+function nextUp(open: OpenFinding[]): OpenFinding[] {
+  const pathOf = ({ fn }: OpenFinding): string => fn?.path ?? TOP_LEVEL;
+  const firstRules = new Map<string, string>();
+  for (const finding of open) {
+    const known = firstRules.get(pathOf(finding));
+    if (known === undefined || finding.ruleId < known) firstRules.set(pathOf(finding), finding.ruleId);
+  }
+  const firsts = [...firstRules];
+  const waits = (finding: OpenFinding): boolean =>
+    firsts.some(([path, ruleId]) => ruleId < finding.ruleId && related(path, pathOf(finding)));
+  // The last first: of findings that are alike, those that are left then keep their ids.
+  return open.filter((finding) => !waits(finding)).reverse();
+}
+
+/** Offers the judge every edit of one stage for a file. */
 export async function fixFile(
   workspace: Workspace,
   name: string,
@@ -101,10 +117,8 @@ export async function fixFile(
       continue;
     }
 
-    const [ruleId] = open.map((finding) => finding.ruleId).sort();
     const proposals: Proposal[] = [];
-    // The last first: of findings that are alike, those that are left then keep their ids.
-    for (const finding of open.filter((candidate) => candidate.ruleId === ruleId).reverse()) {
+    for (const finding of nextUp(open)) {
       const candidates = candidatesFor(workspace, state, finding, stage);
       const next =
         'kind' in candidates ? workspace.flag(finding.key, candidates) : candidates[tried.get(finding.key) ?? 0];

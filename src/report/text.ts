@@ -1,5 +1,7 @@
+const NUMBER = new Intl.NumberFormat('en');
+
 export function count(number: number, noun: string, plural = `${noun}s`): string {
-  return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
+  return `${NUMBER.format(number)} ${number === 1 ? noun : plural}`;
 }
 
 export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
@@ -16,7 +18,7 @@ export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): M
 export function tally<Item>(items: Item[], labelOf: (item: Item) => string): string {
   return [...groupBy(items, labelOf)]
     .sort(([, a], [, b]) => b.length - a.length)
-    .map(([label, group]) => `${group.length.toLocaleString('en')} ${label}`)
+    .map(([label, group]) => `${NUMBER.format(group.length)} ${label}`)
     .join(', ');
 }
 

@@ -36,6 +36,11 @@ export class Worker<Request extends object, Result> {
 
   constructor(private readonly options: WorkerOptions) {}
 
+  /** How many requests wait for their answer. */
+  get load(): number {
+    return this.waiting.length;
+  }
+
   ask(request: Request): Promise<Result> {
     return new Promise((resolve, reject) => {
       if (this.waiting.push({ request, resolve, reject }) === 1) this.watch();

@@ -2,7 +2,8 @@ import { constants, existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readlink, realpath, rm, symlink } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import semver from 'semver';
+import satisfies from 'semver/functions/satisfies.js';
+import validRange from 'semver/ranges/valid.js';
 import { lastLines, runCommand } from '../../system/command.js';
 import { RunError } from '../../system/errors.js';
 import { isInside, readIfThere, writeWhole } from '../../system/files.js';
@@ -67,10 +68,10 @@ function checkoutFits(
   const locked = readJson<{ packages?: Record<string, { version?: string }> }>(root, 'package-lock.json')?.packages;
   const versions = installedVersions(checkout, Object.keys(wanted));
   return Object.entries(wanted).every(([name, range], index) => {
-    const required = locked?.[`node_modules/${name}`]?.version ?? (semver.validRange(range) ? range : '*');
+    const required = locked?.[`node_modules/${name}`]?.version ?? (validRange(range) ? range : '*');
     return (
       existsSync(path.join(checkout, 'node_modules', name)) &&
-      semver.satisfies(versions[index] ?? '0.0.0', required, { includePrerelease: true })
+      satisfies(versions[index] ?? '0.0.0', required, { includePrerelease: true })
     );
   });
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import picomatch from 'picomatch';
-import { parse as parseYaml } from 'yaml';
 import type { ConfigHomes } from '../../lint/config-homes.js';
 import { foldersAbove, readIfThere } from '../../system/files.js';
 
@@ -66,6 +66,11 @@ export function projectsOf(
     .filter(
       ({ folder, isNested }) => !isNested || (homes.has(folder) && packageToolOf(path.join(root, folder)).lockfile),
     );
+}
+
+/** Loaded late, since only pnpm needs it. */
+function parseYaml(text: string): unknown {
+  return (createRequire(import.meta.url)('yaml') as typeof import('yaml')).parse(text);
 }
 
 /** A workspace's packages, each after those that it depends on. */

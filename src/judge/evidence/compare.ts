@@ -11,6 +11,8 @@ const MOST_STEERED_INPUTS = 1200;
 const MOST_EXPLORING_INPUTS = 300;
 const MOST_VARIED_INPUTS = 700;
 const TOTAL_STEPS = 600_000;
+/** For a fixer's or a recipe's edit, the calls, writes and results after which the search for its branches ends, and each later one. */
+const MOST_EVENTS = { reaching: 50_000, further: 12_000 };
 const WITNESSES_PER_BRANCH = 8;
 const COUNTEREXAMPLES_TO_CHOOSE_FROM = 8;
 
@@ -38,6 +40,7 @@ class Search {
   private readonly frontier: Witness[] = [];
   private readonly witnesses: Map<number, Witness[]>;
   private steps = 0;
+  private eventsLeft = Infinity;
 
   constructor(private readonly comparison: Comparison) {
     this.runner = new Runner(comparison);
@@ -45,7 +48,13 @@ class Search {
   }
 
   get over(): boolean {
-    return this.steps > TOTAL_STEPS || this.counterexamples.length >= COUNTEREXAMPLES_TO_CHOOSE_FROM;
+    return (
+      this.steps > TOTAL_STEPS || this.eventsLeft < 0 || this.counterexamples.length >= COUNTEREXAMPLES_TO_CHOOSE_FROM
+    );
+  }
+
+  begin(search: keyof typeof MOST_EVENTS): void {
+    if (!this.comparison.thorough) this.eventsLeft = MOST_EVENTS[search];
   }
 
   get reachedAll(): boolean {
@@ -60,6 +69,7 @@ class Search {
     const before = await this.runner.run('before', input);
     const after = await this.runner.run('after', input);
     this.steps += before.steps + after.steps;
+    this.eventsLeft -= before.events.length + after.events.length;
     if (!agree(before, after)) this.counterexamples.push(describeDifference(this.comparison.name, before, after));
 
     const witness = { input, paths: [...before.values.keys()] };
@@ -123,11 +133,13 @@ class Search {
 
 export async function compare(comparison: Comparison): Promise<Grade> {
   const search = new Search(comparison);
+  search.begin('reaching');
   for (let count = FRESH_INPUTS[comparison.brief ? 'brief' : 'full']; count > 0 && !search.over; count -= 1)
     await search.fresh();
   if (!comparison.brief) {
     for (let count = 0; count < MOST_STEERED_INPUTS && !search.over && !search.reachedAll; count += 1)
       await search.steer();
+    search.begin('further');
     // A change can show in any branch after it, so the others are looked for too.
     for (
       let count = 0;
@@ -135,6 +147,7 @@ export async function compare(comparison: Comparison): Promise<Grade> {
       count += 1
     )
       await search.steer();
+    search.begin('further');
     if (search.reachedAll) await search.vary();
   }
   const [shortest] = search.counterexamples.sort((a, b) => a.length - b.length);

@@ -40,25 +40,28 @@ function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolea
     builtIns: [...builtInsOf(change.before), ...builtInsOf(change.after)],
     hints: collectHints(subjects),
     brief,
+    thorough,
   };
 }
 
 /** Says how far the two versions of a function can be shown to do the same. They run in a confined child. */
 export class Grader {
-  private readonly worker: Worker<Comparison, Grade>;
+  /** The second starts only when two comparisons are wanted at once. */
+  private readonly workers: Worker<Comparison, Grade>[];
 
   constructor(
     confine?: Confine,
     private readonly memo = new Memo(),
   ) {
-    this.worker = new Worker({
+    const options = {
       script: 'dist/src/judge/evidence/child.js',
       // The sandbox's own program is found by PATH.
       env: { TZ: 'UTC', PATH: process.env.PATH ?? '' },
       execArgv: ['--max-old-space-size=512', '--disallow-code-generation-from-strings'],
       confine,
       timeoutMs: 20_000,
-    });
+    };
+    this.workers = [new Worker(options), new Worker(options)];
   }
 
   /** `thorough` is for code that a model wrote, where the change can be anything. */
@@ -83,7 +86,8 @@ export class Grader {
     if (was === is) return { kind: 'identical' };
     const alike = await minifyAlike(was, is);
     const [before, after] = [parse(was), parse(is)];
-    const running = this.worker.ask(comparisonOf(change, before, after, alike, thorough));
+    const [idlest] = this.workers.toSorted((a, b) => a.load - b.load);
+    const running = idlest!.ask(comparisonOf(change, before, after, alike, thorough));
     const grade = await (alike ? running.catch(() => undefined) : running);
     if (grade?.kind === 'differs') return grade;
     if (alike || !grade) return { kind: 'identical' };
@@ -94,7 +98,7 @@ export class Grader {
     return had === has ? grade : { kind: 'unknown', why: 'a regular expression changed' };
   }
 
-  close(): Promise<void> {
-    return this.worker.close();
+  async close(): Promise<void> {
+    await Promise.all(this.workers.map((worker) => worker.close()));
   }
 }

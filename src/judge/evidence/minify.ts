@@ -1,8 +1,11 @@
-async function minified(code: string): Promise<string | undefined> {
-  // Loaded late, since a night whose verdicts are all known needs neither.
-  const [{ transform }, { minify }] = await Promise.all([import('esbuild'), import('terser')]);
-  const simplified = await transform(code, { minifySyntax: true, logLevel: 'silent' });
-  const result = await minify(simplified.code, {
+const MOST_REMEMBERED = 200;
+/** One fix's "after" is often the next one's "before". */
+const recent = new Map<string, string | undefined>();
+
+async function compressed(code: string): Promise<string | undefined> {
+  if (recent.has(code)) return recent.get(code);
+  const { minify } = await import('terser');
+  const result = await minify(code, {
     ecma: 2020,
     keep_classnames: true,
     // Each of these, left on, would hide a difference: in arity, in what `new` can call, or in a read that throws.
@@ -15,13 +18,21 @@ async function minified(code: string): Promise<string | undefined> {
       passes: 2,
     },
   });
+  if (recent.size >= MOST_REMEMBERED) recent.clear();
+  recent.set(code, result.code);
   return result.code;
 }
 
+/** esbuild settles most pairs, and terser, which is far slower, the rest. Both load late, since a night whose verdicts are known needs neither. */
 export async function minifyAlike(before: string, after: string): Promise<boolean> {
   try {
-    const [was, is] = await Promise.all([minified(before), minified(after)]);
-    return was !== undefined && was === is;
+    const { transform } = await import('esbuild');
+    const simplify = async (code: string): Promise<string> =>
+      (await transform(code, { minifySyntax: true, logLevel: 'silent' })).code;
+    const [was, is] = await Promise.all([simplify(before), simplify(after)]);
+    if (was === is) return true;
+    const wanted = await compressed(was);
+    return wanted !== undefined && wanted === (await compressed(is));
   } catch {
     return false;
   }

@@ -49,6 +49,8 @@ export interface Comparison {
   hints: Hints;
   /** The versions minify alike, so running them is only a second opinion. */
   brief: boolean;
+  /** The change can be anything, as in code that a model wrote. */
+  thorough: boolean;
 }
 
 export type Grade =

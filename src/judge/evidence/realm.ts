@@ -13,6 +13,7 @@ export type Subject = (scope: object) => (this: unknown) => (...args: unknown[])
 
 const SETUP = `(hooks, ownErrors) => {
   Error.stackTraceLimit = 0;
+  const TooLong = RangeError;
   Math.random = () => (hooks.next('Math.random') % 1000) / 1000;
   const now = () => 1.7e12 + hooks.next('Date.now') % 1e6;
   Date.now = now;
@@ -26,6 +27,20 @@ const SETUP = `(hooks, ownErrors) => {
       apply: (...call) => own(Reflect.apply(...call)),
     });
   }
+  // An input such as 2e9 as a length would take a minute and gigabytes in one step.
+  const bounded = (size) => {
+    const length = Object(size) === size ? size.length : size;
+    if (/^(number|string)$/.test(typeof length) && length > 1e7) throw new TooLong();
+  };
+  for (const name of Object.getOwnPropertyNames(globalThis).filter((name) => /.Array$|^ArrayBuffer$/.test(name))) {
+    const real = globalThis[name];
+    const proxy = new Proxy(real, {
+      construct: (_, args, newTarget) => (bounded(args[0]), Reflect.construct(real, args, newTarget === proxy ? real : newTarget)),
+    });
+    globalThis[name] = real.prototype.constructor = proxy;
+  }
+  const { fill } = Array.prototype;
+  Array.prototype.fill = function (...args) { return bounded(this), fill.apply(this, args); };
   return Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, globalThis[name]]));
 }`;
 
