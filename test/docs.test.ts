@@ -6,6 +6,7 @@ import { format } from 'prettier';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { OwnerFile, RepoEntry, SECTIONS } from '../src/config/schema.js';
+import { RECIPES } from '../src/fix/recipes/by-rule.js';
 import { TRUSTED_RULES } from '../src/judge/trusted-rules.js';
 import { TOOLS } from '../src/mcp/tools/all.js';
 import { REASONS } from '../src/result/reasons.js';
@@ -20,7 +21,8 @@ const topKeys = Object.keys({ ...OwnerFile.shape, ...RepoEntry.shape }).filter((
 test.for([
   ['docs/configuration.md', [...topKeys, ...sectionKeys]],
   ['docs/reports.md', Object.keys(REASONS)],
-  ['docs/models.md', TOOLS.map(({ name }) => name)],
+  ['docs/fixes.md', Object.keys(RECIPES)],
+  ['docs/editors.md', TOOLS.map(({ name }) => name)],
   ['docs/the-judge.md', TRUSTED_RULES],
 ])('%s names everything of its kind', ([file, names]) => {
   expect(names.filter((name) => !read(file).includes(`\`${name}\``))).toEqual([]);
@@ -53,4 +55,30 @@ test('the lint rule on import order covers every folder of src', async () => {
       folder,
     ).toEqual(['no-restricted-imports']);
   }
+});
+
+test('every link in the manual leads to a file, and to a heading there', () => {
+  const pages = [
+    'README.md',
+    ...fs
+      .readdirSync(path.join(PROJECT, 'docs'))
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => `docs/${name}`),
+  ];
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\(([^:)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? path.join(path.dirname(page), file) : page;
+      return fs.existsSync(path.join(PROJECT, target)) && (!anchor || anchorsOf(target).includes(anchor))
+        ? []
+        : `${page} ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
 });

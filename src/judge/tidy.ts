@@ -63,6 +63,22 @@ function tidyMethod({ source: { text }, edited, style }: Site, node: TSESTree.Pr
     : [];
 }
 
+/** `parseInt( a , 10)`, made from `parseInt( a )` */
+function tidyArguments({ source, edited, style }: Site, node: TSESTree.CallExpression): Edit[] {
+  const padding = style.paddedParentheses ? ' ' : '';
+  const parts = [node.callee, ...node.arguments].map(spanOf);
+  // An edit within one part, or of a block around the call, left its punctuation as a person wrote it.
+  if (parts.some((part) => contains(part, edited)) || edited.start < node.range[0] || edited.end > node.range[1])
+    return [];
+  const spaced: Record<string, string> = { '(': `(${padding}`, ',': ', ', ')': `${padding})` };
+  const edges = [node.callee.range[1], ...node.arguments.flatMap(({ range }) => range), node.range[1]];
+  return edges.flatMap((start, index) => {
+    const gap = { start, end: edges[index + 1]! };
+    const mark = index % 2 === 0 ? /^ *([(,)]) *$/.exec(source.slice(gap))?.[1] : undefined;
+    return mark && gap.start <= edited.end && edited.start <= gap.end ? { ...gap, text: spaced[mark]! } : [];
+  });
+}
+
 /** `if (a) {return x;}` */
 function openBlock({ source, style, eol }: Site, block: TSESTree.BlockStatement): Edit[] {
   const { text } = source;
@@ -140,6 +156,7 @@ function realignNames({ source, edited, style }: Site, node: TSESTree.VariableDe
 function tidyNode(site: Site, node: Node): Edit[] {
   if (node.type === 'VariableDeclaration') return realignNames(site, node);
   if (node.type === 'TemplateLiteral') return tidyTemplate(site, node);
+  if (node.type === 'CallExpression') return tidyArguments(site, node);
   if (node.type === 'Property' && node.method) return tidyMethod(site, node);
   if (node.type !== 'BlockStatement' && node.type !== 'SwitchCase') return [];
   const wasJustBraced =

@@ -119,9 +119,11 @@ export class Workspace {
   /** Hands proposals to the judge, and applies what it accepts. */
   async submit(name: string, proposals: Proposal[]): Promise<Map<Proposal, Verdict>> {
     const file = this.use(name);
+    // The proposals point into this state, which work on other files may release while Prettier is asked.
+    const { state } = file;
     file.prettierClean ??=
       (await this.court.linter.format(name, file.bom + file.original)) === file.bom + file.original;
-    const before = { ...file.state, prettierClean: file.prettierClean };
+    const before = { ...state, prettierClean: file.prettierClean };
     const { verdicts, file: after } = await judge(before, proposals, this.court);
     const accepted = [...verdicts.values()].filter((verdict) => verdict.kind === 'accepted');
     // From the end of the file, so that each one's offsets still hold.

@@ -40,6 +40,13 @@ test.for([
     '`x${a.size}`',
     'compared',
   ],
+  [
+    'an input as a length',
+    'function f(a, b) { return ["x" + b, new Array(a).fill(0), new Uint8Array(a)]; }',
+    '"x" + b',
+    '`x${b}`',
+    'compared',
+  ],
   ['a generator', 'function* f(a) { for (const b of a) yield "x" + b; }', '"x" + b', '`x${b}`', 'compared'],
   [
     'a branch that no input reaches',

@@ -30,6 +30,18 @@ test.for([
     'return a.map((c) => (c ? 1 : b ? 2 : 3));',
     'return a.map((c) => {\n  if (c) {\n    return 1;\n  }\n  if (b) {\n    return 2;\n  }\n  return 3;\n});',
   ],
+  [
+    'no-case-declarations',
+    'switch (a) {\n  case 1: // One.\n    const c = b();\n    return c; // Done.\n  default: const d = 2; return d;\n}',
+    'switch (a) {\n  case 1: { // One.\n    const c = b();\n    return c; // Done.\n  }\n  default: { const d = 2; return d; }\n}',
+  ],
+  ['no-implicit-coercion', 'return [+Infinity, + a * b, +b];', 'return [Infinity, a * b, Number(b)];'],
+  ['radix', 'if ( a ) g( parseInt( a / b ), b );', 'if ( a ) g( parseInt( a / b, 10 ), b );'],
+  [
+    'no-prototype-builtins',
+    'if ( a ) return [].hasOwnProperty( b );',
+    'if ( a ) return Object.prototype.hasOwnProperty.call( [], b );',
+  ],
   ['no-negated-condition', 'return a !== 1 ? b : 2;', 'return a === 1 ? 2 : b;'],
   ['no-plusplus', 'for (let i = 0; i < 3; i++) a(i);', 'for (let i = 0; i < 3; i += 1) a(i);'],
   ['no-useless-assignment', 'let c = 0;\nc = a();\nreturn c;', 'let c;\nc = a();\nreturn c;'],
@@ -88,6 +100,7 @@ test('a `this` alias goes, and the functions that used it become arrows', async 
 
 test.for([
   ['radix', 'return parseInt(a);', 'changes-behaviour'],
+  ['radix', 'for (const key in a) b(parseInt(key));', 'no-evidence'],
   ['eqeqeq', 'return a() == null;', 'changes-behaviour'],
   ['eqeqeq', 'return a == "yes";', 'changes-behaviour'],
   ['prefer-spread', 'return a.apply(null, b);', 'changes-behaviour'],

@@ -120,3 +120,13 @@ test('a cached run gives the patch of a fresh one, after a change of code, confi
   }
   expect(new Set(patches).size).toBe(4);
 });
+
+test('files that are judged side by side all get their fixes', async () => {
+  const files = Object.fromEntries(
+    Array.from({ length: 24 }, (_, index) => [`a${index + 10}.js`, index % 8 === 0 ? fixable('one') : complex]),
+  );
+  const night = await createCheckout(files, {
+    limits: { changedLinesPerNight: null, changedLinesPerDraft: null },
+  }).runNight();
+  expect(fates(night).filter((fate) => fate.startsWith('one'))).toEqual(Array(3).fill('one fixed'));
+});

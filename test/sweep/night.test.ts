@@ -97,9 +97,9 @@ test("commits go by rule and file, the model's fixes among ESLint's", async () =
     [
       'curly in a.js',
       'eqeqeq in a.js',
-      'no-return-assign in a.js',
       'no-var in a.js',
       'prefer-template in a.js',
+      'no-return-assign in a.js',
       'curly in b.js',
     ].map((what) => `Fix ${what}`),
   );

@@ -1,7 +1,9 @@
 import type { TSESTree } from '@typescript-eslint/types';
 import type { Edit } from '../../judge/edits.js';
 import type { Node } from '../../lint/ast.js';
+import { startsLine } from '../../lint/lines.js';
 import {
+  insert,
   isParenthesised,
   Layout,
   movedTo,
@@ -121,4 +123,19 @@ export const spellOutStep: Recipe = (site) => {
   const isUnused =
     user.parent.type === 'ExpressionStatement' || (user.parent.type === 'ForStatement' && user.parent.update === user);
   return isUnused ? [[replace(node, `${textOf(site, node.argument)} ${node.operator[0]}= 1`)]] : [];
+};
+
+/** The braces go around a `case`'s statements, from its colon to a line of their own. */
+export const braceCase: Recipe = (site) => {
+  const { source, style } = site;
+  let clause: Node | undefined = site.node;
+  while (clause && clause.type !== 'SwitchCase') clause = clause.parent;
+  const [first] = clause?.consequent ?? [];
+  if (!clause || !first) return [];
+  const colon = source.program.tokens.findLast(({ range }) => range[1] <= first.range[0])!.range[1];
+  const [start, end] = clause.range;
+  if (!startsLine(source.text, first.range[0])) return [[insert(colon, ' {'), insert(end, ' }')]];
+  const { next, gap } = new Layout(site, start);
+  const comment = /^[ \t]*\/\/[^\r\n]*/.exec(source.text.slice(end, end + 400))?.[0] ?? '';
+  return [[insert(colon, style.braceOnOwnLine ? `${next}{` : ' {'), insert(end + comment.length, `${gap}}`)]];
 };

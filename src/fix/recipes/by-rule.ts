@@ -1,5 +1,6 @@
 import { restParameter, spreadCall } from './arguments.js';
-import { expressionToStatement, spellOutStep, swapBranches, unnestTernary } from './branches.js';
+import { braceCase, expressionToStatement, spellOutStep, swapBranches, unnestTernary } from './branches.js';
+import { dropPlus } from './coercion.js';
 import { blockScoped } from './declarations.js';
 import { strictNullCheck } from './null-check.js';
 import type { Recipe } from './site.js';
@@ -9,7 +10,9 @@ import { dropUselessValue, removeUnused } from './unused.js';
 export const RECIPES: Record<string, Recipe> = {
   'consistent-this': inlineThis,
   eqeqeq: strictNullCheck,
+  'no-case-declarations': braceCase,
   'no-eq-null': strictNullCheck,
+  'no-implicit-coercion': dropPlus,
   'no-negated-condition': swapBranches,
   'no-nested-ternary': unnestTernary,
   'no-plusplus': spellOutStep,

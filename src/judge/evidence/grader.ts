@@ -6,10 +6,10 @@ import { Memo } from '../../system/memo.js';
 import type { Confine } from '../../system/sandbox.js';
 import { Worker } from '../../system/worker.js';
 import type { Change } from '../change.js';
+import { beyondInputs } from './beyond-inputs.js';
 import { changedStatements } from './changed-statements.js';
 import { collectHints } from './hints.js';
 import { minifyAlike } from './minify.js';
-import { meaningOf, patternsIn } from './patterns.js';
 import { instrument, type Compiled } from './probes.js';
 import type { Comparison, Grade } from './protocol.js';
 import { builtInsOf, hidesNames, isStrict, standalone } from './standalone.js';
@@ -91,11 +91,8 @@ export class Grader {
     const grade = await (alike ? running.catch(() => undefined) : running);
     if (grade?.kind === 'differs') return grade;
     if (alike || !grade) return { kind: 'identical' };
-    // A handful of strings cannot vouch for a pattern.
-    const [had, has] = [before, after].map(({ subject }) =>
-      [...new Set(patternsIn(subject).map(meaningOf))].sort().join(),
-    );
-    return had === has ? grade : { kind: 'unknown', why: 'a regular expression changed' };
+    const why = beyondInputs(before.subject, after.subject);
+    return why ? { kind: 'unknown', why } : grade;
   }
 
   async close(): Promise<void> {
