@@ -156,7 +156,7 @@ export async function mend(job: Job): Promise<Mended> {
       model: models.usage,
       scan: { files: workspace.files.size, eslint: linter.description, skipped },
       isUnfinished,
-      notes: [...toolchain.notes, ...linter.notes, ...model.notes],
+      notes: [...toolchain.notes, ...linter.notes, ...checks.notes, ...model.notes],
     };
   } finally {
     await Promise.all([toolchain.close(), models.close()]);

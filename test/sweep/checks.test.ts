@@ -52,6 +52,7 @@ test('a red or hanging check vouches for nothing, and what a check writes is thr
   );
   const night = await repo.runNight();
   expect(night.checks.map(({ outcome }) => outcome)).toEqual(['passed', 'already-red', 'already-red']);
+  expect(night.notes).toContain('sleep 60 fails before any fix: it did not end in time');
   expect(night.patch.match(/^diff .*/gm)).toEqual(['diff --git a/a.js b/a.js']);
   expect(repo.patched(night.patch, 'a.js')).toBe(fixed('one'));
 });

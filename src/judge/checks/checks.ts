@@ -140,6 +140,16 @@ export class Checks {
     return undefined;
   }
 
+  /** Why a check vouches for nothing, since it may well pass outside the sandbox. */
+  get notes(): string[] {
+    return Object.entries(this.baselines ?? {})
+      .filter(([, { ok, typeErrors }]) => !ok && typeErrors.length === 0)
+      .map(
+        ([command, { summary }]) =>
+          `${command} fails before any fix: ${summary?.slice(0, 400) || 'it printed nothing'}`,
+      );
+  }
+
   /** How each check stands, once the fixes have passed them. */
   report(): CheckReport[] {
     return Object.entries(this.baselines ?? {}).map(([command, { ok, typeErrors }]) => ({
