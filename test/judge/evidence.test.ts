@@ -134,6 +134,16 @@ test("a model's change must also reach the branches that it feeds", async () => 
   expect((await grade(code, '10', '12', 'a.js', true)).kind).not.toMatch(/compared|identical/);
 });
 
+test.for([
+  ['a text', 'function f() { return "x".repeat(5000) + 1; }'],
+  ['a typed array', 'function f() { const a = new Float32Array(5000); a[4999] = 1; return a; }'],
+  ['a buffer', 'function f() { const a = new DataView(new ArrayBuffer(5000)); a.setUint8(4999, 1); return a; }'],
+])('a difference at the far end of %s shows', async ([, code]) => {
+  const result = await grade(code, ' 1', ' 2');
+  expect(result.kind).toBe('differs');
+  expect(result.counterexample.length).toBeLessThan(400);
+});
+
 test('JSX is compared by what it creates', async () => {
   const code = 'const F = ({ a }) => <p title={"x" + a}>{a}</p>;';
   expect((await grade(code, '"x" + a', '`x${a}`', 'a.jsx')).kind).toBe('compared');

@@ -30,7 +30,7 @@ const SETUP = `(hooks, ownErrors) => {
   // An input such as 2e9 as a length would take a minute and gigabytes in one step.
   const bounded = (size) => {
     const length = Object(size) === size ? size.length : size;
-    if (/^(number|string)$/.test(typeof length) && length > 1e7) throw new TooLong();
+    if (/^(number|string)$/.test(typeof length) && length > 1e6) throw new TooLong();
   };
   for (const name of Object.getOwnPropertyNames(globalThis).filter((name) => /.Array$|^ArrayBuffer$/.test(name))) {
     const real = globalThis[name];

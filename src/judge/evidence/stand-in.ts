@@ -6,8 +6,9 @@ import type { World } from './world.js';
 export function standIn(world: World, path: string, name: string, random: Random, callable: boolean): object {
   const { global } = world.stage.realm;
   const { properties } = world.stage.hints.get(name) ?? NO_HINT;
-  const prototype = callable ? global.Function.prototype : global.Object.prototype;
-  const target: object = Object.setPrototypeOf(callable ? function () {}.bind(null) : {}, prototype);
+  const target: object = callable
+    ? Object.setPrototypeOf(function () {}.bind(null), global.Function.prototype)
+    : Object.create(global.Object.prototype);
   const listed = new Set([
     ...properties.filter(() => random.chance(0.8)),
     ...['a', 'b'].filter(() => random.chance(0.6)),

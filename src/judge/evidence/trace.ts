@@ -1,14 +1,28 @@
 import { types } from 'node:util';
+import { crc32 } from 'node:zlib';
 import type { Realm } from './realm.js';
 
 type Callable = (...args: unknown[]) => unknown;
 
 const DEEPEST = 8;
 const MOST_ENTRIES = 300;
+const MOST_ELEMENTS = 32;
+
+/** Stands for the rest of a large value, which a loop would otherwise write out in each of its turns. */
+function restOf(bytes: NodeJS.ArrayBufferView): string {
+  return `… (${bytes.byteLength} bytes, checksum ${crc32(bytes).toString(16)})`;
+}
 
 export function showPrimitive(value: unknown): string {
-  if (typeof value === 'string') return JSON.stringify(value);
+  if (typeof value === 'string')
+    return value.length > MOST_ENTRIES
+      ? JSON.stringify(value.slice(0, MOST_ENTRIES)) + restOf(Buffer.from(value, 'utf16le'))
+      : JSON.stringify(value);
   return Object.is(value, -0) ? '-0' : typeof value === 'bigint' ? `${value}n` : String(value);
+}
+
+function showElements(array: NodeJS.TypedArray): string {
+  return `${array.length}: ${array.slice(0, MOST_ELEMENTS).join()}${array.length > MOST_ELEMENTS ? restOf(array) : ''}`;
 }
 
 /** All that one run did which the outside could see, in order and as text. */
@@ -99,10 +113,9 @@ export class Trace {
     if (types.isMap(object) || types.isSet(object))
       return `${types.isMap(object) ? 'Map' : 'Set'}(${[...object.entries()].map(list).join('; ')})`;
     if (types.isBoxedPrimitive(object)) return `Object(${showPrimitive(object.valueOf())})`;
-    if (types.isArrayBuffer(object)) return `ArrayBuffer(${Buffer.from(object).toString('base64')})`;
+    if (types.isArrayBuffer(object)) return `ArrayBuffer(${showElements(new Uint8Array(object))})`;
     if (types.isDataView(object)) return `DataView(${list([object.buffer, object.byteOffset, object.byteLength])})`;
-    if (types.isTypedArray(object))
-      return `${object.constructor.name}(${object.length}: ${object.slice(0, MOST_ENTRIES).join()})`;
+    if (types.isTypedArray(object)) return `${object.constructor.name}(${showElements(object)})`;
 
     const isList = Array.isArray(object);
     const hidden =
