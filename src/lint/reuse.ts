@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { shortHash } from '../system/hash.js';
 import type { Memo } from '../system/memo.js';
 import type { LintReply, LintRequest } from './protocol.js';
@@ -33,7 +34,9 @@ export class Reuse {
   }
 
   async answer<Result>(request: LintRequest, ask: () => Promise<LintReply<Result>>): Promise<Result> {
-    const { known, keep } = this.memo.at<LintReply<Result> & { stamp: string }>(this.settings, request);
+    // Hashing the text by itself spares writing all of a repo's source out as JSON.
+    const key = { ...request, text: hash('sha256', request.text) };
+    const { known, keep } = this.memo.at<LintReply<Result> & { stamp: string }>(this.settings, key);
     if (known && known.stamp === this.stampOf(known.sees)) return known.result;
     const reply = await ask();
     return keep({ ...reply, stamp: this.stampOf(reply.sees) }).result;

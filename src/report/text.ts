@@ -29,8 +29,9 @@ export function oneLine(text: string): string {
 
 /** Text from a repo, a linter or a model, in a Markdown code span: there `@team`, `fixes #1` and HTML do nothing. */
 export function code(text: string, longest = 300): string {
-  const line = [...oneLine(text)];
-  const shown = line.length > longest ? `${line.slice(0, longest - 1).join('')}…` : line.join('') || ' ';
+  const line = oneLine(text) || ' ';
+  const characters = line.length > longest ? [...line] : [];
+  const shown = characters.length > longest ? `${characters.slice(0, longest - 1).join('')}…` : line;
   const fence = '`'.repeat(Math.max(0, ...(shown.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   return fence.length > 1 ? `${fence} ${shown} ${fence}` : `${fence}${shown}${fence}`;
 }
