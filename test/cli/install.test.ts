@@ -25,10 +25,10 @@ test.runIf(process.env.SLOW_TESTS).for(['npm pack', 'a git URL'])(
       spec = path.join(copy, (await run('npm', ['pack', '--silent'], { cwd: copy })).stdout.trim().split('\n').at(-1));
     }
     writeFiles(place, { 'package.json': {} });
-    // The embedded model's builds, most of the install's weight, are for glibc only.
+    // The embedded model's builds, most of the install's weight, are for glibc only. Without them it would compile one.
     await run('npm', ['install', '--no-audit', '--prefer-offline', spec], {
       cwd: place,
-      env: { ...process.env, npm_config_libc: 'musl' },
+      env: { ...process.env, npm_config_libc: 'musl', NODE_LLAMA_CPP_POSTINSTALL: 'skip' },
     });
 
     const nightmend = path.join(place, 'node_modules/.bin/nightmend');
