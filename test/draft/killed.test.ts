@@ -1,0 +1,80 @@
+import { describe, expect, test } from 'vitest';
+import { createRepo, fixable, fixed } from '../support/repo.js';
+
+const ONE = { 'a.js': fixable('one') };
+
+describe('SIGKILL', () => {
+  /** Kills a run at its nth call to the forge, just after the forge acted on it. False if it had no such call. */
+  async function killAt(repo, isFatal) {
+    const running = repo.run();
+    let count = 0;
+    repo.forge.intercept = async (call) => {
+      if (!isFatal(call, (count += 1))) return;
+      await call.proceed();
+      running.child.kill('SIGKILL');
+      call.response.destroy();
+    };
+    const { code } = await running;
+    repo.forge.intercept = undefined;
+    return code === 'SIGKILL';
+  }
+
+  const nights = {
+    opening: async () => {},
+    rebuilding: async (repo) => {
+      await repo.runNight();
+      repo.pushToBase({ 'a.js': fixable('one').replace("'one'", "'uno'"), 'c.js': fixable('three') });
+    },
+  };
+
+  async function survives(night, isFatal) {
+    const repo = await createRepo({ ...ONE, 'b.js': fixable('two') }, { config: { checks: ['true'] } });
+    await nights[night](repo);
+    const wasKilled = await killAt(repo, isFatal);
+    await repo.runNight();
+    const pulls = await repo.forge.pulls();
+    const fixes = night === 'opening' ? 2 : 3;
+    expect([pulls.length, pulls[0].body.match(/^- \[x\]/gm).length, repo.draftCommits().length]).toEqual([
+      1,
+      fixes,
+      fixes,
+    ]);
+    expect(pulls[0].body).not.toContain('declined:');
+    expect(pulls[0].body).toContain('`true` passes');
+    return wasKilled;
+  }
+
+  test.for([
+    ['opening', 'push'],
+    ['opening', 'POST pulls'],
+    ['rebuilding', 'push'],
+  ])('while %s, after the %s', async ([night, step]) => {
+    expect(await survives(night, (call) => call.step === step)).toBe(true);
+  });
+
+  test.runIf(process.env.SLOW_TESTS).for(Object.keys(nights))(
+    'while %s, at every step',
+    { timeout: 600_000 },
+    async (night) => {
+      // Reads that follow each other leave the same state, so of those only the first is tried.
+      let steps = 0;
+      for (let killed = true; killed; steps += 1) {
+        const seen = [];
+        killed = await survives(night, ({ step }) => step !== seen.at(-1) && seen.push(step) > steps);
+      }
+      expect(steps).toBeGreaterThan(6);
+    },
+  );
+
+  test("in the middle of a check, with git's locks left behind", async () => {
+    const repo = await createRepo(ONE);
+    repo.config = {
+      sandbox: 'off',
+      checks: ['echo ruined > a.js; touch .git/index.lock .git/HEAD.lock; kill -9 $PPID'],
+    };
+    expect((await repo.run()).code).toBe('SIGKILL');
+    repo.config = {};
+    await repo.runNight();
+    expect(repo.inDraft('a.js')).toBe(fixed('one'));
+  });
+});
