@@ -135,9 +135,9 @@ async function changesBehaviour(file, was, is) {
 }
 
 const rows = {};
-for (const [tool, fix] of Object.entries(TOOLS)) {
-  const row = (rows[tool] = { fixed: 0, changedBehaviour: 0, timedOut: 0, tokens: 0, seconds: 0 });
-  for (const [label, { file: original, text, ruleId }] of chosen) {
+for (const [label, { file: original, text, ruleId }] of chosen) {
+  for (const [tool, fix] of Object.entries(TOOLS)) {
+    const row = (rows[tool] ??= { fixed: 0, changedBehaviour: 0, timedOut: 0, tokens: 0, seconds: 0 });
     const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'nightmend-bench-')));
     const file = path.basename(original);
     const typed = file.endsWith('.ts')
@@ -168,7 +168,7 @@ for (const [tool, fix] of Object.entries(TOOLS)) {
     const changed = after !== text && (await changesBehaviour(file, text, after));
     row.changedBehaviour += Number(changed);
     row.fixed += Number(!changed && is.errorCount < was.errorCount);
-    console.error(tool, label, row);
+    console.error(tool, label, JSON.stringify(row));
     for (const place of [dir, `${dir}.home`]) fs.rmSync(place, { recursive: true, force: true });
   }
 }
