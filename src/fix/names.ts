@@ -1,6 +1,6 @@
 import globals from 'globals';
 import type { MeasuredFunction } from '../lint/functions.js';
-import { namesInScope } from '../lint/scope.js';
+import { namesInScope, variablesIn } from '../lint/scope.js';
 import { Source, tryParse } from '../lint/source.js';
 import { isWord, wordsIn } from './words.js';
 
@@ -9,6 +9,8 @@ const PLACEHOLDER =
 /** Words about the task, which a small model borrows from its prompt. */
 const ABOUT_THE_TASK = ['unused', 'shadow', 'shadowed', 'reassign', 'reassigned', 'eslint', 'finding'];
 
+const ACTIONS = ['get', 'create', 'make', 'fetch', 'compute', 'calculate', 'find', 'handle'];
+
 const isSnakeCase = (name: string): boolean => /[a-z]_[a-z]/.test(name);
 const isCamelCase = (name: string): boolean => /^_*[a-z][a-z\d]*[A-Z]/.test(name);
 
@@ -16,6 +18,15 @@ const isCamelCase = (name: string): boolean => /^_*[a-z][a-z\d]*[A-Z]/.test(name
 export function usesSnakeCase(source: Source): boolean {
   const names = source.scopes.scopes.flatMap(({ variables }) => variables.map(({ name }) => name));
   return names.filter(isSnakeCase).length > names.filter(isCamelCase).length;
+}
+
+function holdsData(source: Source, fn: MeasuredFunction, name: string): boolean {
+  return variablesIn(source, fn)
+    .flatMap((variable) => (variable.name === name ? variable.defs : []))
+    .some(
+      ({ node }) =>
+        node.type === 'VariableDeclarator' && /^(Array|Object|New)Expression$|Literal$/.test(node.init?.type ?? ''),
+    );
 }
 
 /** Why a reviewer would not keep a name. */
@@ -34,6 +45,8 @@ export function problemWithName(
   const isAboutTheTask = words.some((word) => ABOUT_THE_TASK.includes(word) && !oldWords.includes(word));
   if (PLACEHOLDER.test(name) || isAboutTheTask || words.join() === oldWords.join())
     return 'says nothing about the value';
+  if (ACTIONS.includes(words[0]!) && words[0] !== oldWords[0] && holdsData(source, fn, oldName))
+    return 'sounds like a function, but the variable holds data';
   if (name.length > 30) return 'is longer than 30 characters';
   if (/^\p{Lu}/u.test(name) !== /^\p{Lu}/u.test(oldName)) return `does not start in the same letter case as ${oldName}`;
   if (name.startsWith('_') && !oldName.startsWith('_'))

@@ -174,4 +174,10 @@ describe('names', () => {
     const source = new Source('a.js', 'let outer;\nfunction f(id) { return id.zorb; }');
     expect(problemWithName(source, source.functions[0], 'id', name)).toEqual(problem && expect.stringMatching(problem));
   });
+
+  test('only what may be a function is named like one', () => {
+    const source = new Source('a.js', 'function f() { const keys = []; const ids = () => keys; }');
+    expect(problemWithName(source, source.functions[0], 'keys', 'getKeys')).toMatch(/sounds like a function/);
+    expect(problemWithName(source, source.functions[0], 'ids', 'getIds')).toBeUndefined();
+  });
 });
