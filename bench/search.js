@@ -58,7 +58,10 @@ function docCommentsIn([file, text]) {
   });
 }
 
-const texts = new Map(smallPackages.flatMap(sourcesOf));
+const three = sourcesOf('three');
+// The small packages alone have too few doc comments.
+const documented = three.filter(([file]) => /^three\/src\/(animation|extras)\//.test(file));
+const texts = new Map([...smallPackages.flatMap(sourcesOf), ...documented]);
 const pool = [...texts].flatMap(docCommentsIn);
 const random = new Random(1);
 const comments = Array.from({ length: QUERIES }, () => pool.splice(random.below(pool.length), 1)[0]);
@@ -87,7 +90,6 @@ for (const [how, embed] of Object.entries({
   rows[how] = { 'recall@10': found / QUERIES };
 }
 
-const three = sourcesOf('three');
 const root = path.join(scratch, 'large');
 for (let [count, lines] = [0, 0]; lines < LINES; count += 1) {
   const [file, text] = three[count % three.length];
