@@ -9,5 +9,7 @@ export default {
     // The tests mostly wait for git and ESLint, so one worker more than there are cores keeps them all busy.
     maxWorkers: Math.min(os.availableParallelism() + 1, 8),
     testTimeout: 180_000,
+    // Deleting a whole install can take many seconds on a busy disk.
+    hookTimeout: 180_000,
   },
 };
