@@ -1,5 +1,5 @@
 import { TOP_LEVEL } from '../lint/functions.js';
-import { code, count, groupBy, place, tally } from '../report/text.js';
+import { code, count, functionName, groupBy, phrase, place, tally } from '../report/text.js';
 import { AUTHOR_NAMES, CHECK_OUTCOMES, HAZARDS } from '../report/wording.js';
 import { AUTHORS, type Evidence } from '../result/fix.js';
 import type { CheckReport, FlaggedFinding } from '../result/night.js';
@@ -62,7 +62,7 @@ function fixedSections({ fixes, linkToFix }: Contents, boxes: Boxes, cap: number
   let room = cap;
   return [...groupBy(ordered, ({ ruleId }) => ruleId)].map(([ruleId, group]) => {
     const lines = group.map((fix) => {
-      const text = `${place(fix.file, fix.line, linkToFix(fix))} in ${code(fix.function.split('/').at(-1)!, 60)}: by ${AUTHOR_NAMES[fix.by]}${TOOL_NOTES[fix.tool] ?? ''}, ${fix.evidence}`;
+      const text = `${place(fix.file, fix.line, linkToFix(fix))} in ${functionName(fix.function.split('/').at(-1)!, 60)}: by ${AUTHOR_NAMES[fix.by]}${TOOL_NOTES[fix.tool] ?? ''}, ${fix.evidence}`;
       return box('fix', !fix.ids.some((id) => boxes.unticked.includes(id)), text, fix.ids);
     });
     const hazard = Object.hasOwn(HAZARDS, ruleId) ? `\n\n${HAZARDS[ruleId]}` : '';
@@ -87,7 +87,7 @@ function complexLines(findings: FlaggedFinding[], { linkToFinding }: Contents): 
     .map((group) => {
       const first = group[0]!;
       const figures = `complexity ${first.complexity}${first.maintainability ? `, maintainability ${first.maintainability.index} of 171` : ''}`;
-      return `- ${place(first.file, first.lineAfter, linkToFinding(first))} in ${code(first.function ?? '', 80)} (${figures}): ${tally(group, ({ ruleId }) => code(ruleId))}`;
+      return `- ${place(first.file, first.lineAfter, linkToFinding(first))} in ${functionName(first.function ?? '', 80)} (${figures}): ${tally(group, ({ ruleId }) => code(ruleId))}`;
     });
 }
 
@@ -135,7 +135,7 @@ function render(contents: Contents, boxes: Boxes, [mostFixes, mostFlagged]: [num
   ];
   const left = [
     `### Flagged`,
-    `${count(flagged.length, 'finding')} left as they are, in ${code(scanned)}.`,
+    `${count(flagged.length, 'finding')} left as they are, in ${phrase(scanned)}.`,
     ...flaggedSections(contents, boxes, mostFlagged),
   ];
   return [...(fixes.length > 0 ? fixed : ['No fixes.']), ...(flagged.length > 0 ? left : [])]

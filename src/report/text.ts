@@ -36,6 +36,16 @@ export function code(text: string, longest = 300): string {
   return fence.length > 1 ? `${fence} ${shown} ${fence}` : `${fence}${shown}${fence}`;
 }
 
+/** A phrase of ours with a tag or a path in it. Only plain words and numbers stay outside code spans. */
+export function phrase(text: string): string {
+  return oneLine(text).replace(/\S+/g, (word) => (/^\(?([a-z]{1,7}|[\d,]+)[,)]?$/.test(word) ? word : code(word)));
+}
+
+/** A function's id, without the count that tells it from others of its name. */
+export function functionName(id: string, longest: number): string {
+  return code(id.replace(/~\d+(?=\/|$)/g, ''), longest);
+}
+
 export function place(file: string, line: number, url: string | undefined): string {
   const text = code(`${file}:${line}`);
   return url ? `[${text}](${url})` : text;

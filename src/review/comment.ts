@@ -1,6 +1,6 @@
 import { LONGEST_BODY } from '../draft/body.js';
 import { fenced } from '../mcp/tool.js';
-import { code, count, place, tally } from '../report/text.js';
+import { code, count, functionName, place, tally } from '../report/text.js';
 import { HAZARDS } from '../report/wording.js';
 import type { Observations } from './result.js';
 
@@ -76,7 +76,7 @@ function render(review: Commented, cap: number): string {
       `Complexity of ${threshold} or more`,
       complex.map(
         (fn) =>
-          `${at(fn)} ${code(fn.function, 80)}: ${fn.before === null ? 'new, at' : `from ${fn.before} to`} ${fn.after}`,
+          `${at(fn)} ${functionName(fn.function, 80)}: ${fn.before === null ? 'new, at' : `from ${fn.before} to`} ${fn.after}`,
       ),
     ),
     ...section(
