@@ -7,9 +7,9 @@ import { unignoredFiles } from '../git/list-files.js';
 import { LineBudget } from '../judge/budget.js';
 import { rulesOfCourt } from '../judge/door.js';
 import { Grader } from '../judge/evidence/grader.js';
-import { ATTRIBUTES, type Attributes } from '../judge/left-alone.js';
+import { ATTRIBUTES } from '../judge/left-alone.js';
 import { readSuppressions } from '../judge/suppressions.js';
-import { Workspace } from '../judge/workspace.js';
+import { Workspace, type Surroundings } from '../judge/workspace.js';
 import { ConfigHomes } from '../lint/config-homes.js';
 import { Linter } from '../lint/linter.js';
 import { stampOf } from '../mcp/repo-files.js';
@@ -37,7 +37,7 @@ function installedPackages(root: string): string[] {
 export class CheckoutDesk implements Desk {
   readonly workspace: Workspace;
   private readonly sandbox: Sandbox;
-  private readonly around = { suppressions: new Map<string, string>(), attributes: new Map<string, Attributes>() };
+  private readonly around: Surroundings = {};
   private stamps = new Map<string, string>();
   private loaded: string | undefined;
 

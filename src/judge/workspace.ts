@@ -10,7 +10,7 @@ import { editsBetween } from './edits.js';
 import { whyLeftAlone, type Attributes } from './left-alone.js';
 import { matchFindings } from './match-findings.js';
 import { related, type Proposal } from './proposal.js';
-import { pruneSuppressions } from './suppressions.js';
+import { pruneSuppressions, type SuppressionsFile } from './suppressions.js';
 import { plain, TrackedFile, type Fix } from './tracked-file.js';
 
 export const LARGEST_FILE_BYTES = 1_000_000;
@@ -41,8 +41,7 @@ function fixOf(file: TrackedFile, before: string, { trial, resolved, ids, eviden
 }
 
 export interface Surroundings {
-  /** The text of each file of ESLint's bulk suppressions. */
-  suppressions?: ReadonlyMap<string, string>;
+  suppressions?: SuppressionsFile[];
   attributes?: ReadonlyMap<string, Attributes>;
   memo?: Memo;
 }
@@ -179,8 +178,8 @@ export class Workspace {
 
   /** The new text of every file that these fixes change. `only` narrows which sources are written out. */
   contents(fixes: Fix[] = this.fixes, only?: string): Map<string, string> {
-    const relevant =
-      only === undefined || this.around.suppressions?.size ? fixes : fixes.filter(({ file }) => file === only);
+    const { suppressions = [] } = this.around;
+    const relevant = only === undefined || suppressions.length > 0 ? fixes : fixes.filter(({ file }) => file === only);
     const included = new Set(relevant);
     const files = [...new Set(relevant.map(({ file }) => file))].map((name) => this.files.get(name)!);
     const contents = new Map(
@@ -188,17 +187,13 @@ export class Workspace {
         .filter(({ file }) => (only ?? file) === file)
         .map(({ file, bom, weave }) => [file, bom + weave.render((fix) => included.has(fix))]),
     );
-    if (!this.around.suppressions?.size) return contents;
+    if (suppressions.length === 0) return contents;
 
-    const resolved = fixes.flatMap((fix) => fix.resolved);
-    const gone = new Set(resolved.map(({ key }) => key));
-    const left = files.map(({ file, initial }) => {
-      const fixedRules = new Set(initial.filter(({ key }) => gone.has(key)).map(({ ruleId }) => ruleId));
-      return [file, { fixedRules, findings: initial.filter(({ key }) => !gone.has(key)) }] as const;
-    });
-    for (const [name, text] of this.around.suppressions) {
-      const pruned = pruneSuppressions(name, text, new Map(left));
-      if (pruned !== text) contents.set(name, pruned);
+    const gone = new Set(fixes.flatMap(({ resolved }) => resolved.map(({ key }) => key)));
+    const fixed = new Map(files.map(({ file, initial }) => [file, { initial, gone }]));
+    for (const file of suppressions) {
+      const pruned = pruneSuppressions(file, fixed);
+      if (pruned !== file.text) contents.set(file.name, pruned);
     }
     return contents;
   }

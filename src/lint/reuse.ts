@@ -8,7 +8,7 @@ const SETTINGS =
   /(^|\/)(\.[^/]+|[^/]*(eslint|prettier)[^/]*|package\.(json|yaml)|[jt]sconfig[^/]*\.json|[^/]*\.config\.\w+|browserslist)$/i;
 
 export function isLintSetting(file: string): boolean {
-  return SETTINGS.test(file) && !file.endsWith('eslint-suppressions.json');
+  return SETTINGS.test(file) && !file.endsWith('suppressions.json');
 }
 
 /** Lint results from earlier nights, which hold while the file, the config, the tools and what the rules see are the same. */

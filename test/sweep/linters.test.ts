@@ -139,3 +139,22 @@ test("a fix lowers the count in eslint-suppressions.json, in the same commit, an
   git(repo.desk, 'checkout', '--quiet', repo.tip());
   expect(execFileSync(path.join(PROJECT, 'node_modules/.bin/eslint'), { cwd: repo.desk, encoding: 'utf8' })).toBe('');
 });
+
+test('suppressions that are kept elsewhere are lowered too, and a JSON file that only has such a name stays', async () => {
+  const suppressions = (count) => `${JSON.stringify({ 'src/a.js': { curly: { count } } }, null, 2)}\n`;
+  const repo = createCheckout({
+    'eslint.config.mjs': eslintConfig().replaceAll('warn', 'error'),
+    'src/a.js': fixable('one'),
+    'config/lint/.eslint-suppressions.json': suppressions(1),
+    // A stricter config finds three.
+    'strict-suppressions.json': suppressions(3),
+    'suppressed-emails.json': '["a@example.invalid"]',
+  });
+  execFileSync('git', ['apply'], { cwd: repo.dir, input: (await repo.runNight()).patch });
+  expect(git(repo.dir, 'diff', '--name-only')).not.toContain('emails');
+  expect(git(repo.dir, 'diff', 'strict-suppressions.json')).toContain('+      "count": 2');
+  const flag = '--suppressions-location=config/lint/.eslint-suppressions.json';
+  expect(
+    execFileSync(path.join(PROJECT, 'node_modules/.bin/eslint'), [flag], { cwd: repo.dir, encoding: 'utf8' }),
+  ).toBe('');
+});
