@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { fillLfsFiles } from '../git/lfs.js';
 import { fillSubmodules } from '../git/submodules.js';
 import { provideDependencies, type Dependencies } from '../judge/checks/dependencies.js';
 import { PACKAGE_TOOLS, packageFolders, projectsOf } from '../judge/checks/project.js';
 import type { ConfigHomes } from '../lint/config-homes.js';
+import { count } from '../report/text.js';
 import { foldersAbove } from '../system/files.js';
 import type { Sandbox } from '../system/sandbox.js';
 import type { Repo } from './open-repo.js';
@@ -71,4 +73,12 @@ export async function furnish(
       `The submodule ${folder} was empty for the checks. Run \`git submodule update --init\` in the checkout.`,
   );
   return { projects, dependencies, notes };
+}
+
+/** Returns advice, if some stay pointers. */
+export async function lendLfsFiles({ checkout, clone }: Pick<Repo, 'checkout' | 'clone'>): Promise<string | undefined> {
+  const unfilled = await fillLfsFiles(clone, checkout);
+  return unfilled > 0
+    ? `The checks ran without the contents of ${count(unfilled, 'LFS file')}. If they need those, run \`git lfs pull\` in the checkout.`
+    : undefined;
 }

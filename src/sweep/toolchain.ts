@@ -17,7 +17,7 @@ import { Reuse } from '../lint/reuse.js';
 import { shortHash } from '../system/hash.js';
 import { Memo } from '../system/memo.js';
 import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
-import { furnish, type Ground } from './furnish.js';
+import { furnish, lendLfsFiles, type Ground } from './furnish.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 
@@ -82,6 +82,7 @@ export async function openToolchain(
     confine,
     timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000,
     cacheFile: path.join(cache, `checks-v1-${baseline}.json`),
+    prepare: tracked.some((file) => file.endsWith('.gitattributes')) ? () => lendLfsFiles(repo) : undefined,
     restore: () => clone.reset(commit),
   });
 

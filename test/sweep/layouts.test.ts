@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -119,4 +120,23 @@ test("LFS pointers stay pointers, whatever filter the owner's git has", async ()
   expect((await repo.run()).code).toBe(0);
   expect(repo.inDraft('logo.png')).toBe(pointer);
   expect(fs.readFileSync(path.join(repo.dir, 'logo.png'), 'utf8')).toBe(pointer);
+});
+
+test('the checks get the LFS files that the checkout has fetched, and a note says when it has not', async () => {
+  const content = 'a fixture';
+  const oid = hash('sha256', content);
+  const repo = createCheckout(
+    {
+      '.gitattributes': '*.bin filter=lfs -text\n',
+      'data.bin': `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${content.length}\n`,
+      'a.js': fixable('one'),
+    },
+    { checks: ['grep -q fixture data.bin'] },
+  );
+  expect((await repo.runNight()).notes).toContainEqual(expect.stringContaining('git lfs pull'));
+
+  writeFiles(repo.dir, { [`.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`]: content });
+  const night = await repo.runNight();
+  expect([fates(night), night.checks[0].outcome]).toEqual([['one fixed'], 'passed']);
+  expect(night.patch).not.toContain('data.bin');
 });

@@ -15,6 +15,8 @@ export interface CheckSite {
   confine?: Confine;
   /** Where the results on the untouched commit are kept. */
   cacheFile: string;
+  /** Gives the clone what only the checks need. Returns what it could not, as advice. */
+  prepare?(): Promise<string | undefined>;
   /** Throws away whatever was written to the clone. */
   restore(): Promise<void>;
 }
@@ -61,6 +63,7 @@ export function summarise({ timedOut, output }: CommandResult, most = 4): string
 /** The repo's own checks, judged against how they fare on the untouched commit. */
 export class Checks {
   private baselines: Record<string, Baseline> | undefined;
+  private lacking: string | undefined;
 
   constructor(private readonly site: CheckSite) {}
 
@@ -77,6 +80,7 @@ export class Checks {
     const { root, timeoutMs, confine, restore } = this.site;
     const results: CommandResult[] = [];
     try {
+      this.lacking = await this.site.prepare?.();
       for (const [file, text] of contents) await writeFile(path.join(root, file), text);
       for (const command of commands)
         results.push(
@@ -142,12 +146,13 @@ export class Checks {
 
   /** Why a check vouches for nothing, since it may well pass outside the sandbox. */
   get notes(): string[] {
-    return Object.entries(this.baselines ?? {})
+    const red = Object.entries(this.baselines ?? {})
       .filter(([, { ok, typeErrors }]) => !ok && typeErrors.length === 0)
       .map(
         ([command, { summary }]) =>
           `${command} fails before any fix: ${summary?.slice(0, 400) || 'it printed nothing'}`,
       );
+    return red.length > 0 && this.lacking ? [...red, this.lacking] : red;
   }
 
   /** How each check stands, once the fixes have passed them. */
