@@ -30,11 +30,15 @@ export function isFunction(node: Node | null | undefined): node is FunctionNode 
   );
 }
 
+const CHILD_KEYS = new Map(Object.entries(visitorKeys));
+
 export function childrenOf(node: Node): Node[] {
   const children: Node[] = [];
-  for (const key of visitorKeys[node.type] ?? []) {
+  for (const key of CHILD_KEYS.get(node.type) ?? []) {
     const value = (node as unknown as Record<string, Node | (Node | null)[] | null | undefined>)[key];
-    for (const child of Array.isArray(value) ? value : [value]) if (child) children.push(child);
+    if (Array.isArray(value)) {
+      for (const child of value) if (child) children.push(child);
+    } else if (value) children.push(value);
   }
   return children;
 }

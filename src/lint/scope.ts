@@ -15,15 +15,21 @@ export function variablesIn(source: Source, fn: MeasuredFunction): Variable[] {
   return scopesIn(source, fn).flatMap((scope) => scope.variables.filter((variable) => variable.defs.length > 0));
 }
 
+const knownReferences = new WeakMap<MeasuredFunction, Reference[]>();
+
 /** A function's uses of values that are declared outside it, or nowhere. */
-export function outerReferences(source: Source, fn: MeasuredFunction): Reference[] {
+export function outerReferences(source: Source, fn: MeasuredFunction): readonly Reference[] {
+  const known = knownReferences.get(fn);
+  if (known) return known;
   const inner = new Set(scopesIn(source, fn));
-  return [...inner]
+  const references = [...inner]
     .flatMap((scope) => scope.references)
     .filter(
       (reference) =>
         reference.isValueReference !== false && !(reference.resolved && inner.has(reference.resolved.scope)),
     );
+  knownReferences.set(fn, references);
+  return references;
 }
 
 /** Every name that a new variable in this function could shadow, capture or collide with. */

@@ -1,3 +1,5 @@
+/** terser turns no sum into a template and no `==` into `===`, so it need not be asked about those. */
+const KEPT_APART = /\$\{|[=!]==/g;
 const MOST_REMEMBERED = 200;
 /** One fix's "after" is often the next one's "before". */
 const recent = new Map<string, string | undefined>();
@@ -8,6 +10,8 @@ async function compressed(code: string): Promise<string | undefined> {
   const result = await minify(code, {
     ecma: 2020,
     keep_classnames: true,
+    // Its own names go by the frequency of letters, for which it prints the code once more.
+    mangle: { nth_identifier: { get: (index) => `$${index}` } },
     // Each of these, left on, would hide a difference: in arity, in what `new` can call, or in a read that throws.
     compress: {
       keep_fargs: true,
@@ -31,6 +35,7 @@ export async function minifyAlike(before: string, after: string): Promise<boolea
       (await transform(code, { minifySyntax: true, logLevel: 'silent' })).code;
     const [was, is] = await Promise.all([simplify(before), simplify(after)]);
     if (was === is) return true;
+    if (was.match(KEPT_APART)?.length !== is.match(KEPT_APART)?.length) return false;
     const wanted = await compressed(was);
     return wanted !== undefined && wanted === (await compressed(is));
   } catch {

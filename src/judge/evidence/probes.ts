@@ -1,4 +1,4 @@
-import { diffArrays } from 'diff';
+import { diffArrays } from 'diff/lib/diff/array.js';
 import { childrenOf, contains, isFunction, spanOf, type FunctionNode, type Node, type Span } from '../../lint/ast.js';
 import type { Program } from '../../lint/source.js';
 import { applyEdits, type Edit } from '../edits.js';

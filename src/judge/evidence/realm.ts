@@ -44,6 +44,9 @@ const SETUP = `(hooks, ownErrors) => {
   return Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, globalThis[name]]));
 }`;
 
+// A bound function has no `prototype`, which a proxy could not answer for. `bind` is taken before the code can replace it.
+const BLANK = `((bind) => ({ object: () => ({}), array: (...elements) => elements, function: bind.bind(function () {}, null) }))(Function.prototype.bind)`;
+
 /** A fresh set of built-ins for one comparison, with the clock and chance taken out. It isolates; it does not confine. */
 export class Realm {
   private readonly context = vm.createContext({}, { codeGeneration: { strings: false, wasm: false } });
@@ -51,6 +54,11 @@ export class Realm {
   readonly ownErrors = new WeakSet<object>();
   private readonly spellings = new Map<string, string>();
   readonly global: typeof globalThis;
+  /** Makes values that inherit from this realm's built-ins. */
+  readonly blank: { object(): object; array(...elements: unknown[]): unknown[]; function(): object } = vm.runInContext(
+    BLANK,
+    this.context,
+  );
 
   constructor(private readonly hooks: Hooks) {
     this.global = vm.runInContext(SETUP, this.context)(hooks, this.ownErrors);
@@ -66,13 +74,13 @@ export class Realm {
     return this.spellings.get(text)!;
   }
 
-  /** Compiles a standalone function so that every outside name is looked up in `scope`. */
-  compile(code: string, strict: boolean): Subject {
-    const body = `${strict ? '"use strict";' : ''} let __found; const __subject = (fn) => { __found = fn; }; ${code}; return __found;`;
+  /** Compiles a standalone function so that every outside name but `builtIns` is looked up in `scope`. */
+  compile(code: string, strict: boolean, builtIns: string[]): Subject {
+    const body = `${strict ? '"use strict";' : ''} const { ${builtIns.join()} } = __global; let __found; const __subject = (fn) => { __found = fn; }; ${code}; return __found;`;
     const load = vm.runInContext(
-      `(function (__scope) { with (__scope) return function (__hit, __test) { ${body} }; })`,
+      `(function (__scope) { with (__scope) return function (__hit, __test, __global) { ${body} }; })`,
       this.context,
     );
-    return (scope) => load(scope)(this.hooks.hit, this.hooks.test);
+    return (scope) => load(scope)(this.hooks.hit, this.hooks.test, this.global);
   }
 }

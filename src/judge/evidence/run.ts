@@ -30,14 +30,13 @@ const OUT_OF_STEPS = Symbol('out of steps');
 export class Runner {
   readonly stage: Stage;
   private readonly subjects = new Map<string, Subject>();
-  private readonly builtIns: Set<string>;
+  private readonly builtIns: string[];
   private readonly mayWait: boolean;
   private current!: { run: Run; world: World; pending: Set<number> };
 
   constructor(private readonly comparison: Comparison) {
     const hit = (id: number): void => {
       const { run, pending } = this.current;
-      run.passed.add(id);
       pending.add(id);
       run.steps += 1;
       run.endless ||= run.steps > MOST_STEPS;
@@ -49,13 +48,14 @@ export class Runner {
       next: (name) => (this.current.run.events.push(`calls ${name}()`), this.current.world.next(name)),
     });
     this.stage = stageFor(realm, comparison.hints, primitivesFor(comparison.hints.literals));
-    this.builtIns = new Set([...comparison.builtIns, 'undefined', 'NaN', 'Infinity']);
+    this.builtIns = [...new Set([...comparison.builtIns, 'undefined', 'NaN', 'Infinity'])];
     this.mayWait = /\b(async|then|catch|finally|Promise)\b/.test(comparison.before.code + comparison.after.code);
   }
 
   private subject(side: 'before' | 'after', strict: boolean): Subject {
     const key = `${side} ${strict}`;
-    const subject = this.subjects.get(key) ?? this.stage.realm.compile(this.comparison[side].code, strict);
+    const subject =
+      this.subjects.get(key) ?? this.stage.realm.compile(this.comparison[side].code, strict, this.builtIns);
     this.subjects.set(key, subject);
     return subject;
   }
@@ -79,7 +79,7 @@ export class Runner {
     this.current = { run, world, pending: new Set() };
     run.args = Array.from({ length: count }, (_, index) => world.value(`arguments[${index}]`, `#${index}`));
 
-    const load = this.subject(side, strict || random.chance(0.5))(world.scope(this.builtIns));
+    const load = this.subject(side, strict || random.chance(0.5))(world.scope());
     // An arrow function keeps the `this` around it, and any other takes its caller's.
     await this.observe('', () => load.call(world.objectAt('outer this')).apply(world.objectAt('this'), run.args));
     for (let turn = 0; turn < MOST_CALLBACKS && turn < trace.escaped.length * 2 && !run.endless; turn += 1) {
@@ -120,7 +120,7 @@ export class Runner {
     try {
       const result = call();
       if (recordsResult) record('returns', result);
-      await follow(result);
+      if (this.mayWait || types.isPromise(result)) await follow(result);
       for (let turn = 0; types.isGeneratorObject(result) && turn < MOST_YIELDS; turn += 1) {
         const step = (await follow(result.next(this.current.world.value(`sent${turn}`, 'sent')))) as
           IteratorResult<unknown> | undefined;
@@ -129,9 +129,12 @@ export class Runner {
       }
     } catch (error) {
       record('throws', error);
-      await follow(undefined);
+      if (this.mayWait) await afterPromises();
     }
-    if (!crashed && !run.endless) for (const id of pending) run.reached.add(id);
+    for (const id of pending) {
+      run.passed.add(id);
+      if (!crashed && !run.endless) run.reached.add(id);
+    }
     pending.clear();
   }
 }

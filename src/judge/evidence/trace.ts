@@ -55,7 +55,7 @@ export class Trace {
   }
 
   isEngineError(value: unknown): value is Error {
-    return types.isNativeError(value) && !this.realm.ownErrors.has(value);
+    return typeof value === 'object' && types.isNativeError(value) && !this.realm.ownErrors.has(value);
   }
 
   record(verb: string, value: unknown): void {
@@ -102,12 +102,22 @@ export class Trace {
     return `${seen ? `#${seen}=` : ''}${this.content(object, [...inside, object])}`;
   }
 
+  private list(values: unknown[], inside: object[]): string {
+    return values
+      .slice(0, MOST_ENTRIES)
+      .map((value) => this.describe(value, inside))
+      .join(', ');
+  }
+
+  private isPlain(object: object): boolean {
+    const prototype = Reflect.getPrototypeOf(object);
+    return prototype === this.realm.global.Object.prototype || prototype === Object.prototype;
+  }
+
   private content(object: object, inside: object[]): string {
-    const list = (values: unknown[]): string =>
-      values
-        .slice(0, MOST_ENTRIES)
-        .map((value) => this.describe(value, inside))
-        .join(', ');
+    const list = (values: unknown[]): string => this.list(values, inside);
+    if (typeof object === 'function' || Array.isArray(object) || this.isPlain(object))
+      return this.properties(object, inside);
     if (types.isDate(object)) return `Date(${object.getTime()})`;
     if (types.isRegExp(object)) return `${this.realm.spellingOf(object)}@${object.lastIndex}`;
     if (types.isMap(object) || types.isSet(object))
@@ -116,7 +126,10 @@ export class Trace {
     if (types.isArrayBuffer(object)) return `ArrayBuffer(${showElements(new Uint8Array(object))})`;
     if (types.isDataView(object)) return `DataView(${list([object.buffer, object.byteOffset, object.byteLength])})`;
     if (types.isTypedArray(object)) return `${object.constructor.name}(${showElements(object)})`;
+    return this.properties(object, inside);
+  }
 
+  private properties(object: object, inside: object[]): string {
     const isList = Array.isArray(object);
     const hidden =
       typeof object === 'function'
@@ -129,7 +142,7 @@ export class Trace {
       .filter((key) => !hidden.includes(key as string))
       .map((key, index) => {
         const { value, get, set } = Reflect.getOwnPropertyDescriptor(object, key)!;
-        const shown = get || set ? `get/set(${list([get, set])})` : this.describe(value, inside);
+        const shown = get || set ? `get/set(${this.list([get, set], inside)})` : this.describe(value, inside);
         return isList && key === String(index) ? shown : `${String(key)}: ${shown}`;
       });
     if (isList)
@@ -142,10 +155,9 @@ export class Trace {
       const methods = Reflect.ownKeys(object.prototype ?? {}).length > 1 ? this.describe(object.prototype, inside) : '';
       return `function ${object.name}/${object.length} ${methods}`;
     }
-    const prototype = Reflect.getPrototypeOf(object);
-    if (prototype === this.realm.global.Object.prototype || prototype === Object.prototype) return '';
+    if (this.isPlain(object)) return '';
     if (types.isNativeError(object) || types.isPromise(object) || types.isGeneratorObject(object))
       return `${String(Reflect.get(object, Symbol.toStringTag) ?? Reflect.get(object, 'name'))} `;
-    return `(inheriting ${this.describe(prototype, inside)}) `;
+    return `(inheriting ${this.describe(Reflect.getPrototypeOf(object), inside)}) `;
   }
 }

@@ -33,8 +33,8 @@ const ANY_KIND: Kind[] = [
   'function',
 ];
 const STRAYING = [0, 0, 0.03, 0.1, 0.4];
-const ARRAY_WRITES = ['set', 'deleteProperty'] as const;
 const DEEPEST = 4;
+const INDEXES = ['[0]', '[1]', '[2]'];
 
 export function stageFor(realm: Realm, hints: Hints, primitives: Primitives): Stage {
   return { realm, hints: new Map(Object.entries(hints.byName)), primitives };
@@ -70,8 +70,7 @@ export class World {
     this.eager = random.chance(0.4);
   }
 
-  randomAt(path: string): Random {
-    const override = this.input.overrides.get(path);
+  randomAt(path: string, override = this.input.overrides.get(path)): Random {
     return new Random(hashText(path, override && 'roll' in override ? override.roll : this.input.seed));
   }
 
@@ -87,9 +86,10 @@ export class World {
   }
 
   value(path: string, name: string, depth = 0): unknown {
-    if (this.values.has(path)) return this.values.get(path);
+    const known = this.values.get(path);
+    if (known !== undefined || this.values.has(path)) return known;
     const override = this.input.overrides.get(path);
-    const random = this.randomAt(path);
+    const random = this.randomAt(path, override);
     const { kinds } = this.stage.hints.get(name) ?? NO_HINT;
     const strays = kinds.length === 0 || random.chance(override ? 0.3 : this.straying);
     const value =
@@ -111,10 +111,9 @@ export class World {
       primitives,
       realm: { global },
     } = this.stage;
-    const { literals } = this.stage.hints.get(name) ?? NO_HINT;
     const elements = (): unknown[] =>
-      Array.from({ length: depth < DEEPEST ? random.below(4) : 0 }, (_, index) =>
-        this.value(`${path}[${index}]`, `${name}[]`, depth + 1),
+      INDEXES.slice(0, depth < DEEPEST ? random.below(4) : 0).map((index) =>
+        this.value(path + index, `${name}[]`, depth + 1),
       );
     if (this.palette && ['string', 'number', 'boolean', 'nullish'].includes(kind) && random.chance(0.8))
       return random.pick(this.palette);
@@ -128,6 +127,7 @@ export class World {
       case 'nullish':
         return random.pick([null, undefined]);
       case 'literal': {
+        const { literals } = this.stage.hints.get(name) ?? NO_HINT;
         if (literals.length === 0) return random.pick(primitives.all);
         return random.chance(0.7) ? random.pick(literals) : random.pick(around(random.pick(literals)));
       }
@@ -164,14 +164,15 @@ export class World {
   }
 
   private array(path: string, elements: unknown[]): unknown[] {
-    const traps = ARRAY_WRITES.map((trap) => [
-      trap,
-      (target: unknown[], key: string, value: unknown) => {
-        this.trace.write(`${path}[${String(key)}]`, trap === 'set' ? [value] : []);
-        return trap === 'set' ? Reflect.set(target, key, value) : Reflect.deleteProperty(target, key);
-      },
-    ]);
-    return this.trace.named(path, new Proxy(this.stage.realm.global.Array.from(elements), Object.fromEntries(traps)));
+    const { trace } = this;
+    const watched = new Proxy(this.stage.realm.blank.array(...elements), {
+      set: (target, key, value) => (trace.write(`${path}[${String(key)}]`, [value]), Reflect.set(target, key, value)),
+      deleteProperty: (target, key) => (
+        trace.write(`${path}[${String(key)}]`, []),
+        Reflect.deleteProperty(target, key)
+      ),
+    });
+    return trace.named(path, watched);
   }
 
   /** Reads outside data. What the function wrote stays; anything else may have changed with the last outside call. */
@@ -201,14 +202,13 @@ export class World {
     if (this.eager)
       for (const arg of args)
         if (this.trace.escaped.includes(arg as never)) this.callBack(arg as (...args: unknown[]) => unknown, turn);
-    const random = this.randomAt(`${turn} throws`);
-    this.values.set(
-      `${turn} throws`,
-      random.chance(this.input.overrides.has(`${turn} throws`) ? 0.5 : this.straying / 2),
-    );
-    if (this.values.get(`${turn} throws`))
-      throw this.trace.named(`error from ${turn}`, new this.stage.realm.global.Error(turn));
-    return isNew ? standIn(this, turn, `${name}()`, random, false) : this.value(turn, `${name}()`);
+    const failure = `${turn} throws`;
+    const random = this.randomAt(failure);
+    const throws = random.chance(this.input.overrides.has(failure) ? 0.5 : this.straying / 2);
+    this.values.set(failure, throws);
+    if (throws) throw this.trace.named(`error from ${turn}`, new this.stage.realm.global.Error(turn));
+    const result = `${name}()`;
+    return isNew ? standIn(this, turn, result, random, false) : this.value(turn, result);
   }
 
   objectAt(path: string): unknown {
@@ -217,12 +217,12 @@ export class World {
   }
 
   /** What a `with` statement looks the function's free variables up in. */
-  scope(builtIns: Set<string>): object {
+  scope(): object {
     const written = new Map<string | symbol, unknown>();
     const scope: object = new Proxy(
       {},
       {
-        has: (_, key) => !builtIns.has(String(key)),
+        has: () => true,
         get: (_, key) => (typeof key === 'symbol' || written.has(key) ? written.get(key) : this.read(key, key)),
         set: (_, key, value) => {
           this.trace.write(String(key), [value]);
