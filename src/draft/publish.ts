@@ -1,4 +1,5 @@
-import { WIP, withoutWip, type Forge, type Pull } from '../forge/forge.js';
+import type { Forge, Pull } from '../forge/forge.js';
+import { WIP, withoutWip } from '../forge/wip.js';
 import { code } from '../report/text.js';
 import type { DraftAction } from '../result/night.js';
 import { composeBody } from './body.js';

@@ -1,4 +1,5 @@
-import { withoutWip, type Forge, type Pull } from '../forge/forge.js';
+import type { Forge, Pull } from '../forge/forge.js';
+import { withoutWip } from '../forge/wip.js';
 import type { Clone } from '../git/clone.js';
 import type { Remote } from '../git/remote.js';
 import { readBoxes } from './boxes.js';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { RunError, UsageError } from '../system/errors.js';
 import { Api, ForgeError } from './api.js';
+import { WIP } from './wip.js';
 import type { ForgeAddress } from './locate.js';
 
 export interface Pull {
@@ -13,10 +14,6 @@ export interface Pull {
   body: string;
   base: string;
 }
-
-/** Gitea knows a draft by its title, and where GitHub allows no drafts the title has to do as well. */
-export const WIP = 'WIP: ';
-const WIP_TITLE = /^(WIP:|\[WIP\])\s*/i;
 
 const RepoReply = z.object({ full_name: z.string(), html_url: z.string().optional() });
 const PullReply = z.object({
@@ -38,10 +35,6 @@ const CommentReply = z.object({
   user: User.nullish(),
 });
 const COMMENTS = '/repos/{owner}/{repo}/issues/{number}/comments';
-
-export function withoutWip(title: string): string {
-  return title.replace(WIP_TITLE, '');
-}
 
 function toPull({ number, html_url, state, merged_at, draft, title, body, base }: z.infer<typeof PullReply>): Pull {
   return {

@@ -1,4 +1,5 @@
-import { diffArrays, diffLines } from 'diff';
+import { diffArrays } from 'diff/lib/diff/array.js';
+import { diffLines } from 'diff/lib/diff/line.js';
 import type { Span } from '../lint/ast.js';
 
 export interface Edit extends Span {

@@ -19,7 +19,7 @@ import { tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
 import { chooseFiles } from './choose-files.js';
 import { JudgedFixes } from './judged-fixes.js';
-import { mend, type Mended } from './mend.js';
+import type { Mended } from './mend.js';
 import { openRepo, type Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 
@@ -58,6 +58,7 @@ async function runNight(
   const { files, scope, since } = await chooseFiles(repo, request, draft, tracked);
 
   const audit = jsonLinesLog(path.join(reportFolder, 'audit.jsonl'));
+  const { mend } = await import('./mend.js');
   const mended = await mend({ request, repo, draft, start, tracked, files, deadline, audit, judged, borrowed });
   const { workspace, findings, checks, model, scan } = mended;
 
@@ -144,7 +145,8 @@ export async function sweep(request: SweepRequest): Promise<Night> {
       request.dryRun ? undefined : path.join(home.cache, `judged-${repoKey(checkout)}.json`),
     );
     for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
-      const repo = await openRepo(request, checkout, cloneRoot);
+      // The judge's code loads while git works.
+      const [repo] = await Promise.all([openRepo(request, checkout, cloneRoot), import('./mend.js')]);
       const deadline = new Deadline(repo.settings.limits.minutes * 60_000 - (Date.now() - began.getTime()));
       const night = await runNight(request, { repo, deadline, reportFolder, judged, borrowed: borrowed?.tools });
       if (night !== MOVED) return night;
