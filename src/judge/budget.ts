@@ -8,14 +8,15 @@ const AMPLE = 10_000;
 /** How many changed lines the night and the draft still have room for. */
 export class LineBudget {
   private tonight = 0;
-  private turnedAway = false;
+  /** Some fix did not fit. */
+  turnedAway = false;
 
   constructor(
     private readonly limits: Pick<Limits, 'changedLinesPerNight' | 'changedLinesPerDraft'>,
     private inDraft = 0,
   ) {}
 
-  private get room(): number {
+  get room(): number {
     return Math.min(this.limits.changedLinesPerDraft - this.inDraft, this.limits.changedLinesPerNight - this.tonight);
   }
 

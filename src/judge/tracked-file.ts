@@ -99,6 +99,13 @@ export class TrackedFile {
     return this.stateOf(new Source(this.file, this.original), this.initial);
   }
 
+  /** Like setting `state`, without a tree. */
+  moveTo(text: string, findings: PlainFinding[]): void {
+    this.release();
+    this.text = text;
+    this.findings = findings;
+  }
+
   release(): void {
     this.source = undefined;
     this.live = undefined;

@@ -13,6 +13,7 @@ interface Piece<Change> {
 export class Weave<Change extends object> {
   private pieces: Piece<Change>[];
   private readonly builtOn = new Map<Change, Set<Change>>();
+  private readonly given = new Map<Change, Edit[]>();
 
   constructor(text: string) {
     this.pieces = [{ text }];
@@ -30,6 +31,11 @@ export class Weave<Change extends object> {
     return [...(this.builtOn.get(change) ?? [])];
   }
 
+  /** As `add` was given them. */
+  editsOf(change: Change): Edit[] {
+    return this.given.get(change) ?? [];
+  }
+
   /** Takes ordered edits to the text as it is with every change so far. */
   add(change: Change, edits: Edit[]): void {
     const needs = new Set<Change>();
@@ -43,6 +49,7 @@ export class Weave<Change extends object> {
       if (edit.text) this.pieces.splice(next, 0, { text: edit.text, addedBy: change });
     }
     this.builtOn.set(change, needs);
+    this.given.set(change, edits);
   }
 
   remove(changes: Set<Change>): void {

@@ -6,7 +6,7 @@ import { Source, tryParse } from '../lint/source.js';
 import { REASONS, type Refusal } from '../result/reasons.js';
 import { Memo } from '../system/memo.js';
 import { judge, type Acceptance, type Court, type Verdict } from './door.js';
-import { editsBetween } from './edits.js';
+import { editsBetween, type Edit } from './edits.js';
 import { whyLeftAlone, type Attributes } from './left-alone.js';
 import { matchFindings } from './match-findings.js';
 import { related, type Proposal } from './proposal.js';
@@ -127,13 +127,17 @@ export class Workspace {
     const accepted = [...verdicts.values()].filter((verdict) => verdict.kind === 'accepted');
     // From the end of the file, so that each one's offsets still hold.
     for (const acceptance of accepted.sort((a, b) => b.trial.fn.start - a.trial.fn.start)) {
-      const fix = fixOf(file, before.source.slice(acceptance.trial.fn), acceptance);
-      file.weave.add(fix, acceptance.edits);
-      this.fixes.push(fix);
-      this.court.budget.spend(fix.lines, fix.reused);
+      this.accept(fixOf(file, before.source.slice(acceptance.trial.fn), acceptance), acceptance.edits);
     }
     file.state = after;
     return verdicts;
+  }
+
+  /** Books a fix that the judge has accepted, tonight or on the same text before. */
+  accept(fix: Fix, edits: Edit[]): void {
+    this.files.get(fix.file)!.weave.add(fix, edits);
+    this.fixes.push(fix);
+    this.court.budget.spend(fix.lines, fix.reused);
   }
 
   /** Takes a fix back, and the later ones in its function, which were judged on top of it. Returns those. */

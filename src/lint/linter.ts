@@ -5,7 +5,7 @@ import { environmentWithoutSecrets } from '../system/secrets.js';
 import { Worker } from '../system/worker.js';
 import type { ConfigHomes } from './config-homes.js';
 import type { LintOutcome, LintReply, LintRequest, Results } from './protocol.js';
-import { isLintSetting, type Reuse } from './reuse.js';
+import { isLintSetting, type Basis, type Reuse } from './reuse.js';
 
 // Typed rules build a whole TypeScript program before they answer for the first file.
 const LINT_TIMEOUT_MS = 10 * 60_000;
@@ -29,6 +29,8 @@ export class Linter {
   private idle: string[] | undefined;
   /** The first failure of a config below the root. It costs only the files under that config. */
   broken: RunError | undefined;
+  /** How many questions the child failed to answer. */
+  mishaps = 0;
 
   constructor(private readonly site: LinterSite) {
     this.worker = new Worker({
@@ -62,6 +64,15 @@ export class Linter {
     );
   }
 
+  /** What the answers about a file have rested on, besides its text. Nothing where no results are kept. */
+  basisOf(file: string): Basis | undefined {
+    return this.site.reuse?.basisOf(file, this.site.rules);
+  }
+
+  holds(basis: Basis): boolean {
+    return this.site.reuse?.holds(basis, this.site.rules) ?? false;
+  }
+
   /** Nothing for a file that no config covers. */
   private async ask<Op extends keyof Results>(op: Op, file: string, text: string): Promise<Results[Op] | undefined> {
     const { root, homes, rules, reuse } = this.site;
@@ -69,7 +80,10 @@ export class Linter {
     if (!home) return undefined;
     const request = { op, setup: { root, rules, ...home }, file, text };
     const afresh = async (): Promise<LintReply<Results[Op]>> => {
-      const reply = (await this.worker.ask(request)) as LintReply<Results[Op]>;
+      const reply = (await this.worker.ask(request).catch((error: unknown) => {
+        this.mishaps += 1;
+        throw error;
+      })) as LintReply<Results[Op]>;
       for (const seen of [reply.sees].flat()) this.seen.add(seen);
       return reply;
     };

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import type { Rules } from '../config/schema.js';
 import { shortHash } from '../system/hash.js';
 import type { Memo } from '../system/memo.js';
 import type { LintReply, LintRequest } from './protocol.js';
@@ -11,10 +12,19 @@ export function isLintSetting(file: string): boolean {
   return SETTINGS.test(file) && !file.endsWith('suppressions.json');
 }
 
+type Sight = LintReply<unknown>['sees'];
+
+export interface Basis {
+  sights: Sight[];
+  stamp: string;
+}
+
 /** Lint results from earlier nights, which hold while the file, the config, the tools and what the rules see are the same. */
 export class Reuse {
   private readonly settings: string;
   private readonly stamps = new Map<string, string>();
+  /** What the answers about each file saw. */
+  private readonly sights = new Map<string, Map<string, Sight>>();
 
   /** `blobs` has the content hash of every tracked file, and `dependencies` changes with the installed packages. */
   constructor(
@@ -26,7 +36,7 @@ export class Reuse {
     this.settings = shortHash([dependencies, settings, process.env.CI, process.env.NODE_ENV], 32);
   }
 
-  private stampOf(sees: LintReply<unknown>['sees']): string {
+  private stampOf(sees: Sight): string {
     const key = String(sees);
     if (!this.stamps.has(key))
       this.stamps.set(key, shortHash(sees === 'all' ? [...this.blobs] : sees.map((file) => this.blobs.get(file)), 32));
@@ -37,8 +47,24 @@ export class Reuse {
     // Hashing the text by itself spares writing all of a repo's source out as JSON.
     const key = { ...request, text: hash('sha256', request.text) };
     const { known, keep } = this.memo.at<LintReply<Result> & { stamp: string }>(this.settings, key);
-    if (known && known.stamp === this.stampOf(known.sees)) return known.result;
-    const reply = await ask();
-    return keep({ ...reply, stamp: this.stampOf(reply.sees) }).result;
+    const isCurrent = known && known.stamp === this.stampOf(known.sees);
+    const reply = isCurrent ? known : await ask();
+    if (!isCurrent) keep({ ...reply, stamp: this.stampOf(reply.sees) });
+    const sights = this.sights.get(request.file) ?? new Map<string, Sight>();
+    this.sights.set(request.file, sights.set(String(reply.sees), reply.sees));
+    return reply.result;
+  }
+
+  private stampOfAll(sights: Sight[], rules: Rules): string {
+    return shortHash([this.settings, rules, sights.map((sees) => this.stampOf(sees))], 32);
+  }
+
+  basisOf(file: string, rules: Rules): Basis {
+    const sights = [...(this.sights.get(file)?.values() ?? [])];
+    return { sights, stamp: this.stampOfAll(sights, rules) };
+  }
+
+  holds({ sights, stamp }: Basis, rules: Rules): boolean {
+    return stamp === this.stampOfAll(sights, rules);
   }
 }

@@ -1,7 +1,7 @@
 import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
 import { redoFixes } from '../fix/redo.js';
-import { fixWithoutModel } from '../fix/without-model.js';
+import { Replay } from '../fix/replay.js';
 import { dropOffenders } from '../judge/checks/bisect.js';
 import type { Checks } from '../judge/checks/checks.js';
 import type { Redo } from '../judge/tracked-file.js';
@@ -59,9 +59,10 @@ const SHORTEST_SCAN_MS = 60_000;
 /** In the files' order, so that the same night always spends its lines on the same fixes. */
 async function fixEachFile({ request, files }: Job, workspace: Workspace, deadline: Deadline): Promise<void> {
   const redone = workspace.fixes.length;
+  const replay = new Replay(workspace);
   const fix = (file: string, index: number): Promise<void> => {
     request.progress('fix', `${index + 1} of ${files.length}: ${file}`);
-    return fixWithoutModel(workspace, file, { deadline });
+    return replay.fix(file, deadline);
   };
   await inLanes(files, FILES_AT_ONCE, fix, () => workspace.court.budget.isAmple);
   const places = new Map(files.map((file, index) => [file, index]));

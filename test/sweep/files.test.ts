@@ -121,6 +121,28 @@ test('a cached run gives the patch of a fresh one, after a change of code, confi
   expect(new Set(patches).size).toBe(4);
 });
 
+test('an unchanged file with the same findings is judged again when the rules or the room change', async () => {
+  const repo = createCheckout({
+    'rules.mjs': eslintConfig(['curly']),
+    'eslint.config.mjs': "export { default } from './rules.mjs';\n",
+    'a.js': fixable('one'),
+  });
+  const noBlocks = { 'no-restricted-syntax': ['warn', 'IfStatement > BlockStatement'] };
+  const nights = [
+    [{}, 'one fixed'],
+    [{ rules: noBlocks }, 'one adds-finding'],
+    [{ policy: { bannedPatterns: ['if .*\\{'] } }, 'one breaks-policy'],
+    [{ limits: { changedLinesPerNight: 1 } }, 'one over-limit'],
+    [{}, 'one fixed'],
+  ];
+  for (const [config, fate] of nights) {
+    repo.config = config;
+    expect(fates(await repo.runNight()), JSON.stringify(config)).toEqual([fate]);
+  }
+  commitFiles(repo.dir, { 'rules.mjs': `export default [{ rules: ${JSON.stringify({ curly: 1, ...noBlocks })} }];` });
+  expect(fates(await repo.runNight())).toEqual(['one adds-finding']);
+});
+
 test('files that are judged side by side all get their fixes', async () => {
   const files = Object.fromEntries(
     Array.from({ length: 24 }, (_, index) => [`a${index + 10}.js`, index % 8 === 0 ? fixable('one') : complex]),

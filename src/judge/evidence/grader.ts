@@ -48,6 +48,8 @@ function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolea
 export class Grader {
   /** The second starts only when two comparisons are wanted at once. */
   private readonly workers: Worker<Comparison, Grade>[];
+  /** How many grades are `unknown` because a tool failed. */
+  mishaps = 0;
 
   constructor(
     confine?: Confine,
@@ -75,6 +77,7 @@ export class Grader {
       const { known, keep } = this.memo.at<Grade>('grade', thorough, sides);
       return known ?? keep(await this.gradeAfresh(change, thorough));
     } catch (error) {
+      this.mishaps += 1;
       return { kind: 'unknown', why: messageOf(error).split('\n').at(-1)! };
     }
   }
