@@ -78,10 +78,12 @@ export function quoteForShell(word: string): string {
   return `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 
+/** Without the frames of a stack trace, which would crowd out its message. */
 export function lastLines(output: string, count: number): string {
   return output
     .trim()
     .split('\n')
+    .filter((line) => !/^\s+at .*(:\d+:\d+\)?|\))$/.test(line))
     .slice(-count)
     .join('\n')
     .slice(-200 * count);
