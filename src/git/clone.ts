@@ -103,11 +103,16 @@ export class Clone {
     return this.git.lookUp(['merge-base', a, b]);
   }
 
-  /** Puts the work tree at a commit, and throws away everything else but `node_modules`. */
-  async reset(commit: string): Promise<void> {
+  /** Puts the tracked files at a commit. */
+  async resetTracked(commit: string): Promise<void> {
     await writeFile(path.join(this.root, '.git/config'), this.gitConfig);
     this.lineEnds = undefined;
     await this.git.output(['checkout', '--force', '--detach', commit]);
+  }
+
+  /** Puts the work tree at a commit, and throws away everything else but `node_modules`. */
+  async reset(commit: string): Promise<void> {
+    await this.resetTracked(commit);
     await this.git.output(['clean', '-ffdxq', '--exclude=node_modules']);
   }
 

@@ -78,7 +78,7 @@ export class Workspace {
 
   /** Lints a file and takes it in. Returns why, if it has to be skipped. A file that ESLint ignores is simply left out. */
   async open(file: string): Promise<string | undefined> {
-    const read = readSource(this.root, file, this.around.attributes?.get(file));
+    const read = await this.court.linter.whenIdle(() => readSource(this.root, file, this.around.attributes?.get(file)));
     if ('why' in read) return (await this.court.linter.ignores(file)) ? undefined : read.why;
     return this.take(file, read.whole);
   }

@@ -10,12 +10,23 @@ import { isLintSetting, type Basis, type Reuse } from './reuse.js';
 // Typed rules build a whole TypeScript program before they answer for the first file.
 const LINT_TIMEOUT_MS = 10 * 60_000;
 
+const LACKS_A_MODULE = /Cannot find (module|package)|Failed to load (config|plugin|parser)/;
+
+/** The repo's scripts that write code which its ESLint config loads. */
+export interface Generators {
+  /** Settles once none of them runs. Until then, they may have rewritten tracked files. */
+  readonly idle: Promise<unknown>;
+  /** Runs the scripts of this turn for a config's folder, and then `afterwards`, unless they have run. False when no turn is left. */
+  attempt(folder: string, turn: number, afterwards: () => void): Promise<boolean>;
+}
+
 export interface LinterSite {
   root: string;
   homes: ConfigHomes;
   rules: Rules;
   confine?: Confine;
   reuse?: Reuse;
+  generators?: Generators;
 }
 
 /**
@@ -73,6 +84,27 @@ export class Linter {
     return this.site.reuse?.holds(basis, this.site.rules) ?? false;
   }
 
+  /** Runs `read` at a moment when the tracked files are as they were committed. */
+  async whenIdle<Value>(read: () => Value): Promise<Value> {
+    const idle = this.site.generators?.idle;
+    await idle;
+    return idle === this.site.generators?.idle ? read() : this.whenIdle(read);
+  }
+
+  private async askChild(request: LintRequest, turn = 0): Promise<unknown> {
+    try {
+      return await this.whenIdle(() => this.worker.ask(request));
+    } catch (error) {
+      // The child remembers an import that failed.
+      const restart = (): void => this.worker.restart();
+      const lacksAModule = request.op !== 'format' && LACKS_A_MODULE.test(messageOf(error));
+      if (lacksAModule && (await this.site.generators?.attempt(request.setup.folder, turn, restart)))
+        return this.askChild(request, turn + 1);
+      this.mishaps += 1;
+      throw error;
+    }
+  }
+
   /** Nothing for a file that no config covers. */
   private async ask<Op extends keyof Results>(op: Op, file: string, text: string): Promise<Results[Op] | undefined> {
     const { root, homes, rules, reuse } = this.site;
@@ -80,10 +112,7 @@ export class Linter {
     if (!home) return undefined;
     const request = { op, setup: { root, rules, ...home }, file, text };
     const afresh = async (): Promise<LintReply<Results[Op]>> => {
-      const reply = (await this.worker.ask(request).catch((error: unknown) => {
-        this.mishaps += 1;
-        throw error;
-      })) as LintReply<Results[Op]>;
+      const reply = (await this.askChild(request)) as LintReply<Results[Op]>;
       for (const seen of [reply.sees].flat()) this.seen.add(seen);
       return reply;
     };

@@ -38,8 +38,11 @@ export class Reuse {
 
   private stampOf(sees: Sight): string {
     const key = String(sees);
-    if (!this.stamps.has(key))
-      this.stamps.set(key, shortHash(sees === 'all' ? [...this.blobs] : sees.map((file) => this.blobs.get(file)), 32));
+    if (!this.stamps.has(key)) {
+      // A file that git does not hold was generated, from any of those that it does.
+      const blobs = sees === 'all' ? [undefined] : sees.map((file) => this.blobs.get(file));
+      this.stamps.set(key, shortHash(blobs.includes(undefined) ? [...this.blobs] : blobs, 32));
+    }
     return this.stamps.get(key)!;
   }
 

@@ -18,6 +18,7 @@ import { shortHash } from '../system/hash.js';
 import { Memo } from '../system/memo.js';
 import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
 import { furnish, lendLfsFiles, type Ground } from './furnish.js';
+import { GeneratedCode } from './generated-code.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 
@@ -76,13 +77,16 @@ export async function openToolchain(
   const commands = settings.checks ?? discoverChecks(root, tracked, projects);
   const { minutes, minutesPerCheck } = settings.limits;
   const baseline = shortHash([[...entries], installed, notes, commands, process.version, sandbox.missing], 24);
+  const site = { root, confine, timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000 };
+  const generators = new GeneratedCode({ ...site, clone, ground, projects, progress: request.progress });
   const checks = new Checks({
-    root,
+    ...site,
     commands,
-    confine,
-    timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000,
     cacheFile: path.join(cache, `checks-v1-${baseline}.json`),
-    prepare: tracked.some((file) => file.endsWith('.gitattributes')) ? () => lendLfsFiles(repo) : undefined,
+    prepare: async () => {
+      await generators.remove();
+      return tracked.some((file) => file.endsWith('.gitattributes')) ? lendLfsFiles(repo) : undefined;
+    },
     restore: () => clone.reset(commit),
   });
 
@@ -98,6 +102,7 @@ export async function openToolchain(
     rules: settings.rules,
     confine: readOnly,
     reuse: new Reuse(memo, entries, installed),
+    generators,
   });
   const grader = new Grader(sandbox.confine({}), memo);
   const court = {

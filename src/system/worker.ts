@@ -69,12 +69,17 @@ export class Worker<Request extends object, Result> {
       this.timer = setTimeout(() => this.abandon(`no answer in ${timeoutMs / 1000} s`), timeoutMs);
   }
 
-  private abandon(why: string): void {
+  /** A new child gets what still waits. */
+  restart(): void {
     this.child?.kill('SIGKILL');
     this.child = undefined;
-    this.waiting.shift()?.reject(new Error(why));
     this.watch();
     for (const { request } of this.waiting) this.send(request);
+  }
+
+  private abandon(why: string): void {
+    this.waiting.shift()?.reject(new Error(why));
+    this.restart();
   }
 
   private start(): ChildProcess {

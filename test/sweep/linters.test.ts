@@ -4,7 +4,16 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { commitFiles, git, PROJECT, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
-import { complex, createCheckout, createRepo, eslintConfig, fates, fixable, linkPackages } from '../support/repo.js';
+import {
+  complex,
+  createCheckout,
+  createRepo,
+  eslintConfig,
+  fates,
+  fixable,
+  fixed,
+  linkPackages,
+} from '../support/repo.js';
 
 test('a repo without a config gets the bundled one, and `rules` adopts more', async () => {
   const files = {
@@ -157,4 +166,35 @@ test('suppressions that are kept elsewhere are lowered too, and a JSON file that
   expect(
     execFileSync(path.join(PROJECT, 'node_modules/.bin/eslint'), [flag], { cwd: repo.dir, encoding: 'utf8' }),
   ).toBe('');
+});
+
+test.for(['prepare', 'build'])(
+  'a config that loads what the %s script writes is linted, and no check sees that',
+  async (script) => {
+    const repo = createCheckout(
+      {
+        '.gitignore': 'out\n',
+        'package.json': {
+          scripts: { postinstall: 'true', [script]: 'mkdir -p out && cp rules.txt out/rules.mjs && echo // >> a.js' },
+        },
+        'rules.txt': eslintConfig(['no-var']),
+        'eslint.config.mjs': "export { default } from './out/rules.mjs';\n",
+        'a.js': fixable('one'),
+      },
+      { checks: ['test ! -e out'] },
+    );
+    expect(fates(await repo.runNight())).toEqual([]);
+    commitFiles(repo.dir, { 'rules.txt': eslintConfig(['curly']) });
+    const night = await repo.runNight();
+    expect([repo.patched(night.patch, 'a.js'), night.checks[0].outcome]).toEqual([fixed('one'), 'passed']);
+  },
+);
+
+test('a failed install says why, without its stack trace', async () => {
+  const repo = createCheckout({
+    'package.json': { workspaces: ['none'], scripts: { preinstall: 'node fail.cjs' } },
+    'fail.cjs': "console.error('no such tarball' + '\\n    at f (a.js:1:1)'.repeat(20));\nprocess.exit(1);\n",
+    'a.js': fixable('one'),
+  });
+  await expect(repo.runNight()).rejects.toThrow('no such tarball');
 });

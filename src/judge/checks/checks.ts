@@ -60,6 +60,15 @@ export function summarise({ timedOut, output }: CommandResult, most = 4): string
   return lines.length > 0 ? [...lines.slice(0, most), ...more].join('\n') : lastLines(output, most + 2);
 }
 
+export function runInRepo(
+  command: string,
+  { root, timeoutMs, confine }: Pick<CheckSite, 'root' | 'timeoutMs' | 'confine'>,
+  signal?: AbortSignal,
+): Promise<CommandResult> {
+  const env = { ...PACKAGE_TOOLS.env, PATH: checkPath(root, process.env.PATH), CI: 'true' };
+  return runCommand(command, { cwd: root, timeoutMs, confine, signal, env });
+}
+
 /** The repo's own checks, judged against how they fare on the untouched commit. */
 export class Checks {
   private baselines: Record<string, Baseline> | undefined;
@@ -77,21 +86,12 @@ export class Checks {
 
   /** Runs commands in order on the clone with these contents, then puts the clone back. */
   async run(contents: Map<string, string>, commands: string[], signal?: AbortSignal): Promise<CommandResult[]> {
-    const { root, timeoutMs, confine, restore } = this.site;
+    const { root, restore } = this.site;
     const results: CommandResult[] = [];
     try {
       this.lacking = await this.site.prepare?.();
       for (const [file, text] of contents) await writeFile(path.join(root, file), text);
-      for (const command of commands)
-        results.push(
-          await runCommand(command, {
-            cwd: root,
-            timeoutMs,
-            confine,
-            signal,
-            env: { ...PACKAGE_TOOLS.env, PATH: checkPath(root, process.env.PATH), CI: 'true' },
-          }),
-        );
+      for (const command of commands) results.push(await runInRepo(command, this.site, signal));
     } finally {
       await restore();
     }
@@ -138,7 +138,7 @@ export class Checks {
       const reworded = surplus(before.typeErrors, errors).map(gist);
       const unknown = surplus(errors, before.typeErrors);
       const added = surplus(unknown.map(gist), reworded).map((kind) => unknown.find((error) => gist(error) === kind));
-      if (added.length > 0) return { command, summary: added.slice(0, 3).join('\n') };
+      if (added.length > 0) return { command, summary: [...new Set(added)].slice(0, 3).join('\n') };
       if (before.ok || errors.length === 0) return { command, summary: summarise(result) };
     }
     return undefined;

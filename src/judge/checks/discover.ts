@@ -52,16 +52,19 @@ function generalTypeCheck(root: string, tracked: string[]): string[] {
 
 type Kind = 'build' | 'types' | 'test';
 
+function commandIn(folder: string, command: string): string {
+  return folder === '.'
+    ? command
+    : `cd ${/^\w[\w./@-]*$/.test(folder) ? folder : quoteForShell(`./${folder}`)} && ${command}`;
+}
+
 /** One package's checks, each as a command to run in the repo's root. */
 function checksIn(root: string, folder: string, tool: string): Partial<Record<Kind, string>> {
   const { scripts = {}, devDependencies = {} } = readJson<Manifest>(root, folder, 'package.json') ?? {};
   const typeScript = TYPE_SCRIPTS.find((script) => scripts[script] && !/\s(-w|--watch)\b/.test(scripts[script]));
   const tsconfig = readJson<{ references?: unknown[] }>(root, folder, 'tsconfig.json');
   const tsc = `${devDependencies['vue-tsc'] ? 'vue-tsc' : 'tsc'} ${tsconfig?.references?.length ? '--build' : '--noEmit'}`;
-  const inFolder = (command: string): string =>
-    folder === '.'
-      ? command
-      : `cd ${/^\w[\w./@-]*$/.test(folder) ? folder : quoteForShell(`./${folder}`)} && ${command}`;
+  const inFolder = (command: string): string => commandIn(folder, command);
   return {
     build: scripts.build && inFolder(`${tool} run build`),
     types: typeScript ? inFolder(`${tool} run ${typeScript}`) : tsconfig && inFolder(tsc),
@@ -77,17 +80,28 @@ function scriptRunner(folder: string): string {
     : 'npm';
 }
 
-/**
- * Build, types and tests, as far as these projects have them. Where a workspace's root lacks one, its packages' stand in.
- * The lint script is left out, because some rewrite files.
- */
-export function discoverChecks(root: string, tracked: string[], projects: string[]): string[] {
-  const found = projects.map((project) => {
-    const tool = scriptRunner(path.join(root, project));
-    return [project, ...membersOf(root, project, tracked)].map((folder) => checksIn(root, folder, tool));
+/** Where a workspace's root lacks a kind of check, its packages' stand in. */
+function commandsOf(root: string, tracked: string[], project: string, kind: Kind): string[] {
+  const tool = scriptRunner(path.join(root, project));
+  const own = checksIn(root, project, tool)[kind];
+  return own ? [own] : membersOf(root, project, tracked).flatMap((member) => checksIn(root, member, tool)[kind] || []);
+}
+
+/** What may write code that the ESLint config in `folder` loads, in turns: the scripts of an install, and then the build. */
+export function generatorsOf(root: string, tracked: string[], project: string, folder: string): string[][] {
+  const tool = scriptRunner(path.join(root, project));
+  const ofInstall = [...new Set([folder, project])].flatMap((place) => {
+    const { scripts = {} } = readJson<Manifest>(root, place, 'package.json') ?? {};
+    return ['postinstall', 'prepare']
+      .filter((name) => scripts[name])
+      .map((name) => commandIn(place, `${tool} run ${name}`));
   });
-  const all = (kind: Kind): string[] =>
-    found.flatMap(([own, ...members]) => (own![kind] ? [own![kind]] : members.flatMap((member) => member[kind] || [])));
+  return [ofInstall, commandsOf(root, tracked, project, 'build')].filter((commands) => commands.length > 0);
+}
+
+/** Build, types and tests, as far as these projects have them. The lint script is left out, because some rewrite files. */
+export function discoverChecks(root: string, tracked: string[], projects: string[]): string[] {
+  const all = (kind: Kind): string[] => projects.flatMap((project) => commandsOf(root, tracked, project, kind));
   const types = all('types');
   return [...all('build'), ...(types.length > 0 ? types : generalTypeCheck(root, tracked)), ...all('test')];
 }
