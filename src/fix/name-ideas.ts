@@ -1,10 +1,11 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
-import { lastName, type Node } from '../lint/ast.js';
+import type { TSESTree } from '@typescript-eslint/types';
+import { isFunction, lastName, type Node } from '../lint/ast.js';
 import type { Source } from '../lint/source.js';
 import { problemWithName, usesSnakeCase } from './names.js';
 import type { Naming } from './naming.js';
 import { isInLoop } from './recipes/site.js';
-import { isWord, participleOf, wordsIn } from './words.js';
+import { inFull, isWord, participleOf, wordsIn } from './words.js';
 
 const MOST_IDEAS = 2;
 /** Their participles say nothing about the result. */
@@ -47,29 +48,74 @@ function forCopy({ references, scope }: Variable, name: string): (string | undef
   ];
 }
 
-/** Words that tell a variable from the one that it shadows. */
-function forRename({ defs: [definition], references }: Variable, name: string): (string | undefined)[] {
+/** `list.map`, for a parameter of the callback in `list.map(…)`. */
+function methodTaking({ defs: [definition] }: Variable): TSESTree.MemberExpression | undefined {
   const call = definition?.type === 'Parameter' ? definition.node.parent : undefined;
-  const callee = call?.type === 'CallExpression' && call.callee.type === 'MemberExpression' ? call.callee : undefined;
-  const method = (callee && lastName(callee)) ?? '';
-  if (definition?.type === 'CatchClause' || method === 'catch') return [`caught ${name}`, `inner ${name}`];
-  if (method === 'then') return [name.length > 2 ? `resolved ${name}` : 'resolved value', 'resolved'];
-  if (
-    ITERATES.test(method) &&
-    definition?.node.type.includes('Function') &&
-    (definition.node as { params: Node[] }).params[0] === definition.name
-  ) {
-    const list = wordsIn(lastName(callee!.object) ?? '');
-    const one = list
-      .at(-1)
-      ?.replace(/ies$/, 'y')
-      .replace(/(?<!s)s$/, '');
-    const singular =
-      one && one !== list.at(-1) && isWord(one) && !name.endsWith('s')
-        ? [...list.slice(0, -1), one].join(' ')
-        : undefined;
-    return [singular, `current ${name}`, `other ${name}`];
-  }
+  return call?.type === 'CallExpression' && call.callee.type === 'MemberExpression' ? call.callee : undefined;
+}
+
+function isCaught(variable: Variable): boolean {
+  const method = methodTaking(variable);
+  return variable.defs[0]?.type === 'CatchClause' || (method !== undefined && lastName(method) === 'catch');
+}
+
+/** The list whose elements a callback's first parameter holds in turn. */
+function listOf(variable: Variable): Node | undefined {
+  const method = methodTaking(variable);
+  const [definition] = variable.defs;
+  const isFirst = isFunction(definition?.node) && definition.node.params[0] === definition.name;
+  return method && isFirst && ITERATES.test(lastName(method) ?? '') ? method.object : undefined;
+}
+
+function singularOf(list: Node | undefined): string | undefined {
+  const words = wordsIn((list && lastName(list)) ?? '');
+  const last = words.pop();
+  const one = last?.replace(/ies$/, 'y').replace(/(?<!s)s$/, '');
+  return one && one !== last && isWord(one) ? [...words, one].join(' ') : undefined;
+}
+
+/** What a short name stands for, where its place or common use says so. */
+function spellOut(variable: Variable): string | undefined {
+  if (isCaught(variable)) return 'error';
+  const isCounter = /^[ijk]$/.test(variable.name) && variable.defs[0]?.parent?.parent?.type === 'ForStatement';
+  return isCounter ? 'index' : inFull(variable.name);
+}
+
+/** Words for a variable whose name is too short, or banned. None of them keeps that name. */
+function forBetterName(variable: Variable): (string | undefined)[] {
+  const [definition] = variable.defs;
+  const type = definition?.name.type === 'Identifier' ? definition.name.typeAnnotation?.typeAnnotation : undefined;
+  const init =
+    definition?.type === 'Variable' && definition.node.id === definition.name ? definition.node.init : undefined;
+  const made =
+    type?.type === 'TSTypeReference'
+      ? type.typeName
+      : init?.type === 'NewExpression'
+        ? init.callee
+        : init?.type === 'MemberExpression'
+          ? init
+          : undefined;
+  const word = spellOut(variable);
+  return [
+    word,
+    singularOf(listOf(variable)),
+    made && wordsIn(lastName(made) ?? '').join(' '),
+    word && `${isCaught(variable) ? 'caught' : 'current'} ${word}`,
+  ];
+}
+
+/** Words that tell a variable from the one that it shadows. */
+function forRename(variable: Variable, written: string): (string | undefined)[] {
+  const {
+    defs: [definition],
+    references,
+  } = variable;
+  const name = (written.length === 1 && spellOut(variable)) || written;
+  const [method, list] = [methodTaking(variable), listOf(variable)];
+  if (isCaught(variable)) return [`caught ${name}`, `inner ${name}`];
+  if (method && lastName(method) === 'then')
+    return [name.length > 2 ? `resolved ${name}` : 'resolved value', 'resolved'];
+  if (list) return [name.endsWith('s') ? undefined : singularOf(list), `current ${name}`, `other ${name}`];
   if (definition?.type === 'Parameter') return [`given ${name}`, `${name} value`];
   const isReturned = references.some(({ identifier }) => identifier.parent.type === 'ReturnStatement');
   const participle = definition?.type === 'Variable' ? participleFor(definition.node.init) : undefined;
@@ -82,7 +128,7 @@ function forRename({ defs: [definition], references }: Variable, name: string): 
 }
 
 /** Usable names that the code itself suggests. The model may take one, or choose a better. */
-export function nameIdeas(source: Source, { tool, variable, fn }: Naming): string[] {
+export function nameIdeas(source: Source, { tool, variable, fn, isUnwanted }: Naming): string[] {
   const name = wordsIn(variable.name).join(' ');
   const snake = usesSnakeCase(source);
   const spell = (phrase: string): string =>
@@ -91,7 +137,7 @@ export function nameIdeas(source: Source, { tool, variable, fn }: Naming): strin
       : phrase.replace(/^\p{Lu}/u.test(variable.name) ? /(?:^| )(.)/g : / (.)/g, (_, letter: string) =>
           letter.toUpperCase(),
         );
-  const phrases = (tool === 'copy_parameter' ? forCopy : forRename)(variable, name).filter(
+  const phrases = (tool === 'copy_parameter' ? forCopy : isUnwanted ? forBetterName : forRename)(variable, name).filter(
     (phrase) => phrase !== undefined,
   );
   return [...new Set(phrases.map(spell))]

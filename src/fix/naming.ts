@@ -15,6 +15,8 @@ export interface Naming {
   variable: Variable;
   /** The function that declares the variable, which may lie around the finding's own. */
   fn: MeasuredFunction;
+  /** The name itself is the finding, and not a clash with another. */
+  isUnwanted?: boolean;
 }
 
 const TOOL_FOR_RULE = new Map<string, Naming['tool']>([
@@ -37,7 +39,7 @@ export function namingFor(source: Source, { ruleId, message, start, end }: Findi
   const variable =
     tool && around[0] && !message.includes('to property of') ? variableAt(source, around[0], start) : undefined;
   const fn = variable && source.measuredAround(spanOf(variable.scope.block)).findLast(isEditable);
-  return tool && variable && fn ? { tool, variable, fn } : undefined;
+  return tool && variable && fn ? { tool, variable, fn, isUnwanted: bareRule(ruleId).startsWith('id-') } : undefined;
 }
 
 /** Why no name would do, so that the model need not be asked for one. */

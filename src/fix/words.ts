@@ -7,6 +7,34 @@ const JARGON =
     ' ',
   );
 
+/** Only those with one common meaning: `res` may be a result or a response. */
+const ABBREVIATIONS = new Map(
+  Object.entries({
+    arr: 'list',
+    buf: 'buffer',
+    cb: 'callback',
+    ctx: 'context',
+    el: 'element',
+    elem: 'element',
+    err: 'error',
+    ev: 'event',
+    evt: 'event',
+    idx: 'index',
+    len: 'length',
+    msg: 'message',
+    num: 'number',
+    obj: 'object',
+    opts: 'options',
+    req: 'request',
+    str: 'text',
+    val: 'value',
+  }),
+);
+
+export function inFull(abbreviation: string): string | undefined {
+  return ABBREVIATIONS.get(abbreviation);
+}
+
 let dictionary: string | undefined;
 
 /** The words in a name or a text, in lower case. */

@@ -154,6 +154,13 @@ describe('names', () => {
     ['no-shadow', fn('return data.then((data) => data);', 'function f(data)'), 'resolvedData'],
     ['no-shadow', fn('return entries.map((x) => x);', 'function f(x, entries)'), 'entry'],
     ['no-shadow', fn('const pairs = [];\nreturn pairs;', 'function pairs()'), 'result'],
+    ['no-shadow', fn('try { e(); } catch (e) { return e; }', 'function run(e)'), 'caughtError'],
+    ['id-length', fn('return task.catch((e) => task.log(e));', 'function run(task)'), 'error'],
+    ['id-length', fn('try { error(); } catch (e) { error(e); }', 'function run(error)'), 'caughtError'],
+    ['id-length', fn('for (let i = 0; i < 3; i += 1) log(i);', 'function run(log)'), 'index'],
+    ['id-length', fn('return users.map((u) => u.name);', 'function run(users)'), 'user'],
+    ['id-length', fn('const p = node.parentNode;\nreturn p;', 'function run(node)'), 'parentNode'],
+    ['id-length', fn('return x * 2;', 'function run(x)'), undefined],
   ])('%s: the code of %j suggests %s', async ([rule, code, idea]) => {
     const { state, naming } = await namingIn(code, rule);
     expect(nameIdeas(state.source, naming)[0]).toBe(idea);
