@@ -1,5 +1,5 @@
 // Gives nightmend and `aider --lint` the same 20 seeded findings and the same model. Each finding gets a repo of its
-// own, with its one file and its one rule.
+// own, with its one file and its one rule. It takes about an hour, so an interrupted run goes on where it stopped.
 //   node bench/aider.js FOLDER MODEL_URL MODEL AIDER     (AIDER: the command from `pip install aider-chat`)
 import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -18,7 +18,7 @@ import { CLI, isInsideFence, packageIn, smallPackages, survey } from './packages
 const FINDINGS = 20;
 /** 1,500 tokens, at 3.5 characters a token. */
 const LONGEST_FILE = 5250;
-const TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = 150_000;
 const [folder, modelUrl, model, aider] = process.argv.slice(2);
 if (!aider) throw new Error('usage: node bench/aider.js FOLDER MODEL_URL MODEL AIDER');
 const { flagOnlyRules } = resolveSettings({ homeFile: {}, givenFile: {}, env: {} });
@@ -134,8 +134,10 @@ async function changesBehaviour(file, was, is) {
   return false;
 }
 
-const rows = {};
+const progress = path.join(folder, 'aider-progress.json');
+const { rows, done } = fs.existsSync(progress) ? JSON.parse(fs.readFileSync(progress, 'utf8')) : { rows: {}, done: [] };
 for (const [label, { file: original, text, ruleId }] of chosen) {
+  if (done.includes(label)) continue;
   for (const [tool, fix] of Object.entries(TOOLS)) {
     const row = (rows[tool] ??= { fixed: 0, changedBehaviour: 0, timedOut: 0, tokens: 0, seconds: 0 });
     const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'nightmend-bench-')));
@@ -171,7 +173,10 @@ for (const [label, { file: original, text, ruleId }] of chosen) {
     console.error(tool, label, JSON.stringify(row));
     for (const place of [dir, `${dir}.home`]) fs.rmSync(place, { recursive: true, force: true });
   }
+  done.push(label);
+  fs.writeFileSync(progress, JSON.stringify({ rows, done }));
 }
+fs.rmSync(progress);
 await grader.close();
 meter.close();
 console.table(rows);
