@@ -81,25 +81,24 @@ function spellOut(variable: Variable): string | undefined {
   return isCounter ? 'index' : inFull(variable.name);
 }
 
-/** Words for a variable whose name is too short, or banned. None of them keeps that name. */
-function forBetterName(variable: Variable): (string | undefined)[] {
-  const [definition] = variable.defs;
+/** The type, class or property that a variable's declaration names. */
+function originOf({ defs: [definition] }: Variable): Node | undefined {
   const type = definition?.name.type === 'Identifier' ? definition.name.typeAnnotation?.typeAnnotation : undefined;
-  const init =
-    definition?.type === 'Variable' && definition.node.id === definition.name ? definition.node.init : undefined;
-  const made =
-    type?.type === 'TSTypeReference'
-      ? type.typeName
-      : init?.type === 'NewExpression'
-        ? init.callee
-        : init?.type === 'MemberExpression'
-          ? init
-          : undefined;
+  if (type?.type === 'TSTypeReference') return type.typeName;
+  if (definition?.type !== 'Variable' || definition.node.id !== definition.name) return undefined;
+  const { init } = definition.node;
+  if (init?.type === 'NewExpression') return init.callee;
+  return init?.type === 'MemberExpression' ? init : undefined;
+}
+
+/** Words for a variable whose name is too short, or banned. */
+function forBetterName(variable: Variable): (string | undefined)[] {
+  const origin = originOf(variable);
   const word = spellOut(variable);
   return [
     word,
     singularOf(listOf(variable)),
-    made && wordsIn(lastName(made) ?? '').join(' '),
+    origin && wordsIn(lastName(origin) ?? '').join(' '),
     word && `${isCaught(variable) ? 'caught' : 'current'} ${word}`,
   ];
 }
