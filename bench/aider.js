@@ -10,9 +10,9 @@ import { text as readBody } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { ESLint } from 'eslint';
 import { resolveSettings } from '../dist/src/config/settings.js';
-import { Grader } from '../dist/src/judge/evidence/grader.js';
-import { Random } from '../dist/src/judge/evidence/random.js';
-import { Source, tryParse } from '../dist/src/lint/source.js';
+import { Grader } from '../dist/src/evidence/grader.js';
+import { Random } from '../dist/src/evidence/random.js';
+import { Source, tryParse } from '../dist/src/syntax/source.js';
 import { CLI, isInsideFence, packageIn, smallPackages, survey } from './packages.js';
 
 const FINDINGS = 20;

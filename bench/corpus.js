@@ -1,6 +1,6 @@
 // Sweeps the corpus without a model and with the limits lifted, and counts how many of ESLint's autofixes are made.
 //   node bench/corpus.js FOLDER [NAME...]     (FOLDER keeps the repos for the next run)
-import { Source } from '../dist/src/lint/source.js';
+import { Source } from '../dist/src/syntax/source.js';
 import { sortedCounts } from '../test/support/eslint-counts.js';
 import { checkPatch, isInsideFence, keyOf, packageIn, smallPackages, surplus, survey, sweep } from './packages.js';
 

@@ -3,12 +3,12 @@
 //   node bench/judge.js FOLDER [BUGS] [SEED]     (after bench/corpus.js has made the repos in FOLDER)
 import fs from 'node:fs';
 import path from 'node:path';
-import { applyEdits } from '../dist/src/judge/edits.js';
-import { Grader } from '../dist/src/judge/evidence/grader.js';
-import { Random } from '../dist/src/judge/evidence/random.js';
+import { applyEdits } from '../dist/src/syntax/edits.js';
+import { Grader } from '../dist/src/evidence/grader.js';
+import { Random } from '../dist/src/evidence/random.js';
 import { fenceAround } from '../dist/src/judge/fence.js';
-import { nodesIn, spanOf } from '../dist/src/lint/ast.js';
-import { Source } from '../dist/src/lint/source.js';
+import { nodesIn, spanOf } from '../dist/src/syntax/ast.js';
+import { Source } from '../dist/src/syntax/source.js';
 
 const [folder, wanted = 1000, seed = 1] = process.argv.slice(2);
 if (!folder) throw new Error('usage: node bench/judge.js FOLDER [BUGS] [SEED]');

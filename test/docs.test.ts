@@ -6,7 +6,7 @@ import { format } from 'prettier';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { OwnerFile, RepoEntry, SECTIONS } from '../src/config/schema.js';
-import { RECIPES } from '../src/fix/recipes/by-rule.js';
+import { RECIPES } from '../src/recipes/by-rule.js';
 import { TRUSTED_RULES } from '../src/judge/trusted-rules.js';
 import { TOOLS } from '../src/mcp/tools/all.js';
 import { REASONS } from '../src/result/reasons.js';

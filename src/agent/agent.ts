@@ -1,7 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import type { ModelSettings } from '../config/schema.js';
-import { namingFor } from '../fix/naming.js';
-import { withoutSecrets } from '../judge/secrets-in-text.js';
+import { namingFor } from '../recipes/naming/naming.js';
+import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import { idOf } from '../mcp/functions.js';
 import type { Toolbox } from '../mcp/tool.js';
 import type { Reading } from '../mcp/tools/read-function.js';
@@ -11,7 +11,7 @@ import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
 import { CloudClient } from './cloud-client.js';
-import { DIALECTS, type Dialect } from './dialects.js';
+import { DIALECTS, type Dialect } from './prompt-formats.js';
 import { runTask, type Outcome, type Session } from './task.js';
 import { ToolClient } from './tool-client.js';
 

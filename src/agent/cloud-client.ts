@@ -1,4 +1,4 @@
-import { withoutSecrets } from '../judge/secrets-in-text.js';
+import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import { ModelClient, type ChatRequest, type Message } from '../model/client.js';
 import type { Endpoint } from '../model/find-model.js';
 import type { Reply } from '../model/reply.js';

@@ -4,7 +4,7 @@ import type { Message, ModelClient } from '../model/client.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
-import type { Briefing, Dialect } from './dialects.js';
+import type { Briefing, Dialect } from './prompt-formats.js';
 import { houseRules } from './house-rules.js';
 import type { ToolClient } from './tool-client.js';
 

@@ -2,8 +2,8 @@ import { cp } from 'node:fs/promises';
 import { loadOwnerConfig, resolveSettings } from '../config/settings.js';
 import { progressOn } from '../report/progress.js';
 import { summarise } from '../report/summary.js';
-import { withScratchRepo } from '../sweep/scratch-repo.js';
-import { sweep } from '../sweep/sweep.js';
+import { withScratchRepo } from '../night/scratch-repo.js';
+import { sweep } from '../night/sweep.js';
 import { ownFile } from '../system/own-package.js';
 import { offerModel } from './offer-model.js';
 

@@ -6,7 +6,7 @@ import { progressOn } from '../report/progress.js';
 import { summarise } from '../report/summary.js';
 import { entryFor, record } from '../schedule/history.js';
 import { prune } from '../schedule/prune.js';
-import { sweep } from '../sweep/sweep.js';
+import { sweep } from '../night/sweep.js';
 import { UsageError } from '../system/errors.js';
 import { mask } from '../system/secrets.js';
 

@@ -1,8 +1,8 @@
 import { writeCommits, writeContents } from '../git/write-commits.js';
-import { editsBetween, mapOffset } from '../judge/edits.js';
-import type { Fix } from '../judge/tracked-file.js';
-import type { Workspace } from '../judge/workspace.js';
-import { lineNumberAt } from '../lint/lines.js';
+import { editsBetween, mapOffset } from '../syntax/edits.js';
+import type { Fix } from '../workspace/tracked-file.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { lineNumberAt } from '../syntax/lines.js';
 import { count, groupBy, tally } from '../report/text.js';
 import { AUTHOR_NAMES } from '../report/wording.js';
 import type { CheckReport } from '../result/night.js';

@@ -1,4 +1,4 @@
-import { TOP_LEVEL } from '../lint/functions.js';
+import { TOP_LEVEL } from '../syntax/functions.js';
 import { code, count, functionName, groupBy, phrase, place, tally } from '../report/text.js';
 import { AUTHOR_NAMES, CHECK_OUTCOMES, HAZARDS } from '../report/wording.js';
 import { AUTHORS, type Evidence } from '../result/fix.js';

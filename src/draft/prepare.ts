@@ -1,8 +1,8 @@
 import { writeContents } from '../git/write-commits.js';
-import type { Redo } from '../judge/tracked-file.js';
+import type { Redo } from '../workspace/tracked-file.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
 import { isReady, type DraftSite, type RemoteDraft } from './remote-draft.js';
-import { isUndone, planTakeOut, redosFrom, type TakeOut } from './take-out.js';
+import { isUndone, planTakeOut, redosFrom, type TakeOut } from './revert.js';
 import { inertName, withTrailers, type StandingFix } from './trailers.js';
 
 /** Where tonight's work starts. */

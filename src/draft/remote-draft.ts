@@ -4,7 +4,7 @@ import type { Clone } from '../git/clone.js';
 import type { Remote } from '../git/remote.js';
 import { readBoxes } from './boxes.js';
 import { readMarker, type Marker } from './marker.js';
-import { collectRefusals, type DraftRecord, type Refusals } from './refusals.js';
+import { collectRefusals, type DraftRecord, type Refusals } from './declines.js';
 import { idsOf, readTrailers, standingFixes, type DraftCommit, type StandingFix } from './trailers.js';
 
 /** Where a night's draft lives. */

@@ -1,7 +1,7 @@
-import { contains, overlaps, type Span } from '../lint/ast.js';
-import type { Finding } from '../lint/findings.js';
-import { isEditable, type Measured, type MeasuredFunction } from '../lint/functions.js';
-import type { Source } from '../lint/source.js';
+import { contains, overlaps, type Span } from '../syntax/ast.js';
+import type { Finding } from '../linter/findings.js';
+import { isEditable, type Measured, type MeasuredFunction } from '../syntax/functions.js';
+import type { Source } from '../syntax/source.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 
 export type Fence =

@@ -1,5 +1,5 @@
-import type { Finding } from '../lint/findings.js';
-import { mapOffset, type Edit } from './edits.js';
+import type { Finding } from '../linter/findings.js';
+import { mapOffset, type Edit } from '../syntax/edits.js';
 import type { OpenFinding } from './proposal.js';
 
 export interface Matched {

@@ -1,10 +1,10 @@
 import type { Policy } from '../config/schema.js';
-import { lineNumberAt } from '../lint/lines.js';
+import { lineNumberAt } from '../syntax/lines.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { shortHash } from '../system/hash.js';
-import { surplus, type Change } from './change.js';
-import { disallowedLicences } from './licences.js';
-import { secretsIn } from './secrets-in-text.js';
+import { surplus, type Change } from '../syntax/function-change.js';
+import { disallowedLicences } from '../project/licences.js';
+import { secretsIn } from '../syntax/secrets-in-text.js';
 
 const MOST_PER_PATTERN = 200;
 

@@ -1,9 +1,9 @@
-import type { Finding } from '../lint/findings.js';
-import { TOP_LEVEL } from '../lint/functions.js';
-import type { Source } from '../lint/source.js';
+import type { Finding } from '../linter/findings.js';
+import { TOP_LEVEL } from '../syntax/functions.js';
+import type { Source } from '../syntax/source.js';
 import type { Author } from '../result/fix.js';
-import type { Edit } from './edits.js';
-import type { FileStyle } from './file-style.js';
+import type { Edit } from '../syntax/edits.js';
+import type { FileStyle } from '../syntax/file-style.js';
 
 /** A finding that is followed through tonight's edits. */
 export interface OpenFinding extends Finding {

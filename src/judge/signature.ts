@@ -1,9 +1,9 @@
 import type { TSESTree } from '@typescript-eslint/types';
-import { isFunction, lastName, nodesIn, spanOf, walk, type FunctionNode, type Node } from '../lint/ast.js';
-import { isMethod, type MeasuredFunction } from '../lint/functions.js';
-import type { Source } from '../lint/source.js';
+import { isFunction, lastName, nodesIn, spanOf, walk, type FunctionNode, type Node } from '../syntax/ast.js';
+import { isMethod, type MeasuredFunction } from '../syntax/functions.js';
+import type { Source } from '../syntax/source.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { surplus, type Change, type Version } from './change.js';
+import { surplus, type Change, type Version } from '../syntax/function-change.js';
 
 function tight(source: Source, node: Node | undefined): string {
   return node ? source.slice(spanOf(node)).replace(/[\s,;]+/g, '') : '';

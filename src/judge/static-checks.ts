@@ -1,8 +1,8 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
-import { contains, nodesIn, overlaps, spanOf, type Node } from '../lint/ast.js';
-import { outerReferences, variablesIn } from '../lint/scope.js';
+import { contains, nodesIn, overlaps, spanOf, type Node } from '../syntax/ast.js';
+import { outerReferences, variablesIn } from '../syntax/scope.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { surplus, type Change, type Version } from './change.js';
+import { surplus, type Change, type Version } from '../syntax/function-change.js';
 import type { Proposal } from './proposal.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 import { checkTopLevel } from './top-level.js';

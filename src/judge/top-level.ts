@@ -1,9 +1,9 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
-import { contains, spanOf, type Node } from '../lint/ast.js';
-import { isEditable } from '../lint/functions.js';
-import type { Source } from '../lint/source.js';
+import { contains, spanOf, type Node } from '../syntax/ast.js';
+import { isEditable } from '../syntax/functions.js';
+import type { Source } from '../syntax/source.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { surplus, type Change } from './change.js';
+import { surplus, type Change } from '../syntax/function-change.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 
 const LEAVE = 'Leave this finding to a person.';

@@ -1,4 +1,4 @@
-import type { Finding } from '../lint/findings.js';
+import type { Finding } from '../linter/findings.js';
 
 /** Core rules whose fixer has no known way to change behaviour. */
 export const TRUSTED_RULES = [

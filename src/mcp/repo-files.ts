@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { whyLeftAlone } from '../judge/left-alone.js';
-import { LARGEST_FILE_BYTES } from '../judge/workspace.js';
+import { whyLeftAlone } from '../workspace/left-alone.js';
+import { LARGEST_FILE_BYTES } from '../workspace/workspace.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import type { Shelf } from '../search/code-search.js';
 import { isInside } from '../system/files.js';

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Rules } from '../config/schema.js';
-import type { Checks } from '../judge/checks/checks.js';
-import type { Workspace } from '../judge/workspace.js';
+import type { Checks } from '../project/checks.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Progress } from '../result/night.js';
 import type { Refusal } from '../result/reasons.js';
 import type { CodeSearch } from '../search/code-search.js';

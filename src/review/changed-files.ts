@@ -1,7 +1,7 @@
 import type { Clone } from '../git/clone.js';
-import { lineEditsBetween } from '../judge/edits.js';
-import { LARGEST_FILE_BYTES } from '../judge/workspace.js';
-import { lineNumberAt } from '../lint/lines.js';
+import { lineEditsBetween } from '../syntax/edits.js';
+import { LARGEST_FILE_BYTES } from '../workspace/workspace.js';
+import { lineNumberAt } from '../syntax/lines.js';
 import type { Scan } from '../result/night.js';
 
 export const MOST_FILES = 300;

@@ -1,10 +1,10 @@
-import { editsBetween, mapOffset } from '../judge/edits.js';
+import { editsBetween, mapOffset } from '../syntax/edits.js';
 import { matchFindings } from '../judge/match-findings.js';
-import type { Workspace } from '../judge/workspace.js';
-import { identifyFindings } from '../lint/findings.js';
-import { lineNumberAt } from '../lint/lines.js';
-import { Source, tryParse } from '../lint/source.js';
-import { survey, type Surveyed } from '../sweep/findings.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { identifyFindings } from '../linter/findings.js';
+import { lineNumberAt } from '../syntax/lines.js';
+import { Source, tryParse } from '../syntax/source.js';
+import { survey, type Surveyed } from '../engine/findings.js';
 import type { ChangedFile } from './changed-files.js';
 import type { GrownFunction } from './result.js';
 

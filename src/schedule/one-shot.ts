@@ -56,7 +56,7 @@ class Shift {
     this.current = dir;
     try {
       // Loaded late, so that a trigger is answered at once and a night that is not owed costs little.
-      const { sweep } = await import('../sweep/sweep.js');
+      const { sweep } = await import('../night/sweep.js');
       const { result } = await sweep({ dir, owner: this.owner, progress: progressOn(process.stderr).progress });
       this.current = undefined;
       process.stdout.write(mask(summarise(result)));

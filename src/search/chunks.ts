@@ -1,5 +1,5 @@
-import type { Measured } from '../lint/functions.js';
-import { Source, tryParse } from '../lint/source.js';
+import type { Measured } from '../syntax/functions.js';
+import { Source, tryParse } from '../syntax/source.js';
 
 /** Lines of a file, counted from 0 and without the last. */
 export interface Piece {

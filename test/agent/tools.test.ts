@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { ToolClient } from '../../src/agent/tool-client.js';
-import { Checks } from '../../src/judge/checks/checks.js';
+import { Checks } from '../../src/project/checks.js';
 import { TOOLS } from '../../src/mcp/tools/all.js';
 import { writeFiles } from '../support/git.js';
 import { toolboxOn, useWorkspaces } from '../support/workspace.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyEdits, carryEdits, editAround, editsBetween } from '../../src/judge/edits.js';
-import { Weave } from '../../src/judge/weave.js';
+import { applyEdits, carryEdits, editAround, editsBetween } from '../../src/syntax/edits.js';
+import { Weave } from '../../src/workspace/edit-history.js';
 
 const text = fc
   .array(fc.constantFrom('a', 'bb', ' ', '\n', '\r\n', '(', '😀', '\t'), { maxLength: 30 })

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
-import { Grader } from '../../src/judge/evidence/grader.js';
-import { Source } from '../../src/lint/source.js';
+import { Grader } from '../../src/evidence/grader.js';
+import { Source } from '../../src/syntax/source.js';
 import { useWorkspaces } from '../support/workspace.js';
 
 const grader = new Grader();

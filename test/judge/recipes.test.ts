@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { copyParameter } from '../../src/fix/copy-parameter.js';
-import { nameIdeas } from '../../src/fix/name-ideas.js';
-import { problemWithName } from '../../src/fix/names.js';
-import { namingFor } from '../../src/fix/naming.js';
-import { Source } from '../../src/lint/source.js';
+import { copyParameter } from '../../src/recipes/naming/copy-parameter.js';
+import { nameIdeas } from '../../src/recipes/naming/name-ideas.js';
+import { problemWithName } from '../../src/recipes/naming/names.js';
+import { namingFor } from '../../src/recipes/naming/naming.js';
+import { Source } from '../../src/syntax/source.js';
 import { useWorkspaces } from '../support/workspace.js';
 
 const open = useWorkspaces();

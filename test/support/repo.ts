@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadOwnerConfig } from '../../src/config/settings.js';
-import { sweep } from '../../src/sweep/sweep.js';
+import { sweep } from '../../src/night/sweep.js';
 import { commitFiles, git, PROJECT, scratch, tryGit, writeFiles } from './git.js';
 import { startGitHub } from './github.js';
 

@@ -1,4 +1,4 @@
-import { candidatesFor } from '../../fix/without-model.js';
+import { candidatesFor } from '../../engine/without-model.js';
 import { refuse } from '../../result/reasons.js';
 import { findForWriting, Guarded, submit } from '../functions.js';
 import { defineTool } from '../tool.js';

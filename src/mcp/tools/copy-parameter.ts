@@ -1,4 +1,4 @@
-import { copyParameter } from '../../fix/copy-parameter.js';
+import { copyParameter } from '../../recipes/naming/copy-parameter.js';
 import { Naming, submitNaming } from '../functions.js';
 import { defineTool } from '../tool.js';
 

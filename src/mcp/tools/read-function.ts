@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { nameIdeas } from '../../fix/name-ideas.js';
-import { namingFor } from '../../fix/naming.js';
-import { showFunction } from '../../fix/replace-function.js';
-import { candidatesFor } from '../../fix/without-model.js';
+import { nameIdeas } from '../../recipes/naming/name-ideas.js';
+import { namingFor } from '../../recipes/naming/naming.js';
+import { showFunction } from '../../recipes/replace-function.js';
+import { candidatesFor } from '../../engine/without-model.js';
 import { closedFence, fenceAround } from '../../judge/fence.js';
-import { lineAround } from '../../lint/lines.js';
-import { outerReferences, variablesIn } from '../../lint/scope.js';
+import { lineAround } from '../../syntax/lines.js';
+import { outerReferences, variablesIn } from '../../syntax/scope.js';
 import { findFunction, hashOf, Id, idOf, type Found } from '../functions.js';
 import { answer, defineTool, fenced, type Toolbox } from '../tool.js';
 

@@ -1,4 +1,4 @@
-import { renameVariable } from '../../fix/rename.js';
+import { renameVariable } from '../../recipes/naming/rename.js';
 import { Naming, submitNaming } from '../functions.js';
 import { defineTool } from '../tool.js';
 

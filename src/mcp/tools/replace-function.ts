@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { replaceFunction } from '../../fix/replace-function.js';
+import { replaceFunction } from '../../recipes/replace-function.js';
 import { findForWriting, Guarded, submit } from '../functions.js';
 import { defineTool } from '../tool.js';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { summarise, type Checks, type Failure } from '../../judge/checks/checks.js';
-import { filtered } from '../../judge/checks/filter.js';
+import { summarise, type Checks, type Failure } from '../../project/checks.js';
+import { filtered } from '../../project/filter.js';
 import { answer, defineTool, fenced, type Answer, type Call } from '../tool.js';
 
 const MOST_LINES = 20;

@@ -1,0 +1,123 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { OwnerConfig, Settings } from '../config/settings.js';
+import { attributesOf } from '../git/attributes.js';
+import type { Checkout } from '../git/checkout.js';
+import { unignoredFiles } from '../git/list-files.js';
+import { LineBudget } from '../workspace/budget.js';
+import { rulesOfCourt } from '../judge/judge.js';
+import { Grader } from '../evidence/grader.js';
+import { ATTRIBUTES } from '../workspace/left-alone.js';
+import { readSuppressions } from '../workspace/suppressions.js';
+import { Workspace, type Surroundings } from '../workspace/workspace.js';
+import { ConfigHomes } from '../linter/config-homes.js';
+import { Linter } from '../linter/linter.js';
+import { stampOf } from '../mcp/repo-files.js';
+import type { Desk } from '../mcp/tool.js';
+import { refuse, type Refusal } from '../result/reasons.js';
+import { isSweptBy } from '../night/choose-files.js';
+import { packageHome, Sandbox } from '../system/sandbox.js';
+
+const NO_LIMITS = { changedLinesPerNight: Infinity, changedLinesPerDraft: Infinity };
+
+/** Where the packages in `node_modules` really are, since some are links. */
+function installedPackages(root: string): string[] {
+  const modules = path.join(root, 'node_modules');
+  const entries = existsSync(modules) ? readdirSync(modules) : [];
+  const names = entries.flatMap((name) =>
+    name.startsWith('@') ? readdirSync(path.join(modules, name)).map((inner) => `${name}/${inner}`) : name,
+  );
+  return names
+    .map((name) => path.join(modules, name))
+    .filter((place) => existsSync(place))
+    .map((place) => packageHome(realpathSync(place)));
+}
+
+/** The judge on a person's own files, one at a time and always as they are on disk. */
+export class CheckoutDesk implements Desk {
+  readonly workspace: Workspace;
+  private readonly sandbox: Sandbox;
+  private readonly around: Surroundings = {};
+  private stamps = new Map<string, string>();
+  private loaded: string | undefined;
+
+  constructor(
+    owner: OwnerConfig,
+    private readonly checkout: Checkout,
+    private readonly settings: Settings,
+  ) {
+    this.sandbox = Sandbox.open(settings.sandbox, Object.values(owner.home));
+    const court = {
+      ...rulesOfCourt(settings),
+      linter: this.linterFor([]),
+      grader: new Grader(this.sandbox.confine({})),
+      budget: new LineBudget(NO_LIMITS),
+      // No check follows by itself, as it does at night.
+      typesAreChecked: false,
+      declined: new Set<string>(),
+    };
+    this.workspace = new Workspace(checkout.root, court, this.around);
+  }
+
+  /** Why the repo's code runs unconfined, if it does. */
+  get unconfined(): string | undefined {
+    return this.sandbox.missing;
+  }
+
+  private linterFor(files: string[]): Linter {
+    const { root } = this.checkout;
+    const confine = this.sandbox.confine({ readable: [root, ...installedPackages(root)] });
+    return new Linter({ root, homes: new ConfigHomes(root, files), rules: this.settings.rules, confine });
+  }
+
+  /** ESLint starts anew when something has changed that it read before. The file in hand is always sent to it. */
+  private async refreshLinter(files: string[], inHand: string): Promise<void> {
+    const { court, root } = this.workspace;
+    const now = new Map(
+      [...files, 'node_modules/.package-lock.json'].map((file) => [file, stampOf(path.join(root, file))]),
+    );
+    const changed = [...new Set([...now.keys(), ...this.stamps.keys()])].filter(
+      (file) => now.get(file) !== this.stamps.get(file),
+    );
+    this.stamps = now;
+    if (court.linter.description && !changed.some((file) => court.linter.remembers(file, file === inHand))) return;
+    await court.linter.close();
+    court.linter = this.linterFor(files);
+  }
+
+  async load(file: string): Promise<string | undefined> {
+    const { workspace, checkout } = this;
+    workspace.clear();
+    if (!isSweptBy(this.settings, path.relative(checkout.root, checkout.dir))(file))
+      return 'it is not JavaScript, TypeScript or Vue, or "include" or "exclude" leaves it out';
+    const [files, attributes] = await Promise.all([
+      unignoredFiles(checkout.git),
+      attributesOf(checkout.git, [file], ATTRIBUTES),
+    ]);
+    Object.assign(this.around, { attributes, suppressions: readSuppressions(checkout.root, files) });
+    await this.refreshLinter(files, file);
+    this.loaded = file;
+    return (await workspace.open(file)) ?? (workspace.files.has(file) ? undefined : 'ESLint ignores it');
+  }
+
+  save(): Refusal | undefined {
+    const { root, files } = this.workspace;
+    const { file, bom, original } = files.get(this.loaded!)!;
+    if (readFileSync(path.join(root, file), 'utf8') !== bom + original)
+      return refuse(
+        'unsafe-edit',
+        `${file} changed on disk while the edit was judged.`,
+        'Call read_function, and make the edit again.',
+      );
+    for (const [name, text] of this.workspace.contents()) {
+      writeFileSync(path.join(root, name), text);
+      if (!this.workspace.court.linter.remembers(name, true)) this.stamps.set(name, stampOf(path.join(root, name)));
+    }
+    return undefined;
+  }
+
+  async close(): Promise<void> {
+    const { linter, grader } = this.workspace.court;
+    await Promise.all([linter.close(), grader.close()]);
+  }
+}

@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { fillLfsFiles } from '../git/lfs.js';
+import { fillSubmodules } from '../git/submodules.js';
+import { provideDependencies, type Dependencies } from '../project/dependencies.js';
+import { PACKAGE_TOOLS, packageFolders, projectsOf } from '../project/project.js';
+import type { ConfigHomes } from '../linter/config-homes.js';
+import { count } from '../report/text.js';
+import { foldersAbove } from '../system/files.js';
+import type { Sandbox } from '../system/sandbox.js';
+import type { Repo } from './open-repo.js';
+import type { SweepRequest } from './request.js';
+
+/** The commit that the clone is at, all its files, and those to work on. */
+export interface Ground {
+  commit: string;
+  tracked: string[];
+  files: string[];
+}
+
+export interface Furnished {
+  /** The folders of the projects that hold the files. */
+  projects: string[];
+  dependencies: Dependencies[];
+  notes: string[];
+}
+
+/** Gives the clone what git does not hold: submodules' files, and the dependencies of the projects that are worked on. */
+export async function furnish(
+  { owner, progress }: SweepRequest,
+  { checkout, clone }: Pick<Repo, 'checkout' | 'clone'>,
+  { commit, tracked, files }: Ground,
+  homes: ConfigHomes,
+  sandbox: Sandbox,
+): Promise<Furnished> {
+  const { root } = clone;
+  const missing = await fillSubmodules(clone, checkout, commit);
+  const all = projectsOf(root, tracked, homes);
+  const inUse = new Set(files.flatMap(foldersAbove));
+  const named = foldersAbove(path.join(path.relative(checkout.root, checkout.dir), 'package.json'));
+  // A repo can hold dozens of examples with lockfiles of their own, which nobody has asked to install.
+  const isWanted = (folder: string): boolean =>
+    named.includes(folder) || existsSync(path.join(checkout.root, folder, 'node_modules'));
+  const projects = all
+    .filter(({ folder, isNested }) => inUse.has(folder) && (!isNested || isWanted(folder)))
+    .map(({ folder }) => folder);
+  const projectOf = (folder: string): string | undefined =>
+    foldersAbove(path.join(folder, 'package.json')).find((outer) => all.some((project) => project.folder === outer));
+  const withTrackedModules = new Set(
+    tracked.flatMap((file) => /^(.*?)\/?node_modules\//.exec(file)?.[1] ?? []).map((folder) => folder || '.'),
+  );
+
+  const packageCache = path.join(owner.home.cache, `packages-${path.basename(root)}`);
+  const access = {
+    writable: [root, packageCache],
+    readable: [path.join(root, '.git'), ...PACKAGE_TOOLS.readable],
+    network: true,
+  };
+  const site = { checkout: checkout.root, root, packageCache, confineInstall: () => sandbox.confine(access) };
+  const dependencies: Dependencies[] = [];
+  // Without any package.json, the root may still have a `node_modules` that its ESLint config needs.
+  if (!all.some(({ folder }) => folder === '.')) projects.unshift('.');
+  for (const project of projects) {
+    const folders = [
+      ...new Set([project, ...packageFolders(tracked).filter((folder) => projectOf(folder) === project)]),
+    ];
+    const own = { ...site, project, folders: folders.filter((folder) => !withTrackedModules.has(folder)) };
+    dependencies.push(await provideDependencies(own, (text) => progress('install', text)));
+  }
+  if (dependencies.some(({ isFresh }) => isFresh)) await clone.reset(commit);
+  const notes = missing.map(
+    (folder) =>
+      `The submodule ${folder} was empty for the checks. Run \`git submodule update --init\` in the checkout.`,
+  );
+  return { projects, dependencies, notes };
+}
+
+/** Returns advice, if some stay pointers. */
+export async function lendLfsFiles({ checkout, clone }: Pick<Repo, 'checkout' | 'clone'>): Promise<string | undefined> {
+  const unfilled = await fillLfsFiles(clone, checkout);
+  return unfilled > 0
+    ? `The checks ran without the contents of ${count(unfilled, 'LFS file')}. If they need those, run \`git lfs pull\` in the checkout.`
+    : undefined;
+}

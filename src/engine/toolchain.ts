@@ -1,0 +1,124 @@
+import { lstatSync } from 'node:fs';
+import path from 'node:path';
+import type { OwnerConfig } from '../config/settings.js';
+import { attributesOf } from '../git/attributes.js';
+import { LineBudget } from '../workspace/budget.js';
+import { Checks } from '../project/checks.js';
+import { discoverChecks, isTypeCheck } from '../project/discover.js';
+import { PACKAGE_TOOLS } from '../project/project.js';
+import { rulesOfCourt } from '../judge/judge.js';
+import { Grader } from '../evidence/grader.js';
+import { ATTRIBUTES } from '../workspace/left-alone.js';
+import { readSuppressions } from '../workspace/suppressions.js';
+import { Workspace } from '../workspace/workspace.js';
+import { ConfigHomes } from '../linter/config-homes.js';
+import { Linter } from '../linter/linter.js';
+import { Reuse } from '../linter/lint-cache.js';
+import { shortHash } from '../system/hash.js';
+import { Memo } from '../system/memo.js';
+import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
+import { furnish, lendLfsFiles, type Ground } from './install.js';
+import { GeneratedCode } from './generated-code.js';
+import type { Repo } from './open-repo.js';
+import type { SweepRequest } from './request.js';
+
+/** Of the night's time, what is kept back from fixing for the checks, and the most that one check may take. */
+export const SHARE_FOR_CHECKS = 0.25;
+
+/** All that runs the repo's code or the model's. */
+export interface Toolchain {
+  linter: Linter;
+  /** Empty, with the judge behind it. */
+  workspace: Workspace;
+  checks: Checks;
+  notes: string[];
+  close(): Promise<unknown>;
+}
+
+export function openSandbox(
+  { home }: OwnerConfig,
+  { settings, checkout }: Pick<Repo, 'settings' | 'checkout'>,
+): Sandbox {
+  // A checkout holds its owner's untracked .env.
+  return Sandbox.open(settings.sandbox, [
+    ...Object.values(home),
+    checkout.root,
+    ...(settings.repos ?? []).map((repo) => repo.path),
+  ]);
+}
+
+/** Furnishes the clone, and starts the tools in their sandbox. */
+export async function openToolchain(
+  request: SweepRequest,
+  repo: Pick<Repo, 'checkout' | 'clone' | 'settings'>,
+  ground: Ground,
+  draft: { lines?: number; declined?: ReadonlySet<string> } = {},
+): Promise<Toolchain> {
+  const { clone, settings } = repo;
+  const { root } = clone;
+  const { commit, tracked, files } = ground;
+  const { cache } = request.owner.home;
+  const sandbox = openSandbox(request.owner, repo);
+  const homes = new ConfigHomes(root, tracked);
+  const [{ projects, dependencies, notes }, attributes, entries] = await Promise.all([
+    furnish(request, repo, ground, homes, sandbox),
+    attributesOf(clone.git, files, ATTRIBUTES, clone.convertedLineEnds()),
+    clone.entries(commit),
+  ]);
+  const installed = dependencies.map(({ key }) => key).join();
+
+  // git later runs in the clone with the token, so nothing confined may write to its config.
+  const readable = [
+    path.join(root, '.git'),
+    ...PACKAGE_TOOLS.readable,
+    ...dependencies.flatMap(({ linked }) => linked),
+  ];
+  const confine = sandbox.confine({ writable: [root], readable });
+  const commands = settings.checks ?? discoverChecks(root, tracked, projects);
+  const { minutes, minutesPerCheck } = settings.limits;
+  const baseline = shortHash([[...entries], installed, notes, commands, process.version, sandbox.missing], 24);
+  const site = { root, confine, timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000 };
+  const generators = new GeneratedCode({ ...site, clone, ground, projects, progress: request.progress });
+  const checks = new Checks({
+    ...site,
+    commands,
+    cacheFile: path.join(cache, `checks-v1-${baseline}.json`),
+    prepare: async () => {
+      await generators.remove();
+      return tracked.some((file) => file.endsWith('.gitattributes')) ? lendLfsFiles(repo) : undefined;
+    },
+    restore: () => clone.reset(commit),
+  });
+
+  const memo = new Memo(path.join(cache, `memo-${path.basename(root)}`));
+  // It lives beside our own writes to the clone, so it must not be able to put a link in a file's place.
+  const modules = projects
+    .map((project) => path.join(root, project, 'node_modules'))
+    .filter((folder) => lstatSync(folder, { throwIfNoEntry: false })?.isDirectory());
+  const readOnly = sandbox.confine({ writable: modules, readable: [root, ...readable] });
+  const linter = new Linter({
+    root,
+    homes,
+    rules: settings.rules,
+    confine: readOnly,
+    reuse: new Reuse(memo, entries, installed),
+    generators,
+  });
+  const grader = new Grader(sandbox.confine({}), memo);
+  const court = {
+    ...rulesOfCourt(settings),
+    linter,
+    grader,
+    budget: new LineBudget(settings.limits, draft.lines),
+    typesAreChecked: commands.some(isTypeCheck),
+    declined: draft.declined ?? new Set<string>(),
+  };
+  const workspace = new Workspace(root, court, { suppressions: readSuppressions(root, tracked), attributes, memo });
+  const advice = settings.sandbox === 'off' ? '' : ` ${HOW_TO_GET_A_SANDBOX}`;
+  if (sandbox.missing) notes.push(`The repo's code ran unconfined, because ${sandbox.missing}.${advice}`);
+  const close = async (): Promise<void> => {
+    await Promise.all([linter.close(), grader.close()]);
+    memo.save();
+  };
+  return { linter, workspace, checks, notes, close };
+}

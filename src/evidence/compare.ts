@@ -1,0 +1,158 @@
+import { describeDifference } from './counterexample.js';
+import type { Primitive } from './primitives.js';
+import type { Comparison, Grade } from './protocol.js';
+import { Random } from './random.js';
+import { MOST_STEPS, Runner, type Run } from './run.js';
+import type { Input } from './generated-inputs.js';
+
+// Effort is counted in runs and steps, not in time, so that a verdict is the same on every machine.
+const FRESH_INPUTS = { brief: 24, full: 150 };
+const MOST_STEERED_INPUTS = 1200;
+const MOST_EXPLORING_INPUTS = 300;
+const MOST_VARIED_INPUTS = 700;
+const TOTAL_STEPS = 600_000;
+/** For a fixer's or a recipe's edit, the calls, writes and results after which the search for its branches ends, and each later one. */
+const MOST_EVENTS = { reaching: 50_000, further: 12_000 };
+const WITNESSES_PER_BRANCH = 8;
+const COUNTEREXAMPLES_TO_CHOOSE_FROM = 8;
+
+interface Witness {
+  input: Input;
+  paths: string[];
+}
+
+function agree(before: Run, after: Run): boolean {
+  const sameSoFar = (length: number): boolean =>
+    before.events.slice(0, length).every((event, index) => event === after.events[index]);
+  if (!before.endless && !after.endless)
+    return before.events.length === after.events.length && sameSoFar(before.events.length);
+  // One version may spend more steps on the same work, so a run that was stopped says little.
+  return Math.min(before.steps, after.steps) > MOST_STEPS / 10;
+}
+
+/** Looks for an input on which the two versions differ, and keeps track of the branches that were reached. */
+class Search {
+  readonly counterexamples: string[] = [];
+  private readonly runner: Runner;
+  private readonly random = new Random(1);
+  private readonly passed = new Set<number>();
+  /** Inputs that were the first to pass some probe. */
+  private readonly frontier: Witness[] = [];
+  private readonly witnesses: Map<number, Witness[]>;
+  private steps = 0;
+  private eventsLeft = Infinity;
+
+  constructor(private readonly comparison: Comparison) {
+    this.runner = new Runner(comparison);
+    this.witnesses = new Map([...comparison.before.changed, ...comparison.after.changed].map((id) => [id, []]));
+  }
+
+  get over(): boolean {
+    return (
+      this.steps > TOTAL_STEPS || this.eventsLeft < 0 || this.counterexamples.length >= COUNTEREXAMPLES_TO_CHOOSE_FROM
+    );
+  }
+
+  begin(search: keyof typeof MOST_EVENTS): void {
+    if (!this.comparison.thorough) this.eventsLeft = MOST_EVENTS[search];
+  }
+
+  get reachedAll(): boolean {
+    return [...this.witnesses.values()].every((found) => found.length >= WITNESSES_PER_BRANCH);
+  }
+
+  get passedAll(): boolean {
+    return this.comparison.before.all.every((id) => this.passed.has(id));
+  }
+
+  private async attempt(input: Input): Promise<void> {
+    const before = await this.runner.run('before', input);
+    const after = await this.runner.run('after', input);
+    this.steps += before.steps + after.steps;
+    this.eventsLeft -= before.events.length + after.events.length;
+    if (!agree(before, after)) this.counterexamples.push(describeDifference(this.comparison.name, before, after));
+
+    const witness = { input, paths: [...before.values.keys()] };
+    const known = this.passed.size;
+    for (const id of [...before.passed, ...after.passed]) this.passed.add(id);
+    // Getting through a probe without crashing afterwards is progress of its own.
+    for (const id of before.reached) this.passed.add(-1 - id);
+    if (this.passed.size > known && !before.endless) this.frontier.push(witness);
+    for (const id of [...before.reached, ...after.reached]) this.witnesses.get(id)?.push(witness);
+  }
+
+  fresh(): Promise<void> {
+    return this.attempt({ seed: this.random.integer(), overrides: new Map() });
+  }
+
+  /** Changes a few values of an input that got far, or of one that reached a branch that is still short of witnesses. */
+  steer(): Promise<void> {
+    const { random } = this;
+    const rare = [...this.witnesses.values()].filter((found) => found.length < WITNESSES_PER_BRANCH).flat();
+    const pool =
+      rare.length > 0 && random.chance(0.5) ? rare : random.chance(0.5) ? this.frontier.slice(-3) : this.frontier;
+    if (pool.length === 0 || random.chance(0.2)) return this.fresh();
+    const { input, paths } = random.pick(pool);
+    const overrides = new Map(input.overrides);
+    for (let count = random.below(3); count >= 0 && paths.length > 0; count -= 1) {
+      overrides.set(random.pick(random.chance(0.5) ? paths.slice(-4) : paths), { roll: random.integer() });
+    }
+    return this.attempt({ seed: input.seed, overrides });
+  }
+
+  /** Takes inputs that reach the changed code, and puts each primitive in the place of one of their values. */
+  async vary(): Promise<void> {
+    const { before, after, hints } = this.comparison;
+    // `['a'] == 'a'`, which nothing but a list of that very literal shows.
+    const [had, has] = [before, after].map(({ code }) => code.match(/ [=!]= (?!null|void)/g)?.length);
+    const lists = had === has ? [] : hints.literals.map((literal): [Primitive] => [literal]);
+    const all = [...lists, ...this.runner.stage.primitives.all];
+    const bases = [
+      ...new Set([...this.witnesses.values()].flatMap((found) => [found[0]!, found.at(-1)!, this.random.pick(found)])),
+    ];
+    const plan = bases.flatMap(({ input, paths }) =>
+      paths
+        .filter((path) => !path.endsWith(' throws'))
+        .slice(0, 40)
+        .flatMap((path) =>
+          // `undefined` and `null` tell most mistakes apart, so they come first when there is not room for all.
+          all.map((value, index) => ({
+            input,
+            path,
+            value,
+            rank: index < lists.length + 2 ? this.random.below(200) : this.random.below(1000),
+          })),
+        ),
+    );
+    for (const { input, path, value } of plan.sort((a, b) => a.rank - b.rank).slice(0, MOST_VARIED_INPUTS)) {
+      if (!this.over)
+        await this.attempt({ seed: input.seed, overrides: new Map(input.overrides).set(path, { value }) });
+    }
+  }
+}
+
+export async function compare(comparison: Comparison): Promise<Grade> {
+  const search = new Search(comparison);
+  search.begin('reaching');
+  for (let count = FRESH_INPUTS[comparison.brief ? 'brief' : 'full']; count > 0 && !search.over; count -= 1)
+    await search.fresh();
+  if (!comparison.brief) {
+    for (let count = 0; count < MOST_STEERED_INPUTS && !search.over && !search.reachedAll; count += 1)
+      await search.steer();
+    search.begin('further');
+    // A change can show in any branch after it, so the others are looked for too.
+    for (
+      let count = 0;
+      count < MOST_EXPLORING_INPUTS && !search.over && search.reachedAll && !search.passedAll;
+      count += 1
+    )
+      await search.steer();
+    search.begin('further');
+    if (search.reachedAll) await search.vary();
+  }
+  const [shortest] = search.counterexamples.sort((a, b) => a.length - b.length);
+  if (shortest !== undefined) return { kind: 'differs', counterexample: shortest };
+  return search.reachedAll && !comparison.brief
+    ? { kind: 'compared' }
+    : { kind: 'unknown', why: 'the generated inputs did not reach every changed branch' };
+}

@@ -1,0 +1,104 @@
+import { isFunction, nodesIn } from '../syntax/ast.js';
+import { measureFunctions } from '../syntax/functions.js';
+import { parseJavaScript } from '../syntax/source.js';
+import { messageOf } from '../system/errors.js';
+import { Memo } from '../system/memo.js';
+import type { Confine } from '../system/sandbox.js';
+import { Worker } from '../system/worker.js';
+import type { Change } from '../syntax/function-change.js';
+import { beyondInputs } from './beyond-inputs.js';
+import { changedStatements } from './changed-statements.js';
+import { collectHints } from './hints.js';
+import { minifyAlike } from './minify.js';
+import { instrument, type Compiled } from './probes.js';
+import type { Comparison, Grade } from './protocol.js';
+import { builtInsOf, hidesNames, isStrict, standalone } from './standalone.js';
+
+function parse(code: string): Compiled {
+  const program = parseJavaScript(code, 'commonjs');
+  const functions = measureFunctions(program)
+    .map(({ node }) => node)
+    .filter(isFunction);
+  const wrapper = functions.findIndex(
+    ({ parent }) => parent.type === 'CallExpression' && code.startsWith('__subject', parent.range[0]),
+  );
+  return { code, program, subject: functions[wrapper + 1]! };
+}
+
+function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolean, thorough: boolean): Comparison {
+  const [before, after] = instrument(was, is, thorough);
+  const subjects = [was.subject, is.subject];
+  return {
+    name: change.before.fn.name.replace(/\(.*\)$/, ' callback'),
+    before,
+    after,
+    parameters: was.subject.params.length,
+    variadic: subjects
+      .flatMap(nodesIn)
+      .some((node) => node.type === 'RestElement' || (node.type === 'Identifier' && node.name === 'arguments')),
+    strict: isStrict(change.before),
+    builtIns: [...builtInsOf(change.before), ...builtInsOf(change.after)],
+    hints: collectHints(subjects),
+    brief,
+    thorough,
+  };
+}
+
+/** Says how far the two versions of a function can be shown to do the same. They run in a confined child. */
+export class Grader {
+  /** The second starts only when two comparisons are wanted at once. */
+  private readonly workers: Worker<Comparison, Grade>[];
+  /** How many grades are `unknown` because a tool failed. */
+  mishaps = 0;
+
+  constructor(
+    confine?: Confine,
+    private readonly memo = new Memo(),
+  ) {
+    const options = {
+      script: 'dist/src/evidence/child.js',
+      // The sandbox's own program is found by PATH.
+      env: { TZ: 'UTC', PATH: process.env.PATH ?? '' },
+      execArgv: ['--max-old-space-size=512', '--disallow-code-generation-from-strings'],
+      confine,
+      timeoutMs: 20_000,
+    };
+    this.workers = [new Worker(options), new Worker(options)];
+  }
+
+  /** `thorough` is for code that a model wrote, where the change can be anything. */
+  async grade(given: Change, thorough = false): Promise<Grade> {
+    try {
+      const change = given.before.fn === given.before.source.topLevel ? changedStatements(given) : given;
+      const sides = [change.before, change.after].map((version) => {
+        const { source, fn } = version;
+        return [source.language, fn.name, source.slice(fn.whole), isStrict(version), builtInsOf(version)];
+      });
+      const { known, keep } = this.memo.at<Grade>('grade', thorough, sides);
+      return known ?? keep(await this.gradeAfresh(change, thorough));
+    } catch (error) {
+      this.mishaps += 1;
+      return { kind: 'unknown', why: messageOf(error).split('\n').at(-1)! };
+    }
+  }
+
+  private async gradeAfresh(change: Change, thorough: boolean): Promise<Grade> {
+    const [was, is] = await Promise.all([standalone(change.before), standalone(change.after)]);
+    if (hidesNames(change.before) || hidesNames(change.after))
+      return { kind: 'unknown', why: 'the function uses eval or with' };
+    if (was === is) return { kind: 'identical' };
+    const alike = await minifyAlike(was, is);
+    const [before, after] = [parse(was), parse(is)];
+    const [idlest] = this.workers.toSorted((a, b) => a.load - b.load);
+    const running = idlest!.ask(comparisonOf(change, before, after, alike, thorough));
+    const grade = await (alike ? running.catch(() => undefined) : running);
+    if (grade?.kind === 'differs') return grade;
+    if (alike || !grade) return { kind: 'identical' };
+    const why = beyondInputs(before.subject, after.subject);
+    return why ? { kind: 'unknown', why } : grade;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.workers.map((worker) => worker.close()));
+  }
+}

@@ -1,0 +1,135 @@
+import { NO_HINT } from './protocol.js';
+import type { Random } from './random.js';
+import type { World } from './generated-inputs.js';
+
+type Key = string | symbol;
+
+// An object with a `then` would be taken for a promise, and one with an `apply` for a function.
+const ONLY_IF_LISTED = new Set(['then', 'toJSON', 'apply', 'call', 'bind']);
+
+/** A comparison makes tens of thousands, so the traps are shared and each part is made when it is first used. */
+class StandIn implements ProxyHandler<object> {
+  readonly proxy: object;
+  private chosen: Set<string> | undefined;
+  private removed: Set<Key> | undefined;
+
+  constructor(
+    private readonly world: World,
+    private readonly path: string,
+    private readonly name: string,
+    private readonly random: Random,
+    target: object,
+  ) {
+    this.proxy = new Proxy(target, this);
+  }
+
+  /** The keys that it owns up to. */
+  private get listed(): Set<string> {
+    const { world, name, random } = this;
+    return (this.chosen ??= new Set([
+      ...(world.stage.hints.get(name) ?? NO_HINT).properties.filter(() => random.chance(0.8)),
+      ...['a', 'b'].filter(() => random.chance(0.6)),
+    ]));
+  }
+
+  private pathOf(key: Key): string {
+    return `${this.path}.${String(key)}`;
+  }
+
+  private derived(key: string): unknown {
+    const name = `.${key}`;
+    return this.world.read(this.path + name, this.world.stage.hints.has(name) ? name : `${this.name}[]`);
+  }
+
+  private isListed(target: object, key: Key): key is string {
+    return typeof key === 'string' && this.listed.has(key) && !Object.hasOwn(target, key);
+  }
+
+  private write(key: Key, ...value: unknown[]): true {
+    this.world.trace.write(this.pathOf(key), value);
+    return true;
+  }
+
+  get(target: object, key: Key): unknown {
+    const { world, path } = this;
+    if (key === Symbol.toPrimitive) return () => `[${path}]`;
+    if (key === Symbol.hasInstance)
+      return (value: unknown) =>
+        Object(value) === value && world.randomAt(`${world.trace.nameOf(value)} instanceof ${path}`).chance(0.5);
+    if (key === 'toString' && !Object.hasOwn(target, key))
+      return world.trace.named(
+        this.pathOf(key),
+        (...args: unknown[]) => `[${path}${args.map((arg) => ` ${world.trace.describe(arg)}`).join('')}]`,
+      );
+    const isBuiltIn = key === 'constructor' ? Object.hasOwn(target, key) : key in target;
+    if (
+      typeof key === 'symbol' ||
+      isBuiltIn ||
+      this.removed?.has(key) ||
+      (ONLY_IF_LISTED.has(key) && !this.listed.has(key))
+    )
+      return Reflect.get(target, key, this.proxy);
+    return key === 'prototype' ? world.objectAt(this.pathOf(key)) : this.derived(key);
+  }
+
+  set(target: object, key: Key, value: unknown, receiver: object): boolean {
+    const isOwn = receiver === this.proxy;
+    if (isOwn) this.write(key, value);
+    return Reflect.defineProperty(isOwn ? target : receiver, key, {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
+  }
+
+  defineProperty(target: object, key: Key, descriptor: PropertyDescriptor): boolean {
+    return this.write(key, descriptor) && Reflect.defineProperty(target, key, descriptor);
+  }
+
+  deleteProperty(target: object, key: Key): boolean {
+    this.listed.delete(String(key));
+    (this.removed ??= new Set()).add(key);
+    return this.write(key) && Reflect.deleteProperty(target, key);
+  }
+
+  has(target: object, key: Key): boolean {
+    if (key in target || this.isListed(target, key)) return true;
+    return !this.removed?.has(key) && this.world.randomAt(`${this.pathOf(key)} exists`).chance(0.5);
+  }
+
+  ownKeys(target: object): Key[] {
+    return [...new Set([...this.listed, ...Reflect.ownKeys(target)])];
+  }
+
+  getOwnPropertyDescriptor(target: object, key: Key): PropertyDescriptor | undefined {
+    return this.isListed(target, key)
+      ? { value: this.derived(key), writable: true, enumerable: true, configurable: true }
+      : Reflect.getOwnPropertyDescriptor(target, key);
+  }
+
+  setPrototypeOf(_: object, value: object | null): boolean {
+    return this.write('__proto__', value);
+  }
+
+  preventExtensions(target: object): boolean {
+    for (const key of this.listed) if (this.isListed(target, key)) Reflect.set(target, key, this.derived(key));
+    return this.write('extensible', false) && Reflect.preventExtensions(target);
+  }
+
+  apply(_: object, receiver: unknown, args: unknown[]): unknown {
+    return this.world.call(this.path, this.name, receiver, args, false);
+  }
+
+  construct(_: object, args: unknown[], newTarget: { prototype: object }): object {
+    const made = this.world.call(this.path, this.name, undefined, args, true) as object;
+    return newTarget === this.proxy ? made : Object.create(newTarget.prototype);
+  }
+}
+
+/** An object or function that has whatever property the code asks it for. It keeps `random` for itself. */
+export function standIn(world: World, path: string, name: string, random: Random, callable: boolean): object {
+  const { blank } = world.stage.realm;
+  const target = callable ? blank.function() : blank.object();
+  return world.trace.named(path, new StandIn(world, path, name, random, target).proxy);
+}

@@ -1,0 +1,164 @@
+import type { Rules } from '../config/schema.js';
+import { messageOf, RunError, UsageError } from '../system/errors.js';
+import type { Confine } from '../system/sandbox.js';
+import { environmentWithoutSecrets } from '../system/secrets.js';
+import { Worker } from '../system/worker.js';
+import type { ConfigHomes } from './config-homes.js';
+import type { LintOutcome, LintReply, LintRequest, Results } from './protocol.js';
+import { isLintSetting, type Basis, type Reuse } from './lint-cache.js';
+
+// Typed rules build a whole TypeScript program before they answer for the first file.
+const LINT_TIMEOUT_MS = 10 * 60_000;
+
+const LACKS_A_MODULE = /Cannot find (module|package)|Failed to load (config|plugin|parser)/;
+
+/** The repo's scripts that write code which its ESLint config loads. */
+export interface Generators {
+  /** Settles once none of them runs. Until then, they may have rewritten tracked files. */
+  readonly idle: Promise<unknown>;
+  /** Runs the scripts of this turn for a config's folder, and then `afterwards`, unless they have run. False when no turn is left. */
+  attempt(folder: string, turn: number, afterwards: () => void): Promise<boolean>;
+}
+
+export interface LinterSite {
+  root: string;
+  homes: ConfigHomes;
+  rules: Rules;
+  confine?: Confine;
+  reuse?: Reuse;
+  generators?: Generators;
+}
+
+/**
+ * The repo's ESLint and Prettier. They are the repo's code, so they run in one child, without our secrets.
+ * It starts with the first question that no earlier night has answered.
+ */
+export class Linter {
+  private readonly worker: Worker<LintRequest, unknown>;
+  private readonly engines = new Set<string>();
+  private readonly seen = new Set<string>();
+  private idle: string[] | undefined;
+  /** The first failure of a config below the root. It costs only the files under that config. */
+  broken: RunError | undefined;
+  /** How many questions the child failed to answer. */
+  mishaps = 0;
+
+  constructor(private readonly site: LinterSite) {
+    this.worker = new Worker({
+      script: 'dist/src/linter/child.js',
+      cwd: site.root,
+      confine: site.confine,
+      // Under CI=true, typescript-eslint would lint the file on disk instead of the text it is given.
+      env: { ...environmentWithoutSecrets(), TSESTREE_SINGLE_RUN: 'false', DISABLE_V8_COMPILE_CACHE: '1' },
+      timeoutMs: LINT_TIMEOUT_MS,
+    });
+  }
+
+  get notes(): string[] {
+    return (this.idle ?? []).map(
+      (ruleId) =>
+        `"${ruleId}" under "rules" applied to no file, because the repo's ESLint config loads its plugin for none of tonight's.`,
+    );
+  }
+
+  /** Nothing, until a file was linted. */
+  get description(): string | undefined {
+    return [...this.engines].sort().join(', ') || undefined;
+  }
+
+  /** Whether the child may hold an old version of this file, as config or, unless it is sent the new one, for typed rules. */
+  remembers(file: string, isSent: boolean): boolean {
+    return (
+      isLintSetting(file) ||
+      this.seen.has(file) ||
+      (!isSent && this.seen.has('all') && /\.([cm]?[jt]sx?|vue|json)$/.test(file))
+    );
+  }
+
+  /** What the answers about a file have rested on, besides its text. Nothing where no results are kept. */
+  basisOf(file: string): Basis | undefined {
+    return this.site.reuse?.basisOf(file, this.site.rules);
+  }
+
+  holds(basis: Basis): boolean {
+    return this.site.reuse?.holds(basis, this.site.rules) ?? false;
+  }
+
+  /** Runs `read` at a moment when the tracked files are as they were committed. */
+  async whenIdle<Value>(read: () => Value): Promise<Value> {
+    const idle = this.site.generators?.idle;
+    await idle;
+    return idle === this.site.generators?.idle ? read() : this.whenIdle(read);
+  }
+
+  private async askChild(request: LintRequest, turn = 0): Promise<unknown> {
+    try {
+      return await this.whenIdle(() => this.worker.ask(request));
+    } catch (error) {
+      // The child remembers an import that failed.
+      const restart = (): void => this.worker.restart();
+      const lacksAModule = request.op !== 'format' && LACKS_A_MODULE.test(messageOf(error));
+      if (lacksAModule && (await this.site.generators?.attempt(request.setup.folder, turn, restart)))
+        return this.askChild(request, turn + 1);
+      this.mishaps += 1;
+      throw error;
+    }
+  }
+
+  /** Nothing for a file that no config covers. */
+  private async ask<Op extends keyof Results>(op: Op, file: string, text: string): Promise<Results[Op] | undefined> {
+    const { root, homes, rules, reuse } = this.site;
+    const home = homes.of(file);
+    if (!home) return undefined;
+    const request = { op, setup: { root, rules, ...home }, file, text };
+    const afresh = async (): Promise<LintReply<Results[Op]>> => {
+      const reply = (await this.askChild(request)) as LintReply<Results[Op]>;
+      for (const seen of [reply.sees].flat()) this.seen.add(seen);
+      return reply;
+    };
+    return reuse ? reuse.answer(request, afresh) : (await afresh()).result;
+  }
+
+  private explain(file: string, why: string): LintOutcome {
+    const adopted = Object.keys(this.site.rules).find((ruleId) => why.includes(`"${ruleId}"`));
+    if (adopted)
+      throw new UsageError(
+        'bad-rule',
+        `ESLint refuses "${adopted}": ${why}`,
+        'Correct or remove it under "rules" in the nightmend config.',
+      );
+    const { folder } = this.site.homes.of(file)!;
+    const where =
+      folder === '.' ? 'a fresh clone of the repo' : `${folder}, with its dependencies installed in your checkout`;
+    const error = new RunError(
+      'eslint',
+      `ESLint could not lint ${file}: ${why}`,
+      `Make \`npx eslint .\` work in ${where}.`,
+    );
+    if (folder === '.') throw error;
+    this.broken ??= error;
+    return { kind: 'failed', why: `ESLint does not work in ${folder}: ${why.split('\n')[0]}` };
+  }
+
+  async lint(file: string, text: string): Promise<LintOutcome> {
+    const outcome = await this.ask('lint', file, text).catch((error) => this.explain(file, messageOf(error).trim()));
+    if (outcome?.kind === 'linted') {
+      this.engines.add(outcome.engine);
+      this.idle = (this.idle ?? Object.keys(this.site.rules)).filter((ruleId) => !outcome.adopted.includes(ruleId));
+    }
+    return outcome ?? { kind: 'ignored' };
+  }
+
+  async ignores(file: string): Promise<boolean> {
+    return (await this.ask('ignores', file, '').catch(() => false)) ?? true;
+  }
+
+  /** The text as the repo's Prettier writes it. Nothing where the repo has none, ignores the file or cannot format it. */
+  async format(file: string, text: string): Promise<string | undefined> {
+    return (await this.ask('format', file, text).catch(() => null)) ?? undefined;
+  }
+
+  close(): Promise<void> {
+    return this.worker.close();
+  }
+}

@@ -1,0 +1,102 @@
+import path from 'node:path';
+import picomatch from 'picomatch';
+import type { Settings } from '../config/settings.js';
+import type { RemoteDraft } from '../draft/remote-draft.js';
+import type { Outcome } from '../draft/writes.js';
+import { lastTag } from '../git/last-tag.js';
+import { UsageError } from '../system/errors.js';
+import { isInside } from '../system/files.js';
+import type { Repo } from '../engine/open-repo.js';
+import type { SweepRequest } from '../engine/request.js';
+
+export interface Choice {
+  files: string[];
+  /** Reads after "N files". */
+  scope: string;
+  since: Outcome['since'];
+}
+
+const CODE = /\.([cm]?[jt]s|[jt]sx|vue)$/;
+const NEVER = /(^|\/)node_modules\//;
+const ALL = 'all';
+
+/** A pattern counts from the repo's root, or from the `folder` that was named. */
+export function isSweptBy({ include, exclude = [] }: Settings, folder: string): (file: string) => boolean {
+  const matcher = (patterns: string[]): ((file: string) => boolean) => {
+    const matches = picomatch(
+      patterns.flatMap((pattern) => [pattern, `${pattern.replace(/\/$/, '')}/**`]),
+      { dot: true },
+    );
+    return (file) => matches(file) || (folder !== '' && matches(path.relative(folder, file)));
+  };
+  const [isIncluded, isExcluded] = [include ? matcher(include) : () => true, matcher(exclude)];
+  return (file) => CODE.test(file) && !NEVER.test(file) && isIncluded(file) && !isExcluded(file);
+}
+
+async function resolveSince({ clone, checkout, baseCommit, base }: Repo, ref: string): Promise<string> {
+  const inCheckout = async (): Promise<string | undefined> => {
+    const sha = await checkout.git
+      .lookUp(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])
+      .catch(() => undefined);
+    return sha && clone.resolve(sha);
+  };
+  const inClone = (name: string): Promise<string | undefined> => clone.resolve(name).catch(() => undefined);
+  const commit =
+    (await inClone(ref.replace(/^(HEAD|@)(?=$|[~^])/, baseCommit))) ??
+    (await inClone(`origin/${ref}`)) ??
+    (await inCheckout());
+  if (!commit)
+    throw new UsageError(
+      'unknown-ref',
+      `${ref} is not a commit of ${checkout.origin?.url ?? checkout.root}.`,
+      `Push the tag, name a commit of ${base}, or pass --all.`,
+    );
+  return commit;
+}
+
+async function range(repo: Repo, { all, since }: SweepRequest): Promise<{ from: string; scope: string }> {
+  if (since !== undefined) return { from: await resolveSince(repo, since), scope: `changed since ${since}` };
+  if (all || repo.settings.scope === 'all') return { from: ALL, scope: 'in the repo' };
+  const tag = await lastTag(repo.clone, repo.baseCommit);
+  if (tag === undefined) return { from: ALL, scope: `in the repo (${repo.base} has no tag, so all of them)` };
+  return { from: (await repo.clone.resolve(`refs/tags/${tag}`))!, scope: `changed since ${tag}` };
+}
+
+/** The files changed since the last tag, those with work left over from earlier nights, and the draft's own. */
+export async function chooseFiles(
+  repo: Repo,
+  request: SweepRequest,
+  draft: Pick<RemoteDraft, 'since' | 'isLeftover' | 'standing'>,
+  tracked: string[],
+): Promise<Choice> {
+  const { clone, baseCommit, checkout } = repo;
+  const { from, scope } = await range(repo, request);
+  // A commit that a force push took away leaves no way to tell what was finished.
+  const earlier =
+    draft.since === undefined || draft.since === ALL ? draft.since : ((await clone.resolve(draft.since)) ?? ALL);
+  const changedSince = (commit: string | undefined): Promise<string[]> | string[] =>
+    commit === undefined ? [] : commit === ALL ? tracked : clone.changedFiles(commit, baseCommit);
+
+  const folder = path.relative(checkout.root, checkout.dir);
+  const code = tracked.filter(isSweptBy(repo.settings, folder));
+  const changed = new Set(await changedSince(from));
+  const inDraft = new Set(draft.isLeftover ? [] : draft.standing.map(({ file }) => file));
+  const leftOver = new Set(request.since === undefined ? await changedSince(earlier) : []);
+  const isHere = (file: string): boolean => !folder || isInside(folder, file);
+  const files = code.filter((file) => inDraft.has(file) || (isHere(file) && (changed.has(file) || leftOver.has(file))));
+  // A look at a part of the work says nothing about the rest.
+  const isPartial = request.since !== undefined || folder !== '';
+  const where = folder ? `${scope}, under ${folder}` : scope;
+
+  const oldest =
+    from === ALL || earlier === ALL
+      ? ALL
+      : earlier === undefined
+        ? from
+        : ((await clone.mergeBase(from, earlier)) ?? ALL);
+  return {
+    files,
+    scope: files.every((file) => changed.has(file)) ? where : `${where}, or left over from earlier nights`,
+    since: { ifUnfinished: oldest, ifFinished: isPartial ? (earlier ?? baseCommit) : baseCommit },
+  };
+}

@@ -1,0 +1,71 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import type { Checkout } from '../git/checkout.js';
+import { chooseFiles } from './choose-files.js';
+import type { Surveyed } from '../engine/findings.js';
+import { openRepo, type Repo } from '../engine/open-repo.js';
+import type { SweepRequest } from '../engine/request.js';
+import { scan } from '../engine/scan.js';
+import { openToolchain, type Toolchain } from '../engine/toolchain.js';
+
+/** A look at a repo as a night would see it, for `init` and `doctor`. It works in a temporary folder and fixes nothing. */
+export class Preview {
+  private constructor(
+    private readonly request: SweepRequest,
+    readonly repo: Repo,
+    private readonly tracked: string[],
+  ) {}
+
+  static async of<Result>(
+    given: SweepRequest,
+    checkout: Checkout,
+    look: (preview: Preview) => Promise<Result>,
+  ): Promise<Result> {
+    const scratch = await realpath(await mkdtemp(path.join(os.tmpdir(), 'nightmend-preview-')));
+    try {
+      const request = {
+        ...given,
+        dryRun: true,
+        owner: { ...given.owner, home: { ...given.owner.home, cache: path.join(scratch, 'cache') } },
+      };
+      const repo = await openRepo(request, checkout, path.join(scratch, 'clone'));
+      await repo.clone.reset(repo.baseCommit);
+      return await look(new Preview(request, repo, await repo.clone.files(repo.baseCommit)));
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
+  }
+
+  files(all = false): ReturnType<typeof chooseFiles> {
+    return chooseFiles(
+      this.repo,
+      { ...this.request, all },
+      { since: undefined, isLeftover: false, standing: [] },
+      this.tracked,
+    );
+  }
+
+  async withTools<Result>(use: (toolchain: Toolchain) => Promise<Result>, moreRules: string[] = []): Promise<Result> {
+    const { repo } = this;
+    const rules = {
+      ...Object.fromEntries(moreRules.map((ruleId) => [ruleId, 'warn' as const])),
+      ...repo.settings.rules,
+    };
+    const toolchain = await openToolchain(
+      this.request,
+      { ...repo, settings: { ...repo.settings, rules } },
+      { commit: repo.baseCommit, tracked: this.tracked, files: (await this.files(true)).files },
+    );
+    return use(toolchain).finally(toolchain.close);
+  }
+
+  /** The findings in these files that a night would try to fix. */
+  async openFindings(files: string[], { workspace }: Toolchain): Promise<Surveyed['finding'][]> {
+    const { flagOnlyRules } = this.repo.settings;
+    const { surveyed } = await scan(workspace, files, this.request.progress);
+    return surveyed
+      .filter(({ finding, outside }) => !outside && !flagOnlyRules.includes(finding.ruleId))
+      .map(({ finding }) => finding);
+  }
+}

@@ -1,0 +1,164 @@
+import path from 'node:path';
+import type { Borrowed } from '../agent/other-servers.js';
+import { resolveSettings } from '../config/settings.js';
+import { commitFixes } from '../draft/commits.js';
+import { describe } from '../draft/description.js';
+import { prepareDraft } from '../draft/prepare.js';
+import { bodyFor, carryOut, MOVED } from '../draft/publish.js';
+import { readRemoteDraft } from '../draft/remote-draft.js';
+import { contentsOf, planWrites } from '../draft/writes.js';
+import { readCheckout } from '../git/checkout.js';
+import { repoKey } from '../git/repo-key.js';
+import type { Tool } from '../mcp/tool.js';
+import { count } from '../report/text.js';
+import type { DraftReport, NightResult } from '../result/night.js';
+import { Deadline } from '../system/deadline.js';
+import { RunError } from '../system/errors.js';
+import { jsonLinesLog, writeWhole } from '../system/files.js';
+import { tryLock } from '../system/lock.js';
+import { mask } from '../system/secrets.js';
+import { chooseFiles } from './choose-files.js';
+import { JudgedFixes } from './judged-fixes.js';
+import type { Mended } from './fix-files.js';
+import { openRepo, type Repo } from '../engine/open-repo.js';
+import type { SweepRequest } from '../engine/request.js';
+
+export interface Night {
+  result: NightResult;
+  patch: string;
+}
+
+interface Attempt {
+  repo: Repo;
+  deadline: Deadline;
+  reportFolder: string;
+  judged: JudgedFixes;
+  borrowed: Tool[] | undefined;
+}
+
+const MOST_ATTEMPTS = 3;
+
+function whyNothing({ scan, findings }: Mended, scope: string): string {
+  if (scan.files === 0)
+    return `there is no file to lint ${scope}${scope.startsWith('changed') ? '; pass --all to sweep every file' : ''}`;
+  return findings.length === 0
+    ? 'ESLint found nothing; add "rules" to adopt stricter ones'
+    : 'no finding could be fixed safely';
+}
+
+/** One night. If the draft changes under it, it writes nothing. */
+async function runNight(
+  request: SweepRequest,
+  { repo, deadline, reportFolder, judged, borrowed }: Attempt,
+): Promise<Night | typeof MOVED> {
+  const { clone, forge, base, baseCommit, branch, settings } = repo;
+  const draft = await readRemoteDraft(repo, request.reconsider ?? []);
+  const start = await prepareDraft(repo, draft, settings.limits.changedLinesPerDraft);
+  const tracked = await clone.files(start.commit);
+  const { files, scope, since } = await chooseFiles(repo, request, draft, tracked);
+
+  const audit = jsonLinesLog(path.join(reportFolder, 'audit.jsonl'));
+  const { mend } = await import('./fix-files.js');
+  const mended = await mend({ request, repo, draft, start, tracked, files, deadline, audit, judged, borrowed });
+  const { workspace, findings, checks, model, scan } = mended;
+
+  if (workspace?.fixes.length) request.progress('commit', count(workspace.fixes.length, 'fix', 'fixes'));
+  const committed = await commitFixes(repo, draft, start, workspace, checks);
+  const flagged = findings.filter((finding) => finding.status === 'flagged');
+  const ranOutOfRoom =
+    Boolean(workspace?.court.budget.draftIsFull) && flagged.some(({ reason }) => reason === 'over-limit');
+  const outcome = {
+    start,
+    committed,
+    flagged,
+    checks,
+    scanned: `${count(scan.files, 'file')} ${scope}`,
+    since: mended.isUnfinished ? { ...since, ifFinished: since.ifUnfinished } : since,
+    ranOutOfRoom,
+    whyNothing: whyNothing(mended, scope),
+  };
+  const contents = contentsOf(repo, draft, outcome);
+  const writes = planWrites(repo, draft, outcome, contents);
+  // Kept before anything is sent, so that a refused push costs no work.
+  writeWhole(path.join(reportFolder, 'fixes.patch'), committed.patch);
+  writeWhole(
+    path.join(reportFolder, 'report.md'),
+    mask(`${describe(contents, { unticked: [], reticked: [] }, Infinity)}\n`),
+  );
+
+  const pull = forge && !request.dryRun ? await carryOut(repo, forge, draft, writes) : draft.open;
+  if (pull === MOVED) return MOVED;
+  if (start.plan.kind !== 'pause' && !request.noModel) judged.keep([]);
+
+  const { action, why, text } = writes;
+  const report: DraftReport = {
+    action,
+    why,
+    number: pull?.number,
+    url: pull?.url,
+    branch,
+    commits: committed.count,
+    title: text?.marker.title,
+    body: text && bodyFor(text, false),
+  };
+  if (request.dryRun) Object.assign(report, { action: 'none', planned: action });
+  else if (!forge)
+    Object.assign(report, {
+      action: 'none',
+      why: why ?? 'the repo has no origin; the fixes are in fixes.patch, in the report',
+    });
+  const notes = [...repo.notes, ...mended.notes];
+  if (writes.push?.keepAs) notes.push(`A person's commits on the old ${branch} are kept on ${writes.push.keepAs}.`);
+  const result: NightResult = {
+    version: 1,
+    repo: repo.checkout.dir,
+    dryRun: request.dryRun ?? false,
+    scan: { base, commit: baseCommit, scope, ...scan },
+    findings,
+    checks,
+    draft: report,
+    model,
+    notes,
+    reportFolder,
+  };
+  writeWhole(path.join(reportFolder, 'report.json'), mask(JSON.stringify(result, null, 2)));
+  return { result, patch: committed.patch };
+}
+
+export async function sweep(request: SweepRequest): Promise<Night> {
+  const began = new Date();
+  const { home } = request.owner;
+  const checkout = await readCheckout(request.dir);
+  const cloneRoot = path.join(home.clones, repoKey(checkout));
+  const reportFolder = path.join(home.reports, repoKey(checkout), began.toISOString().replace(/[:.]/g, '-'));
+  const lock = await tryLock(cloneRoot);
+  if (!lock) throw new RunError('busy', `Another run is sweeping ${checkout.root}.`, 'Wait for it to end.');
+
+  let borrowed: Borrowed | undefined;
+  try {
+    const { mcpServers } = resolveSettings(request.owner, checkout);
+    if (Object.keys(mcpServers).length > 0)
+      borrowed = await (
+        await import('../agent/other-servers.js')
+      ).borrowTools(mcpServers, request.owner.env, checkout.root);
+    const judged = new JudgedFixes(
+      request.dryRun ? undefined : path.join(home.cache, `judged-${repoKey(checkout)}.json`),
+    );
+    for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
+      // The judge's code loads while git works.
+      const [repo] = await Promise.all([openRepo(request, checkout, cloneRoot), import('./fix-files.js')]);
+      const deadline = new Deadline(repo.settings.limits.minutes * 60_000 - (Date.now() - began.getTime()));
+      const night = await runNight(request, { repo, deadline, reportFolder, judged, borrowed: borrowed?.tools });
+      if (night !== MOVED) return night;
+      request.progress('draft', 'someone changed the draft meanwhile; starting again from their version');
+    }
+    throw new RunError(
+      'draft-busy',
+      `The draft changed ${MOST_ATTEMPTS} times while this run was at work, so nothing was written.`,
+      'Run again when nobody is working on it.',
+    );
+  } finally {
+    await borrowed?.close();
+    lock.release();
+  }
+}

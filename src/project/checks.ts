@@ -1,0 +1,165 @@
+import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { CheckReport } from '../result/night.js';
+import { lastLines, runCommand, type CommandResult } from '../system/command.js';
+import { writeWhole } from '../system/files.js';
+import type { Confine } from '../system/sandbox.js';
+import { surplus } from '../syntax/function-change.js';
+import { checkPath } from './discover.js';
+import { PACKAGE_TOOLS, readJson } from './project.js';
+
+export interface CheckSite {
+  root: string;
+  commands: string[];
+  timeoutMs: number;
+  confine?: Confine;
+  /** Where the results on the untouched commit are kept. */
+  cacheFile: string;
+  /** Gives the clone what only the checks need. Returns what it could not, as advice. */
+  prepare?(): Promise<string | undefined>;
+  /** Throws away whatever was written to the clone. */
+  restore(): Promise<void>;
+}
+
+export interface Failure {
+  command: string;
+  summary: string;
+}
+
+interface Baseline {
+  ok: boolean;
+  timedOut: boolean;
+  typeErrors: string[];
+  summary?: string;
+}
+
+/** Without line and column, so that an error that only moved is the same error. */
+function typeErrorsIn(output: string): string[] {
+  return [...output.matchAll(/^(\S.*?)(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+: .*)$/gm)].map(
+    ([, file, error]) => `${file}: ${error!.trim()}`,
+  );
+}
+
+function gist(error: string): string {
+  return /^.*?: TS\d+/.exec(error)![0];
+}
+
+const FAILING = /^\s*(not ok|[✖✗✕×] |FAIL|● |\w*Error\b|error: |(expected|actual): |\d+\) )/;
+
+/** A failure in a few lines. */
+export function summarise({ timedOut, output }: CommandResult, most = 4): string {
+  if (timedOut) return 'it did not end in time';
+  const typeErrors = output.split('\n').filter((line) => /\berror TS\d+:/.test(line));
+  // TAP puts a long message on the lines after `error: |-`.
+  const failures = output
+    .replace(/error: \|-\s+/g, 'error: ')
+    .split('\n')
+    .filter((line) => FAILING.test(line));
+  const lines = [...new Set([...typeErrors, ...failures].map((line) => line.trim().slice(0, 200)))];
+  const more = lines.length > most ? [`and ${lines.length - most} more such lines`] : [];
+  return lines.length > 0 ? [...lines.slice(0, most), ...more].join('\n') : lastLines(output, most + 2);
+}
+
+export function runInRepo(
+  command: string,
+  { root, timeoutMs, confine }: Pick<CheckSite, 'root' | 'timeoutMs' | 'confine'>,
+  signal?: AbortSignal,
+): Promise<CommandResult> {
+  const env = { ...PACKAGE_TOOLS.env, PATH: checkPath(root, process.env.PATH), CI: 'true' };
+  return runCommand(command, { cwd: root, timeoutMs, confine, signal, env });
+}
+
+/** The repo's own checks, judged against how they fare on the untouched commit. */
+export class Checks {
+  private baselines: Record<string, Baseline> | undefined;
+  private lacking: string | undefined;
+
+  constructor(private readonly site: CheckSite) {}
+
+  get root(): string {
+    return this.site.root;
+  }
+
+  get commands(): string[] {
+    return this.site.commands;
+  }
+
+  /** Runs commands in order on the clone with these contents, then puts the clone back. */
+  async run(contents: Map<string, string>, commands: string[], signal?: AbortSignal): Promise<CommandResult[]> {
+    const { root, restore } = this.site;
+    const results: CommandResult[] = [];
+    try {
+      this.lacking = await this.site.prepare?.();
+      for (const [file, text] of contents) await writeFile(path.join(root, file), text);
+      for (const command of commands) results.push(await runInRepo(command, this.site, signal));
+    } finally {
+      await restore();
+    }
+    return results;
+  }
+
+  /** `afresh` sets the cached result aside, for when the machine may have changed under it. */
+  async baseline(afresh = false): Promise<Record<string, Baseline>> {
+    const { commands, cacheFile } = this.site;
+    if (!afresh) this.baselines ??= readJson(cacheFile);
+    if (this.baselines && !afresh) return this.baselines;
+
+    const first = await this.run(new Map(), commands);
+    // A check that is red vouches for nothing, so a flaky one gets a second chance to be green.
+    const mayBeFlaky =
+      first.some(({ ok, timedOut, output }) => !ok && !timedOut && typeErrorsIn(output).length === 0) &&
+      !first.some(({ timedOut }) => timedOut);
+    const second = mayBeFlaky ? await this.run(new Map(), commands) : first;
+    const entries = commands.map((command, index) => {
+      const result = first[index]!.ok ? first[index]! : second[index]!;
+      const { ok, timedOut, output } = result;
+      return [
+        command,
+        { ok, timedOut, typeErrors: typeErrorsIn(output), summary: ok ? undefined : summarise(result) },
+      ] as const;
+    });
+    this.baselines = Object.fromEntries(entries);
+    if (entries.every(([, { ok, typeErrors }]) => ok || typeErrors.length > 0))
+      writeWhole(cacheFile, JSON.stringify(this.baselines));
+    return this.baselines;
+  }
+
+  /** What fails with these contents and did not before. `upTo` leaves out the checks after one; those before may build for it. */
+  async newFailure(contents: Map<string, string>, upTo?: string): Promise<Failure | undefined> {
+    const baselines = await this.baseline();
+    const all = this.commands.slice(0, upTo === undefined ? undefined : this.commands.indexOf(upTo) + 1);
+    const commands = all.filter((command) => !baselines[command]!.timedOut);
+    for (const [index, result] of (await this.run(contents, commands)).entries()) {
+      const command = commands[index]!;
+      const before = baselines[command]!;
+      if (result.ok || (!before.ok && before.typeErrors.length === 0)) continue;
+      const errors = typeErrorsIn(result.output);
+      // An error that was there before may now print a name or a type another way.
+      const reworded = surplus(before.typeErrors, errors).map(gist);
+      const unknown = surplus(errors, before.typeErrors);
+      const added = surplus(unknown.map(gist), reworded).map((kind) => unknown.find((error) => gist(error) === kind));
+      if (added.length > 0) return { command, summary: [...new Set(added)].slice(0, 3).join('\n') };
+      if (before.ok || errors.length === 0) return { command, summary: summarise(result) };
+    }
+    return undefined;
+  }
+
+  /** Why a check vouches for nothing, since it may well pass outside the sandbox. */
+  get notes(): string[] {
+    const red = Object.entries(this.baselines ?? {})
+      .filter(([, { ok, typeErrors }]) => !ok && typeErrors.length === 0)
+      .map(
+        ([command, { summary }]) =>
+          `${command} fails before any fix: ${summary?.slice(0, 400) || 'it printed nothing'}`,
+      );
+    return red.length > 0 && this.lacking ? [...red, this.lacking] : red;
+  }
+
+  /** How each check stands, once the fixes have passed them. */
+  report(): CheckReport[] {
+    return Object.entries(this.baselines ?? {}).map(([command, { ok, typeErrors }]) => ({
+      command,
+      outcome: ok ? 'passed' : typeErrors.length > 0 ? 'no-new-errors' : 'already-red',
+    }));
+  }
+}

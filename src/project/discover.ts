@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { isTypeScript } from '../syntax/source.js';
+import { quoteForShell } from '../system/command.js';
+import { writeWhole } from '../system/files.js';
+import { membersOf, packageToolOf, readJson, type Manifest } from './project.js';
+
+const OWN_TSCONFIG = '.git/nightmend-tsconfig.json';
+const TYPE_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'types', 'tsc'];
+
+/** Folders to find a check's commands in, as `npm run` would. Our own TypeScript comes last, for a repo that has none. */
+export function checkPath(root: string, inherited: string | undefined): string {
+  const ownTypeScript = path.join(
+    path.dirname(createRequire(import.meta.url).resolve('typescript/package.json')),
+    'bin',
+  );
+  const hasTsc = existsSync(path.join(root, 'node_modules/.bin/tsc'));
+  // The relative one serves a check that starts with `cd`.
+  return [
+    'node_modules/.bin',
+    path.join(root, 'node_modules/.bin'),
+    path.dirname(process.execPath),
+    inherited,
+    !hasTsc && ownTypeScript,
+  ]
+    .filter(Boolean)
+    .join(path.delimiter);
+}
+
+export function isTypeCheck(command: string): boolean {
+  return /\btsc\b/.test(command) || TYPE_SCRIPTS.some((script) => command.endsWith(` ${script}`));
+}
+
+/** TypeScript without a tsconfig.json is still checked, by general settings. Only errors that a fix adds count. */
+function generalTypeCheck(root: string, tracked: string[]): string[] {
+  const files = tracked
+    .filter((file) => isTypeScript(file) && !file.includes('node_modules/'))
+    .map((file) => `../${file}`);
+  if (files.every((file) => /[.-]d\.[cm]?ts$/.test(file))) return [];
+  const compilerOptions = {
+    strict: true,
+    skipLibCheck: true,
+    target: 'esnext',
+    module: 'esnext',
+    moduleResolution: 'bundler',
+    jsx: 'preserve',
+  };
+  writeWhole(path.join(root, OWN_TSCONFIG), JSON.stringify({ compilerOptions, files }));
+  return [`tsc --noEmit -p ${OWN_TSCONFIG}`];
+}
+
+type Kind = 'build' | 'types' | 'test';
+
+function commandIn(folder: string, command: string): string {
+  return folder === '.'
+    ? command
+    : `cd ${/^\w[\w./@-]*$/.test(folder) ? folder : quoteForShell(`./${folder}`)} && ${command}`;
+}
+
+/** One package's checks, each as a command to run in the repo's root. */
+function checksIn(root: string, folder: string, tool: string): Partial<Record<Kind, string>> {
+  const { scripts = {}, devDependencies = {} } = readJson<Manifest>(root, folder, 'package.json') ?? {};
+  const typeScript = TYPE_SCRIPTS.find((script) => scripts[script] && !/\s(-w|--watch)\b/.test(scripts[script]));
+  const tsconfig = readJson<{ references?: unknown[] }>(root, folder, 'tsconfig.json');
+  const tsc = `${devDependencies['vue-tsc'] ? 'vue-tsc' : 'tsc'} ${tsconfig?.references?.length ? '--build' : '--noEmit'}`;
+  const inFolder = (command: string): string => commandIn(folder, command);
+  return {
+    build: scripts.build && inFolder(`${tool} run build`),
+    types: typeScript ? inFolder(`${tool} run ${typeScript}`) : tsconfig && inFolder(tsc),
+    test: scripts.test && !scripts.test.includes('no test specified') ? inFolder(`${tool} test`) : undefined,
+  };
+}
+
+/** npm runs the scripts where the repo's own tool is not on this machine. */
+function scriptRunner(folder: string): string {
+  const { name } = packageToolOf(folder);
+  return (process.env.PATH ?? '').split(path.delimiter).some((place) => existsSync(path.join(place, name)))
+    ? name
+    : 'npm';
+}
+
+/** Where a workspace's root lacks a kind of check, its packages' stand in. */
+function commandsOf(root: string, tracked: string[], project: string, kind: Kind): string[] {
+  const tool = scriptRunner(path.join(root, project));
+  const own = checksIn(root, project, tool)[kind];
+  return own ? [own] : membersOf(root, project, tracked).flatMap((member) => checksIn(root, member, tool)[kind] || []);
+}
+
+/** What may write code that the ESLint config in `folder` loads, in turns: the scripts of an install, and then the build. */
+export function generatorsOf(root: string, tracked: string[], project: string, folder: string): string[][] {
+  const tool = scriptRunner(path.join(root, project));
+  const ofInstall = [...new Set([folder, project])].flatMap((place) => {
+    const { scripts = {} } = readJson<Manifest>(root, place, 'package.json') ?? {};
+    return ['postinstall', 'prepare']
+      .filter((name) => scripts[name])
+      .map((name) => commandIn(place, `${tool} run ${name}`));
+  });
+  return [ofInstall, commandsOf(root, tracked, project, 'build')].filter((commands) => commands.length > 0);
+}
+
+/** Build, types and tests, as far as these projects have them. The lint script is left out, because some rewrite files. */
+export function discoverChecks(root: string, tracked: string[], projects: string[]): string[] {
+  const all = (kind: Kind): string[] => projects.flatMap((project) => commandsOf(root, tracked, project, kind));
+  const types = all('types');
+  return [...all('build'), ...(types.length > 0 ? types : generalTypeCheck(root, tracked)), ...all('test')];
+}

@@ -1,0 +1,88 @@
+import type { TSESTree } from '@typescript-eslint/types';
+import type { Edit } from '../syntax/edits.js';
+import { nodesIn, spanOf, type Node } from '../syntax/ast.js';
+import { variableAt } from '../syntax/scope.js';
+import { renameVariable } from './naming/rename.js';
+import { leaveToAPerson, removeLine, replace, standsAlone, textOf, type Recipe, type Site } from './code-text.js';
+
+function hasEffects(node: Node | null): boolean {
+  return (
+    node !== null &&
+    nodesIn(node).some(({ type }) =>
+      /^(Call|New|Await|Yield|Assignment|Update|TaggedTemplate|Import)Expression$/.test(type),
+    )
+  );
+}
+
+/** Takes one of several out of a list, with its comma. */
+function removeItem(items: Node[], item: Node): Edit {
+  const [previous, next] = [items[items.indexOf(item) - 1], items[items.indexOf(item) + 1]];
+  return next
+    ? { start: item.range[0], end: next.range[0], text: '' }
+    : { start: previous!.range[1], end: item.range[1], text: '' };
+}
+
+function removeDeclarator(site: Site, declarator: TSESTree.VariableDeclarator): Edit[][] {
+  const { parent: statement, init } = declarator;
+  if (statement.declarations.length > 1)
+    return hasEffects(init) ? [] : [[removeItem(statement.declarations, declarator)]];
+  if (!standsAlone(site, statement) || !['var', 'let', 'const'].includes(statement.kind)) return [];
+  if (!hasEffects(init)) return [[removeLine(site, spanOf(statement))]];
+  // The call stays, for whatever else it does.
+  return /^(Call|Await)Expression$/.test(init!.type)
+    ? [[replace(statement, textOf(site, init!) + site.style.semicolon)]]
+    : [];
+}
+
+/** An unused variable, destructured key or `catch` binding goes. */
+export const removeUnused: Recipe = (site) => {
+  const { source, finding, fn } = site;
+  const variable = variableAt(source, fn, finding.start);
+  const [definition] = variable?.defs ?? [];
+  if (!variable || !definition || variable.references.some(({ init }) => !init)) return [];
+  const name = definition.name as Node;
+  const holder = name.parent!;
+
+  if (holder.type === 'CatchClause') {
+    const keyword = holder.range[0] + 'catch'.length;
+    return [
+      [
+        {
+          start: keyword,
+          end: holder.body.range[0],
+          text: /\s*$/.exec(source.text.slice(keyword, holder.body.range[0]))![0],
+        },
+      ],
+    ];
+  }
+  if (holder.type === 'VariableDeclarator') return removeDeclarator(site, holder);
+  if (holder.type === 'Property' && holder.parent.type === 'ObjectPattern') {
+    const { properties } = holder.parent;
+    // Beside a rest element, the key is there to be left out.
+    return properties.length > 1 && properties.at(-1)!.type === 'Property' ? [[removeItem(properties, holder)]] : [];
+  }
+  if (definition.type !== 'Parameter' || holder.type === 'ArrayPattern') return [];
+  if (!/must match \/\^_/.test(finding.message))
+    return leaveToAPerson(`Removing ${variable.name} would change the function's number of parameters.`);
+  const edits = renameVariable(source, fn, variable, `_${variable.name}`);
+  return 'kind' in edits ? edits : [edits];
+};
+
+/** `let a = 0;` becomes `let a;` where that first value is never read. */
+export const dropUselessValue: Recipe = (site) => {
+  const { parent } = site.node;
+  if (
+    parent?.type === 'VariableDeclarator' &&
+    parent.parent.kind !== 'const' &&
+    parent.init &&
+    !hasEffects(parent.init)
+  )
+    return [[{ start: parent.id.range[1], end: parent.range[1], text: '' }]];
+  const isStatement = parent?.type === 'AssignmentExpression' && parent.parent.type === 'ExpressionStatement';
+  // Setting a variable to null at the end lets the collector have its value, which no comparison can see.
+  const releases = isStatement && /^(null|undefined|void 0)$/.test(textOf(site, parent.right));
+  if (releases) return leaveToAPerson('The assignment may be there to free memory.');
+  return isStatement && !hasEffects(parent.right) && standsAlone(site, parent.parent)
+    ? [[removeLine(site, spanOf(parent.parent))]]
+    : [];
+};
