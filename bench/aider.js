@@ -13,11 +13,11 @@ import { resolveSettings } from '../dist/src/config/settings.js';
 import { Grader } from '../dist/src/evidence/grader.js';
 import { Random } from '../dist/src/evidence/random.js';
 import { Source, tryParse } from '../dist/src/syntax/source.js';
-import { CLI, isInsideFence, packageIn, smallPackages, survey } from './packages.js';
+import { CLI, isInsideFence, packageIn, smallPackages, classifyFindings } from './packages.js';
 
 const FINDINGS = 20;
 /** 1,500 tokens, at 3.5 characters a token. */
-const LONGEST_FILE = 5250;
+const MAX_FILE_LENGTH = 5250;
 const TIMEOUT_MS = 150_000;
 const [folder, modelUrl, model, aider] = process.argv.slice(2);
 if (!aider) throw new Error('usage: node bench/aider.js FOLDER MODEL_URL MODEL AIDER');
@@ -42,8 +42,8 @@ await new Promise((resolve) => meter.listen(0, '127.0.0.1', resolve));
 const baseUrl = `http://127.0.0.1:${meter.address().port}/v1`;
 
 const pool = smallPackages.flatMap((name) =>
-  survey(packageIn(folder, name))
-    .filter(({ text }) => text.length < LONGEST_FILE)
+  classifyFindings(packageIn(folder, name))
+    .filter(({ text }) => text.length < MAX_FILE_LENGTH)
     .flatMap((source) =>
       source.messages
         .filter((message) => !message.fix && !flagOnlyRules.includes(message.ruleId) && isInsideFence(source, message))

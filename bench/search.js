@@ -15,7 +15,7 @@ import { cutIntoPieces } from '../dist/src/search/chunks.js';
 import { CodeSearch } from '../dist/src/search/code-search.js';
 import { Vectors } from '../dist/src/search/vectors.js';
 import { Deadline } from '../dist/src/system/deadline.js';
-import { Memo } from '../dist/src/system/memo.js';
+import { DiskCache } from '../dist/src/system/disk-cache.js';
 import { corpus, packageIn, smallPackages } from './packages.js';
 
 const [QUERIES, LINES, FEWEST_WORDS] = [200, 500_000, 6];
@@ -25,7 +25,7 @@ const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'nightmend
 const effort = { deadline: new Deadline(Infinity), progress: () => {} };
 const searchWith = (embed) => {
   const vectors = embed && new Vectors(path.join(scratch, 'vectors'), embed);
-  return new CodeSearch(new Memo(), vectors && (async () => vectors));
+  return new CodeSearch(new DiskCache(), vectors && (async () => vectors));
 };
 
 function sourcesOf(packageName) {

@@ -1,3 +1,3 @@
-import { reside } from '../src/schedule/resident.js';
+import { startDaemon } from '../src/schedule/resident.js';
 
-reside();
+startDaemon();

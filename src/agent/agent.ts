@@ -11,13 +11,13 @@ import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
 import { CloudClient } from './cloud-client.js';
-import { DIALECTS, type Dialect } from './prompt-formats.js';
-import { runTask, type Outcome, type Session } from './task.js';
+import { PROMPT_FORMATS, type PromptFormat } from './prompt-formats.js';
+import { runTask, type TaskOutcome, type Session } from './task.js';
 import { ToolClient } from './tool-client.js';
 
 const TASK_TIMEOUT_MS = 15 * 60_000;
 /** In characters. The fast model's, with its answer, fits a window of 4,096 tokens. */
-const LONGEST_FUNCTION: Record<Role, number> = { fast: 2400, strong: 8000, cloud: 8000 };
+const MAX_FUNCTION_LENGTH: Record<Role, number> = { fast: 2400, strong: 8000, cloud: 8000 };
 
 /** A model with nightmend's tools, for one night. */
 export class Agent implements Session {
@@ -29,7 +29,7 @@ export class Agent implements Session {
     private readonly mode: string,
     private readonly role: Role,
     /** What is left to try, best first. */
-    private dialects: Dialect[],
+    private formats: PromptFormat[],
   ) {}
 
   static async start(
@@ -41,19 +41,21 @@ export class Agent implements Session {
   ): Promise<Agent> {
     const mode = given ?? 'auto';
     const cloud = role === 'cloud' ? new CloudClient(endpoint, audit) : undefined;
-    const local = endpoint.nativeTools === false ? [DIALECTS.json] : [DIALECTS.native, DIALECTS.json];
-    const calling = cloud ? [DIALECTS.advice] : local;
-    const dialects = { tools: calling, rewrite: [DIALECTS.rewrite], auto: [...calling, DIALECTS.rewrite] }[mode];
+    const local = endpoint.nativeTools === false ? [PROMPT_FORMATS.json] : [PROMPT_FORMATS.native, PROMPT_FORMATS.json];
+    const calling = cloud ? [PROMPT_FORMATS.advice] : local;
+    const formats = { tools: calling, rewrite: [PROMPT_FORMATS.rewrite], auto: [...calling, PROMPT_FORMATS.rewrite] }[
+      mode
+    ];
     const tools = await ToolClient.connect(toolbox, (entry) => {
       const { caller, tool, arguments: args } = entry as Record<string, unknown>;
       if (caller === 'model') cloud?.sent.reads.push(`${String(tool)} ${JSON.stringify(args)}`);
       audit(entry);
     });
-    return new Agent(cloud ?? new ModelClient(endpoint), tools, audit, toolbox, mode, role, dialects);
+    return new Agent(cloud ?? new ModelClient(endpoint), tools, audit, toolbox, mode, role, formats);
   }
 
   get callsNatively(): boolean {
-    return this.dialects.some(({ name }) => name === 'native' || name === 'advice');
+    return this.formats.some(({ name }) => name === 'native' || name === 'advice');
   }
 
   get offered(): Tool[] {
@@ -68,14 +70,14 @@ export class Agent implements Session {
     return true;
   }
 
-  dialectFor({ step }: Reading): Dialect | undefined {
-    const [best, next] = this.dialects;
+  formatFor({ step }: Reading): PromptFormat | undefined {
+    const [best, next] = this.formats;
     // A model that needs a schema to call tools writes a function better in a code fence than inside a JSON string.
-    return best === DIALECTS.json && next && step?.tool === 'replace_function' ? next : best;
+    return best === PROMPT_FORMATS.json && next && step?.tool === 'replace_function' ? next : best;
   }
 
-  giveUp(dialect: Dialect): void {
-    this.dialects = this.dialects.filter((other) => other !== dialect);
+  giveUp(format: PromptFormat): void {
+    this.formats = this.formats.filter((other) => other !== format);
   }
 
   /** The same for two tasks that ask one model the same about one text. */
@@ -102,13 +104,13 @@ export class Agent implements Session {
     );
   }
 
-  async fix(file: string, key: string, deadline: Deadline): Promise<Outcome> {
+  async fix(file: string, key: string, deadline: Deadline): Promise<TaskOutcome> {
     const { workspace } = this.toolbox;
     const { source, findings } = workspace.use(file).state;
     const finding = findings.find((candidate) => candidate.key === key);
     const fn = finding && (namingFor(source, finding)?.fn ?? finding.fn);
     if (!fn) return { kind: 'fixed' };
-    this.toolbox.focus = { file, key, longest: LONGEST_FUNCTION[this.role] };
+    this.toolbox.focus = { file, key, longest: MAX_FUNCTION_LENGTH[this.role] };
     const earlier = workspace.refusals.get(key);
     const feedback = earlier?.reason === 'model-unavailable' ? undefined : earlier?.detail;
     return runTask(this, {

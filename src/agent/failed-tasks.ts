@@ -4,7 +4,7 @@ import type { Refusal } from '../result/reasons.js';
 import { readIfThere, writeWhole } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 
-const MOST_KEPT = 5000;
+const MAX_KEPT = 5000;
 
 /** What a model failed on, so that no later night pays for the same failure. A key covers the function's text and the model. */
 export class FailedTasks {
@@ -26,6 +26,6 @@ export class FailedTasks {
   keep(key: string, refusal: Refusal): void {
     this.failures.delete(key);
     this.failures.set(key, refusal);
-    writeWhole(this.file, JSON.stringify({ version: 1, failures: [...this.failures].slice(-MOST_KEPT) }));
+    writeWhole(this.file, JSON.stringify({ version: 1, failures: [...this.failures].slice(-MAX_KEPT) }));
   }
 }

@@ -6,10 +6,10 @@ import type { Progress } from '../result/night.js';
 import type { Reason } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
 import type { FailedTasks } from './failed-tasks.js';
-import type { Surveyed } from '../engine/findings.js';
+import type { ClassifiedFinding } from '../engine/findings.js';
 import type { Models } from './models.js';
 
-type Task = Surveyed['finding'];
+type RoutedFinding = ClassifiedFinding['finding'];
 
 /** A rewrite of a function with more characters than this is a large task. Choosing a name never is. */
 const LARGE = 900;
@@ -19,7 +19,7 @@ const HOPELESS: Reason[] = ['too-complex', 'module-level', 'declined', 'over-lim
 const LASTING: Reason[] = ['model-failed', 'changes-behaviour', 'no-evidence'];
 
 /** The models' part of a run: which finding goes to which. */
-export class ModelTurn {
+export class ModelRouter {
   private waiting = 0;
 
   constructor(
@@ -36,39 +36,39 @@ export class ModelTurn {
 
   /** The reason for a finding inside the fence that nothing was tried on. */
   untried(ruleId: string): Reason {
-    if (this.workspace.court.flagOnlyRules.includes(ruleId)) return 'needs-decision';
+    if (this.workspace.judgeContext.flagOnlyRules.includes(ruleId)) return 'needs-decision';
     return this.models.unavailable ? 'model-unavailable' : 'over-limit';
   }
 
-  private isWorthATry({ id, file, ruleId }: Task): boolean {
-    const { files, court, refusals } = this.workspace;
+  private isWorthATry({ id, file, ruleId }: RoutedFinding): boolean {
+    const { files, judgeContext, refusals } = this.workspace;
     return (
-      !court.declined.has(id) &&
-      !court.flagOnlyRules.includes(ruleId) &&
+      !judgeContext.declined.has(id) &&
+      !judgeContext.flagOnlyRules.includes(ruleId) &&
       !HOPELESS.includes(refusals.get(id)?.reason ?? 'model-failed') &&
       files.get(file)!.findings.some(({ key }) => key === id)
     );
   }
 
-  private isLarge({ id, file, ruleId }: Task): boolean {
+  private isLarge({ id, file, ruleId }: RoutedFinding): boolean {
     const fn = needsAName(ruleId)
       ? undefined
       : this.workspace.use(file).state.findings.find(({ key }) => key === id)?.fn;
     return fn !== undefined && fn.end - fn.start > LARGE;
   }
 
-  async fix(surveyed: Surveyed[], deadline: Deadline, onFixed?: () => void): Promise<void> {
+  async fix(classified: ClassifiedFinding[], deadline: Deadline, onFixed?: () => void): Promise<void> {
     const { workspace, models } = this;
-    const tasks = surveyed
-      .filter(({ finding, outside }) => !outside && finding.function !== null && this.isWorthATry(finding))
+    const tasks = classified
+      .filter(({ finding, skipReason }) => !skipReason && finding.function !== null && this.isWorthATry(finding))
       .map(({ finding }) => finding)
       // Choosing a name is quick and mostly works, so those come before the time runs out.
       .sort((a, b) => Number(needsAName(b.ruleId)) - Number(needsAName(a.ruleId)));
-    const tried = new Set<Task>();
+    const tried = new Set<RoutedFinding>();
 
-    const pass = async (role: Role, takes: (task: Task) => boolean = () => true): Promise<void> => {
+    const pass = async (role: Role, takes: (task: RoutedFinding) => boolean = () => true): Promise<void> => {
       for (const [index, task] of tasks.entries()) {
-        if (deadline.passed || workspace.court.budget.exhausted || models.unavailable) return;
+        if (deadline.passed || workspace.judgeContext.budget.exhausted || models.unavailable) return;
         const agent = this.isWorthATry(task) && takes(task) ? await models.get(role, deadline) : undefined;
         if (!agent) continue;
         this.progress('model', `${index + 1} of ${tasks.length}: ${task.ruleId} in ${task.file}`);
@@ -77,7 +77,7 @@ export class ModelTurn {
         if (outcome.kind === 'fixed') onFixed?.();
         if (outcome.kind === 'fixed' || (deadline.passed && outcome.reason === 'model-failed')) continue;
         workspace.flag(task.id, outcome);
-        if (LASTING.includes(outcome.reason) && !outcome.byChance) this.failures.keep(key, outcome);
+        if (LASTING.includes(outcome.reason) && !outcome.transient) this.failures.keep(key, outcome);
         if (outcome.reason === 'model-unavailable') return models.giveUp(role, outcome.detail);
         tried.add(task);
       }
@@ -88,7 +88,7 @@ export class ModelTurn {
     await pass('fast', (task) => !tried.has(task));
     await pass('cloud');
 
-    const waits = ({ id }: Task): boolean =>
+    const waits = ({ id }: RoutedFinding): boolean =>
       (workspace.refusals.get(id)?.reason ?? 'model-unavailable') === 'model-unavailable';
     if (models.unavailable) this.waiting += tasks.filter((task) => this.isWorthATry(task) && waits(task)).length;
   }

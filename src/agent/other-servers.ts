@@ -12,9 +12,9 @@ import { refuse } from '../result/reasons.js';
 import { messageOf, RunError } from '../system/errors.js';
 import { VERSION } from '../system/own-package.js';
 
-const MOST_CHARACTERS = 4000;
+const MAX_CHARACTERS = 4000;
 
-export interface Borrowed {
+export interface ExternalTools {
   tools: Tool[];
   close(): Promise<unknown>;
 }
@@ -76,7 +76,7 @@ function borrow(server: string, client: Client, { name, description = '', inputS
         { signal },
       );
       const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
-      const shown = text.slice(0, MOST_CHARACTERS);
+      const shown = text.slice(0, MAX_CHARACTERS);
       if (isError) return refuse('unsafe-edit', shown, 'Correct the arguments, or go on without this tool.');
       return answer(
         fenced(shown),
@@ -87,13 +87,16 @@ function borrow(server: string, client: Client, { name, description = '', inputS
 }
 
 /** Connects to the servers that the owner named, and checks each against its pinned version and tools. */
-export async function borrowTools(
+export async function connectExternalTools(
   servers: Record<string, McpServerSettings>,
   env: NodeJS.ProcessEnv,
   cwd: string,
-): Promise<Borrowed> {
+): Promise<ExternalTools> {
   const clients: Client[] = [];
-  const borrowed: Borrowed = { tools: [], close: () => Promise.allSettled(clients.map((client) => client.close())) };
+  const externalTools: ExternalTools = {
+    tools: [],
+    close: () => Promise.allSettled(clients.map((client) => client.close())),
+  };
   for (const [server, settings] of Object.entries(servers)) {
     const client = new Client({ name: 'nightmend-agent', version: VERSION });
     clients.push(client);
@@ -105,9 +108,9 @@ export async function borrowTools(
         client.getServerVersion()?.version,
         (await client.listTools()).tools,
       );
-      borrowed.tools.push(...chosen.map((tool) => borrow(server, client, tool)));
+      externalTools.tools.push(...chosen.map((tool) => borrow(server, client, tool)));
     } catch (error) {
-      await borrowed.close();
+      await externalTools.close();
       if (error instanceof RunError) throw error;
       const where = settings.url ? new URL(settings.url).origin : settings.command;
       throw new RunError(
@@ -117,5 +120,5 @@ export async function borrowTools(
       );
     }
   }
-  return borrowed;
+  return externalTools;
 }

@@ -17,7 +17,7 @@ export interface Briefing extends Reading {
 type Said = Extract<Reply, { kind: 'said' }>;
 
 /** One way to ask a model for an edit, and to read its answer. */
-export interface Dialect {
+export interface PromptFormat {
   name: 'native' | 'json' | 'rewrite' | 'advice';
   opening(briefing: Briefing): Message[];
   options(briefing: Briefing, failures: number): Partial<ChatRequest>;
@@ -79,7 +79,7 @@ function borrowedTools({ tools }: Briefing): string {
     .join('');
 }
 
-const native: Dialect = {
+const native: PromptFormat = {
   name: 'native',
   opening: (briefing) => [
     system(briefing, ` Call one tool at a time.\n${briefing.overview}`),
@@ -115,7 +115,7 @@ function callSchema({ name, inputSchema }: Tool, { id, hash, step }: Briefing, f
   };
 }
 
-const json: Dialect = {
+const json: PromptFormat = {
   name: 'json',
   opening: (briefing) => [
     system(
@@ -149,7 +149,7 @@ function nameIn(content: string, oldName: string | undefined): string | undefine
   return bare ?? quoted.findLast((word) => word !== oldName);
 }
 
-const rewrite: Dialect = {
+const rewrite: PromptFormat = {
   name: 'rewrite',
   opening: (briefing) => {
     const { brief, step } = briefing;
@@ -170,7 +170,7 @@ const rewrite: Dialect = {
 };
 
 /** For the cloud: it may look around with the tools that it is given, and answers in plain text. */
-const advice: Dialect = {
+const advice: PromptFormat = {
   ...rewrite,
   name: 'advice',
   options: ({ tools }) => offering(tools),
@@ -181,4 +181,4 @@ const advice: Dialect = {
     reply.calls.includes(call) ? nativeExchange(call, result, turn) : plainExchange(reply, call, result),
 };
 
-export const DIALECTS = { native, json, rewrite, advice };
+export const PROMPT_FORMATS = { native, json, rewrite, advice };

@@ -4,13 +4,13 @@ import type { Message, ModelClient } from '../model/client.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
-import type { Briefing, Dialect } from './prompt-formats.js';
+import type { Briefing, PromptFormat } from './prompt-formats.js';
 import { houseRules } from './house-rules.js';
 import type { ToolClient } from './tool-client.js';
 
-export const MOST_TOOL_CALLS = 8;
-const MOST_FAILED_ATTEMPTS = 3;
-const MOST_TREE_CHARACTERS = 300;
+export const MAX_TOOL_CALLS = 8;
+const MAX_FAILED_ATTEMPTS = 3;
+const MAX_TREE_CHARACTERS = 300;
 /** No other answer from the model would change these. */
 const FINAL = new Set(['over-limit', 'declined', 'needs-decision']);
 
@@ -29,11 +29,11 @@ export interface Session {
   offered: Tool[];
   /** False for code that this model must not see. */
   admits(id: string, code: string): Promise<boolean>;
-  dialectFor(reading: Reading): Dialect | undefined;
-  giveUp(dialect: Dialect): void;
+  formatFor(reading: Reading): PromptFormat | undefined;
+  giveUp(format: PromptFormat): void;
 }
 
-export type Outcome = { kind: 'fixed' } | Refusal;
+export type TaskOutcome = { kind: 'fixed' } | Refusal;
 
 function failed(detail: string): Refusal {
   return refuse('model-failed', detail, 'Leave this finding to a person, or try a larger model.');
@@ -42,18 +42,18 @@ function failed(detail: string): Refusal {
 /** A counterexample tells a reviewer something about the code. The model's other mistakes do not. */
 function outcomeOf(refusals: Refusal[]): Refusal {
   const telling = refusals.find(({ reason }) => reason === 'changes-behaviour' || FINAL.has(reason));
-  return telling ?? failed(refusals.at(-1)?.detail ?? `No edit within ${MOST_TOOL_CALLS} tool calls.`);
+  return telling ?? failed(refusals.at(-1)?.detail ?? `No edit within ${MAX_TOOL_CALLS} tool calls.`);
 }
 
 async function converse(
   session: Session,
-  dialect: Dialect,
+  format: PromptFormat,
   briefing: Briefing,
   { deadline, feedback }: Task,
-): Promise<Outcome | 'unsupported'> {
+): Promise<TaskOutcome | 'unsupported'> {
   const { model, tools, audit } = session;
   const note = feedback ? `\nAn earlier fix was refused: ${feedback}` : '';
-  const messages: Message[] = dialect.opening({
+  const messages: Message[] = format.opening({
     ...briefing,
     text: briefing.text + note,
     brief: briefing.brief + note,
@@ -63,18 +63,18 @@ async function converse(
 
   // The reading was the first call.
   const made = new Set<string>();
-  for (let calls = 1; calls < MOST_TOOL_CALLS && refusals.length < MOST_FAILED_ATTEMPTS && !deadline.passed;) {
+  for (let calls = 1; calls < MAX_TOOL_CALLS && refusals.length < MAX_FAILED_ATTEMPTS && !deadline.passed;) {
     const temperature = refusals.length === 0 ? 0 : 0.4 * refusals.length;
     const reply = await model.complete(
-      { messages, temperature, max_tokens: maxTokens, ...dialect.options(briefing, refusals.length) },
+      { messages, temperature, max_tokens: maxTokens, ...format.options(briefing, refusals.length) },
       deadline,
     );
-    audit({ event: 'reply', model: model.endpoint.name, dialect: dialect.name, function: briefing.id, ...reply });
+    audit({ event: 'reply', model: model.endpoint.name, format: format.name, function: briefing.id, ...reply });
     if (reply.kind === 'unsupported') return 'unsupported';
     if (reply.kind === 'down') return refuse('model-unavailable', reply.why, 'Check the model server.');
-    if (reply.kind === 'garbled' && reply.byChance)
-      return { ...failed(`No usable reply: ${reply.why}.`), byChance: true };
-    const call = reply.kind === 'said' ? dialect.callIn(reply, briefing) : undefined;
+    if (reply.kind === 'garbled' && reply.transient)
+      return { ...failed(`No usable reply: ${reply.why}.`), transient: true };
+    const call = reply.kind === 'said' ? format.callIn(reply, briefing) : undefined;
     if (reply.kind !== 'said' || !call) {
       refusals.push(failed(reply.kind === 'garbled' ? `No usable reply: ${reply.why}.` : 'The reply held no edit.'));
       continue;
@@ -93,13 +93,13 @@ async function converse(
       !['unsafe-edit', 'adds-finding', 'breaks-policy'].includes(result.refusal.reason);
     if (isRecipesFault) return result.refusal!;
     if (FINAL.has(result.refusal?.reason ?? '')) break;
-    messages.push(...dialect.exchange(reply, call, result.text, calls));
+    messages.push(...format.exchange(reply, call, result.text, calls));
   }
   return outcomeOf(refusals);
 }
 
 /** One finding in one function, in a fresh context. Only the judge's word ends it as fixed. */
-export async function runTask(session: Session, task: Task): Promise<Outcome> {
+export async function runTask(session: Session, task: Task): Promise<TaskOutcome> {
   const read = await session.tools.call({ name: 'read_function', arguments: { id: task.functionId } }, 'loop');
   if (read.refusal) return failed(read.refusal.detail);
   const reading = Reading.parse(read.data);
@@ -115,7 +115,7 @@ export async function runTask(session: Session, task: Task): Promise<Outcome> {
     return failed('The function holds a secret, so it was not sent to the cloud.');
 
   const { rules, tree, instructions } = session.tools.context;
-  const overview = `${rules}\nSome of the repo's files:\n${tree.slice(0, MOST_TREE_CHARACTERS).replace(/\n.*$/, '')}`;
+  const overview = `${rules}\nSome of the repo's files:\n${tree.slice(0, MAX_TREE_CHARACTERS).replace(/\n.*$/, '')}`;
   // Nobody can rewrite a function that they have seen only a part of.
   const tools = session.offered.filter(({ name }) => reading.whole || name !== 'replace_function');
   const briefing = {
@@ -125,10 +125,10 @@ export async function runTask(session: Session, task: Task): Promise<Outcome> {
     houseRules: houseRules(instructions),
     overview,
   };
-  for (let dialect = session.dialectFor(reading); dialect; dialect = session.dialectFor(reading)) {
-    const outcome = await converse(session, dialect, briefing, task);
+  for (let format = session.formatFor(reading); format; format = session.formatFor(reading)) {
+    const outcome = await converse(session, format, briefing, task);
     if (outcome !== 'unsupported') return outcome;
-    session.giveUp(dialect);
+    session.giveUp(format);
   }
   return refuse(
     'model-unavailable',

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { saveToken } from '../config/edit-config.js';
 import { loadOwnerConfig, type OwnerConfig } from '../config/settings.js';
-import { CheckoutDesk } from '../editor/working-tree.js';
+import { CheckoutWorkingTree } from '../editor/working-tree.js';
 import { checksOnACopy } from '../editor/checks-on-copy.js';
 import { openWorkTree, settingsOnDisk } from '../editor/open-toolbox.js';
 import { unignoredFiles } from '../git/list-files.js';
@@ -41,10 +41,10 @@ export async function mcp(given: string, { http, port, readOnly, config }: McpOp
   const checkout = await openWorkTree(given, owner.home);
   const { root, dir, git } = checkout;
   const settings = settingsOnDisk(owner, checkout);
-  const desk = new CheckoutDesk(owner, checkout, settings);
+  const workingTree = new CheckoutWorkingTree(owner, checkout, settings);
   const toolbox: Toolbox = {
-    desk,
-    workspace: desk.workspace,
+    workingTree,
+    workspace: workingTree.workspace,
     rules: settings.rules,
     files: new RepoFiles({ root, dir, roots: [[dir], ...settings.allRoots], list: () => unignoredFiles(git) }),
     search: searchOnDemand(owner, settings, root),
@@ -52,7 +52,7 @@ export async function mcp(given: string, { http, port, readOnly, config }: McpOp
   };
   const tools = readOnly ? READING_TOOLS : TOOLS;
   const createServer = serverFactory(toolbox, jsonLinesLog(path.join(owner.home.logs, 'nightmend-mcp.log')), tools);
-  if (desk.unconfined) tell(`the repo's code runs unconfined, because ${desk.unconfined}.`);
+  if (workingTree.unconfined) tell(`the repo's code runs unconfined, because ${workingTree.unconfined}.`);
 
   if (http) {
     const site = await listenOnLoopback(
@@ -64,5 +64,5 @@ export async function mcp(given: string, { http, port, readOnly, config }: McpOp
   }
   serveStdio(createServer);
   // The editor is gone, and the children would keep this process alive.
-  process.stdin.once('close', () => void desk.close().finally(() => process.exit()));
+  process.stdin.once('close', () => void workingTree.close().finally(() => process.exit()));
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { borrowTools } from '../agent/other-servers.js';
+import { connectExternalTools } from '../agent/other-servers.js';
 import { resolveSettings } from '../config/settings.js';
 import { readCheckout, type Checkout } from '../git/checkout.js';
 import { lastTag } from '../git/last-tag.js';
@@ -122,7 +122,7 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
     }
     if (Object.keys(settings.mcpServers).length > 0)
       await attempt('mcp', async () => {
-        const { tools, close } = await borrowTools(settings.mcpServers, request.owner.env, checkout.root);
+        const { tools, close } = await connectExternalTools(settings.mcpServers, request.owner.env, checkout.root);
         await close();
         return ok('mcp', tools.map(({ name }) => name).join(', ') || 'no read-only tool');
       });

@@ -2,7 +2,7 @@ import { shortHash } from '../system/hash.js';
 import { withoutBox } from './boxes.js';
 import { MARKER_LINE, readMarker, writeMarker, type Marker } from './marker.js';
 
-export const LONGEST_BODY = 65_536;
+export const MAX_BODY_LENGTH = 65_536;
 const START = '<!-- nightmend:start -->';
 
 function lineHash(line: string): string {
@@ -46,5 +46,5 @@ export function composeBody(old: string, marker: Omit<Marker, 'lines'>, describe
     return [above, START, text, writeMarker({ ...marker, lines }), below].filter(Boolean).join('\n\n');
   };
   // The line hashes take up to a twentieth of what the lines do.
-  return assemble(describe(Math.floor((LONGEST_BODY - Buffer.byteLength(assemble(''))) * 0.9)));
+  return assemble(describe(Math.floor((MAX_BODY_LENGTH - Buffer.byteLength(assemble(''))) * 0.9)));
 }

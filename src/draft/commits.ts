@@ -7,14 +7,14 @@ import { count, groupBy, tally } from '../report/text.js';
 import { AUTHOR_NAMES } from '../report/wording.js';
 import type { CheckReport } from '../result/night.js';
 import type { Start } from './prepare.js';
-import type { DraftSite, RemoteDraft } from './remote-draft.js';
-import { idsOf, inertName, withTrailers, type StandingFix } from './trailers.js';
+import type { DraftContext, RemoteDraft } from './remote-draft.js';
+import { idsOf, inertName, withTrailers, type ActiveFix } from './trailers.js';
 
 export interface Committed {
   head: string;
   /** How many commits are new tonight. */
   count: number;
-  fixes: StandingFix[];
+  fixes: ActiveFix[];
   /** Tonight's change, for `git apply`. */
   patch: string;
   /** Merging the draft would change nothing. */
@@ -27,7 +27,7 @@ function groupFixes(workspace: Workspace): Fix[][] {
   return byFile.flatMap(([file, fixes]) => {
     const groups: Fix[][] = [];
     for (const fix of fixes) {
-      const needs = workspace.files.get(file)!.weave.prerequisitesOf(fix);
+      const needs = workspace.files.get(file)!.history.prerequisitesOf(fix);
       const earliest = groups.findLastIndex((group) => group.some((other) => needs.includes(other)));
       const group = groups.find(([first], index) => index >= earliest && first!.ruleId === fix.ruleId);
       if (group) group.push(fix);
@@ -63,9 +63,9 @@ interface Step {
   withdrawn: string[];
 }
 
-function stepsFor(draft: RemoteDraft, { takeOut, plan }: Start, workspace: Workspace | undefined): Step[] {
+function stepsFor(draft: RemoteDraft, { revert, plan }: Start, workspace: Workspace | undefined): Step[] {
   const redone = new Set(idsOf(workspace?.fixes ?? []));
-  const lost = plan.kind === 'rebuild' ? idsOf(draft.standing).filter((id) => !redone.has(id)) : [];
+  const lost = plan.kind === 'rebuild' ? idsOf(draft.active).filter((id) => !redone.has(id)) : [];
   const done: Fix[] = [];
   const steps = (workspace ? groupFixes(workspace) : []).map((group, index) => {
     done.push(...group);
@@ -77,14 +77,14 @@ function stepsFor(draft: RemoteDraft, { takeOut, plan }: Start, workspace: Works
       withdrawn: index === 0 ? lost : [],
     };
   });
-  if (!takeOut) return steps;
+  if (!revert) return steps;
   const text = 'Take out the unticked fixes\n\nOther fixes to the same functions follow again.';
-  return [{ contents: takeOut.contents, text, fixes: [], withdrawn: idsOf(takeOut.withdrawn) }, ...steps];
+  return [{ contents: revert.contents, text, fixes: [], withdrawn: idsOf(revert.withdrawn) }, ...steps];
 }
 
 /** Makes tonight's commits in the clone. */
 export async function commitFixes(
-  { clone, baseCommit }: DraftSite,
+  { clone, baseCommit }: DraftContext,
   draft: RemoteDraft,
   start: Start,
   workspace: Workspace | undefined,

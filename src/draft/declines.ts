@@ -1,6 +1,6 @@
 import { readBoxes } from './boxes.js';
 import type { Marker } from './marker.js';
-import { idsOf, standingFixes, type DraftCommit } from './trailers.js';
+import { idsOf, activeFixes, type DraftCommit } from './trailers.js';
 
 /** One of our pull requests, with what its body and its commits say. */
 export interface DraftRecord {
@@ -9,7 +9,7 @@ export interface DraftRecord {
   commits: DraftCommit[];
 }
 
-export interface Refusals {
+export interface Declines {
   /** Findings whose fix must not be proposed. */
   declined: Set<string>;
   /** The part of those that the markers of earlier pull requests already hold. */
@@ -20,12 +20,12 @@ export interface Refusals {
 
 /** What a person took out of a pull request, by its boxes or by dropping commits. */
 function takenOutOf({ body, marker, commits }: DraftRecord, knowsCommits: boolean): string[] {
-  const standing = new Set(idsOf(standingFixes(commits)));
+  const active = new Set(idsOf(activeFixes(commits)));
   // A run that was killed after its push left the marker listing fixes that it had itself withdrawn.
   const withdrawn = new Set(
     commits.filter(({ round = 0 }) => round > (marker?.round ?? 0)).flatMap((commit) => commit.withdrawn ?? []),
   );
-  const dropped = knowsCommits ? (marker?.proposed ?? []).filter((id) => !standing.has(id) && !withdrawn.has(id)) : [];
+  const dropped = knowsCommits ? (marker?.proposed ?? []).filter((id) => !active.has(id) && !withdrawn.has(id)) : [];
   return [...(marker?.declined ?? []), ...readBoxes(body).unticked, ...dropped];
 }
 
@@ -33,7 +33,7 @@ function takenOutOf({ body, marker, commits }: DraftRecord, knowsCommits: boolea
  * What people have declined, from every pull request so far. All that a closed one proposed is declined.
  * So is all that a merged one did: if one of its findings is there again, somebody reverted the fix.
  */
-export function collectRefusals(ended: DraftRecord[], open: DraftRecord | undefined, reconsider: string[]): Refusals {
+export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefined, reconsider: string[]): Declines {
   const onRecord = new Set<string>();
   const declined = new Set<string>();
   for (const record of ended) {
@@ -44,7 +44,7 @@ export function collectRefusals(ended: DraftRecord[], open: DraftRecord | undefi
       ...takenOutOf(record, false).filter((id) => !reticked.includes(id)),
       ...(marker?.closedByUs ? [] : (marker?.proposed ?? [])),
     ];
-    const committed = marker?.closedByUs ? [] : idsOf(standingFixes(commits));
+    const committed = marker?.closedByUs ? [] : idsOf(activeFixes(commits));
     for (const id of [...listed, ...committed]) declined.add(id);
     // Commits are read again every night only where the marker cannot do without them.
     for (const id of !marker || marker.partial ? [...listed, ...committed] : listed) onRecord.add(id);

@@ -5,17 +5,17 @@ import { AUTHORS, type Evidence } from '../result/fix.js';
 import type { CheckReport, FlaggedFinding } from '../result/night.js';
 import { REASONS, type Reason } from '../result/reasons.js';
 import { box, type Boxes } from './boxes.js';
-import type { StandingFix } from './trailers.js';
+import type { ActiveFix } from './trailers.js';
 
 export interface Contents {
-  fixes: StandingFix[];
+  fixes: ActiveFix[];
   flagged: FlaggedFinding[];
   checks: CheckReport[];
   /** Such as "14 files changed since v2.3.0". */
   scanned: string;
   /** Where a person's commits from an earlier draft were kept. */
   keptBranch?: string;
-  linkToFix(fix: StandingFix): string | undefined;
+  linkToFix(fix: ActiveFix): string | undefined;
   linkToFinding(finding: FlaggedFinding): string | undefined;
 }
 
@@ -40,14 +40,14 @@ const CAPS: [number, number][] = [
   [30, 1],
   [0, 0],
 ];
-const LONGEST_OPEN_LIST = 10;
+const MAX_OPEN_LIST_LENGTH = 10;
 
 function section(heading: string, lines: string[], cap: number, rest: string): string {
   const shown = [
     ...lines.slice(0, cap),
     ...(lines.length > cap ? [`- ${count(lines.length - cap, 'more', 'more')}, ${rest}`] : []),
   ].join('\n');
-  return `${heading}\n\n${lines.length > LONGEST_OPEN_LIST ? `<details><summary>Show ${lines.length.toLocaleString('en')}</summary>\n\n${shown}\n\n</details>` : shown}`;
+  return `${heading}\n\n${lines.length > MAX_OPEN_LIST_LENGTH ? `<details><summary>Show ${lines.length.toLocaleString('en')}</summary>\n\n${shown}\n\n</details>` : shown}`;
 }
 
 function fixedSections({ fixes, linkToFix }: Contents, boxes: Boxes, cap: number): string[] {
@@ -114,7 +114,7 @@ function flaggedSections(contents: Contents, boxes: Boxes, cap: number): string[
   });
 }
 
-export function titleFor(fixes: StandingFix[]): string {
+export function titleFor(fixes: ActiveFix[]): string {
   return `nightmend: ${count(fixes.length, 'ESLint fix', 'ESLint fixes')} in ${count(new Set(fixes.map(({ file }) => file)).size, 'file')}`;
 }
 

@@ -6,7 +6,7 @@ import { madeByNewerVersion } from './trailers.js';
 const VERSION = 1;
 export const MARKER_LINE = /^<!-- nightmend:v(\d+) (\{.*\}) -->[ \t\r]*$/m;
 /** At 8 characters each, this many ids leave half of the body for people. */
-export const MOST_IDS = 3500;
+export const MAX_IDS = 3500;
 
 /** Hex strings of one length, stored as base64 to save a third of the room. */
 function packed(length: number): z.ZodCodec<z.ZodString, z.ZodArray<z.ZodString>> {

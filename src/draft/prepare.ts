@@ -1,9 +1,9 @@
 import { writeContents } from '../git/write-commits.js';
 import type { Redo } from '../workspace/tracked-file.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
-import { isReady, type DraftSite, type RemoteDraft } from './remote-draft.js';
-import { isUndone, planTakeOut, redosFrom, type TakeOut } from './revert.js';
-import { inertName, withTrailers, type StandingFix } from './trailers.js';
+import { isReady, type DraftContext, type RemoteDraft } from './remote-draft.js';
+import { isUndone, planRevert, redosFrom, type Revert } from './revert.js';
+import { inertName, withTrailers, type ActiveFix } from './trailers.js';
 
 /** Where tonight's work starts. */
 export interface Start {
@@ -11,11 +11,11 @@ export interface Start {
   round: number;
   /** The draft with the base merged in, or the base. */
   onto: string;
-  takeOut: TakeOut | undefined;
+  revert: Revert | undefined;
   /** `onto` without the unticked fixes. This is the text to lint. */
   commit: string;
   /** The fixes in `commit`. */
-  standing: StandingFix[];
+  active: ActiveFix[];
   /** Fixes that the draft had and `commit` lacks, through no wish of a person's. */
   redos: Redo[];
   linesInDraft: number;
@@ -23,7 +23,7 @@ export interface Start {
 
 /** The draft with the base merged in, as a local commit. Nothing on a conflict. */
 async function mergeBase(
-  { clone, base, baseCommit }: DraftSite,
+  { clone, base, baseCommit }: DraftContext,
   tip: string,
   round: number,
 ): Promise<string | undefined> {
@@ -41,57 +41,56 @@ async function mergeBase(
 }
 
 /** Decides what to do with the draft, and leaves the clone at the text to work on. Writes nothing to the remote. */
-export async function prepareDraft(site: DraftSite, draft: RemoteDraft, mostLines: number): Promise<Start> {
-  const { clone, baseCommit } = site;
+export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mostLines: number): Promise<Start> {
+  const { clone, baseCommit } = context;
   const {
     tip,
     open,
     marker,
     commits,
-    standing,
-    refusals: { declined },
+    active,
+    declines: { declined },
   } = draft;
   const round = Math.max(marker?.round ?? 0, ...commits.map((commit) => commit.round ?? 0)) + 1;
-  const merged = tip && !draft.isLeftover && !draft.baseRewritten ? await mergeBase(site, tip, round) : undefined;
+  const merged = tip && !draft.isLeftover && !draft.baseRewritten ? await mergeBase(context, tip, round) : undefined;
 
   // A fix that the marker already lists as declined was reverted by a person, so there is nothing to take out.
-  const isDeclined = ({ ids }: StandingFix): boolean => ids.some((id) => declined.has(id));
-  const unticked: StandingFix[] = [];
-  for (const fix of standing.filter(
+  const isDeclined = ({ ids }: ActiveFix): boolean => ids.some((id) => declined.has(id));
+  const unticked: ActiveFix[] = [];
+  for (const fix of active.filter(
     (other) => isDeclined(other) && !other.ids.some((id) => marker?.declined.includes(id)),
   )) {
     if (!(await isUndone(clone, merged ?? tip!, commits, fix))) unticked.push(fix);
   }
   const ours = new Set(commits.filter(({ isOurs }) => isOurs).map(({ sha }) => sha));
-  const takeOut =
-    merged && unticked.length > 0 ? await planTakeOut(clone, merged, standing, unticked, ours) : undefined;
+  const revert = merged && unticked.length > 0 ? await planRevert(clone, merged, active, unticked, ours) : undefined;
 
   const facts: DraftFacts = {
     pull: draft.foreign ? 'foreign' : !open ? 'none' : isReady(open, marker) ? 'ready' : 'draft',
     branch: !tip ? 'none' : draft.isLeftover ? 'leftover' : draft.holdsPersonsWork ? 'shared' : 'ours',
     base: draft.baseRewritten ? 'rewritten' : merged ? 'merges' : 'conflicts',
-    unticked: unticked.length === 0 ? 'none' : takeOut ? 'separable' : 'tangled',
+    unticked: unticked.length === 0 ? 'none' : revert ? 'separable' : 'tangled',
     isFull: merged !== undefined && (await clone.changedLines(baseCommit, merged)) >= mostLines,
   };
   const plan = planDraft(facts);
-  const wanted = (fixes: StandingFix[]): StandingFix[] => fixes.filter((fix) => !isDeclined(fix));
+  const wanted = (fixes: ActiveFix[]): ActiveFix[] => fixes.filter((fix) => !isDeclined(fix));
 
   if (plan.kind === 'start' || plan.kind === 'rebuild' || facts.pull === 'foreign') {
     await clone.reset(baseCommit);
-    const redos = plan.kind === 'pause' ? [] : await redosFrom(clone, wanted(standing));
+    const redos = plan.kind === 'pause' ? [] : await redosFrom(clone, wanted(active));
     return {
       plan,
       round,
       onto: baseCommit,
-      takeOut: undefined,
+      revert: undefined,
       commit: baseCommit,
-      standing: [],
+      active: [],
       redos,
       linesInDraft: 0,
     };
   }
   const onto = merged ?? tip ?? baseCommit;
-  const taking = plan.kind === 'append' ? takeOut : undefined;
+  const taking = plan.kind === 'append' ? revert : undefined;
   await clone.reset(onto);
   const commit = taking ? (await writeContents(clone, onto, [taking.contents]))[0]!.sha : onto;
   if (taking) await clone.reset(commit);
@@ -99,9 +98,9 @@ export async function prepareDraft(site: DraftSite, draft: RemoteDraft, mostLine
     plan,
     round,
     onto,
-    takeOut: taking,
+    revert: taking,
     commit,
-    standing: standing.filter((fix) => !taking?.withdrawn.includes(fix)),
+    active: active.filter((fix) => !taking?.withdrawn.includes(fix)),
     redos: await redosFrom(clone, wanted(taking?.withdrawn ?? [])),
     linesInDraft: await clone.changedLines(baseCommit, commit),
   };

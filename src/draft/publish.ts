@@ -7,7 +7,7 @@ import { readBoxes } from './boxes.js';
 import { describe, type Contents } from './description.js';
 import { readMarker, type Marker } from './marker.js';
 import { PAUSES } from './policy.js';
-import { fingerprint, type DraftSite, type RemoteDraft } from './remote-draft.js';
+import { fingerprint, type DraftContext, type RemoteDraft } from './remote-draft.js';
 
 /** What tonight writes to the remote. A dry run stops at this. */
 export interface Writes {
@@ -44,7 +44,7 @@ async function closeDuplicate(forge: Forge, duplicate: Pull, kept: Pull): Promis
   await forge.update(duplicate.number, { body, state: 'closed' });
 }
 
-async function open({ base, branch }: DraftSite, forge: Forge, text: Text): Promise<Pull> {
+async function open({ base, branch }: DraftContext, forge: Forge, text: Text): Promise<Pull> {
   for (let attempt = 1; ; attempt += 1) {
     const created = await forge
       .createDraft(branch, base, text.marker.title, (byTitle) => bodyFor(text, byTitle))
@@ -63,7 +63,7 @@ async function open({ base, branch }: DraftSite, forge: Forge, text: Text): Prom
   }
 }
 
-async function rewrite({ branch }: DraftSite, forge: Forge, seen: Pull, text: Text): Promise<void> {
+async function rewrite({ branch }: DraftContext, forge: Forge, seen: Pull, text: Text): Promise<void> {
   const pull = (await forge.pullsFrom(branch)).find(({ number }) => number === seen.number);
   // Closed or merged this very moment: its marker stays as the person saw it.
   if (pull?.state !== 'open') return;
@@ -76,12 +76,12 @@ async function rewrite({ branch }: DraftSite, forge: Forge, seen: Pull, text: Te
 
 /** Every step leaves a state from which the next night can finish the job. Returns the pull request, if there is one. */
 export async function carryOut(
-  site: DraftSite,
+  context: DraftContext,
   forge: Forge,
   draft: RemoteDraft,
   { push, text, comment }: Writes,
 ): Promise<Pull | undefined | typeof MOVED> {
-  const { remote, branch, base } = site;
+  const { remote, branch, base } = context;
   if (!push && !text && !comment && draft.duplicates.length === 0) return draft.open;
   if (
     fingerprint(await forge.pullsFrom(branch)) !== fingerprint(draft.pulls) ||
@@ -92,9 +92,9 @@ export async function carryOut(
   for (const duplicate of draft.duplicates) await closeDuplicate(forge, duplicate, draft.open!);
   if (push?.keepAs && !(await remote.push(draft.tip!, push.keepAs, undefined))) return MOVED;
   if (push && !(await remote.push(push.head, branch, draft.tip))) return MOVED;
-  if (!draft.open) return text && open(site, forge, text);
+  if (!draft.open) return text && open(context, forge, text);
 
-  if (text) await rewrite(site, forge, draft.open, text);
+  if (text) await rewrite(context, forge, draft.open, text);
   if (comment) {
     const remedy =
       comment.obstacle === 'tangled'

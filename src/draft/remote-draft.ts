@@ -4,11 +4,11 @@ import type { Clone } from '../git/clone.js';
 import type { Remote } from '../git/remote.js';
 import { readBoxes } from './boxes.js';
 import { readMarker, type Marker } from './marker.js';
-import { collectRefusals, type DraftRecord, type Refusals } from './declines.js';
-import { idsOf, readTrailers, standingFixes, type DraftCommit, type StandingFix } from './trailers.js';
+import { collectDeclines, type DraftRecord, type Declines } from './declines.js';
+import { idsOf, readTrailers, activeFixes, type DraftCommit, type ActiveFix } from './trailers.js';
 
 /** Where a night's draft lives. */
-export interface DraftSite {
+export interface DraftContext {
   clone: Clone;
   remote: Remote;
   /** Missing where there is no origin, and in a dry run that cannot reach it. */
@@ -30,13 +30,13 @@ export interface RemoteDraft {
   foreign: Pull | undefined;
   tip: string | undefined;
   commits: DraftCommit[];
-  standing: StandingFix[];
+  active: ActiveFix[];
   /** The branch belongs to a pull request that has ended. */
   isLeftover: boolean;
   /** It has commits of a person's that would be nowhere else if it were replaced. */
   holdsPersonsWork: boolean;
   baseRewritten: boolean;
-  refusals: Refusals;
+  declines: Declines;
   since: string | undefined;
 }
 
@@ -62,7 +62,7 @@ export function fingerprint(pulls: Pull[]): string {
 
 /** The branch's own commits. After a force push to the base, the base's old commits are not among them. */
 async function readCommits(
-  { clone, baseCommit }: DraftSite,
+  { clone, baseCommit }: DraftContext,
   tip: string,
 ): Promise<{ commits: DraftCommit[]; baseRewritten: boolean }> {
   const all = (await clone.commitsIn(tip, [baseCommit])).map(readTrailers);
@@ -75,49 +75,46 @@ async function readCommits(
 }
 
 async function readEnded(
-  site: DraftSite,
+  context: DraftContext,
   pull: Pull,
   isLast: boolean,
 ): Promise<DraftRecord & { pull: Pull; head?: string }> {
   const marker = readMarker(pull.body);
   // The last one may have been closed after a push and before the edit that would have listed it.
-  const head = isLast || !marker || marker.partial ? await site.remote.fetchPull(pull.number) : undefined;
-  return { pull, body: pull.body, marker, head, commits: head ? (await readCommits(site, head)).commits : [] };
+  const head = isLast || !marker || marker.partial ? await context.remote.fetchPull(pull.number) : undefined;
+  return { pull, body: pull.body, marker, head, commits: head ? (await readCommits(context, head)).commits : [] };
 }
 
-export async function readRemoteDraft(site: DraftSite, reconsider: string[]): Promise<RemoteDraft> {
-  const { clone, remote, forge, base, branch } = site;
+export async function readRemoteDraft(context: DraftContext, reconsider: string[]): Promise<RemoteDraft> {
+  const { clone, remote, forge, base, branch } = context;
   const pulls = (await forge?.pullsFrom(branch)) ?? [];
   // Without the forge, a branch may as well belong to a closed pull request as to an open one.
   const tip = forge && (await remote.branch(branch));
-  const { commits, baseRewritten } = tip ? await readCommits(site, tip) : { commits: [], baseRewritten: false };
-  const standing = standingFixes(commits);
+  const { commits, baseRewritten } = tip ? await readCommits(context, tip) : { commits: [], baseRewritten: false };
+  const active = activeFixes(commits);
 
   const opened = pulls.filter(({ state }) => state === 'open');
-  const [open, ...others] = opened.filter(
-    (pull) => pull.base === base && (readMarker(pull.body) ?? standing.length > 0),
-  );
+  const [open, ...others] = opened.filter((pull) => pull.base === base && (readMarker(pull.body) ?? active.length > 0));
   const duplicates = others.filter(({ body }) => readMarker(body));
   const marker = open && readMarker(open.body);
   const finished = pulls.filter(({ state }) => state !== 'open');
   const ended = [];
   for (const pull of finished)
     ended.push(
-      await readEnded(site, pull, !open && pull === finished.findLast(({ body }) => !readMarker(body)?.closedByUs)),
+      await readEnded(context, pull, !open && pull === finished.findLast(({ body }) => !readMarker(body)?.closedByUs)),
     );
 
   const earlier = new Set(
     ended.flatMap((record) => [
       ...(record.marker?.proposed ?? []),
       ...(record.marker?.declined ?? []),
-      ...idsOf(standingFixes(record.commits)),
+      ...idsOf(activeFixes(record.commits)),
     ]),
   );
   const isLeftover =
     Boolean(tip) &&
     !open &&
-    (commits.length === 0 ||
-      (standing.length === 0 ? ended.length > 0 : idsOf(standing).some((id) => earlier.has(id))));
+    (commits.length === 0 || (active.length === 0 ? ended.length > 0 : idsOf(active).some((id) => earlier.has(id))));
   const mergedHead = isLeftover ? ended.findLast(({ pull }) => pull.state === 'merged')?.head : undefined;
   const theirs = commits.filter(({ isOurs }) => !isOurs);
   const unmerged = await Promise.all(
@@ -132,11 +129,11 @@ export async function readRemoteDraft(site: DraftSite, reconsider: string[]): Pr
     foreign: opened.find((pull) => pull !== open && !duplicates.includes(pull)),
     tip,
     commits,
-    standing,
+    active,
     isLeftover,
     holdsPersonsWork: unmerged.includes(true),
     baseRewritten,
-    refusals: collectRefusals(ended, open && { body: open.body, marker, commits }, reconsider),
+    declines: collectDeclines(ended, open && { body: open.body, marker, commits }, reconsider),
     since: (marker ?? ended.findLast((record) => record.marker)?.marker)?.since,
   };
 }

@@ -1,16 +1,16 @@
 import type { Clone } from '../git/clone.js';
 import { applyEdits } from '../syntax/edits.js';
-import { related } from '../judge/proposal.js';
+import { pathsOverlap } from '../judge/proposal.js';
 import { isSuppressionsFile } from '../workspace/suppressions.js';
 import type { Redo } from '../workspace/tracked-file.js';
 import { TOP_LEVEL } from '../syntax/functions.js';
 import { Source, tryParse } from '../syntax/source.js';
-import type { DraftCommit, StandingFix } from './trailers.js';
+import type { DraftCommit, ActiveFix } from './trailers.js';
 
 /** New text for the files, and every fix that it lacks: the unticked, and the later ones in their functions. */
-export interface TakeOut {
+export interface Revert {
   contents: Map<string, string>;
-  withdrawn: StandingFix[];
+  withdrawn: ActiveFix[];
 }
 
 function functionIn(
@@ -37,7 +37,7 @@ async function sidesOf(
 }
 
 /** Whether a person has taken this fix out already. */
-export async function isUndone(clone: Clone, head: string, commits: DraftCommit[], fix: StandingFix): Promise<boolean> {
+export async function isUndone(clone: Clone, head: string, commits: DraftCommit[], fix: ActiveFix): Promise<boolean> {
   if (commits.some(({ reverts }) => reverts.includes(fix.commit))) return true;
   const text = await clone.read(head, fix.file);
   const sides = await sidesOf(clone, fix.commit, fix.file, fix.function);
@@ -45,7 +45,7 @@ export async function isUndone(clone: Clone, head: string, commits: DraftCommit[
 }
 
 /** Reads from git what it takes to make these fixes again. ESLint and the recipes need only to be told which. */
-export async function redosFrom(clone: Clone, fixes: StandingFix[]): Promise<Redo[]> {
+export async function redosFrom(clone: Clone, fixes: ActiveFix[]): Promise<Redo[]> {
   const redos: Redo[] = [];
   for (const fix of fixes) {
     const sides =
@@ -59,27 +59,27 @@ export async function redosFrom(clone: Clone, fixes: StandingFix[]): Promise<Red
  * Puts each function with an unticked fix back to its text before that fix, which is a text that was once judged.
  * Nothing, if that would also undo anything but nightmend's own fixes.
  */
-export async function planTakeOut(
+export async function planRevert(
   clone: Clone,
   head: string,
-  standing: StandingFix[],
-  unticked: StandingFix[],
+  active: ActiveFix[],
+  unticked: ActiveFix[],
   ours: ReadonlySet<string>,
-): Promise<TakeOut | undefined> {
-  const takeOut: TakeOut = { contents: new Map(), withdrawn: [] };
+): Promise<Revert | undefined> {
+  const revert: Revert = { contents: new Map(), withdrawn: [] };
   for (const fix of unticked) {
-    if (takeOut.withdrawn.includes(fix)) continue;
+    if (revert.withdrawn.includes(fix)) continue;
     const { file } = fix;
-    const since = standing
-      .slice(standing.findIndex(({ commit }) => commit === fix.commit))
-      .filter((other) => other.file === file && !takeOut.withdrawn.includes(other));
+    const since = active
+      .slice(active.findIndex(({ commit }) => commit === fix.commit))
+      .filter((other) => other.file === file && !revert.withdrawn.includes(other));
     const [outermost = fix.function] = since
       .map((other) => other.function)
-      .filter((id) => related(id, fix.function))
+      .filter((id) => pathsOverlap(id, fix.function))
       .sort((a, b) => Number(b === TOP_LEVEL) - Number(a === TOP_LEVEL) || a.length - b.length);
-    const undone = since.filter((other) => related(other.function, outermost));
+    const undone = since.filter((other) => pathsOverlap(other.function, outermost));
 
-    const text = takeOut.contents.get(file) ?? (await clone.read(head, file));
+    const text = revert.contents.get(file) ?? (await clone.read(head, file));
     const fn = functionIn(file, text, outermost);
     if (text === undefined || !fn) return undefined;
     let restored = fn.text;
@@ -90,8 +90,8 @@ export async function planTakeOut(
         return undefined;
       restored = sides.before;
     }
-    takeOut.contents.set(file, applyEdits(text, [{ ...fn, text: restored }]));
-    takeOut.withdrawn.push(...undone);
+    revert.contents.set(file, applyEdits(text, [{ ...fn, text: restored }]));
+    revert.withdrawn.push(...undone);
   }
-  return takeOut;
+  return revert;
 }

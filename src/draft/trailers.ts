@@ -107,21 +107,21 @@ export function readTrailers(commit: Commit): DraftCommit {
   };
 }
 
-export interface StandingFix extends FixRecord {
+export interface ActiveFix extends FixRecord {
   commit: string;
 }
 
 /** The fixes that these commits made and did not take back. */
-export function standingFixes(commits: DraftCommit[]): StandingFix[] {
-  let standing: StandingFix[] = [];
+export function activeFixes(commits: DraftCommit[]): ActiveFix[] {
+  let active: ActiveFix[] = [];
   for (const { sha, fixes = [], withdrawn = [] } of commits) {
     const gone = new Set([...withdrawn, ...fixes.flatMap(({ ids }) => ids)]);
-    standing = [
-      ...standing.filter(({ ids }) => !ids.some((id) => gone.has(id))),
+    active = [
+      ...active.filter(({ ids }) => !ids.some((id) => gone.has(id))),
       ...fixes.map((fix) => ({ ...fix, commit: sha })),
     ];
   }
-  return standing;
+  return active;
 }
 
 export function idsOf(fixes: FixRecord[]): string[] {

@@ -2,15 +2,15 @@ import type { CheckReport, FlaggedFinding } from '../result/night.js';
 import { isWaiting } from '../result/reasons.js';
 import type { Committed } from './commits.js';
 import { titleFor, type Contents } from './description.js';
-import { MOST_IDS } from './marker.js';
+import { MAX_IDS } from './marker.js';
 import { PAUSES } from './policy.js';
 import type { Start } from './prepare.js';
 import type { Writes } from './publish.js';
-import type { DraftSite, RemoteDraft } from './remote-draft.js';
+import type { DraftContext, RemoteDraft } from './remote-draft.js';
 import { idsOf } from './trailers.js';
 
 /** What the night came to. */
-export interface Outcome {
+export interface NightOutcome {
   start: Start;
   committed: Committed;
   flagged: FlaggedFinding[];
@@ -24,29 +24,29 @@ export interface Outcome {
   whyNothing: string;
 }
 
-function keptBranchFor({ base }: DraftSite, { isLeftover, holdsPersonsWork, tip }: RemoteDraft): string | undefined {
+function keptBranchFor({ base }: DraftContext, { isLeftover, holdsPersonsWork, tip }: RemoteDraft): string | undefined {
   return isLeftover && holdsPersonsWork ? `nightmend-kept/${base}-${tip!.slice(0, 8)}` : undefined;
 }
 
 export function contentsOf(
-  site: DraftSite,
+  context: DraftContext,
   draft: RemoteDraft,
-  { start, committed, flagged, checks, scanned }: Outcome,
+  { start, committed, flagged, checks, scanned }: NightOutcome,
 ): Contents {
-  const { forge, baseCommit } = site;
-  const { declined, owed } = draft.refusals;
+  const { forge, baseCommit } = context;
+  const { declined, owed } = draft.declines;
   const renewed = new Set(idsOf(committed.fixes));
   const fixes = [
-    ...start.standing.filter(({ ids }) => !ids.some((id) => declined.has(id) || owed.has(id) || renewed.has(id))),
+    ...start.active.filter(({ ids }) => !ids.some((id) => declined.has(id) || owed.has(id) || renewed.has(id))),
     ...committed.fixes,
   ];
-  const edited = new Set([...start.standing, ...fixes].map(({ file }) => file));
+  const edited = new Set([...start.active, ...fixes].map(({ file }) => file));
   return {
     fixes,
     flagged,
     checks: committed.fixes.length > 0 ? checks : (draft.commits.findLast((commit) => commit.checks)?.checks ?? []),
     scanned,
-    keptBranch: keptBranchFor(site, draft),
+    keptBranch: keptBranchFor(context, draft),
     linkToFix: ({ commit, file, line }) => forge?.link(commit, file, line),
     linkToFinding: ({ file, lineAfter }) =>
       forge?.link(edited.has(file) ? committed.head : baseCommit, file, lineAfter),
@@ -58,8 +58,13 @@ function same(a: string[] = [], b: string[] = []): boolean {
 }
 
 /** Decides what to write, and writes nothing. */
-export function planWrites(site: DraftSite, draft: RemoteDraft, outcome: Outcome, contents: Contents): Writes {
-  const { open, marker: old, refusals, commits } = draft;
+export function planWrites(
+  context: DraftContext,
+  draft: RemoteDraft,
+  outcome: NightOutcome,
+  contents: Contents,
+): Writes {
+  const { open, marker: old, declines, commits } = draft;
   const {
     start: { plan, round },
     committed,
@@ -74,16 +79,16 @@ export function planWrites(site: DraftSite, draft: RemoteDraft, outcome: Outcome
   }
 
   const proposed = idsOf(contents.fixes);
-  const declined = [...refusals.declined].filter((id) => !refusals.onRecord.has(id));
-  const room = Math.max(MOST_IDS - declined.length, 0);
+  const declined = [...declines.declined].filter((id) => !declines.onRecord.has(id));
+  const room = Math.max(MAX_IDS - declined.length, 0);
   const marker = {
     round: committed.count > 0 ? round : round - 1,
     since: flagged.some(({ reason }) => isWaiting(reason)) ? since.ifUnfinished : since.ifFinished,
     proposed: proposed.slice(0, room),
     partial: proposed.length > room || undefined,
     declined,
-    restored: [...refusals.restored],
-    owed: [...refusals.owed].filter((id) => !proposed.includes(id)),
+    restored: [...declines.restored],
+    owed: [...declines.owed].filter((id) => !proposed.includes(id)),
     title: titleFor(contents.fixes),
   };
 
@@ -92,7 +97,7 @@ export function planWrites(site: DraftSite, draft: RemoteDraft, outcome: Outcome
     // It keeps the old list, by which a later night knows the branch for this pull request's.
     const closing = {
       ...marker,
-      proposed: idsOf(draft.standing).slice(0, room),
+      proposed: idsOf(draft.active).slice(0, room),
       title: old?.title ?? marker.title,
       closedByUs: true,
     };

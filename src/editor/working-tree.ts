@@ -5,15 +5,15 @@ import { attributesOf } from '../git/attributes.js';
 import type { Checkout } from '../git/checkout.js';
 import { unignoredFiles } from '../git/list-files.js';
 import { LineBudget } from '../workspace/budget.js';
-import { rulesOfCourt } from '../judge/judge.js';
+import { judgeOptions } from '../judge/judge.js';
 import { Grader } from '../evidence/grader.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
 import { readSuppressions } from '../workspace/suppressions.js';
-import { Workspace, type Surroundings } from '../workspace/workspace.js';
+import { Workspace, type WorkspaceOptions } from '../workspace/workspace.js';
 import { ConfigHomes } from '../linter/config-homes.js';
 import { Linter } from '../linter/linter.js';
 import { stampOf } from '../mcp/repo-files.js';
-import type { Desk } from '../mcp/tool.js';
+import type { WorkingTree } from '../mcp/tool.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { isSweptBy } from '../night/choose-files.js';
 import { packageHome, Sandbox } from '../system/sandbox.js';
@@ -34,10 +34,10 @@ function installedPackages(root: string): string[] {
 }
 
 /** The judge on a person's own files, one at a time and always as they are on disk. */
-export class CheckoutDesk implements Desk {
+export class CheckoutWorkingTree implements WorkingTree {
   readonly workspace: Workspace;
   private readonly sandbox: Sandbox;
-  private readonly around: Surroundings = {};
+  private readonly around: WorkspaceOptions = {};
   private stamps = new Map<string, string>();
   private loaded: string | undefined;
 
@@ -47,8 +47,8 @@ export class CheckoutDesk implements Desk {
     private readonly settings: Settings,
   ) {
     this.sandbox = Sandbox.open(settings.sandbox, Object.values(owner.home));
-    const court = {
-      ...rulesOfCourt(settings),
+    const judgeContext = {
+      ...judgeOptions(settings),
       linter: this.linterFor([]),
       grader: new Grader(this.sandbox.confine({})),
       budget: new LineBudget(NO_LIMITS),
@@ -56,7 +56,7 @@ export class CheckoutDesk implements Desk {
       typesAreChecked: false,
       declined: new Set<string>(),
     };
-    this.workspace = new Workspace(checkout.root, court, this.around);
+    this.workspace = new Workspace(checkout.root, judgeContext, this.around);
   }
 
   /** Why the repo's code runs unconfined, if it does. */
@@ -72,7 +72,7 @@ export class CheckoutDesk implements Desk {
 
   /** ESLint starts anew when something has changed that it read before. The file in hand is always sent to it. */
   private async refreshLinter(files: string[], inHand: string): Promise<void> {
-    const { court, root } = this.workspace;
+    const { judgeContext, root } = this.workspace;
     const now = new Map(
       [...files, 'node_modules/.package-lock.json'].map((file) => [file, stampOf(path.join(root, file))]),
     );
@@ -80,9 +80,13 @@ export class CheckoutDesk implements Desk {
       (file) => now.get(file) !== this.stamps.get(file),
     );
     this.stamps = now;
-    if (court.linter.description && !changed.some((file) => court.linter.remembers(file, file === inHand))) return;
-    await court.linter.close();
-    court.linter = this.linterFor(files);
+    if (
+      judgeContext.linter.description &&
+      !changed.some((file) => judgeContext.linter.remembers(file, file === inHand))
+    )
+      return;
+    await judgeContext.linter.close();
+    judgeContext.linter = this.linterFor(files);
   }
 
   async load(file: string): Promise<string | undefined> {
@@ -111,13 +115,14 @@ export class CheckoutDesk implements Desk {
       );
     for (const [name, text] of this.workspace.contents()) {
       writeFileSync(path.join(root, name), text);
-      if (!this.workspace.court.linter.remembers(name, true)) this.stamps.set(name, stampOf(path.join(root, name)));
+      if (!this.workspace.judgeContext.linter.remembers(name, true))
+        this.stamps.set(name, stampOf(path.join(root, name)));
     }
     return undefined;
   }
 
   async close(): Promise<void> {
-    const { linter, grader } = this.workspace.court;
+    const { linter, grader } = this.workspace.judgeContext;
     await Promise.all([linter.close(), grader.close()]);
   }
 }

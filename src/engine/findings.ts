@@ -11,9 +11,9 @@ import type { Reason } from '../result/reasons.js';
 type Listed = Omit<FlaggedFinding, 'status' | 'reason' | 'detail' | 'lineAfter'>;
 
 /** A finding as the night found it, and why it is outside the fence if it is. */
-export interface Surveyed {
+export interface ClassifiedFinding {
   finding: Listed;
-  outside?: Reason;
+  skipReason?: Reason;
 }
 
 function listed(
@@ -34,9 +34,9 @@ function listed(
   };
 }
 
-function surveyAfresh(file: TrackedFile, bounds: Bounds): Surveyed[] {
+function classifyAfresh(file: TrackedFile, bounds: Bounds): ClassifiedFinding[] {
   if (file.unmeasured !== undefined || file.initial.length === 0)
-    return file.initial.map((finding) => ({ finding: listed(file.file, finding), outside: 'unmeasured' }));
+    return file.initial.map((finding) => ({ finding: listed(file.file, finding), skipReason: 'unmeasured' }));
   const { source, findings } = file.state;
   const figures = new Map<Measured, Maintainability | undefined>();
   const figuresOf = (of: Source, fn: Measured): Maintainability | undefined => {
@@ -48,33 +48,33 @@ function surveyAfresh(file: TrackedFile, bounds: Bounds): Surveyed[] {
     if (fence.kind === 'too-complex')
       return {
         finding: { ...listed(file.file, finding, fence.by), maintainability: figuresOf(source, fence.by) },
-        outside: fence.kind,
+        skipReason: fence.kind,
       };
     return fence.kind === 'open'
       ? { finding: listed(file.file, finding, finding.fn) }
-      : { finding: listed(file.file, finding), outside: fence.kind };
+      : { finding: listed(file.file, finding), skipReason: fence.kind };
   });
 }
 
 /** The findings of a file that was just opened. */
-export function survey(workspace: Workspace, name: string): Surveyed[] {
+export function classifyFindings(workspace: Workspace, name: string): ClassifiedFinding[] {
   const file = workspace.use(name);
-  const { threshold, moduleLevel } = workspace.court;
-  const { known, keep } = workspace.memo.at<Surveyed[]>('survey', file.fingerprint, threshold, moduleLevel);
-  return known ?? keep(surveyAfresh(file, { threshold, moduleLevel }));
+  const { threshold, moduleLevel } = workspace.judgeContext;
+  const { known, keep } = workspace.cache.at<ClassifiedFinding[]>('survey', file.fingerprint, threshold, moduleLevel);
+  return known ?? keep(classifyAfresh(file, { threshold, moduleLevel }));
 }
 
 /** Says of every finding what became of it. `untried` is the reason for one that nothing was tried on. */
 export function reportFindings(
   workspace: Workspace,
-  surveyed: Surveyed[],
+  classified: ClassifiedFinding[],
   untried: (ruleId: string) => Reason,
 ): ReportedFinding[] {
   const fixes = new Map(workspace.fixes.flatMap((fix) => fix.resolved.map(({ key }) => [key, fix] as const)));
   const linesAfter = new Map(
     [...workspace.files.values()].flatMap(({ findings }) => findings.map(({ key, line }) => [key, line] as const)),
   );
-  return surveyed.map(({ finding, outside }) => {
+  return classified.map(({ finding, skipReason }) => {
     const fix = fixes.get(finding.id);
     if (fix)
       return {
@@ -86,7 +86,7 @@ export function reportFindings(
         evidence: fix.evidence,
       };
     const refusal = workspace.refusals.get(finding.id);
-    const known = outside ?? (workspace.court.declined.has(finding.id) ? 'declined' : undefined);
+    const known = skipReason ?? (workspace.judgeContext.declined.has(finding.id) ? 'declined' : undefined);
     const why = known
       ? { reason: known }
       : refusal

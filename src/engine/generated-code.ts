@@ -1,14 +1,14 @@
 import type { Clone } from '../git/clone.js';
-import { runInRepo, type CheckSite } from '../project/checks.js';
+import { runInRepo, type CheckOptions } from '../project/checks.js';
 import { generatorsOf } from '../project/discover.js';
 import type { Generators } from '../linter/linter.js';
 import type { Progress } from '../result/night.js';
 import { foldersAbove } from '../system/files.js';
-import type { Ground } from './install.js';
+import type { Snapshot } from './install.js';
 
-interface Site extends Pick<CheckSite, 'root' | 'timeoutMs' | 'confine'> {
+interface GeneratorOptions extends Pick<CheckOptions, 'root' | 'timeoutMs' | 'confine'> {
   clone: Clone;
-  ground: Ground;
+  snapshot: Snapshot;
   projects: string[];
   progress: Progress;
 }
@@ -18,22 +18,22 @@ export class GeneratedCode implements Generators {
   idle: Promise<unknown> = Promise.resolve();
   private readonly runs = new Map<string, Promise<void>>();
 
-  constructor(private readonly site: Site) {}
+  constructor(private readonly options: GeneratorOptions) {}
 
   private async run(commands: string[], afterwards: () => void): Promise<void> {
-    const { clone, ground, progress } = this.site;
+    const { clone, snapshot, progress } = this.options;
     for (const command of commands) {
       progress('install', `ESLint lacks a module; trying ${command}`);
-      await runInRepo(command, this.site);
+      await runInRepo(command, this.options);
     }
-    await clone.resetTracked(ground.commit);
+    await clone.resetTracked(snapshot.commit);
     afterwards();
   }
 
   async attempt(folder: string, turn: number, afterwards: () => void): Promise<boolean> {
-    const { root, ground, projects } = this.site;
+    const { root, snapshot, projects } = this.options;
     const project = foldersAbove(`${folder}/package.json`).find((outer) => projects.includes(outer)) ?? '.';
-    const commands = generatorsOf(root, ground.tracked, project, folder)[turn];
+    const commands = generatorsOf(root, snapshot.tracked, project, folder)[turn];
     if (!commands) return false;
     const key = commands.join('\n');
     if (!this.runs.has(key))
@@ -46,6 +46,6 @@ export class GeneratedCode implements Generators {
   async remove(): Promise<void> {
     if (this.runs.size === 0) return;
     this.runs.clear();
-    await this.site.clone.reset(this.site.ground.commit);
+    await this.options.clone.reset(this.options.snapshot.commit);
   }
 }

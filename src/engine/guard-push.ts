@@ -3,12 +3,12 @@ import type { Workspace } from '../workspace/workspace.js';
 
 /** The policy's look at each whole file that would be pushed. One that has gained a violation loses tonight's fixes. */
 export async function guardPush(workspace: Workspace): Promise<void> {
-  const { root, memo, court } = workspace;
+  const { root, cache, judgeContext } = workspace;
   for (const name of new Set(workspace.fixes.map(({ file }) => file))) {
-    const { original, weave } = workspace.files.get(name)!;
-    const text = weave.render();
-    const { known, keep } = memo.at<Violation[]>('policy', name, original, text, court.policy);
-    const [violation] = known ?? keep(await violationsAdded(root, name, original, text, court.policy));
+    const { original, history } = workspace.files.get(name)!;
+    const text = history.render();
+    const { known, keep } = cache.at<Violation[]>('policy', name, original, text, judgeContext.policy);
+    const [violation] = known ?? keep(await violationsAdded(root, name, original, text, judgeContext.policy));
     if (!violation) continue;
     for (const fix of workspace.fixes.filter(({ file }) => file === name).reverse()) {
       if (workspace.fixes.includes(fix)) await workspace.drop(fix);

@@ -12,13 +12,13 @@ import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 
 /** The commit that the clone is at, all its files, and those to work on. */
-export interface Ground {
+export interface Snapshot {
   commit: string;
   tracked: string[];
   files: string[];
 }
 
-export interface Furnished {
+export interface Installation {
   /** The folders of the projects that hold the files. */
   projects: string[];
   dependencies: Dependencies[];
@@ -26,13 +26,13 @@ export interface Furnished {
 }
 
 /** Gives the clone what git does not hold: submodules' files, and the dependencies of the projects that are worked on. */
-export async function furnish(
+export async function installDependencies(
   { owner, progress }: SweepRequest,
   { checkout, clone }: Pick<Repo, 'checkout' | 'clone'>,
-  { commit, tracked, files }: Ground,
+  { commit, tracked, files }: Snapshot,
   homes: ConfigHomes,
   sandbox: Sandbox,
-): Promise<Furnished> {
+): Promise<Installation> {
   const { root } = clone;
   const missing = await fillSubmodules(clone, checkout, commit);
   const all = projectsOf(root, tracked, homes);
@@ -76,7 +76,7 @@ export async function furnish(
 }
 
 /** Returns advice, if some stay pointers. */
-export async function lendLfsFiles({ checkout, clone }: Pick<Repo, 'checkout' | 'clone'>): Promise<string | undefined> {
+export async function copyLfsFiles({ checkout, clone }: Pick<Repo, 'checkout' | 'clone'>): Promise<string | undefined> {
   const unfilled = await fillLfsFiles(clone, checkout);
   return unfilled > 0
     ? `The checks ran without the contents of ${count(unfilled, 'LFS file')}. If they need those, run \`git lfs pull\` in the checkout.`

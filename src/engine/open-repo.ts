@@ -8,7 +8,7 @@ import {
   type OwnerConfig,
   type Settings,
 } from '../config/settings.js';
-import type { DraftSite } from '../draft/remote-draft.js';
+import type { DraftContext } from '../draft/remote-draft.js';
 import type { Forge } from '../forge/forge.js';
 import { tokenFromGh } from '../forge/gh-token.js';
 import { isForgeHost, locateForge, type ForgeAddress } from '../forge/locate.js';
@@ -18,16 +18,16 @@ import { Remote } from '../git/remote.js';
 import { RunError, UsageError } from '../system/errors.js';
 import type { SweepRequest } from './request.js';
 
-export interface Repo extends DraftSite {
+export interface Repo extends DraftContext {
   checkout: Checkout;
   settings: Settings;
   notes: string[];
-  tokenSource: Access['tokenSource'];
+  tokenSource: ForgeAccess['tokenSource'];
   /** Why a dry run has no forge. */
   forgeProblem: RunError | undefined;
 }
 
-interface Access {
+interface ForgeAccess {
   address: ForgeAddress;
   token: string | undefined;
   tokenSource: 'env' | 'gh' | undefined;
@@ -43,7 +43,7 @@ async function findAccess(
   origin: Origin,
   { forge, tokenEnv }: Settings,
   { owner, dryRun }: SweepRequest,
-): Promise<Access> {
+): Promise<ForgeAccess> {
   const address = await locateForge(forge, [origin.url, origin.written]);
   const given = owner.env[tokenEnv]?.trim() || undefined;
   // A repo with a variable of its own is meant to have a token of its own.
@@ -57,7 +57,7 @@ async function findAccess(
   );
 }
 
-async function connect(origin: Origin, { address, token }: Access, tokenEnv: string): Promise<Connection> {
+async function connect(origin: Origin, { address, token }: ForgeAccess, tokenEnv: string): Promise<Connection> {
   const { Forge } = await import('../forge/forge.js');
   const forge = await Forge.open(address, { name: tokenEnv, value: token });
   if (!token || !isHttp(origin.url) || !isForgeHost(origin.url, address)) return { ...origin, forge };

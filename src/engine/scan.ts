@@ -2,13 +2,13 @@ import type { Workspace } from '../workspace/workspace.js';
 import type { Progress, Scan } from '../result/night.js';
 import type { Deadline } from '../system/deadline.js';
 import { inLanes } from '../system/lanes.js';
-import { survey, type Surveyed } from './findings.js';
+import { classifyFindings, type ClassifiedFinding } from './findings.js';
 
 /** ESLint works on the next files while this process measures one. */
 const READ_AHEAD = 12;
 
 export interface Scanned {
-  surveyed: Surveyed[];
+  classified: ClassifiedFinding[];
   skipped: Scan['skipped'];
   /** A later night may be able to lint files that this one could not. */
   isUnfinished: boolean;
@@ -21,7 +21,7 @@ export async function scan(
   progress: Progress,
   deadline?: Deadline,
 ): Promise<Scanned> {
-  const surveyed: Surveyed[][] = [];
+  const classified: ClassifiedFinding[][] = [];
   const skipped: Scan['skipped'][] = [];
   let isLate = false;
   await inLanes(files, READ_AHEAD, async (file, index) => {
@@ -29,9 +29,9 @@ export async function scan(
     isLate ||= Boolean(deadline?.passed);
     const why = isLate ? 'the time ran out before it was linted' : await workspace.open(file);
     skipped[index] = why ? [{ file, why }] : [];
-    surveyed[index] = workspace.files.has(file) ? survey(workspace, file) : [];
+    classified[index] = workspace.files.has(file) ? classifyFindings(workspace, file) : [];
   });
-  const { broken } = workspace.court.linter;
+  const { broken } = workspace.judgeContext.linter;
   if (broken && workspace.files.size === 0) throw broken;
-  return { surveyed: surveyed.flat(), skipped: skipped.flat(), isUnfinished: isLate || Boolean(broken) };
+  return { classified: classified.flat(), skipped: skipped.flat(), isUnfinished: isLate || Boolean(broken) };
 }

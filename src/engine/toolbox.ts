@@ -16,7 +16,7 @@ export function toolboxFor(
   owner: OwnerConfig,
   { clone, settings }: Repo,
   { workspace, checks }: Toolchain,
-  borrowed?: Tool[],
+  externalTools?: Tool[],
 ): Toolbox {
   const { root } = clone;
   let listed: Promise<string[]> | undefined;
@@ -25,13 +25,13 @@ export function toolboxFor(
     roots: settings.allRoots,
     list: () =>
       (listed ??= unignoredFiles(clone.git).then((found) => [...new Set([...found, ...workspace.files.keys()])])),
-    textOf: (file) => workspace.files.get(file)?.weave.render(),
+    textOf: (file) => workspace.files.get(file)?.history.render(),
   });
   return {
     workspace,
     files,
     rules: settings.rules,
-    borrowed,
+    externalTools,
     search: searchOnDemand(owner, settings, root),
     withChecks: (use) => use(checks),
   };

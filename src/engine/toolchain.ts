@@ -6,18 +6,18 @@ import { LineBudget } from '../workspace/budget.js';
 import { Checks } from '../project/checks.js';
 import { discoverChecks, isTypeCheck } from '../project/discover.js';
 import { PACKAGE_TOOLS } from '../project/project.js';
-import { rulesOfCourt } from '../judge/judge.js';
+import { judgeOptions } from '../judge/judge.js';
 import { Grader } from '../evidence/grader.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
 import { readSuppressions } from '../workspace/suppressions.js';
 import { Workspace } from '../workspace/workspace.js';
 import { ConfigHomes } from '../linter/config-homes.js';
 import { Linter } from '../linter/linter.js';
-import { Reuse } from '../linter/lint-cache.js';
+import { LintCache } from '../linter/lint-cache.js';
 import { shortHash } from '../system/hash.js';
-import { Memo } from '../system/memo.js';
+import { DiskCache } from '../system/disk-cache.js';
 import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
-import { furnish, lendLfsFiles, type Ground } from './install.js';
+import { installDependencies, copyLfsFiles, type Snapshot } from './install.js';
 import { GeneratedCode } from './generated-code.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
@@ -51,17 +51,17 @@ export function openSandbox(
 export async function openToolchain(
   request: SweepRequest,
   repo: Pick<Repo, 'checkout' | 'clone' | 'settings'>,
-  ground: Ground,
+  snapshot: Snapshot,
   draft: { lines?: number; declined?: ReadonlySet<string> } = {},
 ): Promise<Toolchain> {
   const { clone, settings } = repo;
   const { root } = clone;
-  const { commit, tracked, files } = ground;
-  const { cache } = request.owner.home;
+  const { commit, tracked, files } = snapshot;
+  const { cache: cacheFolder } = request.owner.home;
   const sandbox = openSandbox(request.owner, repo);
   const homes = new ConfigHomes(root, tracked);
   const [{ projects, dependencies, notes }, attributes, entries] = await Promise.all([
-    furnish(request, repo, ground, homes, sandbox),
+    installDependencies(request, repo, snapshot, homes, sandbox),
     attributesOf(clone.git, files, ATTRIBUTES, clone.convertedLineEnds()),
     clone.entries(commit),
   ]);
@@ -78,19 +78,19 @@ export async function openToolchain(
   const { minutes, minutesPerCheck } = settings.limits;
   const baseline = shortHash([[...entries], installed, notes, commands, process.version, sandbox.missing], 24);
   const site = { root, confine, timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000 };
-  const generators = new GeneratedCode({ ...site, clone, ground, projects, progress: request.progress });
+  const generators = new GeneratedCode({ ...site, clone, snapshot, projects, progress: request.progress });
   const checks = new Checks({
     ...site,
     commands,
-    cacheFile: path.join(cache, `checks-v1-${baseline}.json`),
+    cacheFile: path.join(cacheFolder, `checks-v1-${baseline}.json`),
     prepare: async () => {
       await generators.remove();
-      return tracked.some((file) => file.endsWith('.gitattributes')) ? lendLfsFiles(repo) : undefined;
+      return tracked.some((file) => file.endsWith('.gitattributes')) ? copyLfsFiles(repo) : undefined;
     },
     restore: () => clone.reset(commit),
   });
 
-  const memo = new Memo(path.join(cache, `memo-${path.basename(root)}`));
+  const cache = new DiskCache(path.join(cacheFolder, `memo-${path.basename(root)}`));
   // It lives beside our own writes to the clone, so it must not be able to put a link in a file's place.
   const modules = projects
     .map((project) => path.join(root, project, 'node_modules'))
@@ -101,24 +101,28 @@ export async function openToolchain(
     homes,
     rules: settings.rules,
     confine: readOnly,
-    reuse: new Reuse(memo, entries, installed),
+    lintCache: new LintCache(cache, entries, installed),
     generators,
   });
-  const grader = new Grader(sandbox.confine({}), memo);
-  const court = {
-    ...rulesOfCourt(settings),
+  const grader = new Grader(sandbox.confine({}), cache);
+  const judgeContext = {
+    ...judgeOptions(settings),
     linter,
     grader,
     budget: new LineBudget(settings.limits, draft.lines),
     typesAreChecked: commands.some(isTypeCheck),
     declined: draft.declined ?? new Set<string>(),
   };
-  const workspace = new Workspace(root, court, { suppressions: readSuppressions(root, tracked), attributes, memo });
+  const workspace = new Workspace(root, judgeContext, {
+    suppressions: readSuppressions(root, tracked),
+    attributes,
+    cache,
+  });
   const advice = settings.sandbox === 'off' ? '' : ` ${HOW_TO_GET_A_SANDBOX}`;
   if (sandbox.missing) notes.push(`The repo's code ran unconfined, because ${sandbox.missing}.${advice}`);
   const close = async (): Promise<void> => {
     await Promise.all([linter.close(), grader.close()]);
-    memo.save();
+    cache.save();
   };
   return { linter, workspace, checks, notes, close };
 }

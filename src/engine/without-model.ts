@@ -1,6 +1,6 @@
 import type { Edit } from '../syntax/edits.js';
 import { fenceOfFinding } from '../judge/fence.js';
-import { related, type FileState, type OpenFinding, type Proposal } from '../judge/proposal.js';
+import { pathsOverlap, type FileState, type OpenFinding, type Proposal } from '../judge/proposal.js';
 import { editOfFixer } from '../judge/format-and-relint.js';
 import type { PlainFinding } from '../workspace/tracked-file.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -12,7 +12,7 @@ import { namingFor, needsAName, obstacleTo } from '../recipes/naming/naming.js';
 import { recipeFor } from '../recipes/by-rule.js';
 
 /** ESLint's own fix comes first in a file. Then come recipes and, where none applies, ESLint's suggestions. */
-export type Stage = 'fixers' | 'recipes';
+export type FixStage = 'fixers' | 'recipes';
 
 export interface FixOptions {
   deadline: Deadline;
@@ -22,21 +22,21 @@ export interface FixOptions {
 }
 
 const OUT_OF_ROOM = refuse('over-limit', "Tonight's limit was reached first.", 'A later night will fix it.');
-const MOST_SUGGESTIONS = 3;
+const MAX_SUGGESTIONS = 3;
 
 /** The edits that need no model, best first. */
 export function candidatesFor(
-  { court }: Workspace,
+  { judgeContext }: Workspace,
   state: FileState,
   target: OpenFinding,
-  stage: Stage,
+  stage: FixStage,
 ): Proposal[] | Refusal {
   const { source } = state;
   const offer =
     (by: Proposal['by'], tool: string) =>
     (edits: Edit[]): Proposal => ({ edits, target, by, tool });
   if (stage === 'fixers') return target.fix ? [offer('eslint', 'autofix')([editOfFixer(source.text, target)!])] : [];
-  if (court.flagOnlyRules.includes(target.ruleId)) return [];
+  if (judgeContext.flagOnlyRules.includes(target.ruleId)) return [];
   const naming = namingFor(source, target);
   if (naming) return obstacleTo(source, naming) ?? [];
   const site = {
@@ -44,29 +44,29 @@ export function candidatesFor(
     finding: target,
     node: smallestNodeAround(source.program, target),
     fn: target.fn ?? source.topLevel,
-    threshold: court.threshold,
+    threshold: judgeContext.threshold,
   };
   const made = recipeFor(target.ruleId, !target.fn)?.(site) ?? [];
   if ('kind' in made) return made;
   if (made.length > 0 || !target.fn) return made.map(offer('recipe', 'recipe'));
   return target.suggestions
-    .slice(0, MOST_SUGGESTIONS)
+    .slice(0, MAX_SUGGESTIONS)
     .map((fix) => offer('eslint', 'suggestion')([editOfFixer(source.text, { ...target, fix })!]));
 }
 
 /** Whether a finding may be worked on at all: it is inside the fence, and nobody declined its fix. */
-export function isOpenToFix({ court }: Workspace, { source }: FileState, finding: OpenFinding): boolean {
-  return !court.declined.has(finding.key) && fenceOfFinding(source, finding, court).kind === 'open';
+export function isOpenToFix({ judgeContext }: Workspace, { source }: FileState, finding: OpenFinding): boolean {
+  return !judgeContext.declined.has(finding.key) && fenceOfFinding(source, finding, judgeContext).kind === 'open';
 }
 
 function belongsTo(
-  stage: Stage,
-  { court }: Workspace,
+  stage: FixStage,
+  { judgeContext }: Workspace,
   { ruleId, fix, suggestions }: PlainFinding | OpenFinding,
 ): boolean {
   if (stage === 'fixers') return fix !== undefined;
   return (
-    !court.flagOnlyRules.includes(ruleId) &&
+    !judgeContext.flagOnlyRules.includes(ruleId) &&
     (suggestions.length > 0 || needsAName(ruleId) || recipeFor(ruleId) !== undefined)
   );
 }
@@ -81,7 +81,7 @@ function nextUp(open: OpenFinding[]): OpenFinding[] {
   }
   const firsts = [...firstRules];
   const waits = (finding: OpenFinding): boolean =>
-    firsts.some(([path, ruleId]) => ruleId < finding.ruleId && related(path, pathOf(finding)));
+    firsts.some(([path, ruleId]) => ruleId < finding.ruleId && pathsOverlap(path, pathOf(finding)));
   // The last first: of findings that are alike, those that are left then keep their ids.
   return open.filter((finding) => !waits(finding)).reverse();
 }
@@ -90,7 +90,7 @@ function nextUp(open: OpenFinding[]): OpenFinding[] {
 export async function fixFile(
   workspace: Workspace,
   name: string,
-  stage: Stage,
+  stage: FixStage,
   { deadline, only, reused }: FixOptions,
 ): Promise<void> {
   const file = workspace.files.get(name);
@@ -104,7 +104,7 @@ export async function fixFile(
     const due = (finding: PlainFinding | OpenFinding): boolean =>
       belongsTo(stage, workspace, finding) && !spent.has(finding.key) && (!only || only.has(finding.key));
     // Said before the file is parsed, since most of a large repo's files come after the limit.
-    if (deadline.passed || (workspace.court.budget.exhausted && !reused))
+    if (deadline.passed || (workspace.judgeContext.budget.exhausted && !reused))
       return file.findings.filter(due).forEach(({ key }) => workspace.flag(key, OUT_OF_ROOM));
     const { state } = workspace.use(name);
     const open = state.findings.filter((finding) => due(finding) && isOpenToFix(workspace, state, finding));

@@ -2,17 +2,17 @@ import { describeDifference } from './counterexample.js';
 import type { Primitive } from './primitives.js';
 import type { Comparison, Grade } from './protocol.js';
 import { Random } from './random.js';
-import { MOST_STEPS, Runner, type Run } from './run.js';
+import { MAX_STEPS, Runner, type Run } from './run.js';
 import type { Input } from './generated-inputs.js';
 
 // Effort is counted in runs and steps, not in time, so that a verdict is the same on every machine.
 const FRESH_INPUTS = { brief: 24, full: 150 };
-const MOST_STEERED_INPUTS = 1200;
-const MOST_EXPLORING_INPUTS = 300;
-const MOST_VARIED_INPUTS = 700;
+const MAX_STEERED_INPUTS = 1200;
+const MAX_EXPLORING_INPUTS = 300;
+const MAX_VARIED_INPUTS = 700;
 const TOTAL_STEPS = 600_000;
 /** For a fixer's or a recipe's edit, the calls, writes and results after which the search for its branches ends, and each later one. */
-const MOST_EVENTS = { reaching: 50_000, further: 12_000 };
+const MAX_EVENTS = { reaching: 50_000, further: 12_000 };
 const WITNESSES_PER_BRANCH = 8;
 const COUNTEREXAMPLES_TO_CHOOSE_FROM = 8;
 
@@ -27,7 +27,7 @@ function agree(before: Run, after: Run): boolean {
   if (!before.endless && !after.endless)
     return before.events.length === after.events.length && sameSoFar(before.events.length);
   // One version may spend more steps on the same work, so a run that was stopped says little.
-  return Math.min(before.steps, after.steps) > MOST_STEPS / 10;
+  return Math.min(before.steps, after.steps) > MAX_STEPS / 10;
 }
 
 /** Looks for an input on which the two versions differ, and keeps track of the branches that were reached. */
@@ -53,8 +53,8 @@ class Search {
     );
   }
 
-  begin(search: keyof typeof MOST_EVENTS): void {
-    if (!this.comparison.thorough) this.eventsLeft = MOST_EVENTS[search];
+  begin(search: keyof typeof MAX_EVENTS): void {
+    if (!this.comparison.thorough) this.eventsLeft = MAX_EVENTS[search];
   }
 
   get reachedAll(): boolean {
@@ -106,7 +106,7 @@ class Search {
     // `['a'] == 'a'`, which nothing but a list of that very literal shows.
     const [had, has] = [before, after].map(({ code }) => code.match(/ [=!]= (?!null|void)/g)?.length);
     const lists = had === has ? [] : hints.literals.map((literal): [Primitive] => [literal]);
-    const all = [...lists, ...this.runner.stage.primitives.all];
+    const all = [...lists, ...this.runner.runContext.primitives.all];
     const bases = [
       ...new Set([...this.witnesses.values()].flatMap((found) => [found[0]!, found.at(-1)!, this.random.pick(found)])),
     ];
@@ -124,7 +124,7 @@ class Search {
           })),
         ),
     );
-    for (const { input, path, value } of plan.sort((a, b) => a.rank - b.rank).slice(0, MOST_VARIED_INPUTS)) {
+    for (const { input, path, value } of plan.sort((a, b) => a.rank - b.rank).slice(0, MAX_VARIED_INPUTS)) {
       if (!this.over)
         await this.attempt({ seed: input.seed, overrides: new Map(input.overrides).set(path, { value }) });
     }
@@ -137,13 +137,13 @@ export async function compare(comparison: Comparison): Promise<Grade> {
   for (let count = FRESH_INPUTS[comparison.brief ? 'brief' : 'full']; count > 0 && !search.over; count -= 1)
     await search.fresh();
   if (!comparison.brief) {
-    for (let count = 0; count < MOST_STEERED_INPUTS && !search.over && !search.reachedAll; count += 1)
+    for (let count = 0; count < MAX_STEERED_INPUTS && !search.over && !search.reachedAll; count += 1)
       await search.steer();
     search.begin('further');
     // A change can show in any branch after it, so the others are looked for too.
     for (
       let count = 0;
-      count < MOST_EXPLORING_INPUTS && !search.over && search.reachedAll && !search.passedAll;
+      count < MAX_EXPLORING_INPUTS && !search.over && search.reachedAll && !search.passedAll;
       count += 1
     )
       await search.steer();

@@ -1,7 +1,7 @@
 import type { Run } from './run.js';
 import { showPrimitive } from './trace.js';
 
-const MOST_CONDITIONS = 4;
+const MAX_CONDITIONS = 4;
 
 function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
@@ -34,7 +34,7 @@ export function describeDifference(name: string, before: Run, after: Run): strin
         !/^arguments\[\d+\](\.\w+|\[\d+\])*$/.test(path) &&
         !(path.endsWith(' throws') && !value),
     )
-    .slice(0, MOST_CONDITIONS)
+    .slice(0, MAX_CONDITIONS)
     .map(([path, value]) =>
       path.endsWith(' throws') ? path : `${path.replace(/^outer /, '')} = ${showPrimitive(value)}`,
     );

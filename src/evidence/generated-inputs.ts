@@ -1,8 +1,8 @@
 import { around, LOOSELY_EQUAL, type Primitive, type Primitives } from './primitives.js';
-import { NO_HINT, type Hint, type Hints, type Kind } from './protocol.js';
+import { NO_HINT, type Hint, type Hints, type ValueKind } from './protocol.js';
 import { hashText, Random } from './random.js';
 import type { Realm } from './realm.js';
-import { standIn } from './recording-proxy.js';
+import { recordingProxy } from './recording-proxy.js';
 import type { Trace } from './trace.js';
 
 /** Decides every value of one run. Both versions get the same input. */
@@ -12,13 +12,13 @@ export interface Input {
   overrides: Map<string, { roll: number } | { value: Primitive | [Primitive] }>;
 }
 
-export interface Stage {
+export interface RunContext {
   realm: Realm;
   hints: Map<string, Hint>;
   primitives: Primitives;
 }
 
-const ANY_KIND: Kind[] = [
+const ANY_KIND: ValueKind[] = [
   'string',
   'string',
   'number',
@@ -32,11 +32,11 @@ const ANY_KIND: Kind[] = [
   'array',
   'function',
 ];
-const STRAYING = [0, 0, 0.03, 0.1, 0.4];
+const OFF_HINT_RATES = [0, 0, 0.03, 0.1, 0.4];
 const DEEPEST = 4;
 const INDEXES = ['[0]', '[1]', '[2]'];
 
-export function stageFor(realm: Realm, hints: Hints, primitives: Primitives): Stage {
+export function runContextFor(realm: Realm, hints: Hints, primitives: Primitives): RunContext {
   return { realm, hints: new Map(Object.entries(hints.byName)), primitives };
 }
 
@@ -45,29 +45,29 @@ export function stageFor(realm: Realm, hints: Hints, primitives: Primitives): St
  * asked for, from the seed and its access path alone, so both versions meet the same values in any order.
  * Calls and writes go to the trace.
  */
-export class World {
+export class GeneratedInputs {
   /** Every value made so far, by access path. */
   readonly values = new Map<string, unknown>();
-  private readonly straying: number;
-  private readonly palette: Primitive[] | undefined;
+  private readonly offHintRate: number;
+  private readonly looseEqualValues: Primitive[] | undefined;
   /** Outside calls change outside data, which shows a read that moved across a call. */
-  private readonly restless: boolean;
+  private readonly mutatesOnCall: boolean;
   /** Outside functions call the callbacks that they are given at once, as `each` would. */
-  private readonly eager: boolean;
+  private readonly callsCallbacks: boolean;
   private readonly turns = new Map<string, number>();
   private calls = 0;
   private callingBack = false;
 
   constructor(
-    readonly stage: Stage,
+    readonly runContext: RunContext,
     private readonly input: Input,
     readonly trace: Trace,
   ) {
     const random = new Random(input.seed);
-    this.straying = random.pick(STRAYING);
-    this.palette = random.chance(0.2) ? random.pick(LOOSELY_EQUAL) : undefined;
-    this.restless = random.chance(0.2);
-    this.eager = random.chance(0.4);
+    this.offHintRate = random.pick(OFF_HINT_RATES);
+    this.looseEqualValues = random.chance(0.2) ? random.pick(LOOSELY_EQUAL) : undefined;
+    this.mutatesOnCall = random.chance(0.2);
+    this.callsCallbacks = random.chance(0.4);
   }
 
   randomAt(path: string, override = this.input.overrides.get(path)): Random {
@@ -90,12 +90,12 @@ export class World {
     if (known !== undefined || this.values.has(path)) return known;
     const override = this.input.overrides.get(path);
     const random = this.randomAt(path, override);
-    const { kinds } = this.stage.hints.get(name) ?? NO_HINT;
-    const strays = kinds.length === 0 || random.chance(override ? 0.3 : this.straying);
+    const { kinds } = this.runContext.hints.get(name) ?? NO_HINT;
+    const isOffHint = kinds.length === 0 || random.chance(override ? 0.3 : this.offHintRate);
     const value =
       override && 'value' in override
         ? this.given(path, override.value)
-        : this.make(random.pick(strays ? ANY_KIND : kinds), path, name, random, depth);
+        : this.make(random.pick(isOffHint ? ANY_KIND : kinds), path, name, random, depth);
     this.values.set(path, value);
     return value;
   }
@@ -106,17 +106,17 @@ export class World {
     return this.array(path, value);
   }
 
-  private make(kind: Kind, path: string, name: string, random: Random, depth: number): unknown {
+  private make(kind: ValueKind, path: string, name: string, random: Random, depth: number): unknown {
     const {
       primitives,
       realm: { global },
-    } = this.stage;
+    } = this.runContext;
     const elements = (): unknown[] =>
       INDEXES.slice(0, depth < DEEPEST ? random.below(4) : 0).map((index) =>
         this.value(path + index, `${name}[]`, depth + 1),
       );
-    if (this.palette && ['string', 'number', 'boolean', 'nullish'].includes(kind) && random.chance(0.8))
-      return random.pick(this.palette);
+    if (this.looseEqualValues && ['string', 'number', 'boolean', 'nullish'].includes(kind) && random.chance(0.8))
+      return random.pick(this.looseEqualValues);
     switch (kind) {
       case 'string':
         return random.pick(primitives.strings);
@@ -127,7 +127,7 @@ export class World {
       case 'nullish':
         return random.pick([null, undefined]);
       case 'literal': {
-        const { literals } = this.stage.hints.get(name) ?? NO_HINT;
+        const { literals } = this.runContext.hints.get(name) ?? NO_HINT;
         if (literals.length === 0) return random.pick(primitives.all);
         return random.chance(0.7) ? random.pick(literals) : random.pick(around(random.pick(literals)));
       }
@@ -138,9 +138,9 @@ export class World {
       case 'array':
         return this.array(path, elements());
       case 'object':
-        return standIn(this, path, name, random, false);
+        return recordingProxy(this, path, name, random, false);
       case 'function':
-        return standIn(this, path, name, random, true);
+        return recordingProxy(this, path, name, random, true);
       case 'promise':
         return this.trace.named(
           path,
@@ -165,7 +165,7 @@ export class World {
 
   private array(path: string, elements: unknown[]): unknown[] {
     const { trace } = this;
-    const watched = new Proxy(this.stage.realm.blank.array(...elements), {
+    const watched = new Proxy(this.runContext.realm.blank.array(...elements), {
       set: (target, key, value) => (trace.write(`${path}[${String(key)}]`, [value]), Reflect.set(target, key, value)),
       deleteProperty: (target, key) => (
         trace.write(`${path}[${String(key)}]`, []),
@@ -178,7 +178,7 @@ export class World {
   /** Reads outside data. What the function wrote stays; anything else may have changed with the last outside call. */
   read(path: string, name: string): unknown {
     const value = this.value(path, name);
-    return this.restless && this.calls > 0 && typeof value !== 'function'
+    return this.mutatesOnCall && this.calls > 0 && typeof value !== 'function'
       ? this.value(`${path} (after call ${this.calls})`, name)
       : value;
   }
@@ -199,20 +199,20 @@ export class World {
     this.trace.call(isNew ? `new ${path}` : path, receiver, args);
     this.calls += 1;
     const turn = this.turnOf(isNew ? `new ${path}` : path);
-    if (this.eager)
+    if (this.callsCallbacks)
       for (const arg of args)
         if (this.trace.escaped.includes(arg as never)) this.callBack(arg as (...args: unknown[]) => unknown, turn);
     const failure = `${turn} throws`;
     const random = this.randomAt(failure);
-    const throws = random.chance(this.input.overrides.has(failure) ? 0.5 : this.straying / 2);
+    const throws = random.chance(this.input.overrides.has(failure) ? 0.5 : this.offHintRate / 2);
     this.values.set(failure, throws);
-    if (throws) throw this.trace.named(`error from ${turn}`, new this.stage.realm.global.Error(turn));
+    if (throws) throw this.trace.named(`error from ${turn}`, new this.runContext.realm.global.Error(turn));
     const result = `${name}()`;
-    return isNew ? standIn(this, turn, result, random, false) : this.value(turn, result);
+    return isNew ? recordingProxy(this, turn, result, random, false) : this.value(turn, result);
   }
 
   objectAt(path: string): unknown {
-    if (!this.values.has(path)) this.values.set(path, standIn(this, path, path, this.randomAt(path), false));
+    if (!this.values.has(path)) this.values.set(path, recordingProxy(this, path, path, this.randomAt(path), false));
     return this.values.get(path);
   }
 

@@ -2,7 +2,7 @@ import { isFunction, nodesIn } from '../syntax/ast.js';
 import { measureFunctions } from '../syntax/functions.js';
 import { parseJavaScript } from '../syntax/source.js';
 import { messageOf } from '../system/errors.js';
-import { Memo } from '../system/memo.js';
+import { DiskCache } from '../system/disk-cache.js';
 import type { Confine } from '../system/sandbox.js';
 import { Worker } from '../system/worker.js';
 import type { Change } from '../syntax/function-change.js';
@@ -49,11 +49,11 @@ export class Grader {
   /** The second starts only when two comparisons are wanted at once. */
   private readonly workers: Worker<Comparison, Grade>[];
   /** How many grades are `unknown` because a tool failed. */
-  mishaps = 0;
+  toolFailures = 0;
 
   constructor(
     confine?: Confine,
-    private readonly memo = new Memo(),
+    private readonly cache = new DiskCache(),
   ) {
     const options = {
       script: 'dist/src/evidence/child.js',
@@ -74,10 +74,10 @@ export class Grader {
         const { source, fn } = version;
         return [source.language, fn.name, source.slice(fn.whole), isStrict(version), builtInsOf(version)];
       });
-      const { known, keep } = this.memo.at<Grade>('grade', thorough, sides);
+      const { known, keep } = this.cache.at<Grade>('grade', thorough, sides);
       return known ?? keep(await this.gradeAfresh(change, thorough));
     } catch (error) {
-      this.mishaps += 1;
+      this.toolFailures += 1;
       return { kind: 'unknown', why: messageOf(error).split('\n').at(-1)! };
     }
   }

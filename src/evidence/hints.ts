@@ -1,9 +1,9 @@
 import type { TSESTree } from '@typescript-eslint/types';
 import { isFunction, lastName, nodesIn, type FunctionNode, type Node } from '../syntax/ast.js';
 import { literalOf, literalsIn, namesOf } from './names-and-literals.js';
-import type { Hint, Hints, Kind } from './protocol.js';
+import type { Hint, Hints, ValueKind } from './protocol.js';
 
-const KIND_OF_NAME: Record<string, Kind> = {
+const KIND_OF_NAME: Record<string, ValueKind> = {
   Array: 'array',
   Date: 'date',
   Error: 'error',
@@ -23,7 +23,7 @@ const KIND_OF_NAME: Record<string, Kind> = {
   symbol: 'symbol',
   undefined: 'nullish',
 };
-const OWNERS: [object, Kind][] = [
+const OWNERS: [object, ValueKind][] = [
   [String.prototype, 'string'],
   [Array.prototype, 'array'],
   [Promise.prototype, 'promise'],
@@ -52,7 +52,7 @@ class Collector {
     return hint;
   }
 
-  note(node: Node | null | undefined, ...kinds: (Kind | undefined)[]): void {
+  note(node: Node | null | undefined, ...kinds: (ValueKind | undefined)[]): void {
     for (const name of namesOf(node)) this.hint(name).kinds.push(...kinds.filter((kind) => kind !== undefined));
   }
 
@@ -64,7 +64,7 @@ class Collector {
       return this.note(node, 'nullish', 'object');
     if (literal === undefined) return;
     for (const name of namesOf(node)) this.hint(name).literals.push(literal);
-    this.note(node, 'literal', typeof literal as Kind);
+    this.note(node, 'literal', typeof literal as ValueKind);
   }
 
   /** The value that goes by `from` is bound to a name or taken apart by a pattern. */

@@ -1,6 +1,6 @@
 /** terser turns no sum into a template and no `==` into `===`, so it need not be asked about those. */
 const KEPT_APART = /\$\{|[=!]==/g;
-const MOST_REMEMBERED = 200;
+const MAX_REMEMBERED = 200;
 /** One fix's "after" is often the next one's "before". */
 const recent = new Map<string, string | undefined>();
 
@@ -22,7 +22,7 @@ async function compressed(code: string): Promise<string | undefined> {
       passes: 2,
     },
   });
-  if (recent.size >= MOST_REMEMBERED) recent.clear();
+  if (recent.size >= MAX_REMEMBERED) recent.clear();
   recent.set(code, result.code);
   return result.code;
 }

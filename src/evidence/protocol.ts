@@ -1,6 +1,6 @@
 import type { Instrumented } from './probes.js';
 
-export type Kind =
+export type ValueKind =
   | 'string'
   | 'number'
   | 'boolean'
@@ -24,7 +24,7 @@ export type Literal = string | number | boolean | null;
 /** What the code does with the values that go by one name. It steers the inputs, and vouches for nothing. */
 export interface Hint {
   /** One entry per use, so the commoner use is the likelier. */
-  kinds: Kind[];
+  kinds: ValueKind[];
   literals: Literal[];
   properties: string[];
 }

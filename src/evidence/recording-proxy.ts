@@ -1,6 +1,6 @@
 import { NO_HINT } from './protocol.js';
 import type { Random } from './random.js';
-import type { World } from './generated-inputs.js';
+import type { GeneratedInputs } from './generated-inputs.js';
 
 type Key = string | symbol;
 
@@ -14,7 +14,7 @@ class StandIn implements ProxyHandler<object> {
   private removed: Set<Key> | undefined;
 
   constructor(
-    private readonly world: World,
+    private readonly inputs: GeneratedInputs,
     private readonly path: string,
     private readonly name: string,
     private readonly random: Random,
@@ -25,9 +25,9 @@ class StandIn implements ProxyHandler<object> {
 
   /** The keys that it owns up to. */
   private get listed(): Set<string> {
-    const { world, name, random } = this;
+    const { inputs, name, random } = this;
     return (this.chosen ??= new Set([
-      ...(world.stage.hints.get(name) ?? NO_HINT).properties.filter(() => random.chance(0.8)),
+      ...(inputs.runContext.hints.get(name) ?? NO_HINT).properties.filter(() => random.chance(0.8)),
       ...['a', 'b'].filter(() => random.chance(0.6)),
     ]));
   }
@@ -38,7 +38,7 @@ class StandIn implements ProxyHandler<object> {
 
   private derived(key: string): unknown {
     const name = `.${key}`;
-    return this.world.read(this.path + name, this.world.stage.hints.has(name) ? name : `${this.name}[]`);
+    return this.inputs.read(this.path + name, this.inputs.runContext.hints.has(name) ? name : `${this.name}[]`);
   }
 
   private isListed(target: object, key: Key): key is string {
@@ -46,20 +46,20 @@ class StandIn implements ProxyHandler<object> {
   }
 
   private write(key: Key, ...value: unknown[]): true {
-    this.world.trace.write(this.pathOf(key), value);
+    this.inputs.trace.write(this.pathOf(key), value);
     return true;
   }
 
   get(target: object, key: Key): unknown {
-    const { world, path } = this;
+    const { inputs, path } = this;
     if (key === Symbol.toPrimitive) return () => `[${path}]`;
     if (key === Symbol.hasInstance)
       return (value: unknown) =>
-        Object(value) === value && world.randomAt(`${world.trace.nameOf(value)} instanceof ${path}`).chance(0.5);
+        Object(value) === value && inputs.randomAt(`${inputs.trace.nameOf(value)} instanceof ${path}`).chance(0.5);
     if (key === 'toString' && !Object.hasOwn(target, key))
-      return world.trace.named(
+      return inputs.trace.named(
         this.pathOf(key),
-        (...args: unknown[]) => `[${path}${args.map((arg) => ` ${world.trace.describe(arg)}`).join('')}]`,
+        (...args: unknown[]) => `[${path}${args.map((arg) => ` ${inputs.trace.describe(arg)}`).join('')}]`,
       );
     const isBuiltIn = key === 'constructor' ? Object.hasOwn(target, key) : key in target;
     if (
@@ -69,7 +69,7 @@ class StandIn implements ProxyHandler<object> {
       (ONLY_IF_LISTED.has(key) && !this.listed.has(key))
     )
       return Reflect.get(target, key, this.proxy);
-    return key === 'prototype' ? world.objectAt(this.pathOf(key)) : this.derived(key);
+    return key === 'prototype' ? inputs.objectAt(this.pathOf(key)) : this.derived(key);
   }
 
   set(target: object, key: Key, value: unknown, receiver: object): boolean {
@@ -95,7 +95,7 @@ class StandIn implements ProxyHandler<object> {
 
   has(target: object, key: Key): boolean {
     if (key in target || this.isListed(target, key)) return true;
-    return !this.removed?.has(key) && this.world.randomAt(`${this.pathOf(key)} exists`).chance(0.5);
+    return !this.removed?.has(key) && this.inputs.randomAt(`${this.pathOf(key)} exists`).chance(0.5);
   }
 
   ownKeys(target: object): Key[] {
@@ -118,18 +118,24 @@ class StandIn implements ProxyHandler<object> {
   }
 
   apply(_: object, receiver: unknown, args: unknown[]): unknown {
-    return this.world.call(this.path, this.name, receiver, args, false);
+    return this.inputs.call(this.path, this.name, receiver, args, false);
   }
 
   construct(_: object, args: unknown[], newTarget: { prototype: object }): object {
-    const made = this.world.call(this.path, this.name, undefined, args, true) as object;
+    const made = this.inputs.call(this.path, this.name, undefined, args, true) as object;
     return newTarget === this.proxy ? made : Object.create(newTarget.prototype);
   }
 }
 
 /** An object or function that has whatever property the code asks it for. It keeps `random` for itself. */
-export function standIn(world: World, path: string, name: string, random: Random, callable: boolean): object {
-  const { blank } = world.stage.realm;
+export function recordingProxy(
+  inputs: GeneratedInputs,
+  path: string,
+  name: string,
+  random: Random,
+  callable: boolean,
+): object {
+  const { blank } = inputs.runContext.realm;
   const target = callable ? blank.function() : blank.object();
-  return world.trace.named(path, new StandIn(world, path, name, random, target).proxy);
+  return inputs.trace.named(path, new StandIn(inputs, path, name, random, target).proxy);
 }

@@ -5,8 +5,8 @@ import type { Realm } from './realm.js';
 type Callable = (...args: unknown[]) => unknown;
 
 const DEEPEST = 8;
-const MOST_ENTRIES = 300;
-const MOST_ELEMENTS = 32;
+const MAX_ENTRIES = 300;
+const MAX_ELEMENTS = 32;
 
 /** Stands for the rest of a large value, which a loop would otherwise write out in each of its turns. */
 function restOf(bytes: NodeJS.ArrayBufferView): string {
@@ -15,14 +15,14 @@ function restOf(bytes: NodeJS.ArrayBufferView): string {
 
 export function showPrimitive(value: unknown): string {
   if (typeof value === 'string')
-    return value.length > MOST_ENTRIES
-      ? JSON.stringify(value.slice(0, MOST_ENTRIES)) + restOf(Buffer.from(value, 'utf16le'))
+    return value.length > MAX_ENTRIES
+      ? JSON.stringify(value.slice(0, MAX_ENTRIES)) + restOf(Buffer.from(value, 'utf16le'))
       : JSON.stringify(value);
   return Object.is(value, -0) ? '-0' : typeof value === 'bigint' ? `${value}n` : String(value);
 }
 
 function showElements(array: NodeJS.TypedArray): string {
-  return `${array.length}: ${array.slice(0, MOST_ELEMENTS).join()}${array.length > MOST_ELEMENTS ? restOf(array) : ''}`;
+  return `${array.length}: ${array.slice(0, MAX_ELEMENTS).join()}${array.length > MAX_ELEMENTS ? restOf(array) : ''}`;
 }
 
 /** All that one run did which the outside could see, in order and as text. */
@@ -104,7 +104,7 @@ export class Trace {
 
   private list(values: unknown[], inside: object[]): string {
     return values
-      .slice(0, MOST_ENTRIES)
+      .slice(0, MAX_ENTRIES)
       .map((value) => this.describe(value, inside))
       .join(', ');
   }
@@ -138,7 +138,7 @@ export class Trace {
           ? ['length']
           : ['stack', 'callee'];
     const entries = Reflect.ownKeys(object)
-      .slice(0, MOST_ENTRIES)
+      .slice(0, MAX_ENTRIES)
       .filter((key) => !hidden.includes(key as string))
       .map((key, index) => {
         const { value, get, set } = Reflect.getOwnPropertyDescriptor(object, key)!;

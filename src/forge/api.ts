@@ -8,7 +8,7 @@ import type { ForgeAddress } from './locate.js';
 
 const REQUEST_TIMEOUT_MS = 60_000;
 const RETRY_PAUSES_MS = [300, 1000, 3000];
-const LONGEST_WAIT_MS = 5 * 60_000;
+const MAX_WAIT_MS = 5 * 60_000;
 const PERMISSIONS = 'It needs write access to Contents and Pull requests (on Gitea: write:repository and write:issue).';
 
 /** The forge said no, or gave no usable answer (status 0). */
@@ -82,7 +82,7 @@ export class Api {
         const limited = waitAskedFor(failure, messageOf(error));
         const mayRepeat = limited !== undefined || ((status === 0 || status >= 500) && !route.startsWith('POST '));
         const pause = RETRY_PAUSES_MS[attempt];
-        const longestWait = this.token.value ? LONGEST_WAIT_MS : 0;
+        const longestWait = this.token.value ? MAX_WAIT_MS : 0;
         if (!mayRepeat || pause === undefined || (limited ?? 0) > longestWait)
           throw this.explain(route, status, messageOf(error), limited);
         await sleep(limited ?? pause);

@@ -46,7 +46,7 @@ export interface Commit {
   diff: string;
 }
 
-export interface Entry {
+export interface TreeEntry {
   mode: string;
   sha: string;
 }
@@ -57,7 +57,7 @@ export const SUBMODULE_MODE = '160000';
 export class Clone {
   private lineEnds: Promise<Map<string, string>> | undefined;
   private identity: Promise<string> | undefined;
-  private readonly listings = new Map<string, Map<string, Entry>>();
+  private readonly listings = new Map<string, Map<string, TreeEntry>>();
 
   private constructor(
     readonly git: Git,
@@ -125,7 +125,7 @@ export class Clone {
   }
 
   /** Every file and submodule of a commit, given by its hash. */
-  async entries(commit: string): Promise<Map<string, Entry>> {
+  async entries(commit: string): Promise<Map<string, TreeEntry>> {
     if (!this.listings.has(commit)) {
       const rows = (await this.git.list(['ls-tree', '-r', '-z', commit])).map((row) =>
         /^(\d+) \w+ (\w+)\t([^]*)/.exec(row)!,

@@ -5,8 +5,8 @@ import type { Checkout } from './checkout.js';
 import type { Clone } from './clone.js';
 
 /** They are copied before each run of the checks. */
-const MOST_BYTES = 500_000_000;
-const LONGEST_POINTER = 1024;
+const MAX_BYTES = 500_000_000;
+const MAX_POINTER_LENGTH = 1024;
 
 interface Pointer {
   file: string;
@@ -16,7 +16,7 @@ interface Pointer {
 
 function readPointer(file: string): Pointer[] {
   const stats = lstatSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > LONGEST_POINTER) return [];
+  if (!stats?.isFile() || stats.size > MAX_POINTER_LENGTH) return [];
   const [, oid, size] = /^oid sha256:([0-9a-f]{64})\nsize (\d+)$/m.exec(readFileSync(file, 'utf8')) ?? [];
   return oid ? [{ file, oid, size: Number(size) }] : [];
 }
@@ -32,7 +32,7 @@ export async function fillLfsFiles(clone: Clone, checkout: Checkout): Promise<nu
   const pointers = names.flatMap((name) => readPointer(path.join(clone.root, name)));
   if (pointers.length === 0) return 0;
   const gitDir = await checkout.git.line(['rev-parse', '--path-format=absolute', '--git-common-dir']);
-  let room = MOST_BYTES;
+  let room = MAX_BYTES;
   let unfilled = 0;
   for (const { file, oid, size } of pointers.sort((a, b) => a.size - b.size)) {
     const object = path.join(gitDir, 'lfs/objects', oid.slice(0, 2), oid.slice(2, 4), oid);

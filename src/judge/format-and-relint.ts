@@ -10,7 +10,7 @@ import type { FileState, Proposal } from './proposal.js';
 import { tidy } from '../syntax/tidy.js';
 
 /** A proposal on its way through the judge. The trials of one batch lie in different functions. */
-export interface Trial {
+export interface Candidate {
   proposal: Proposal;
   fn: MeasuredFunction;
   /** The function's new text. */
@@ -21,22 +21,23 @@ export interface Trial {
   fixers: Finding[];
 }
 
-export interface Settled extends Matched {
+export interface Relinted extends Matched {
   kind: 'settled';
   source: Source;
   /** Where each trial's text stands in `source`. */
-  spans: Map<Trial, Span>;
+  spans: Map<Candidate, Span>;
 }
 
-const MOST_PASSES = 8;
+const MAX_PASSES = 8;
 
 /** Applies edits, given in offsets of the file in which the trial's text starts at `at`. */
-export function amend(trial: Trial, at: number, edits: Edit[], fixer?: Finding): void {
+export function applyToCandidate(candidate: Candidate, at: number, edits: Edit[], fixer?: Finding): void {
   const local = edits.map((edit) => shift(edit, -at));
-  trial.text = applyEdits(trial.text, local);
+  candidate.text = applyEdits(candidate.text, local);
   const [edit] = local;
-  trial.untidy = edit && fixer && !fixer.layout ? { start: edit.start, end: edit.start + edit.text.length } : undefined;
-  if (fixer) trial.fixers.push(fixer);
+  candidate.untidy =
+    edit && fixer && !fixer.layout ? { start: edit.start, end: edit.start + edit.text.length } : undefined;
+  if (fixer) candidate.fixers.push(fixer);
 }
 
 export function editOfFixer(text: string, { fix }: Finding): Edit | undefined {
@@ -45,18 +46,21 @@ export function editOfFixer(text: string, { fix }: Finding): Edit | undefined {
 
 function compose(
   { source }: FileState,
-  trials: Trial[],
+  candidates: Candidate[],
   known?: Source,
-): { source: Source; spans: Map<Trial, Span> } | Refusal {
-  const spans = new Map<Trial, Span>();
+): { source: Source; spans: Map<Candidate, Span> } | Refusal {
+  const spans = new Map<Candidate, Span>();
   let distance = 0;
-  for (const trial of trials.toSorted((a, b) => byPosition(a.fn, b.fn))) {
-    spans.set(trial, { start: trial.fn.start + distance, end: trial.fn.start + distance + trial.text.length });
-    distance += trial.text.length - (trial.fn.end - trial.fn.start);
+  for (const candidate of candidates.toSorted((a, b) => byPosition(a.fn, b.fn))) {
+    spans.set(candidate, {
+      start: candidate.fn.start + distance,
+      end: candidate.fn.start + distance + candidate.text.length,
+    });
+    distance += candidate.text.length - (candidate.fn.end - candidate.fn.start);
   }
   const text = applyEdits(
     source.text,
-    trials.map(({ fn, text }) => ({ start: fn.start, end: fn.end, text })),
+    candidates.map(({ fn, text }) => ({ start: fn.start, end: fn.end, text })),
   );
   const parsed = known?.text === text ? known : tryParse(source.file, text);
   return parsed instanceof Source ? { source: parsed, spans } : doesNotParse(parsed.message);
@@ -70,15 +74,16 @@ function doesNotParse(why: string): Refusal {
   );
 }
 
-async function polish(
+async function format(
   file: FileState,
   source: Source,
-  spans: Map<Trial, Span>,
+  spans: Map<Candidate, Span>,
   linter: Linter,
 ): Promise<Refusal | undefined> {
   if (!file.prettierClean) {
-    for (const [trial, span] of spans) {
-      if (trial.untidy) amend(trial, span.start, tidy(source, span, shift(trial.untidy, span.start), file.style));
+    for (const [candidate, span] of spans) {
+      if (candidate.untidy)
+        applyToCandidate(candidate, span.start, tidy(source, span, shift(candidate.untidy, span.start), file.style));
     }
     return undefined;
   }
@@ -91,9 +96,9 @@ async function polish(
       'Leave this finding to a person.',
     );
   }
-  for (const [trial, span] of spans)
-    amend(
-      trial,
+  for (const [candidate, span] of spans)
+    applyToCandidate(
+      candidate,
       span.start,
       edits.filter((edit) => contains(span, edit)),
     );
@@ -101,15 +106,16 @@ async function polish(
 }
 
 /** Applies one follow-on autofix per trial, such as `let` to `const` after `var` to `let`. Says whether there was any. */
-function followOn({ source, spans, added, kept }: Settled): boolean {
+function followOn({ source, spans, added, kept }: Relinted): boolean {
   let changed = false;
-  for (const [trial, span] of spans) {
+  for (const [candidate, span] of spans) {
     // Fixing one `else` of a chain brings up the next, which looks like the same finding.
-    const again = trial.proposal.tool === 'autofix' ? kept.filter(({ key }) => key === trial.proposal.target?.key) : [];
+    const again =
+      candidate.proposal.tool === 'autofix' ? kept.filter(({ key }) => key === candidate.proposal.target?.key) : [];
     for (const finding of [...added, ...again]) {
       const edit = editOfFixer(source.text, finding);
       if (!edit || !contains(span, edit)) continue;
-      amend(trial, span.start, [edit], finding);
+      applyToCandidate(candidate, span.start, [edit], finding);
       changed = true;
       break;
     }
@@ -118,7 +124,7 @@ function followOn({ source, spans, added, kept }: Settled): boolean {
 }
 
 /** Each trial's edits to the file, word by word. */
-export function editsOf({ source }: FileState, { fn, text }: Trial): Edit[] {
+export function editsOf({ source }: FileState, { fn, text }: Candidate): Edit[] {
   return editsBetween(source.slice(fn), text).map((edit) => shift(edit, fn.start));
 }
 
@@ -126,26 +132,30 @@ export function editsOf({ source }: FileState, { fn, text }: Trial): Edit[] {
  * Puts a batch of trials into the file together, and lets them settle: formatting and follow-on autofixes,
  * each within its own function. One lint serves them all. A refusal is of the batch as a whole.
  */
-export async function settle(file: FileState, trials: Trial[], linter: Linter): Promise<Settled | Refusal> {
-  const targets = new Set(trials.map(({ proposal }) => proposal.target));
+export async function formatAndRelint(
+  file: FileState,
+  candidates: Candidate[],
+  linter: Linter,
+): Promise<Relinted | Refusal> {
+  const targets = new Set(candidates.map(({ proposal }) => proposal.target));
   for (let pass = 1; ; pass += 1) {
-    const raw = compose(file, trials);
+    const raw = compose(file, candidates);
     if ('kind' in raw) return raw;
-    const composed = (await polish(file, raw.source, raw.spans, linter)) ?? compose(file, trials, raw.source);
+    const composed = (await format(file, raw.source, raw.spans, linter)) ?? compose(file, candidates, raw.source);
     if ('kind' in composed) return composed;
 
     const { source } = composed;
     const outcome = await linter.lint(source.file, file.bom + source.text);
     if (outcome.kind !== 'linted') return doesNotParse(outcome.kind === 'failed' ? outcome.why : 'ESLint ignores it');
     const findings = identifyFindings(source.file, source.text, source, outcome.messages);
-    const edits = trials.flatMap((trial) => editsOf(file, trial)).sort(byPosition);
-    const settled: Settled = {
+    const edits = candidates.flatMap((candidate) => editsOf(file, candidate)).sort(byPosition);
+    const relinted: Relinted = {
       kind: 'settled',
       ...composed,
       ...matchFindings(file.findings, findings, edits, targets),
     };
-    if (pass < MOST_PASSES && followOn(settled)) continue;
-    if (outcome.silenced === file.silenced) return settled;
+    if (pass < MAX_PASSES && followOn(relinted)) continue;
+    if (outcome.silenced === file.silenced) return relinted;
     return refuse(
       'unsafe-edit',
       'The edit changes what disable comments silence.',

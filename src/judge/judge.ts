@@ -12,12 +12,12 @@ import { countChangedLines, narrow, type Edit } from '../syntax/edits.js';
 import type { Grader } from '../evidence/grader.js';
 import { checkComplexity, closedFence, fenceAround, fenceOfFinding, type Bounds } from './fence.js';
 import { checkPolicy } from './policy.js';
-import { related, type FileState, type OpenFinding, type Proposal } from './proposal.js';
-import { amend, editsOf, settle, type Settled, type Trial } from './format-and-relint.js';
+import { pathsOverlap, type FileState, type OpenFinding, type Proposal } from './proposal.js';
+import { applyToCandidate, editsOf, formatAndRelint, type Relinted, type Candidate } from './format-and-relint.js';
 import { checkStatically } from './static-checks.js';
 import { isTrusted } from './trusted-rules.js';
 
-export interface Court extends Bounds {
+export interface JudgeContext extends Bounds {
   linter: Linter;
   grader: Grader;
   budget: LineBudget;
@@ -28,16 +28,16 @@ export interface Court extends Bounds {
   declined: ReadonlySet<string>;
 }
 
-export function rulesOfCourt(
+export function judgeOptions(
   settings: Settings,
-): Omit<Court, 'linter' | 'grader' | 'budget' | 'typesAreChecked' | 'declined'> {
+): Omit<JudgeContext, 'linter' | 'grader' | 'budget' | 'typesAreChecked' | 'declined'> {
   const { complexityThreshold: threshold, moduleLevel, trustedRules, flagOnlyRules, policy } = settings;
   return { threshold, moduleLevel, trustedRules, flagOnlyRules, policy };
 }
 
 export interface Acceptance {
   kind: 'accepted';
-  trial: Trial;
+  candidate: Candidate;
   /** To the text as it was before the batch. */
   edits: Edit[];
   resolved: OpenFinding[];
@@ -61,7 +61,11 @@ const CHANGES_NOTHING = refuse(
 
 const at = ({ start }: Span): Span => ({ start, end: start });
 
-function admit({ source }: FileState, proposal: Proposal, { threshold, moduleLevel }: Bounds): Trial | Refusal {
+function checkScope(
+  { source }: FileState,
+  proposal: Proposal,
+  { threshold, moduleLevel }: Bounds,
+): Candidate | Refusal {
   const bounds = { threshold, moduleLevel: moduleLevel && proposal.by !== 'model' };
   const edits = proposal.edits
     .map((edit) => narrow(source.text, edit))
@@ -75,9 +79,9 @@ function admit({ source }: FileState, proposal: Proposal, { threshold, moduleLev
   const reach = { start: Math.min(...spans.map(({ start }) => start)), end: Math.max(...spans.map(({ end }) => end)) };
   const fence = fenceAround(source, reach, bounds);
   if (fence.kind !== 'open') return closedFence(fence, threshold);
-  const trial: Trial = { proposal, fn: fence.fn, text: source.slice(fence.fn), fixers: [] };
-  amend(trial, fence.fn.start, edits, proposal.by === 'eslint' ? target : undefined);
-  return trial;
+  const candidate: Candidate = { proposal, fn: fence.fn, text: source.slice(fence.fn), fixers: [] };
+  applyToCandidate(candidate, fence.fn.start, edits, proposal.by === 'eslint' ? target : undefined);
+  return candidate;
 }
 
 function addsFinding({ ruleId, message }: Finding): Refusal {
@@ -91,14 +95,14 @@ function addsFinding({ ruleId, message }: Finding): Refusal {
 /** What the edit did to the findings. In a batch of one, findings outside the function are its doing too. */
 function checkFindings(
   file: FileState,
-  trial: Trial,
-  settled: Settled,
-  court: Court,
+  candidate: Candidate,
+  relinted: Relinted,
+  judgeContext: JudgeContext,
 ): Pick<Acceptance, 'resolved' | 'ids'> | Refusal {
-  const alone = settled.spans.size === 1;
-  const added = settled.added.find((finding) => alone || contains(settled.spans.get(trial)!, at(finding)));
-  const resolved = settled.resolved.filter((finding) => alone || contains(trial.fn, at(finding)));
-  const { target } = trial.proposal;
+  const alone = relinted.spans.size === 1;
+  const added = relinted.added.find((finding) => alone || contains(relinted.spans.get(candidate)!, at(finding)));
+  const resolved = relinted.resolved.filter((finding) => alone || contains(candidate.fn, at(finding)));
+  const { target } = candidate.proposal;
   if (target ? !resolved.includes(target) : resolved.length === 0) {
     const detail = target
       ? `The finding is still there. ${target.ruleId}: ${target.message}`
@@ -108,11 +112,13 @@ function checkFindings(
   if (added) return addsFinding(added);
 
   // Of two findings that are alike, the one that stays takes the first id, whichever was fixed. So go by the ids that vanish.
-  const remaining = new Set(settled.kept.map(({ id }) => id));
+  const remaining = new Set(relinted.kept.map(({ id }) => id));
   const vanished = file.findings.filter(
-    ({ id, fn }) => !remaining.has(id) && (alone || related(fn?.path ?? '', trial.fn.path)),
+    ({ id, fn }) => !remaining.has(id) && (alone || pathsOverlap(fn?.path ?? '', candidate.fn.path)),
   );
-  if ([...vanished, ...resolved].some(({ id, key }) => court.declined.has(id) || court.declined.has(key))) {
+  if (
+    [...vanished, ...resolved].some(({ id, key }) => judgeContext.declined.has(id) || judgeContext.declined.has(key))
+  ) {
     return refuse(
       'declined',
       'The edit touches a finding whose fix a person declined.',
@@ -126,13 +132,21 @@ function checkFindings(
   return { resolved, ids: [...new Set(ids)].filter((id) => !remaining.has(id)) };
 }
 
-async function weigh(trial: Trial, change: Change, court: Court): Promise<Evidence | Refusal> {
-  const grade = await court.grader.grade(change, ['replace_function', 'suggestion'].includes(trial.proposal.tool));
+async function gatherEvidence(
+  candidate: Candidate,
+  change: Change,
+  judgeContext: JudgeContext,
+): Promise<Evidence | Refusal> {
+  const grade = await judgeContext.grader.grade(
+    change,
+    ['replace_function', 'suggestion'].includes(candidate.proposal.tool),
+  );
   if (grade.kind === 'identical' || grade.kind === 'compared') return grade.kind;
   if (grade.kind === 'differs')
     return refuse('changes-behaviour', grade.counterexample, 'Keep the same result for that input too.');
   const vouchedFor =
-    trial.proposal.tool === 'autofix' && trial.fixers.every((fixer) => isTrusted(fixer, court.trustedRules));
+    candidate.proposal.tool === 'autofix' &&
+    candidate.fixers.every((fixer) => isTrusted(fixer, judgeContext.trustedRules));
   return vouchedFor
     ? 'checked'
     : refuse(
@@ -142,33 +156,34 @@ async function weigh(trial: Trial, change: Change, court: Court): Promise<Eviden
       );
 }
 
-async function examine(
+async function checkEdit(
   file: FileState,
-  trial: Trial,
-  settled: Settled,
-  court: Court,
+  candidate: Candidate,
+  relinted: Relinted,
+  judgeContext: JudgeContext,
   pendingLines: number,
 ): Promise<Verdict> {
-  const span = settled.spans.get(trial)!;
-  const { functions, topLevel } = settled.source;
+  const span = relinted.spans.get(candidate)!;
+  const { functions, topLevel } = relinted.source;
   const fn =
-    trial.fn.id === topLevel.id
+    candidate.fn.id === topLevel.id
       ? topLevel
       : functions.find(({ start, end }) => start === span.start && end === span.end);
   if (!fn) return LEAVES_FUNCTION;
-  const change = { before: { source: file.source, fn: trial.fn }, after: { source: settled.source, fn } };
-  const lines = countChangedLines(file.source.slice(trial.fn), trial.text);
+  const change = { before: { source: file.source, fn: candidate.fn }, after: { source: relinted.source, fn } };
+  const lines = countChangedLines(file.source.slice(candidate.fn), candidate.text);
 
   const findings =
-    checkComplexity(file.source, trial.fn, settled.source, fn, court.threshold) ??
-    checkStatically(change, trial.proposal, court.typesAreChecked) ??
-    (await checkPolicy(change, court.policy)) ??
-    checkFindings(file, trial, settled, court);
+    checkComplexity(file.source, candidate.fn, relinted.source, fn, judgeContext.threshold) ??
+    checkStatically(change, candidate.proposal, judgeContext.typesAreChecked) ??
+    (await checkPolicy(change, judgeContext.policy)) ??
+    checkFindings(file, candidate, relinted, judgeContext);
   if ('kind' in findings) return findings;
   const evidence =
-    court.budget.check(pendingLines + lines, trial.proposal.reused) ?? (await weigh(trial, change, court));
+    judgeContext.budget.check(pendingLines + lines, candidate.proposal.reused) ??
+    (await gatherEvidence(candidate, change, judgeContext));
   if (typeof evidence !== 'string') return evidence;
-  return { kind: 'accepted', trial, edits: editsOf(file, trial), ...findings, evidence, lines };
+  return { kind: 'accepted', candidate, edits: editsOf(file, candidate), ...findings, evidence, lines };
 }
 
 /** A guard that cannot get its answer refuses. */
@@ -181,11 +196,11 @@ function unanswered(error: unknown): Refusal {
 }
 
 /** Whether every finding that came or went lies in one of the batch's functions. */
-function attributable(settled: Settled): boolean {
-  const batch = [...settled.spans];
+function attributable(relinted: Relinted): boolean {
+  const batch = [...relinted.spans];
   return (
-    settled.added.every((finding) => batch.some(([, span]) => contains(span, at(finding)))) &&
-    settled.resolved.every((finding) => batch.some(([trial]) => contains(trial.fn, at(finding))))
+    relinted.added.every((finding) => batch.some(([, span]) => contains(span, at(finding)))) &&
+    relinted.resolved.every((finding) => batch.some(([candidate]) => contains(candidate.fn, at(finding))))
   );
 }
 
@@ -197,38 +212,38 @@ function attributable(settled: Settled): boolean {
 export async function judge(
   file: FileState,
   proposals: Proposal[],
-  court: Court,
+  judgeContext: JudgeContext,
 ): Promise<{ verdicts: Map<Proposal, Verdict>; file: FileState }> {
   const verdicts = new Map<Proposal, Verdict>();
-  let trials: Trial[] = [];
+  let candidates: Candidate[] = [];
   for (const proposal of proposals) {
-    const admitted = admit(file, proposal, court);
-    if ('kind' in admitted) verdicts.set(proposal, admitted);
-    else if (!trials.some(({ fn }) => related(fn.path, admitted.fn.path))) trials.push(admitted);
+    const inScope = checkScope(file, proposal, judgeContext);
+    if ('kind' in inScope) verdicts.set(proposal, inScope);
+    else if (!candidates.some(({ fn }) => pathsOverlap(fn.path, inScope.fn.path))) candidates.push(inScope);
   }
 
-  while (trials.length > 0) {
-    const settled = await settle(file, trials, court.linter);
-    if (trials.length > 1 && (settled.kind === 'refused' || !attributable(settled))) {
-      trials = trials.slice(0, Math.ceil(trials.length / 2));
+  while (candidates.length > 0) {
+    const relinted = await formatAndRelint(file, candidates, judgeContext.linter);
+    if (candidates.length > 1 && (relinted.kind === 'refused' || !attributable(relinted))) {
+      candidates = candidates.slice(0, Math.ceil(candidates.length / 2));
       continue;
     }
     const accepted: Acceptance[] = [];
-    for (const trial of trials) {
+    for (const candidate of candidates) {
       const pendingLines = accepted.reduce((sum, { lines }) => sum + lines, 0);
       const verdict =
-        settled.kind === 'refused'
-          ? settled
-          : await examine(file, trial, settled, court, pendingLines).catch(unanswered);
+        relinted.kind === 'refused'
+          ? relinted
+          : await checkEdit(file, candidate, relinted, judgeContext, pendingLines).catch(unanswered);
       if (verdict.kind === 'accepted') accepted.push(verdict);
-      else verdicts.set(trial.proposal, verdict);
+      else verdicts.set(candidate.proposal, verdict);
     }
-    if (settled.kind === 'settled' && accepted.length === trials.length) {
-      for (const acceptance of accepted) verdicts.set(acceptance.trial.proposal, acceptance);
-      return { verdicts, file: { ...file, source: settled.source, findings: settled.kept } };
+    if (relinted.kind === 'settled' && accepted.length === candidates.length) {
+      for (const acceptance of accepted) verdicts.set(acceptance.candidate.proposal, acceptance);
+      return { verdicts, file: { ...file, source: relinted.source, findings: relinted.kept } };
     }
     // The text that is kept must be the very text that was linted, so the rest settle again without the refused.
-    trials = accepted.map(({ trial }) => trial);
+    candidates = accepted.map(({ candidate }) => candidate);
   }
   return { verdicts, file };
 }

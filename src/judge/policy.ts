@@ -6,7 +6,7 @@ import { surplus, type Change } from '../syntax/function-change.js';
 import { disallowedLicences } from '../project/licences.js';
 import { secretsIn } from '../syntax/secrets-in-text.js';
 
-const MOST_PER_PATTERN = 200;
+const MAX_PER_PATTERN = 200;
 
 export interface Violation {
   kind: 'secret' | 'banned pattern' | 'licence';
@@ -20,7 +20,7 @@ export interface Violation {
 
 function bannedIn(text: string, { bannedPatterns = [] }: Policy): { what: string; at: number }[] {
   return bannedPatterns.flatMap((what) =>
-    [...text.matchAll(new RegExp(what, 'gm'))].slice(0, MOST_PER_PATTERN).map(({ index }) => ({ what, at: index })),
+    [...text.matchAll(new RegExp(what, 'gm'))].slice(0, MAX_PER_PATTERN).map(({ index }) => ({ what, at: index })),
   );
 }
 

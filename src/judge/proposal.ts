@@ -34,6 +34,6 @@ export interface Proposal {
 }
 
 /** Whether two function paths may name the same text: one is the other, or lies inside it. */
-export function related(a: string, b: string): boolean {
+export function pathsOverlap(a: string, b: string): boolean {
   return a === b || a === TOP_LEVEL || b === TOP_LEVEL || a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
 }

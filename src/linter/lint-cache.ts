@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Rules } from '../config/schema.js';
 import { shortHash } from '../system/hash.js';
-import type { Memo } from '../system/memo.js';
+import type { DiskCache } from '../system/disk-cache.js';
 import type { LintReply, LintRequest } from './protocol.js';
 
 /** What ESLint, Prettier and their plugins read without loading it as code. */
@@ -12,23 +12,23 @@ export function isLintSetting(file: string): boolean {
   return SETTINGS.test(file) && !file.endsWith('suppressions.json');
 }
 
-type Sight = LintReply<unknown>['sees'];
+type LintDependencies = LintReply<unknown>['sees'];
 
-export interface Basis {
-  sights: Sight[];
+export interface CacheStamp {
+  dependencies: LintDependencies[];
   stamp: string;
 }
 
 /** Lint results from earlier nights, which hold while the file, the config, the tools and what the rules see are the same. */
-export class Reuse {
+export class LintCache {
   private readonly settings: string;
   private readonly stamps = new Map<string, string>();
   /** What the answers about each file saw. */
-  private readonly sights = new Map<string, Map<string, Sight>>();
+  private readonly dependencies = new Map<string, Map<string, LintDependencies>>();
 
   /** `blobs` has the content hash of every tracked file, and `dependencies` changes with the installed packages. */
   constructor(
-    private readonly memo: Memo,
+    private readonly cache: DiskCache,
     private readonly blobs: ReadonlyMap<string, { mode: string; sha: string }>,
     dependencies: string,
   ) {
@@ -36,7 +36,7 @@ export class Reuse {
     this.settings = shortHash([dependencies, settings, process.env.CI, process.env.NODE_ENV], 32);
   }
 
-  private stampOf(sees: Sight): string {
+  private stampOf(sees: LintDependencies): string {
     const key = String(sees);
     if (!this.stamps.has(key)) {
       // A file that git does not hold was generated, from any of those that it does.
@@ -49,25 +49,25 @@ export class Reuse {
   async answer<Result>(request: LintRequest, ask: () => Promise<LintReply<Result>>): Promise<Result> {
     // Hashing the text by itself spares writing all of a repo's source out as JSON.
     const key = { ...request, text: hash('sha256', request.text) };
-    const { known, keep } = this.memo.at<LintReply<Result> & { stamp: string }>(this.settings, key);
+    const { known, keep } = this.cache.at<LintReply<Result> & { stamp: string }>(this.settings, key);
     const isCurrent = known && known.stamp === this.stampOf(known.sees);
     const reply = isCurrent ? known : await ask();
     if (!isCurrent) keep({ ...reply, stamp: this.stampOf(reply.sees) });
-    const sights = this.sights.get(request.file) ?? new Map<string, Sight>();
-    this.sights.set(request.file, sights.set(String(reply.sees), reply.sees));
+    const dependencies = this.dependencies.get(request.file) ?? new Map<string, LintDependencies>();
+    this.dependencies.set(request.file, dependencies.set(String(reply.sees), reply.sees));
     return reply.result;
   }
 
-  private stampOfAll(sights: Sight[], rules: Rules): string {
-    return shortHash([this.settings, rules, sights.map((sees) => this.stampOf(sees))], 32);
+  private stampOfAll(dependencies: LintDependencies[], rules: Rules): string {
+    return shortHash([this.settings, rules, dependencies.map((sees) => this.stampOf(sees))], 32);
   }
 
-  basisOf(file: string, rules: Rules): Basis {
-    const sights = [...(this.sights.get(file)?.values() ?? [])];
-    return { sights, stamp: this.stampOfAll(sights, rules) };
+  cacheStampOf(file: string, rules: Rules): CacheStamp {
+    const dependencies = [...(this.dependencies.get(file)?.values() ?? [])];
+    return { dependencies, stamp: this.stampOfAll(dependencies, rules) };
   }
 
-  holds({ sights, stamp }: Basis, rules: Rules): boolean {
-    return stamp === this.stampOfAll(sights, rules);
+  isFresh({ dependencies, stamp }: CacheStamp, rules: Rules): boolean {
+    return stamp === this.stampOfAll(dependencies, rules);
   }
 }

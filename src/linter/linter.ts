@@ -5,7 +5,7 @@ import { environmentWithoutSecrets } from '../system/secrets.js';
 import { Worker } from '../system/worker.js';
 import type { ConfigHomes } from './config-homes.js';
 import type { LintOutcome, LintReply, LintRequest, Results } from './protocol.js';
-import { isLintSetting, type Basis, type Reuse } from './lint-cache.js';
+import { isLintSetting, type CacheStamp, type LintCache } from './lint-cache.js';
 
 // Typed rules build a whole TypeScript program before they answer for the first file.
 const LINT_TIMEOUT_MS = 10 * 60_000;
@@ -20,12 +20,12 @@ export interface Generators {
   attempt(folder: string, turn: number, afterwards: () => void): Promise<boolean>;
 }
 
-export interface LinterSite {
+export interface LinterOptions {
   root: string;
   homes: ConfigHomes;
   rules: Rules;
   confine?: Confine;
-  reuse?: Reuse;
+  lintCache?: LintCache;
   generators?: Generators;
 }
 
@@ -41,13 +41,13 @@ export class Linter {
   /** The first failure of a config below the root. It costs only the files under that config. */
   broken: RunError | undefined;
   /** How many questions the child failed to answer. */
-  mishaps = 0;
+  toolFailures = 0;
 
-  constructor(private readonly site: LinterSite) {
+  constructor(private readonly options: LinterOptions) {
     this.worker = new Worker({
       script: 'dist/src/linter/child.js',
-      cwd: site.root,
-      confine: site.confine,
+      cwd: options.root,
+      confine: options.confine,
       // Under CI=true, typescript-eslint would lint the file on disk instead of the text it is given.
       env: { ...environmentWithoutSecrets(), TSESTREE_SINGLE_RUN: 'false', DISABLE_V8_COMPILE_CACHE: '1' },
       timeoutMs: LINT_TIMEOUT_MS,
@@ -76,19 +76,19 @@ export class Linter {
   }
 
   /** What the answers about a file have rested on, besides its text. Nothing where no results are kept. */
-  basisOf(file: string): Basis | undefined {
-    return this.site.reuse?.basisOf(file, this.site.rules);
+  cacheStampOf(file: string): CacheStamp | undefined {
+    return this.options.lintCache?.cacheStampOf(file, this.options.rules);
   }
 
-  holds(basis: Basis): boolean {
-    return this.site.reuse?.holds(basis, this.site.rules) ?? false;
+  isFresh(basis: CacheStamp): boolean {
+    return this.options.lintCache?.isFresh(basis, this.options.rules) ?? false;
   }
 
   /** Runs `read` at a moment when the tracked files are as they were committed. */
   async whenIdle<Value>(read: () => Value): Promise<Value> {
-    const idle = this.site.generators?.idle;
+    const idle = this.options.generators?.idle;
     await idle;
-    return idle === this.site.generators?.idle ? read() : this.whenIdle(read);
+    return idle === this.options.generators?.idle ? read() : this.whenIdle(read);
   }
 
   private async askChild(request: LintRequest, turn = 0): Promise<unknown> {
@@ -98,16 +98,16 @@ export class Linter {
       // The child remembers an import that failed.
       const restart = (): void => this.worker.restart();
       const lacksAModule = request.op !== 'format' && LACKS_A_MODULE.test(messageOf(error));
-      if (lacksAModule && (await this.site.generators?.attempt(request.setup.folder, turn, restart)))
+      if (lacksAModule && (await this.options.generators?.attempt(request.setup.folder, turn, restart)))
         return this.askChild(request, turn + 1);
-      this.mishaps += 1;
+      this.toolFailures += 1;
       throw error;
     }
   }
 
   /** Nothing for a file that no config covers. */
   private async ask<Op extends keyof Results>(op: Op, file: string, text: string): Promise<Results[Op] | undefined> {
-    const { root, homes, rules, reuse } = this.site;
+    const { root, homes, rules, lintCache } = this.options;
     const home = homes.of(file);
     if (!home) return undefined;
     const request = { op, setup: { root, rules, ...home }, file, text };
@@ -116,18 +116,18 @@ export class Linter {
       for (const seen of [reply.sees].flat()) this.seen.add(seen);
       return reply;
     };
-    return reuse ? reuse.answer(request, afresh) : (await afresh()).result;
+    return lintCache ? lintCache.answer(request, afresh) : (await afresh()).result;
   }
 
   private explain(file: string, why: string): LintOutcome {
-    const adopted = Object.keys(this.site.rules).find((ruleId) => why.includes(`"${ruleId}"`));
+    const adopted = Object.keys(this.options.rules).find((ruleId) => why.includes(`"${ruleId}"`));
     if (adopted)
       throw new UsageError(
         'bad-rule',
         `ESLint refuses "${adopted}": ${why}`,
         'Correct or remove it under "rules" in the nightmend config.',
       );
-    const { folder } = this.site.homes.of(file)!;
+    const { folder } = this.options.homes.of(file)!;
     const where =
       folder === '.' ? 'a fresh clone of the repo' : `${folder}, with its dependencies installed in your checkout`;
     const error = new RunError(
@@ -144,7 +144,7 @@ export class Linter {
     const outcome = await this.ask('lint', file, text).catch((error) => this.explain(file, messageOf(error).trim()));
     if (outcome?.kind === 'linted') {
       this.engines.add(outcome.engine);
-      this.idle = (this.idle ?? Object.keys(this.site.rules)).filter((ruleId) => !outcome.adopted.includes(ruleId));
+      this.idle = (this.idle ?? Object.keys(this.options.rules)).filter((ruleId) => !outcome.adopted.includes(ruleId));
     }
     return outcome ?? { kind: 'ignored' };
   }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { nameIdeas } from '../recipes/naming/name-ideas.js';
 import { problemWithName } from '../recipes/naming/names.js';
 import type { Edit } from '../syntax/edits.js';
-import { related, type FileState, type OpenFinding, type Proposal } from '../judge/proposal.js';
+import { pathsOverlap, type FileState, type OpenFinding, type Proposal } from '../judge/proposal.js';
 import type { TrackedFile } from '../workspace/tracked-file.js';
 import { contains } from '../syntax/ast.js';
 import type { MeasuredFunction } from '../syntax/functions.js';
@@ -37,14 +37,17 @@ export function hashOf(source: Source, fn: MeasuredFunction): string {
 }
 
 /** A linted and measured file. */
-export async function findFile({ workspace, files, desk }: Toolbox, given: string): Promise<TrackedFile | Refusal> {
+export async function findFile(
+  { workspace, files, workingTree }: Toolbox,
+  given: string,
+): Promise<TrackedFile | Refusal> {
   const name = await files.resolve(given);
   if (isRefusal(name)) return name;
   const text = files.text(name);
   if (isRefusal(text)) return text;
-  const why = (await desk?.load(name)) ?? workspace.files.get(name)?.unmeasured;
+  const why = (await workingTree?.load(name)) ?? workspace.files.get(name)?.unmeasured;
   if (why === undefined && workspace.files.has(name)) return workspace.use(name);
-  return desk || why
+  return workingTree || why
     ? refuse('unmeasured', `${name} cannot be worked on: ${why}.`, 'Call read_file to see it, or name another file.')
     : refuse(
         'unsafe-edit',
@@ -87,7 +90,7 @@ export async function findForWriting(
       'Call read_function, and use the hash that it gives.',
     );
   const focused = state.findings.find(({ key }) => key === toolbox.focus?.key);
-  if (toolbox.focus && !(focused?.fn && related(focused.fn.id, fn.id))) {
+  if (toolbox.focus && !(focused?.fn && pathsOverlap(focused.fn.id, fn.id))) {
     return refuse(
       'unsafe-edit',
       `${id} is not the function of this task.`,
@@ -112,7 +115,7 @@ export async function submit(
       continue;
     }
     toolbox.signal.throwIfAborted();
-    const unsaved = toolbox.desk?.save();
+    const unsaved = toolbox.workingTree?.save();
     if (unsaved) return unsaved;
     const { resolved, evidence } = verdict!;
     const next = toolbox.focus ? 'The task is done; stop here.' : 'Call lint_file to see what is left, or run_tests.';

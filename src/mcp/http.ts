@@ -11,7 +11,7 @@ import { VERSION } from '../system/own-package.js';
 import { isSameSecret } from '../system/secrets.js';
 import type { Tool } from './tool.js';
 
-const MOST_SESSIONS = 100;
+const MAX_SESSIONS = 100;
 
 /** Clients that begin with `initialize` get a session. Without one, their cancellations would reach no call. */
 function sessionHandler(createServer: () => McpServer): (request: Request) => Promise<Response> {
@@ -24,7 +24,7 @@ function sessionHandler(createServer: () => McpServer): (request: Request) => Pr
       onsessionclosed: (ended) => void sessions.delete(ended),
       onsessioninitialized(begun) {
         const [oldest] = sessions.set(begun, transport);
-        if (sessions.size > MOST_SESSIONS && sessions.delete(oldest![0])) void oldest![1].close();
+        if (sessions.size > MAX_SESSIONS && sessions.delete(oldest![0])) void oldest![1].close();
       },
     });
     await createServer().connect(transport);

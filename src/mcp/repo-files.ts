@@ -15,7 +15,7 @@ export function isPrivate(file: string): boolean {
   return PRIVATE.test(file);
 }
 
-export interface FileSite {
+export interface RepoFilesOptions {
   /** A real path. */
   root: string;
   /** The files that git does not ignore, from the root. */
@@ -35,25 +35,27 @@ const real = (place: string): string => (existsSync(place) ? realpathSync(place)
 export class RepoFiles implements Shelf {
   private readonly roots: string[][];
 
-  constructor(private readonly site: FileSite) {
-    this.roots = (site.roots ?? []).map((folders) => folders.map((folder) => real(path.resolve(site.root, folder))));
+  constructor(private readonly options: RepoFilesOptions) {
+    this.roots = (options.roots ?? []).map((folders) =>
+      folders.map((folder) => real(path.resolve(options.root, folder))),
+    );
   }
 
   within(folders: string[]): RepoFiles {
-    return new RepoFiles({ ...this.site, roots: [...this.roots, folders] });
+    return new RepoFiles({ ...this.options, roots: [...this.roots, folders] });
   }
 
   private isInRoots(file: string): boolean {
-    return this.roots.every((folders) => folders.some((folder) => isInside(folder, `${this.site.root}/${file}`)));
+    return this.roots.every((folders) => folders.some((folder) => isInside(folder, `${this.options.root}/${file}`)));
   }
 
   async list(): Promise<string[]> {
-    return (await this.site.list()).filter((file) => !PRIVATE.test(file) && this.isInRoots(file));
+    return (await this.options.list()).filter((file) => !PRIVATE.test(file) && this.isInRoots(file));
   }
 
   /** From the root, with every link followed. */
   locate(given: string): string {
-    const { root, dir = root } = this.site;
+    const { root, dir = root } = this.options;
     const near = path.resolve(dir, given.replaceAll('\0', '?'));
     return path.relative(root, real(existsSync(near) ? near : path.resolve(root, given.replaceAll('\0', '?'))));
   }
@@ -70,8 +72,8 @@ export class RepoFiles implements Shelf {
     if (PRIVATE.test(file) || PRIVATE.test(given))
       return no(`${shown} may hold secrets.`, 'Read a source file instead.');
     if (
-      (await this.site.list()).includes(file) &&
-      (existsSync(path.join(this.site.root, file)) || this.site.textOf?.(file) !== undefined)
+      (await this.options.list()).includes(file) &&
+      (existsSync(path.join(this.options.root, file)) || this.options.textOf?.(file) !== undefined)
     )
       return file;
     return no(`${shown} is no file of the repo, or git ignores it.`, "Call search_codebase to find a file's path.");
@@ -79,8 +81,8 @@ export class RepoFiles implements Shelf {
 
   /** Takes a path that `resolve` or `list` gave. `guarded: false` is for a reader that shows none of the text. */
   text(file: string, guarded = true): string | Refusal {
-    const place = path.join(this.site.root, file);
-    let text = this.site.textOf?.(file);
+    const place = path.join(this.options.root, file);
+    let text = this.options.textOf?.(file);
     if (text === undefined) {
       const stats = lstatSync(place, { throwIfNoEntry: false });
       if (!stats?.isFile() || real(place) !== place)
@@ -99,7 +101,7 @@ export class RepoFiles implements Shelf {
   }
 
   async stamps(): Promise<Map<string, string>> {
-    return new Map((await this.list()).map((file) => [file, stampOf(`${this.site.root}/${file}`)]));
+    return new Map((await this.list()).map((file) => [file, stampOf(`${this.options.root}/${file}`)]));
   }
 
   searchableText(file: string): string | undefined {

@@ -8,18 +8,18 @@ export interface Resource {
 }
 
 const INSTRUCTION_FILES = ['AGENTS.md', '.github/copilot-instructions.md'];
-const MOST_CHARACTERS = 16_000;
+const MAX_CHARACTERS = 16_000;
 
-function rulesInForce({ workspace: { court }, rules = {} }: Toolbox): string {
-  const { bannedPatterns = [], disallowedLicenses = [] } = court.policy ?? {};
+function rulesInForce({ workspace: { judgeContext }, rules = {} }: Toolbox): string {
+  const { bannedPatterns = [], disallowedLicenses = [] } = judgeContext.policy ?? {};
   const lists = {
     "Rules adopted on top of the repo's ESLint config": Object.keys(rules),
-    'Rules left to a person': court.flagOnlyRules,
+    'Rules left to a person': judgeContext.flagOnlyRules,
     'Banned patterns': bannedPatterns,
     'Disallowed licences': disallowedLicenses,
   };
   return [
-    `Only functions with a complexity below ${court.threshold} are edited, one at a time.`,
+    `Only functions with a complexity below ${judgeContext.threshold} are edited, one at a time.`,
     "An edit must fix a finding, add none, silence nothing, and keep the function's signature, comments and behaviour.",
     ...Object.entries(lists).flatMap(([title, items]) => (items.length > 0 ? `${title}: ${items.join(', ')}` : [])),
   ].join('\n');
@@ -28,7 +28,7 @@ function rulesInForce({ workspace: { court }, rules = {} }: Toolbox): string {
 /** Every path, or where they are too many, every folder with its count. */
 async function tree({ files }: Toolbox): Promise<string> {
   const all = (await files.list()).sort();
-  if (all.join('\n').length <= MOST_CHARACTERS) return all.join('\n');
+  if (all.join('\n').length <= MAX_CHARACTERS) return all.join('\n');
   const folders = groupBy(all, (file) => file.split('/').slice(0, -1).slice(0, 3).join('/'));
   return [
     `${all.length} files; search_codebase finds them.`,
@@ -49,12 +49,12 @@ export const RESOURCES: Resource[] = [
   {
     name: 'tree',
     description: "The repo's files",
-    read: async (toolbox) => (await tree(toolbox)).slice(0, MOST_CHARACTERS),
+    read: async (toolbox) => (await tree(toolbox)).slice(0, MAX_CHARACTERS),
   },
   {
     name: 'instructions',
     description: 'What the repo tells coding agents',
-    read: async (toolbox) => (await instructions(toolbox)).slice(0, MOST_CHARACTERS * 4),
+    read: async (toolbox) => (await instructions(toolbox)).slice(0, MAX_CHARACTERS * 4),
   },
 ];
 

@@ -96,7 +96,7 @@ async function narrowedFor({ server }: McpServer, toolbox: Toolbox): Promise<Too
 export function serverFactory(
   toolbox: Toolbox,
   audit: Log,
-  tools = [...TOOLS, ...(toolbox.borrowed ?? [])],
+  tools = [...TOOLS, ...(toolbox.externalTools ?? [])],
 ): () => McpServer {
   // One call at a time, since an edit is judged against the text as it is now. Tests work on a copy, and wait apart.
   const queues = new Map<boolean, Promise<unknown>>();

@@ -8,7 +8,7 @@ import type { CodeSearch } from '../search/code-search.js';
 import type { RepoFiles } from './repo-files.js';
 
 /** By day the files are a person's, who edits them too. */
-export interface Desk {
+export interface WorkingTree {
   /** Takes a file into the workspace as it is on disk now. Returns why, if it cannot. */
   load(file: string): Promise<string | undefined>;
   /** Writes the accepted edit to disk. */
@@ -24,8 +24,8 @@ export interface Toolbox {
   /** The rules to adopt. */
   rules?: Rules;
   /** Other servers' tools. */
-  borrowed?: Tool[];
-  desk?: Desk;
+  externalTools?: Tool[];
+  workingTree?: WorkingTree;
   /** The finding that the agent is working on, and how much code its model can take. Every edit must fix it. */
   focus?: { file: string; key: string; longest: number };
 }

@@ -17,7 +17,7 @@ export type ChatRequest = Pick<
 const LARGEST_REPLY_BYTES = 2_000_000;
 const LOADING_PAUSE_MS = 1000;
 /** A server that crashed is often started again within seconds. */
-const MOST_RECONNECTS = 2;
+const MAX_RECONNECTS = 2;
 
 export function openAiAt(baseURL: string, apiKey: string | undefined, dispatcher?: Agent): OpenAI {
   return new OpenAI({
@@ -58,11 +58,11 @@ export class ModelClient {
         return reply;
       } catch (error) {
         const isLoading = error instanceof OpenAI.APIError && error.status === 503 && /loading/i.test(error.message);
-        if (deadline.passed) return { kind: 'garbled', why: 'the model took too long', byChance: true };
+        if (deadline.passed) return { kind: 'garbled', why: 'the model took too long', transient: true };
         const reply = this.explain(error, request);
         const wasCutOff =
           reply.kind === 'down' && (error instanceof OpenAI.APIConnectionError || error instanceof TypeError);
-        if (!isLoading && !(wasCutOff && (reconnects += 1) <= MOST_RECONNECTS)) return reply;
+        if (!isLoading && !(wasCutOff && (reconnects += 1) <= MAX_RECONNECTS)) return reply;
         await sleep(LOADING_PAUSE_MS);
       }
     }

@@ -37,7 +37,7 @@ const OllamaTags = z.object({
 const OllamaModel = z.object({ capabilities: z.array(z.string()) });
 const NOT_FOR_CHAT = /embed|minilm|bge-|rerank|whisper|\be5-/i;
 const PROBE_TIMEOUT_MS = 3000;
-const LONGEST_LOAD_MS = 10 * 60_000;
+const MAX_LOAD_MS = 10 * 60_000;
 
 export async function ask<Reply>(
   schema: z.ZodType<Reply>,
@@ -125,7 +125,7 @@ export async function findModel(
   settings: ModelSettings,
   env: NodeJS.ProcessEnv,
   downloaded?: string,
-  deadline = new Deadline(LONGEST_LOAD_MS),
+  deadline = new Deadline(MAX_LOAD_MS),
 ): Promise<Endpoint | NoModel> {
   if (settings.file) return embedded(settings.file);
   const { baseUrl, searchUrls = USUAL_URLS, apiKeyEnv } = settings;
@@ -133,7 +133,7 @@ export async function findModel(
   // A key goes only to the server that it was named with.
   const apiKey = baseUrl && apiKeyEnv ? env[apiKeyEnv] : undefined;
   const look = async (url: string): ReturnType<typeof inspect> =>
-    (await isHealthy(url, apiKey, deadline.within(LONGEST_LOAD_MS))) ? inspect(url, settings, apiKey) : undefined;
+    (await isHealthy(url, apiKey, deadline.within(MAX_LOAD_MS))) ? inspect(url, settings, apiKey) : undefined;
   const found = (await Promise.all(urls.map(look))).filter((result) => result !== undefined);
   const silence = baseUrl
     ? `No model server answers at ${baseUrl}/models.`

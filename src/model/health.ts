@@ -3,13 +3,13 @@ import type { Deadline } from '../system/deadline.js';
 
 const HEALTH_MS = 800;
 /** On a busy machine, one silence can be our own. */
-const MOST_SILENCES = 3;
+const MAX_SILENCES = 3;
 const LOADING_PAUSE_MS = 500;
 
 /** Whether a server answers within 800 ms. One that says it is loading its model is waited for, until the deadline. */
 export async function isHealthy(baseUrl: string, apiKey: string | undefined, deadline: Deadline): Promise<boolean> {
   const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
-  for (let silences = 0; silences < MOST_SILENCES;) {
+  for (let silences = 0; silences < MAX_SILENCES;) {
     try {
       const response = await fetch(`${baseUrl}/models`, {
         headers,

@@ -10,7 +10,7 @@ export interface ToolCall {
 export type Reply =
   | { kind: 'said'; content: string; calls: ToolCall[] }
   /** This attempt is lost. Another may do better at once or, if it was `byChance`, on another night. */
-  | { kind: 'garbled'; why: string; byChance?: boolean }
+  | { kind: 'garbled'; why: string; transient?: boolean }
   /** The server does not take `tools` or `response_format`. */
   | { kind: 'unsupported'; why: string }
   /** No use asking again tonight. */
@@ -43,7 +43,7 @@ export function readCompletion(
   const { finish_reason: finish, message } = choice!;
   // Code runs to about 3.5 characters a token. Ollama cuts a long prompt to its window without a word.
   if (usage?.prompt_tokens && charactersSent > 2000 && usage.prompt_tokens < charactersSent / 10) {
-    return { kind: 'garbled', why: PROMPT_WAS_CUT, byChance: true };
+    return { kind: 'garbled', why: PROMPT_WAS_CUT, transient: true };
   }
   if (finish === 'length' || finish === null) return { kind: 'garbled', why: 'the reply was cut off' };
   const content = (message.content ?? '')

@@ -2,7 +2,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Settings } from '../config/settings.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
-import type { Outcome } from '../draft/writes.js';
+import type { NightOutcome } from '../draft/writes.js';
 import { lastTag } from '../git/last-tag.js';
 import { UsageError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
@@ -13,7 +13,7 @@ export interface Choice {
   files: string[];
   /** Reads after "N files". */
   scope: string;
-  since: Outcome['since'];
+  since: NightOutcome['since'];
 }
 
 const CODE = /\.([cm]?[jt]s|[jt]sx|vue)$/;
@@ -66,7 +66,7 @@ async function range(repo: Repo, { all, since }: SweepRequest): Promise<{ from: 
 export async function chooseFiles(
   repo: Repo,
   request: SweepRequest,
-  draft: Pick<RemoteDraft, 'since' | 'isLeftover' | 'standing'>,
+  draft: Pick<RemoteDraft, 'since' | 'isLeftover' | 'active'>,
   tracked: string[],
 ): Promise<Choice> {
   const { clone, baseCommit, checkout } = repo;
@@ -80,7 +80,7 @@ export async function chooseFiles(
   const folder = path.relative(checkout.root, checkout.dir);
   const code = tracked.filter(isSweptBy(repo.settings, folder));
   const changed = new Set(await changedSince(from));
-  const inDraft = new Set(draft.isLeftover ? [] : draft.standing.map(({ file }) => file));
+  const inDraft = new Set(draft.isLeftover ? [] : draft.active.map(({ file }) => file));
   const leftOver = new Set(request.since === undefined ? await changedSince(earlier) : []);
   const isHere = (file: string): boolean => !folder || isInside(folder, file);
   const files = code.filter((file) => inDraft.has(file) || (isHere(file) && (changed.has(file) || leftOver.has(file))));

@@ -1,7 +1,7 @@
 import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
 import { redoFixes } from '../engine/redo.js';
-import { Replay } from '../engine/verdict-cache.js';
+import { VerdictCache } from '../engine/verdict-cache.js';
 import { dropOffenders } from '../engine/bisect.js';
 import type { Checks } from '../project/checks.js';
 import type { Redo } from '../workspace/tracked-file.js';
@@ -12,10 +12,10 @@ import { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { inLanes } from '../system/lanes.js';
 import { FailedTasks } from '../agent/failed-tasks.js';
-import { reportFindings, type Surveyed } from '../engine/findings.js';
+import { reportFindings, type ClassifiedFinding } from '../engine/findings.js';
 import { guardPush } from '../engine/guard-push.js';
 import type { JudgedFixes } from './judged-fixes.js';
-import { ModelTurn } from '../agent/model-routing.js';
+import { ModelRouter } from '../agent/model-routing.js';
 import { Models } from '../agent/models.js';
 import type { Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
@@ -33,10 +33,10 @@ export interface Job {
   deadline: Deadline;
   audit: Log;
   judged: JudgedFixes;
-  borrowed: Tool[] | undefined;
+  externalTools: Tool[] | undefined;
 }
 
-export interface Mended {
+export interface FixResult {
   workspace?: Workspace;
   findings: ReportedFinding[];
   checks: CheckReport[];
@@ -46,7 +46,7 @@ export interface Mended {
   notes: string[];
 }
 
-const NOTHING: Mended = {
+const NOTHING: FixResult = {
   findings: [],
   checks: [],
   model: { calls: 0, promptTokens: 0, completionTokens: 0 },
@@ -59,32 +59,32 @@ const SHORTEST_SCAN_MS = 60_000;
 /** In the files' order, so that the same night always spends its lines on the same fixes. */
 async function fixEachFile({ request, files }: Job, workspace: Workspace, deadline: Deadline): Promise<void> {
   const redone = workspace.fixes.length;
-  const replay = new Replay(workspace);
+  const replay = new VerdictCache(workspace);
   const fix = (file: string, index: number): Promise<void> => {
     request.progress('fix', `${index + 1} of ${files.length}: ${file}`);
     return replay.fix(file, deadline);
   };
-  await inLanes(files, FILES_AT_ONCE, fix, () => workspace.court.budget.isAmple);
+  await inLanes(files, FILES_AT_ONCE, fix, () => workspace.judgeContext.budget.isAmple);
   const places = new Map(files.map((file, index) => [file, index]));
   const made = workspace.fixes.slice(redone).sort((a, b) => places.get(a.file)! - places.get(b.file)!);
   workspace.fixes = [...workspace.fixes.slice(0, redone), ...made];
 }
 
 /** A finding that the draft fixed and that is there again was put back by a person: by a revert, an amend or by hand. */
-function declineReverted({ draft: { holdsPersonsWork, refusals }, start }: Job, surveyed: Surveyed[]): void {
-  const present = new Set(surveyed.map(({ finding }) => finding.id));
+function declineReverted({ draft: { holdsPersonsWork, declines }, start }: Job, classified: ClassifiedFinding[]): void {
+  const present = new Set(classified.map(({ finding }) => finding.id));
   const reverted = holdsPersonsWork
-    ? start.standing.filter(({ ids }) => ids.some((id) => present.has(id) && !refusals.owed.has(id)))
+    ? start.active.filter(({ ids }) => ids.some((id) => present.has(id) && !declines.owed.has(id)))
     : [];
-  for (const id of reverted.flatMap(({ ids }) => ids)) refusals.declined.add(id);
+  for (const id of reverted.flatMap(({ ids }) => ids)) declines.declined.add(id);
 }
 
 async function fixAndVerify(
   job: Job,
   workspace: Workspace,
   checks: Checks,
-  model: ModelTurn,
-  surveyed: Surveyed[],
+  model: ModelRouter,
+  classified: ClassifiedFinding[],
 ): Promise<void> {
   const {
     request: { progress },
@@ -96,7 +96,7 @@ async function fixAndVerify(
   await fixEachFile(job, workspace, deadline);
   if (!job.request.noModel) await redoFixes(workspace, judged.fixes, { deadline });
   const keep = (): void => judged.keep(workspace.fixes);
-  await model.fix(surveyed, deadline, keep);
+  await model.fix(classified, deadline, keep);
 
   const verify = async (): ReturnType<typeof dropOffenders> => {
     await guardPush(workspace);
@@ -113,7 +113,7 @@ async function fixAndVerify(
   const failed = new Set((await verify()).flatMap(({ resolved }) => resolved.map(({ key }) => key)));
   const verified = workspace.fixes.length;
   await model.fix(
-    surveyed.filter(({ finding }) => failed.has(finding.id)),
+    classified.filter(({ finding }) => failed.has(finding.id)),
     deadline,
     keep,
   );
@@ -121,7 +121,7 @@ async function fixAndVerify(
 }
 
 /** Lints and measures tonight's files, fixes what the judge lets through, and has the repo's checks confirm it. */
-export async function mend(job: Job): Promise<Mended> {
+export async function fixFiles(job: Job): Promise<FixResult> {
   const {
     request,
     repo: { clone, settings },
@@ -130,29 +130,29 @@ export async function mend(job: Job): Promise<Mended> {
     tracked,
   } = job;
   if (job.files.length === 0) return NOTHING;
-  const ground = { commit: start.commit, tracked, files: job.files };
-  const toolchain = await openToolchain(request, job.repo, ground, {
+  const snapshot = { commit: start.commit, tracked, files: job.files };
+  const toolchain = await openToolchain(request, job.repo, snapshot, {
     lines: start.linesInDraft,
-    declined: draft.refusals.declined,
+    declined: draft.declines.declined,
   });
   const { linter, workspace, checks } = toolchain;
   const models = new Models(
     request,
     settings.model,
-    toolboxFor(request.owner, job.repo, toolchain, job.borrowed),
+    toolboxFor(request.owner, job.repo, toolchain, job.externalTools),
     job.audit,
   );
-  const model = new ModelTurn(workspace, models, new FailedTasks(request.owner.home, clone.root), request.progress);
+  const model = new ModelRouter(workspace, models, new FailedTasks(request.owner.home, clone.root), request.progress);
   try {
     const lastMoment = new Deadline(Math.max(job.deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
-    const { surveyed, skipped, isUnfinished } = await scan(workspace, job.files, request.progress, lastMoment);
-    declineReverted(job, surveyed);
+    const { classified, skipped, isUnfinished } = await scan(workspace, job.files, request.progress, lastMoment);
+    declineReverted(job, classified);
     const isPaused = start.plan.kind === 'pause';
-    if (!isPaused) await fixAndVerify(job, workspace, checks, model, surveyed);
+    if (!isPaused) await fixAndVerify(job, workspace, checks, model, classified);
     const whilePaused = start.plan.kind === 'pause' && start.plan.why === 'full' ? 'over-limit' : 'draft-paused';
     return {
       workspace,
-      findings: reportFindings(workspace, surveyed, (ruleId) => (isPaused ? whilePaused : model.untried(ruleId))),
+      findings: reportFindings(workspace, classified, (ruleId) => (isPaused ? whilePaused : model.untried(ruleId))),
       checks: checks.report(),
       model: models.usage,
       scan: { files: workspace.files.size, eslint: linter.description, skipped },

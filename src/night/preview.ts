@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Checkout } from '../git/checkout.js';
 import { chooseFiles } from './choose-files.js';
-import type { Surveyed } from '../engine/findings.js';
+import type { ClassifiedFinding } from '../engine/findings.js';
 import { openRepo, type Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
 import { scan } from '../engine/scan.js';
@@ -41,7 +41,7 @@ export class Preview {
     return chooseFiles(
       this.repo,
       { ...this.request, all },
-      { since: undefined, isLeftover: false, standing: [] },
+      { since: undefined, isLeftover: false, active: [] },
       this.tracked,
     );
   }
@@ -61,11 +61,11 @@ export class Preview {
   }
 
   /** The findings in these files that a night would try to fix. */
-  async openFindings(files: string[], { workspace }: Toolchain): Promise<Surveyed['finding'][]> {
+  async openFindings(files: string[], { workspace }: Toolchain): Promise<ClassifiedFinding['finding'][]> {
     const { flagOnlyRules } = this.repo.settings;
-    const { surveyed } = await scan(workspace, files, this.request.progress);
-    return surveyed
-      .filter(({ finding, outside }) => !outside && !flagOnlyRules.includes(finding.ruleId))
+    const { classified } = await scan(workspace, files, this.request.progress);
+    return classified
+      .filter(({ finding, skipReason }) => !skipReason && !flagOnlyRules.includes(finding.ruleId))
       .map(({ finding }) => finding);
   }
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Borrowed } from '../agent/other-servers.js';
+import type { ExternalTools } from '../agent/other-servers.js';
 import { resolveSettings } from '../config/settings.js';
 import { commitFixes } from '../draft/commits.js';
 import { describe } from '../draft/description.js';
@@ -19,7 +19,7 @@ import { tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
 import { chooseFiles } from './choose-files.js';
 import { JudgedFixes } from './judged-fixes.js';
-import type { Mended } from './fix-files.js';
+import type { FixResult } from './fix-files.js';
 import { openRepo, type Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
 
@@ -33,12 +33,12 @@ interface Attempt {
   deadline: Deadline;
   reportFolder: string;
   judged: JudgedFixes;
-  borrowed: Tool[] | undefined;
+  externalTools: Tool[] | undefined;
 }
 
-const MOST_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 
-function whyNothing({ scan, findings }: Mended, scope: string): string {
+function whyNothing({ scan, findings }: FixResult, scope: string): string {
   if (scan.files === 0)
     return `there is no file to lint ${scope}${scope.startsWith('changed') ? '; pass --all to sweep every file' : ''}`;
   return findings.length === 0
@@ -49,7 +49,7 @@ function whyNothing({ scan, findings }: Mended, scope: string): string {
 /** One night. If the draft changes under it, it writes nothing. */
 async function runNight(
   request: SweepRequest,
-  { repo, deadline, reportFolder, judged, borrowed }: Attempt,
+  { repo, deadline, reportFolder, judged, externalTools }: Attempt,
 ): Promise<Night | typeof MOVED> {
   const { clone, forge, base, baseCommit, branch, settings } = repo;
   const draft = await readRemoteDraft(repo, request.reconsider ?? []);
@@ -58,24 +58,35 @@ async function runNight(
   const { files, scope, since } = await chooseFiles(repo, request, draft, tracked);
 
   const audit = jsonLinesLog(path.join(reportFolder, 'audit.jsonl'));
-  const { mend } = await import('./fix-files.js');
-  const mended = await mend({ request, repo, draft, start, tracked, files, deadline, audit, judged, borrowed });
-  const { workspace, findings, checks, model, scan } = mended;
+  const { fixFiles } = await import('./fix-files.js');
+  const fixResult = await fixFiles({
+    request,
+    repo,
+    draft,
+    start,
+    tracked,
+    files,
+    deadline,
+    audit,
+    judged,
+    externalTools,
+  });
+  const { workspace, findings, checks, model, scan } = fixResult;
 
   if (workspace?.fixes.length) request.progress('commit', count(workspace.fixes.length, 'fix', 'fixes'));
   const committed = await commitFixes(repo, draft, start, workspace, checks);
   const flagged = findings.filter((finding) => finding.status === 'flagged');
   const ranOutOfRoom =
-    Boolean(workspace?.court.budget.draftIsFull) && flagged.some(({ reason }) => reason === 'over-limit');
+    Boolean(workspace?.judgeContext.budget.draftIsFull) && flagged.some(({ reason }) => reason === 'over-limit');
   const outcome = {
     start,
     committed,
     flagged,
     checks,
     scanned: `${count(scan.files, 'file')} ${scope}`,
-    since: mended.isUnfinished ? { ...since, ifFinished: since.ifUnfinished } : since,
+    since: fixResult.isUnfinished ? { ...since, ifFinished: since.ifUnfinished } : since,
     ranOutOfRoom,
-    whyNothing: whyNothing(mended, scope),
+    whyNothing: whyNothing(fixResult, scope),
   };
   const contents = contentsOf(repo, draft, outcome);
   const writes = planWrites(repo, draft, outcome, contents);
@@ -107,7 +118,7 @@ async function runNight(
       action: 'none',
       why: why ?? 'the repo has no origin; the fixes are in fixes.patch, in the report',
     });
-  const notes = [...repo.notes, ...mended.notes];
+  const notes = [...repo.notes, ...fixResult.notes];
   if (writes.push?.keepAs) notes.push(`A person's commits on the old ${branch} are kept on ${writes.push.keepAs}.`);
   const result: NightResult = {
     version: 1,
@@ -134,31 +145,37 @@ export async function sweep(request: SweepRequest): Promise<Night> {
   const lock = await tryLock(cloneRoot);
   if (!lock) throw new RunError('busy', `Another run is sweeping ${checkout.root}.`, 'Wait for it to end.');
 
-  let borrowed: Borrowed | undefined;
+  let externalTools: ExternalTools | undefined;
   try {
     const { mcpServers } = resolveSettings(request.owner, checkout);
     if (Object.keys(mcpServers).length > 0)
-      borrowed = await (
+      externalTools = await (
         await import('../agent/other-servers.js')
-      ).borrowTools(mcpServers, request.owner.env, checkout.root);
+      ).connectExternalTools(mcpServers, request.owner.env, checkout.root);
     const judged = new JudgedFixes(
       request.dryRun ? undefined : path.join(home.cache, `judged-${repoKey(checkout)}.json`),
     );
-    for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
+    for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt += 1) {
       // The judge's code loads while git works.
       const [repo] = await Promise.all([openRepo(request, checkout, cloneRoot), import('./fix-files.js')]);
       const deadline = new Deadline(repo.settings.limits.minutes * 60_000 - (Date.now() - began.getTime()));
-      const night = await runNight(request, { repo, deadline, reportFolder, judged, borrowed: borrowed?.tools });
+      const night = await runNight(request, {
+        repo,
+        deadline,
+        reportFolder,
+        judged,
+        externalTools: externalTools?.tools,
+      });
       if (night !== MOVED) return night;
       request.progress('draft', 'someone changed the draft meanwhile; starting again from their version');
     }
     throw new RunError(
       'draft-busy',
-      `The draft changed ${MOST_ATTEMPTS} times while this run was at work, so nothing was written.`,
+      `The draft changed ${MAX_ATTEMPTS} times while this run was at work, so nothing was written.`,
       'Run again when nobody is working on it.',
     );
   } finally {
-    await borrowed?.close();
+    await externalTools?.close();
     lock.release();
   }
 }

@@ -8,7 +8,7 @@ import { surplus } from '../syntax/function-change.js';
 import { checkPath } from './discover.js';
 import { PACKAGE_TOOLS, readJson } from './project.js';
 
-export interface CheckSite {
+export interface CheckOptions {
   root: string;
   commands: string[];
   timeoutMs: number;
@@ -62,7 +62,7 @@ export function summarise({ timedOut, output }: CommandResult, most = 4): string
 
 export function runInRepo(
   command: string,
-  { root, timeoutMs, confine }: Pick<CheckSite, 'root' | 'timeoutMs' | 'confine'>,
+  { root, timeoutMs, confine }: Pick<CheckOptions, 'root' | 'timeoutMs' | 'confine'>,
   signal?: AbortSignal,
 ): Promise<CommandResult> {
   const env = { ...PACKAGE_TOOLS.env, PATH: checkPath(root, process.env.PATH), CI: 'true' };
@@ -74,24 +74,24 @@ export class Checks {
   private baselines: Record<string, Baseline> | undefined;
   private lacking: string | undefined;
 
-  constructor(private readonly site: CheckSite) {}
+  constructor(private readonly options: CheckOptions) {}
 
   get root(): string {
-    return this.site.root;
+    return this.options.root;
   }
 
   get commands(): string[] {
-    return this.site.commands;
+    return this.options.commands;
   }
 
   /** Runs commands in order on the clone with these contents, then puts the clone back. */
   async run(contents: Map<string, string>, commands: string[], signal?: AbortSignal): Promise<CommandResult[]> {
-    const { root, restore } = this.site;
+    const { root, restore } = this.options;
     const results: CommandResult[] = [];
     try {
-      this.lacking = await this.site.prepare?.();
+      this.lacking = await this.options.prepare?.();
       for (const [file, text] of contents) await writeFile(path.join(root, file), text);
-      for (const command of commands) results.push(await runInRepo(command, this.site, signal));
+      for (const command of commands) results.push(await runInRepo(command, this.options, signal));
     } finally {
       await restore();
     }
@@ -100,7 +100,7 @@ export class Checks {
 
   /** `afresh` sets the cached result aside, for when the machine may have changed under it. */
   async baseline(afresh = false): Promise<Record<string, Baseline>> {
-    const { commands, cacheFile } = this.site;
+    const { commands, cacheFile } = this.options;
     if (!afresh) this.baselines ??= readJson(cacheFile);
     if (this.baselines && !afresh) return this.baselines;
 

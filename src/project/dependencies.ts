@@ -12,7 +12,7 @@ import { parseJson } from '../system/json.js';
 import { packageHome, type Confine } from '../system/sandbox.js';
 import { PACKAGE_TOOLS, packageToolOf, readJson, type Manifest } from './project.js';
 
-export interface DependencySite {
+export interface DependencyOptions {
   /** The owner's checkout, which is only read. */
   checkout: string;
   root: string;
@@ -77,7 +77,7 @@ function checkoutFits(
 }
 
 async function installAfresh(
-  { checkout, root, project, packageCache, confineInstall }: DependencySite,
+  { checkout, root, project, packageCache, confineInstall }: DependencyOptions,
   command: string,
 ): Promise<void> {
   // Install scripts get the owner's registry and proxy, and none of the credentials.
@@ -107,10 +107,10 @@ async function installAfresh(
 
 /** Gives one project of the clone its `node_modules`, unless it has the right ones. */
 export async function provideDependencies(
-  site: DependencySite,
+  options: DependencyOptions,
   announce: (text: string) => void,
 ): Promise<Dependencies> {
-  const { checkout, root, project, folders } = site;
+  const { checkout, root, project, folders } = options;
   const [theirs, ours] = [path.join(checkout, project), path.join(root, project)];
   const manifest = readJson<Manifest>(ours, 'package.json') ?? {};
   const wanted = { ...manifest.dependencies, ...manifest.devDependencies };
@@ -142,7 +142,7 @@ export async function provideDependencies(
     for (const [from, to] of moves) await copyTree(from, to, [...moves, [checkout, root]], linked);
   } else if (needsSome && folders.includes(project)) {
     announce('installing dependencies');
-    await installAfresh(site, install);
+    await installAfresh(options, install);
   }
   const dependencies = { key, linked: [...linked] };
   writeWhole(stampFile, JSON.stringify(dependencies));

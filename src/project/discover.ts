@@ -50,7 +50,7 @@ function generalTypeCheck(root: string, tracked: string[]): string[] {
   return [`tsc --noEmit -p ${OWN_TSCONFIG}`];
 }
 
-type Kind = 'build' | 'types' | 'test';
+type CheckKind = 'build' | 'types' | 'test';
 
 function commandIn(folder: string, command: string): string {
   return folder === '.'
@@ -59,7 +59,7 @@ function commandIn(folder: string, command: string): string {
 }
 
 /** One package's checks, each as a command to run in the repo's root. */
-function checksIn(root: string, folder: string, tool: string): Partial<Record<Kind, string>> {
+function checksIn(root: string, folder: string, tool: string): Partial<Record<CheckKind, string>> {
   const { scripts = {}, devDependencies = {} } = readJson<Manifest>(root, folder, 'package.json') ?? {};
   const typeScript = TYPE_SCRIPTS.find((script) => scripts[script] && !/\s(-w|--watch)\b/.test(scripts[script]));
   const tsconfig = readJson<{ references?: unknown[] }>(root, folder, 'tsconfig.json');
@@ -81,7 +81,7 @@ function scriptRunner(folder: string): string {
 }
 
 /** Where a workspace's root lacks a kind of check, its packages' stand in. */
-function commandsOf(root: string, tracked: string[], project: string, kind: Kind): string[] {
+function commandsOf(root: string, tracked: string[], project: string, kind: CheckKind): string[] {
   const tool = scriptRunner(path.join(root, project));
   const own = checksIn(root, project, tool)[kind];
   return own ? [own] : membersOf(root, project, tracked).flatMap((member) => checksIn(root, member, tool)[kind] || []);
@@ -101,7 +101,7 @@ export function generatorsOf(root: string, tracked: string[], project: string, f
 
 /** Build, types and tests, as far as these projects have them. The lint script is left out, because some rewrite files. */
 export function discoverChecks(root: string, tracked: string[], projects: string[]): string[] {
-  const all = (kind: Kind): string[] => projects.flatMap((project) => commandsOf(root, tracked, project, kind));
+  const all = (kind: CheckKind): string[] => projects.flatMap((project) => commandsOf(root, tracked, project, kind));
   const types = all('types');
   return [...all('build'), ...(types.length > 0 ? types : generalTypeCheck(root, tracked)), ...all('test')];
 }

@@ -39,8 +39,8 @@ function wholeUse(use: Node): { node: Node; skips: number } {
 }
 
 /** `arguments` becomes a rest parameter, where the uses see just the arguments after the named ones. */
-export const restParameter: Recipe = (site) => {
-  const { source, node } = site;
+export const restParameter: Recipe = (context) => {
+  const { source, node } = context;
   const fn = source.functions.find((candidate) => candidate.node === receiverScopeOf(node));
   if (!fn) return [];
   const { params, body, typeParameters, returnType } = fn.node as FunctionNode;
@@ -58,7 +58,7 @@ export const restParameter: Recipe = (site) => {
     alias.parent.parent === body;
   const name = isAlias ? lastName(alias.id) : REST_NAMES.find((candidate) => !namesInScope(source, fn).has(candidate));
   if (!name) return [];
-  const changes = isAlias ? [removeLine(site, spanOf(alias.parent))] : uses.map((use) => replace(use.node, name));
+  const changes = isAlias ? [removeLine(context, spanOf(alias.parent))] : uses.map((use) => replace(use.node, name));
 
   const rest = `...${name}${source.isTyped ? ': unknown[]' : ''}`;
   const last = params.at(-1);
@@ -67,14 +67,14 @@ export const restParameter: Recipe = (site) => {
     ({ range }) => range[0] >= (typeParameters?.range[1] ?? fn.start) && range[1] <= (returnType ?? body).range[0],
   );
   const [open, close] = [head.find(({ value }) => value === '(')!, head.findLast(({ value }) => value === ')')!];
-  return [[{ start: open.range[0], end: close.range[1], text: inParentheses(site, rest) }, ...changes]];
+  return [[{ start: open.range[0], end: close.range[1], text: inParentheses(context, rest) }, ...changes]];
 };
 
 /** `a.f.apply(a, list)` becomes `a.f(...list)`. */
-export const spreadCall: Recipe = (site) => {
-  const { node } = site;
+export const spreadCall: Recipe = (context) => {
+  const { node } = context;
   if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression' || !node.arguments[1]) return [];
-  const dot = site.source.program.tokens.findLast(
+  const dot = context.source.program.tokens.findLast(
     ({ range }) => range[1] <= (node.callee as { property: Node }).property.range[0],
   )!;
   if (dot.value !== '.') return [];
@@ -83,7 +83,7 @@ export const spreadCall: Recipe = (site) => {
       {
         start: dot.range[0],
         end: node.range[1],
-        text: inParentheses(site, `...${operand(site, node.arguments[1], '...')}`),
+        text: inParentheses(context, `...${operand(context, node.arguments[1], '...')}`),
       },
     ],
   ];

@@ -9,12 +9,12 @@ import type { Source } from '../syntax/source.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 
 /** A file, and how to write code that looks like the rest of it. */
-export interface Page {
+export interface FileContext {
   source: Source;
   style: FileStyle;
 }
 
-export interface Site extends Page {
+export interface RecipeContext extends FileContext {
   finding: Finding;
   /** The smallest node around the finding. */
   node: Node;
@@ -23,13 +23,13 @@ export interface Site extends Page {
 }
 
 /** Edits to offer the judge, best first. A refusal says that no edit could pass, so the model need not try either. */
-export type Recipe = (site: Site) => Edit[][] | Refusal;
+export type Recipe = (context: RecipeContext) => Edit[][] | Refusal;
 
 export function leaveToAPerson(detail: string): Refusal {
   return refuse('needs-decision', detail, 'Leave this finding to a person.');
 }
 
-export function textOf({ source }: Page, node: Node): string {
+export function textOf({ source }: FileContext, node: Node): string {
   return source.slice(spanOf(node));
 }
 
@@ -42,7 +42,7 @@ export function insert(at: number, text: string): Edit {
 }
 
 /** A node's text for a line with another indentation. */
-export function movedTo({ source }: Page, node: Node, indent: string): string {
+export function movedTo({ source }: FileContext, node: Node, indent: string): string {
   const span = spanOf(node);
   const edits = reindent(source, span, indentAt(source.text, span.start), indent);
   return applyEdits(
@@ -51,54 +51,54 @@ export function movedTo({ source }: Page, node: Node, indent: string): string {
   );
 }
 
-export function inParentheses({ style }: Page, text: string): string {
+export function inParentheses({ style }: FileContext, text: string): string {
   return style.paddedParentheses ? `( ${text} )` : `(${text})`;
 }
 
-export function isParenthesised({ source: { text } }: Page, { range: [start, end] }: Node): boolean {
+export function isParenthesised({ source: { text } }: FileContext, { range: [start, end] }: Node): boolean {
   return /\(\s*$/.test(text.slice(Math.max(start - 80, 0), start)) && /^\s*\)/.test(text.slice(end, end + 80));
 }
 
 const LOOSE = /^(Conditional|Assignment|Sequence|Yield|ArrowFunction|Logical|Binary|TSAs|TSSatisfies)Expression$/;
 
 /** A node's text as an operand of `operator`, in parentheses where a reader or the parser needs them. */
-export function operand(page: Page, node: Node, operator: string): string {
+export function operand(file: FileContext, node: Node, operator: string): string {
   const isLogical = ['&&', '||', '??', '?'].includes(operator);
   const needsNone =
     !LOOSE.test(node.type) ||
     (isLogical && node.type === 'BinaryExpression') ||
     (node.type === 'LogicalExpression' && [node.operator, '?'].includes(operator));
-  return needsNone ? textOf(page, node) : inParentheses(page, textOf(page, node));
+  return needsNone ? textOf(file, node) : inParentheses(file, textOf(file, node));
 }
 
 const OPPOSITE: Record<string, string> = { '===': '!==', '!==': '===', '==': '!=', '!=': '==' };
 
 /** The opposite of a condition. `a < b` does not become `a >= b`, which differs for NaN. */
-export function negated(page: Page, node: Node): string {
-  if (node.type === 'UnaryExpression' && node.operator === '!') return textOf(page, node.argument);
+export function negated(file: FileContext, node: Node): string {
+  if (node.type === 'UnaryExpression' && node.operator === '!') return textOf(file, node.argument);
   if (node.type !== 'BinaryExpression' || !OPPOSITE[node.operator])
-    return `!${page.style.paddedParentheses ? ' ' : ''}${operand(page, node, '!')}`;
-  const at = page.source.text.indexOf(node.operator, node.left.range[1]) - node.range[0];
-  return applyEdits(textOf(page, node), [
+    return `!${file.style.paddedParentheses ? ' ' : ''}${operand(file, node, '!')}`;
+  const at = file.source.text.indexOf(node.operator, node.left.range[1]) - node.range[0];
+  return applyEdits(textOf(file, node), [
     { start: at, end: at + node.operator.length, text: OPPOSITE[node.operator]! },
   ]);
 }
 
 /** One statement may become several only in a list of statements, and on a line of its own. */
-export function standsAlone({ source }: Page, statement: Node): boolean {
+export function standsAlone({ source }: FileContext, statement: Node): boolean {
   return (
     ['BlockStatement', 'SwitchCase'].includes(statement.parent?.type ?? '') &&
     startsLine(source.text, statement.range[0])
   );
 }
 
-export function fitsOneLine({ source: { text } }: Page, at: number, code: string): boolean {
+export function fitsOneLine({ source: { text } }: FileContext, at: number, code: string): boolean {
   const longest = Math.max(lineAround(text, at).length, 100);
   return !code.includes('\n') && at - lineStart(text, at) + code.length <= longest;
 }
 
 /** Removes a statement with its line, and one of the empty lines around it. */
-export function removeLine({ source: { text } }: Page, { start, end }: Span): Edit {
+export function removeLine({ source: { text } }: FileContext, { start, end }: Span): Edit {
   const rest = /^[ \t]*\r?\n/.exec(text.slice(end, end + 80))?.[0];
   if (!rest || !startsLine(text, start)) return { start, end: end + (text[end] === ' ' ? 1 : 0), text: '' };
   const from = lineStart(text, start);
@@ -114,7 +114,7 @@ export function isInLoop({ parent }: Node): boolean {
 }
 
 /** A declaration on its own line, above the statement and the comments that belong to it. */
-export function declareBefore({ source, style }: Page, statement: Node, declaration: string): Edit {
+export function declareBefore({ source, style }: FileContext, statement: Node, declaration: string): Edit {
   const { text, program } = source;
   const previous = program.tokens.findLast(({ range }) => range[1] <= statement.range[0])!;
   const comment = program.comments.find(
@@ -133,34 +133,34 @@ export class Layout {
   readonly next: string;
 
   constructor(
-    private readonly page: Page,
+    private readonly file: FileContext,
     private readonly at: number,
-    readonly indent = indentAt(page.source.text, at),
+    readonly indent = indentAt(file.source.text, at),
   ) {
-    this.eol = lineEndAt(page.source.text, at);
-    this.inner = indent + page.style.indent;
+    this.eol = lineEndAt(file.source.text, at);
+    this.inner = indent + file.style.indent;
     this.next = this.eol + indent;
   }
 
   get deeper(): Layout {
-    return new Layout(this.page, this.at, this.inner);
+    return new Layout(this.file, this.at, this.inner);
   }
 
   /** Between a block and the statement beside it. */
   get gap(): string {
-    return (this.page.style.paddedBlocks ? this.eol : '') + this.next;
+    return (this.file.style.paddedBlocks ? this.eol : '') + this.next;
   }
 
   block(content: string): string {
-    const opening = this.page.style.braceOnOwnLine ? `${this.next}{` : ' {';
-    return `${opening}${this.gap}${this.page.style.indent}${content}${this.gap}}`;
+    const opening = this.file.style.braceOnOwnLine ? `${this.next}{` : ' {';
+    return `${opening}${this.gap}${this.file.style.indent}${content}${this.gap}}`;
   }
 
   if(test: string, content: string): string {
-    return `if ${inParentheses(this.page, test)}${this.block(content)}`;
+    return `if ${inParentheses(this.file, test)}${this.block(content)}`;
   }
 
   get else(): string {
-    return `${this.page.style.elseOnOwnLine ? this.next : ' '}else`;
+    return `${this.file.style.elseOnOwnLine ? this.next : ' '}else`;
   }
 }

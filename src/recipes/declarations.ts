@@ -12,7 +12,7 @@ import {
   replace,
   standsAlone,
   type Recipe,
-  type Site,
+  type RecipeContext,
 } from './code-text.js';
 
 type Declaration = TSESTree.VariableDeclaration;
@@ -26,11 +26,11 @@ function keyword(declaration: Declaration, text: string): Edit {
 }
 
 /** `var a = 1, b = 2;` becomes a statement for each, so that one can be `const` and another `let`. */
-function split(site: Site, declaration: Declaration): Edit[][] {
-  if (declaration.declarations.length < 2 || !standsAlone(site, declaration)) return [];
-  const layout = new Layout(site, declaration.range[0]);
+function split(context: RecipeContext, declaration: Declaration): Edit[][] {
+  if (declaration.declarations.length < 2 || !standsAlone(context, declaration)) return [];
+  const layout = new Layout(context, declaration.range[0]);
   const statements = declaration.declarations.map(
-    (declarator) => `let ${movedTo(site, declarator, layout.indent)}${site.style.semicolon}`,
+    (declarator) => `let ${movedTo(context, declarator, layout.indent)}${context.style.semicolon}`,
   );
   return [[replace(declaration, statements.join(layout.next))]];
 }
@@ -55,7 +55,7 @@ function separate(variables: Variable[]): Edit[][] {
 }
 
 /** A name that is used outside its block is declared once, above all its uses, and its `var`s become assignments. */
-function hoist(site: Site, variable: Variable): Edit[][] {
+function hoist(context: RecipeContext, variable: Variable): Edit[][] {
   const declarations = declarationsOf(variable);
   const uses = occurrencesOf(variable).map(spanOf);
   const isPlain = declarations.every(
@@ -75,24 +75,29 @@ function hoist(site: Site, variable: Variable): Edit[][] {
     if (declaration === first) return keyword(declaration, 'let');
     const isEmpty = !init && !/^For(In|Of)/.test(declaration.parent.type);
     return isEmpty
-      ? removeLine(site, spanOf(declaration))
+      ? removeLine(context, spanOf(declaration))
       : { start: declaration.range[0], end: id.range[0], text: '' };
   });
   return [
     declarations.includes(first as Declaration)
       ? edits
-      : [declareBefore(site, first, `let ${variable.name}`), ...edits],
+      : [declareBefore(context, first, `let ${variable.name}`), ...edits],
   ];
 }
 
 /** The `var`s that ESLint's fixer leaves, and a `let` list in which only some names are constant. */
-export const blockScoped: Recipe = (site) => {
-  let declaration: Node | undefined = site.node;
+export const blockScoped: Recipe = (context) => {
+  let declaration: Node | undefined = context.node;
   while (declaration && declaration.type !== 'VariableDeclaration') declaration = declaration.parent;
   if (!declaration) return [];
-  const variables = site.source.scopes.getDeclaredVariables(declaration);
-  const homely = separate(variables);
-  const pieces = homely.length > 0 && variables.every(({ defs }) => defs.length === 1) ? split(site, declaration) : [];
+  const variables = context.source.scopes.getDeclaredVariables(declaration);
+  const perBlockEdits = separate(variables);
+  const pieces =
+    perBlockEdits.length > 0 && variables.every(({ defs }) => defs.length === 1) ? split(context, declaration) : [];
   if (declaration.kind !== 'var') return pieces;
-  return [...homely, ...pieces, ...(variables.length === 1 && homely.length === 0 ? hoist(site, variables[0]!) : [])];
+  return [
+    ...perBlockEdits,
+    ...pieces,
+    ...(variables.length === 1 && perBlockEdits.length === 0 ? hoist(context, variables[0]!) : []),
+  ];
 };

@@ -14,20 +14,20 @@ export function isPlainReference(node: Node): boolean {
 }
 
 /** `a == null` becomes `a === null || a === undefined`, and `a == null ? b : a` becomes `a ?? b`. */
-export const strictNullCheck: Recipe = (site) => {
-  const { source, node, fn, threshold } = site;
+export const strictNullCheck: Recipe = (context) => {
+  const { source, node, fn, threshold } = context;
   if (node.type !== 'BinaryExpression' || !['==', '!='].includes(node.operator)) return [];
   const value = isNothing(node.right) ? node.left : isNothing(node.left) ? node.right : undefined;
   if (!value || !isPlainReference(value)) return [];
   const { parent } = node;
-  const name = textOf(site, value);
+  const name = textOf(context, value);
   const isEqual = node.operator === '==';
 
   // The file shows which syntax its runtime has.
   const isModern = source.isTyped || source.program.tokens.some((token) => ['??', '?.'].includes(token.value));
   if (isModern && parent.type === 'ConditionalExpression' && parent.test === node) {
     const [fallback, kept] = isEqual ? [parent.consequent, parent.alternate] : [parent.alternate, parent.consequent];
-    if (textOf(site, kept) === name) return [[replace(parent, `${name} ?? ${operand(site, fallback, '??')}`)]];
+    if (textOf(context, kept) === name) return [[replace(parent, `${name} ?? ${operand(context, fallback, '??')}`)]];
   }
 
   if (fn.complexity + 1 >= threshold)
@@ -38,5 +38,5 @@ export const strictNullCheck: Recipe = (site) => {
   const check = `${name} ${strictly} null ${joint} ${name} ${strictly} ${missing}`;
   const isOperand =
     parent.type === 'BinaryExpression' || (parent.type === 'LogicalExpression' && parent.operator !== joint);
-  return [[replace(node, isOperand && !isParenthesised(site, node) ? inParentheses(site, check) : check)]];
+  return [[replace(node, isOperand && !isParenthesised(context, node) ? inParentheses(context, check) : check)]];
 };

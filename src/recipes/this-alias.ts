@@ -3,10 +3,10 @@ import { nodesIn, spanOf, type Node } from '../syntax/ast.js';
 import { variableAt } from '../syntax/scope.js';
 import { renameOccurrences } from './naming/rename.js';
 import { receiverScopeOf, usesOfArguments } from './arguments.js';
-import { insert, removeLine, type Recipe, type Site } from './code-text.js';
+import { insert, removeLine, type Recipe, type RecipeContext } from './code-text.js';
 
 /** The edits that make an arrow of a function which has no use for a `this` of its own. */
-function toArrow({ source }: Site, fn: Node): Edit[] | undefined {
+function toArrow({ source }: RecipeContext, fn: Node): Edit[] | undefined {
   if (fn.type !== 'FunctionExpression' || fn.id || fn.generator || usesOfArguments(fn).length > 0) return undefined;
   if (
     nodesIn(fn).some((node) => /^(ThisExpression|Super|MetaProperty)$/.test(node.type) && receiverScopeOf(node) === fn)
@@ -24,8 +24,8 @@ function toArrow({ source }: Site, fn: Node): Edit[] | undefined {
 }
 
 /** `const self = this;` goes, and the functions that needed it become arrows. */
-export const inlineThis: Recipe = (site) => {
-  const { source, node, fn } = site;
+export const inlineThis: Recipe = (context) => {
+  const { source, node, fn } = context;
   const declarator = node.type === 'VariableDeclarator' ? node : node.parent;
   if (declarator?.type !== 'VariableDeclarator' || declarator.parent.declarations.length > 1) return [];
   const variable = variableAt(source, fn, declarator.id.range[0]);
@@ -37,12 +37,12 @@ export const inlineThis: Recipe = (site) => {
   for (const { identifier } of uses)
     for (let scope = receiverScopeOf(identifier); scope && scope !== home; scope = receiverScopeOf(scope))
       between.add(scope);
-  const arrows = [...between].map((inner) => toArrow(site, inner));
+  const arrows = [...between].map((inner) => toArrow(context, inner));
   if (arrows.includes(undefined)) return [];
   const identifiers = uses.map(({ identifier }) => identifier);
   return [
     [
-      removeLine(site, spanOf(declarator.parent)),
+      removeLine(context, spanOf(declarator.parent)),
       ...(arrows as Edit[][]).flat(),
       ...renameOccurrences(identifiers, variable.name, 'this'),
     ],

@@ -3,7 +3,15 @@ import type { Edit } from '../syntax/edits.js';
 import { nodesIn, spanOf, type Node } from '../syntax/ast.js';
 import { variableAt } from '../syntax/scope.js';
 import { renameVariable } from './naming/rename.js';
-import { leaveToAPerson, removeLine, replace, standsAlone, textOf, type Recipe, type Site } from './code-text.js';
+import {
+  leaveToAPerson,
+  removeLine,
+  replace,
+  standsAlone,
+  textOf,
+  type Recipe,
+  type RecipeContext,
+} from './code-text.js';
 
 function hasEffects(node: Node | null): boolean {
   return (
@@ -22,21 +30,21 @@ function removeItem(items: Node[], item: Node): Edit {
     : { start: previous!.range[1], end: item.range[1], text: '' };
 }
 
-function removeDeclarator(site: Site, declarator: TSESTree.VariableDeclarator): Edit[][] {
+function removeDeclarator(context: RecipeContext, declarator: TSESTree.VariableDeclarator): Edit[][] {
   const { parent: statement, init } = declarator;
   if (statement.declarations.length > 1)
     return hasEffects(init) ? [] : [[removeItem(statement.declarations, declarator)]];
-  if (!standsAlone(site, statement) || !['var', 'let', 'const'].includes(statement.kind)) return [];
-  if (!hasEffects(init)) return [[removeLine(site, spanOf(statement))]];
+  if (!standsAlone(context, statement) || !['var', 'let', 'const'].includes(statement.kind)) return [];
+  if (!hasEffects(init)) return [[removeLine(context, spanOf(statement))]];
   // The call stays, for whatever else it does.
   return /^(Call|Await)Expression$/.test(init!.type)
-    ? [[replace(statement, textOf(site, init!) + site.style.semicolon)]]
+    ? [[replace(statement, textOf(context, init!) + context.style.semicolon)]]
     : [];
 }
 
 /** An unused variable, destructured key or `catch` binding goes. */
-export const removeUnused: Recipe = (site) => {
-  const { source, finding, fn } = site;
+export const removeUnused: Recipe = (context) => {
+  const { source, finding, fn } = context;
   const variable = variableAt(source, fn, finding.start);
   const [definition] = variable?.defs ?? [];
   if (!variable || !definition || variable.references.some(({ init }) => !init)) return [];
@@ -55,7 +63,7 @@ export const removeUnused: Recipe = (site) => {
       ],
     ];
   }
-  if (holder.type === 'VariableDeclarator') return removeDeclarator(site, holder);
+  if (holder.type === 'VariableDeclarator') return removeDeclarator(context, holder);
   if (holder.type === 'Property' && holder.parent.type === 'ObjectPattern') {
     const { properties } = holder.parent;
     // Beside a rest element, the key is there to be left out.
@@ -69,8 +77,8 @@ export const removeUnused: Recipe = (site) => {
 };
 
 /** `let a = 0;` becomes `let a;` where that first value is never read. */
-export const dropUselessValue: Recipe = (site) => {
-  const { parent } = site.node;
+export const dropUselessValue: Recipe = (context) => {
+  const { parent } = context.node;
   if (
     parent?.type === 'VariableDeclarator' &&
     parent.parent.kind !== 'const' &&
@@ -80,9 +88,9 @@ export const dropUselessValue: Recipe = (site) => {
     return [[{ start: parent.id.range[1], end: parent.range[1], text: '' }]];
   const isStatement = parent?.type === 'AssignmentExpression' && parent.parent.type === 'ExpressionStatement';
   // Setting a variable to null at the end lets the collector have its value, which no comparison can see.
-  const releases = isStatement && /^(null|undefined|void 0)$/.test(textOf(site, parent.right));
+  const releases = isStatement && /^(null|undefined|void 0)$/.test(textOf(context, parent.right));
   if (releases) return leaveToAPerson('The assignment may be there to free memory.');
-  return isStatement && !hasEffects(parent.right) && standsAlone(site, parent.parent)
-    ? [[removeLine(site, spanOf(parent.parent))]]
+  return isStatement && !hasEffects(parent.right) && standsAlone(context, parent.parent)
+    ? [[removeLine(context, spanOf(parent.parent))]]
     : [];
 };

@@ -2,7 +2,7 @@ import type { DraftReport, NightResult } from '../result/night.js';
 import { count, oneLine, tally } from './text.js';
 import { AUTHOR_NAMES, CHECK_OUTCOMES } from './wording.js';
 
-const MOST_SKIPPED_SHOWN = 5;
+const MAX_SKIPPED_SHOWN = 5;
 
 function draftLine({ action, planned, why, number, url, commits }: DraftReport): string {
   const name = number === undefined ? 'a draft' : `#${number}`;
@@ -31,12 +31,12 @@ export function summarise({ scan, findings, checks, draft, model, notes, reportF
     fixed.length > 0
       ? `${tally(fixed, ({ by }) => `by ${AUTHOR_NAMES[by]}`)}; ${tally(fixed, (finding) => finding.evidence)}`
       : '';
-  const moreSkipped = scan.skipped.length - MOST_SKIPPED_SHOWN;
+  const moreSkipped = scan.skipped.length - MAX_SKIPPED_SHOWN;
 
   const rows: [string, string | false][] = [
     ['scan', `${count(scan.files, 'file')} ${scan.scope}, ${count(findings.length, 'finding')}`],
     ...scan.skipped
-      .slice(0, MOST_SKIPPED_SHOWN)
+      .slice(0, MAX_SKIPPED_SHOWN)
       .map(({ file, why }): [string, string] => ['skipped', `${file}: ${why}`]),
     ['skipped', moreSkipped > 0 && `${moreSkipped} more, listed in the report`],
     ['fixed', findings.length > 0 && figure(fixed, evidence)],

@@ -32,7 +32,7 @@ export interface Refusal {
   detail: string;
   remedy: string;
   /** The server or the clock got in the way, so another try may end otherwise. */
-  byChance?: boolean;
+  transient?: boolean;
 }
 
 export function refuse(reason: Reason, detail: string, remedy: string): Refusal {

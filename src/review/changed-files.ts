@@ -4,7 +4,7 @@ import { LARGEST_FILE_BYTES } from '../workspace/workspace.js';
 import { lineNumberAt } from '../syntax/lines.js';
 import type { Scan } from '../result/night.js';
 
-export const MOST_FILES = 300;
+export const MAX_FILES = 300;
 
 export interface ChangedFile {
   file: string;
@@ -44,7 +44,7 @@ export async function readChangedFiles(
     ([, , mode, was, is]) => mode!.startsWith('100') && was !== is,
   );
   const hashes = rows
-    .slice(0, MOST_FILES)
+    .slice(0, MAX_FILES)
     .flatMap(([, oldMode, , was, is]) => (oldMode!.startsWith('100') ? [was!, is!] : [is!]));
   const listed = hashes.length > 0 ? await clone.git.line(['cat-file', '--batch-check'], `${hashes.join('\n')}\n`) : '';
   const sizes = new Map(listed.split('\n').map((row) => [row.split(' ')[0], Number(row.split(' ')[2])]));
@@ -55,11 +55,10 @@ export async function readChangedFiles(
   const changed: ChangedFile[] = [];
   const skipped: Scan['skipped'] = [];
   for (const [index, [, , , was, is, file]] of rows.entries()) {
-    if (index >= MOST_FILES || !fits(is!)) {
+    if (index >= MAX_FILES || !fits(is!)) {
       skipped.push({
         file: file!,
-        why:
-          index >= MOST_FILES ? `only ${MOST_FILES} files are reviewed` : `it is over ${LARGEST_FILE_BYTES / 1e6} MB`,
+        why: index >= MAX_FILES ? `only ${MAX_FILES} files are reviewed` : `it is over ${LARGEST_FILE_BYTES / 1e6} MB`,
       });
       continue;
     }

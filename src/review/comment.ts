@@ -1,11 +1,11 @@
-import { LONGEST_BODY } from '../draft/body.js';
+import { MAX_BODY_LENGTH } from '../draft/body.js';
 import { fenced } from '../mcp/tool.js';
 import { code, count, functionName, place, tally } from '../report/text.js';
 import { HAZARDS } from '../report/wording.js';
 import type { Observations } from './result.js';
 
 export const REVIEW_MARK = '<!-- nightmend-review:v1 -->';
-const LONGEST_PATCH = 20_000;
+const MAX_PATCH_LENGTH = 20_000;
 /** Tried in turn until the comment fits. */
 const CAPS = [50, 15, 3];
 
@@ -23,7 +23,7 @@ function fixesSection({ findings, patch }: Commented): string[] {
     '### Fixes that you can apply',
     `${count(fixed.length, 'finding')} fixed (evidence: ${tally(fixed, ({ evidence }) => evidence)}).`,
     ...hazards.map((ruleId) => `${code(ruleId)}: ${HAZARDS[ruleId]}`),
-    Buffer.byteLength(patch) > LONGEST_PATCH
+    Buffer.byteLength(patch) > MAX_PATCH_LENGTH
       ? "The patch is too long for a comment. It is in nightmend's local report."
       : `<details><summary>The patch, for <code>git apply</code></summary>\n\n${fenced(patch.replace(/\n$/, ''), 'diff')}\n\n</details>`,
   ];
@@ -111,6 +111,7 @@ function render(review: Commented, cap: number): string {
 /** All that comes from the pull request, a linter or a model stands in code spans or a fence. */
 export function composeComment(review: Commented): string {
   return (
-    CAPS.map((cap) => render(review, cap)).find((text) => Buffer.byteLength(text) < LONGEST_BODY) ?? render(review, 0)
+    CAPS.map((cap) => render(review, cap)).find((text) => Buffer.byteLength(text) < MAX_BODY_LENGTH) ??
+    render(review, 0)
   );
 }

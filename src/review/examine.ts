@@ -8,9 +8,9 @@ import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import type { ModelUsage } from '../result/night.js';
 import { isSweptBy } from '../night/choose-files.js';
 import { FailedTasks } from '../agent/failed-tasks.js';
-import { reportFindings, type Surveyed } from '../engine/findings.js';
+import { reportFindings, type ClassifiedFinding } from '../engine/findings.js';
 import { guardPush } from '../engine/guard-push.js';
-import { ModelTurn } from '../agent/model-routing.js';
+import { ModelRouter } from '../agent/model-routing.js';
 import { Models } from '../agent/models.js';
 import type { Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
@@ -54,8 +54,8 @@ async function runChecks({ checks }: Toolchain): Promise<CheckOutcome[]> {
 async function offerFixes(
   { request, repo: { clone }, head }: Examination,
   { workspace, checks }: Toolchain,
-  turn: ModelTurn,
-  added: Surveyed[],
+  turn: ModelRouter,
+  added: ClassifiedFinding[],
   deadline: Deadline,
 ): Promise<string> {
   const only = new Set(added.map(({ finding }) => finding.id));
@@ -92,9 +92,9 @@ export async function examine(job: Examination): Promise<Examined> {
   });
   const { workspace } = toolchain;
   const models = new Models(request, settings.model, toolboxFor(owner, repo, toolchain), audit);
-  const turn = new ModelTurn(workspace, models, new FailedTasks(owner.home, clone.root), progress);
+  const turn = new ModelRouter(workspace, models, new FailedTasks(owner.home, clone.root), progress);
   try {
-    const added: Surveyed[] = [];
+    const added: ClassifiedFinding[] = [];
     for (const change of code) {
       const { file, after } = change;
       progress('scan', file);

@@ -16,8 +16,8 @@ interface Stored {
   seen: string[];
 }
 
-const MOST_SEEN = 2000;
-const MOST_TRIES = 3;
+const MAX_SEEN = 2000;
+const MAX_TRIES = 3;
 
 /** Pull requests to review, one at a time. Every change is on disk before it is acted on. */
 export class ReviewQueue {
@@ -46,8 +46,8 @@ export class ReviewQueue {
     const same = state.waiting.find((job) => job !== this.running && job.dir === dir && job.number === number);
     if (same) same.tries = 0;
     else state.waiting.push({ dir, number, tries: 0 });
-    writeWhole(this.file, JSON.stringify({ ...state, seen: [...state.seen, ...marks].slice(-MOST_SEEN) }));
-    state.seen = [...state.seen, ...marks].slice(-MOST_SEEN);
+    writeWhole(this.file, JSON.stringify({ ...state, seen: [...state.seen, ...marks].slice(-MAX_SEEN) }));
+    state.seen = [...state.seen, ...marks].slice(-MAX_SEEN);
     return true;
   }
 
@@ -61,9 +61,9 @@ export class ReviewQueue {
         this.running = job;
         job.tries += 1;
         this.save();
-        const isDone = job.tries > MOST_TRIES || (await this.review(job));
+        const isDone = job.tries > MAX_TRIES || (await this.review(job));
         waiting.shift();
-        if (!isDone && job.tries < MOST_TRIES) waiting.push(job);
+        if (!isDone && job.tries < MAX_TRIES) waiting.push(job);
         this.save();
       }
     } finally {

@@ -4,7 +4,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import { identifyFindings } from '../linter/findings.js';
 import { lineNumberAt } from '../syntax/lines.js';
 import { Source, tryParse } from '../syntax/source.js';
-import { survey, type Surveyed } from '../engine/findings.js';
+import { classifyFindings, type ClassifiedFinding } from '../engine/findings.js';
 import type { ChangedFile } from './changed-files.js';
 import type { GrownFunction } from './result.js';
 
@@ -18,9 +18,9 @@ export async function findingsAdded(
   workspace: Workspace,
   { file, before, after }: ChangedFile,
   open: () => Promise<string | undefined>,
-): Promise<{ added: Surveyed[]; why?: string }> {
+): Promise<{ added: ClassifiedFinding[]; why?: string }> {
   // The old text goes first, because typed rules keep the last that they saw.
-  const old = before ? await workspace.court.linter.lint(file, before) : undefined;
+  const old = before ? await workspace.judgeContext.linter.lint(file, before) : undefined;
   const why = await open();
   if (!workspace.files.has(file)) return { added: [], why };
   const { initial, original, unmeasured } = workspace.files.get(file)!;
@@ -34,7 +34,7 @@ export async function findingsAdded(
   const toCheckout = original === after ? [] : editsBetween(after, original);
   const moved = had.map((finding) => ({ ...finding, key: finding.id, start: mapOffset(finding.start, edits) }));
   const ids = new Set(matchFindings(moved, has, toCheckout, new Set()).added.map(({ id }) => id));
-  return { added: survey(workspace, file).filter(({ finding }) => ids.has(finding.id)) };
+  return { added: classifyFindings(workspace, file).filter(({ finding }) => ids.has(finding.id)) };
 }
 
 /** The functions that are at or above the threshold now, and were not. One that was renamed is known by its place. */

@@ -31,7 +31,7 @@ const PASSING = ['network', 'busy', 'draft-busy'];
 const LATE_MS = 5 * 60_000;
 
 /** One run of a one-shot process. */
-class Shift {
+class ScheduledRun {
   exitCode = 0;
   private current: string | undefined;
 
@@ -90,20 +90,20 @@ async function serveNight(owner: OwnerConfig, owed: ScheduleState, isCatchUp: bo
   const save = (): void => (isLastTry(state) ? end() : writeState(home, state));
   save();
 
-  const shift = new Shift(owner, isLate ? 'catch-up' : 'schedule', end);
+  const scheduled = new ScheduledRun(owner, isLate ? 'catch-up' : 'schedule', end);
   for (const repo of repos.filter((dir) => !state.begun.finished.includes(dir))) {
     if (missed > 0)
-      await shift.note(repo, {
+      await scheduled.note(repo, {
         outcome: 'missed',
         why: `${count(missed, 'night was', 'nights were')} missed: the machine was off or asleep, or PM2 was not running.`,
       });
-    if (await shift.sweep(repo, !isLastTry(state))) state.begun.finished.push(repo);
+    if (await scheduled.sweep(repo, !isLastTry(state))) state.begun.finished.push(repo);
     save();
   }
   if (repos.every((repo) => state.begun.finished.includes(repo))) end();
   else writeState(home, retryLater(state, new Date()));
   prune(home);
-  return shift.exitCode;
+  return scheduled.exitCode;
 }
 
 /** A config that does not load fails the night that is owed, once, and `notify` is called as it was last known. */
@@ -164,10 +164,10 @@ export async function runOnTrigger(
       answer({ status: 'busy', message: 'A run is active.' });
       return 0;
     }
-    const shift = new Shift(owner, 'trigger');
+    const scheduled = new ScheduledRun(owner, 'trigger');
     answer({ status: 'started', repos });
-    for (const repo of repos) await shift.sweep(repo, false);
-    return shift.exitCode;
+    for (const repo of repos) await scheduled.sweep(repo, false);
+    return scheduled.exitCode;
   } catch (error) {
     const failure = asRunError(error);
     answer({ status: 'error', message: mask(`${failure.message} ${failure.remedy}`) });

@@ -54,7 +54,7 @@ async function status(): Promise<object> {
 }
 
 /** Answers `pm2 trigger`, which a stopped one-shot cannot, and starts a night that PM2's cron slept through. */
-export function reside(): void {
+export function startDaemon(): void {
   const actions = new Map<string, (parameter?: string) => Promise<object>>([
     ['sweep', sweep],
     ['status', status],

@@ -3,10 +3,10 @@ import { wallTime, type ScheduleState, type WallTime } from './state.js';
 
 type Begun = ScheduleState & Required<Pick<ScheduleState, 'begun'>>;
 
-const MOST_TRIES = 10;
+const MAX_TRIES = 10;
 const FIRST_PAUSE_MS = 15_000;
-const LONGEST_PAUSE_MS = 30 * 60_000;
-const MOST_MISSED = 366;
+const MAX_PAUSE_MS = 30 * 60_000;
+const MAX_MISSED = 366;
 const DAY_MS = 86_400_000;
 
 /** Read as UTC, wall times have no clock changes. */
@@ -35,7 +35,7 @@ export function beginNight(state: ScheduleState, now: Date): { state: Begun; mis
   let missed = 0;
   for (
     let next = slotAfter(state.schedule, due);
-    next <= wallTime(now) && missed < MOST_MISSED;
+    next <= wallTime(now) && missed < MAX_MISSED;
     next = slotAfter(state.schedule, next)
   ) {
     due = next;
@@ -46,11 +46,11 @@ export function beginNight(state: ScheduleState, now: Date): { state: Begun; mis
 }
 
 export function isLastTry({ begun }: Begun): boolean {
-  return begun.tries >= MOST_TRIES;
+  return begun.tries >= MAX_TRIES;
 }
 
 export function retryLater(state: Begun, now: Date): ScheduleState {
-  const pause = Math.min(FIRST_PAUSE_MS * 2 ** (state.begun.tries - 1), LONGEST_PAUSE_MS);
+  const pause = Math.min(FIRST_PAUSE_MS * 2 ** (state.begun.tries - 1), MAX_PAUSE_MS);
   return { ...state, begun: { ...state.begun, retryAt: now.getTime() + pause } };
 }
 

@@ -9,7 +9,7 @@ export interface Piece {
   name?: string;
 }
 
-const MOST_LINES = 60;
+const MAX_LINES = 60;
 
 function lineFinder(text: string): (offset: number) => number {
   let [at, line] = [0, 0];
@@ -24,7 +24,7 @@ function lineFinder(text: string): (offset: number) => number {
 /** The outermost functions that are not mere wrappers around others, each with the comment above it. */
 function functionPieces(source: Source, lines: string[]): Piece[] {
   const parents = new Set(source.functions.map(({ parent }) => parent));
-  const isWrapper = (fn: Measured): boolean => parents.has(fn) && source.slice(fn).split('\n').length > MOST_LINES * 2;
+  const isWrapper = (fn: Measured): boolean => parents.has(fn) && source.slice(fn).split('\n').length > MAX_LINES * 2;
   const lineAt = lineFinder(source.text);
   const pieces: Piece[] = [];
   let end = 0;
@@ -50,7 +50,7 @@ export function cutIntoPieces(file: string, text: string): Piece[] {
   ]);
   return all
     .flatMap(({ from, to, name }) => {
-      const parts = Math.ceil((to - from) / MOST_LINES);
+      const parts = Math.ceil((to - from) / MAX_LINES);
       const edge = (part: number): number => from + Math.round(((to - from) * part) / parts);
       return Array.from({ length: parts }, (_, part) => ({ from: edge(part), to: edge(part + 1), name }));
     })

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import MiniSearch from 'minisearch';
 import { messageOf } from '../system/errors.js';
 import { shortHash } from '../system/hash.js';
-import type { Memo } from '../system/memo.js';
+import type { DiskCache } from '../system/disk-cache.js';
 import { cutIntoPieces, type Piece } from './chunks.js';
 import type { Effort, Vectors } from './vectors.js';
 
@@ -21,16 +21,16 @@ export interface Shelf {
   searchableText(file: string): string | undefined;
 }
 
-export interface Found {
+export interface SearchResult {
   chunks: Chunk[];
   how: 'text' | 'semantic';
   /** Why it is not semantic, though a model was named. */
   note?: string;
 }
 
-const MOST_RANKED = 200;
-const MOST_EMBEDDED_CHARACTERS = 900;
-const MOST_QUERY_WORDS = 24;
+const MAX_RANKED = 200;
+const MAX_EMBEDDED_CHARACTERS = 900;
+const MAX_QUERY_WORDS = 24;
 const FILLER = new Set(
   'a an and are as at be by for from if in is it of on or that the this to with const let var return returns function'.split(
     ' ',
@@ -67,12 +67,12 @@ export class CodeSearch {
   private made = 0;
 
   constructor(
-    private readonly memo: Memo,
+    private readonly cache: DiskCache,
     private readonly openVectors?: () => Promise<Vectors>,
   ) {}
 
   private chunksOf(file: string, text: string): Chunk[] {
-    const { known, keep } = this.memo.at<Piece[]>('pieces', file, text);
+    const { known, keep } = this.cache.at<Piece[]>('pieces', file, text);
     const lines = text.split('\n');
     return (known ?? keep(cutIntoPieces(file, text))).map((piece) => {
       const own = lines.slice(piece.from, piece.to).join('\n');
@@ -80,7 +80,7 @@ export class CodeSearch {
       const embedded = (): string =>
         wordsIn(`${piece.name ?? ''} ${file.replace(/^.*\/|\.\w+$/g, '')} ${own}`)
           .join(' ')
-          .slice(0, MOST_EMBEDDED_CHARACTERS) || file;
+          .slice(0, MAX_EMBEDDED_CHARACTERS) || file;
       return {
         ...piece,
         id: (this.made += 1),
@@ -109,16 +109,16 @@ export class CodeSearch {
       for (const chunk of chunks) this.chunks.set(chunk.id, chunk);
       this.files.set(file, { stamp, chunks });
     }
-    this.memo.save();
+    this.cache.save();
   }
 
   private byWords(query: string): Chunk[] {
-    const terms = [...new Set(termsIn(query))].slice(0, MOST_QUERY_WORDS);
+    const terms = [...new Set(termsIn(query))].slice(0, MAX_QUERY_WORDS);
     const results = this.index.search(query, { boost: { name: 2 }, tokenize: () => terms });
-    return results.slice(0, MOST_RANKED).map(({ id }) => this.chunks.get(id as number)!);
+    return results.slice(0, MAX_RANKED).map(({ id }) => this.chunks.get(id as number)!);
   }
 
-  async search(query: string, shelf: Shelf, effort: Effort): Promise<Found> {
+  async search(query: string, shelf: Shelf, effort: Effort): Promise<SearchResult> {
     await this.refresh(shelf, effort);
     const all = [...this.chunks.values()];
     const literal = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
@@ -135,7 +135,7 @@ export class CodeSearch {
       const missing = await vectors.fill(all, effort);
       if (missing > 0) return { ...byText, note: `${missing} pieces are still to be embedded; each search does more.` };
       return {
-        chunks: after(fuse(await vectors.nearest(query, all, MOST_RANKED, effort.signal), ranked)),
+        chunks: after(fuse(await vectors.nearest(query, all, MAX_RANKED, effort.signal), ranked)),
         how: 'semantic',
       };
     } catch (error) {

@@ -3,7 +3,7 @@ import type { ModelSettings } from '../config/schema.js';
 import type { OwnerConfig } from '../config/settings.js';
 import { findEmbedder } from '../model/embedder.js';
 import { shortHash } from '../system/hash.js';
-import { Memo } from '../system/memo.js';
+import { DiskCache } from '../system/disk-cache.js';
 import { CodeSearch } from './code-search.js';
 import { Vectors } from './vectors.js';
 
@@ -16,5 +16,5 @@ export function openSearch({ home, env }: OwnerConfig, model: ModelSettings, roo
     const { embed, identity } = await findEmbedder(model, env);
     return (vectors = new Vectors(cached(identity), embed));
   };
-  return new CodeSearch(new Memo(cached()), model.embedding && openVectors);
+  return new CodeSearch(new DiskCache(cached()), model.embedding && openVectors);
 }

@@ -6,7 +6,7 @@ import { narrow, type Edit } from './edits.js';
 import { lineEndAt, type FileStyle } from './file-style.js';
 
 /** What a fixer has just written, and how the file is laid out. */
-interface Site {
+interface TidyContext {
   source: Source;
   edited: Span;
   style: FileStyle;
@@ -39,7 +39,7 @@ export function reindent({ text, program }: Source, span: Span, from: string, to
 }
 
 /** `${a  }` */
-function tidyTemplate({ source: { text }, edited, style }: Site, node: TSESTree.TemplateLiteral): Edit[] {
+function tidyTemplate({ source: { text }, edited, style }: TidyContext, node: TSESTree.TemplateLiteral): Edit[] {
   const padding = style.paddedTemplates ? ' ' : '';
   return node.quasis.slice(1).flatMap((quasi, index) => {
     const hole = { start: node.quasis[index]!.range[1], end: quasi.range[0] };
@@ -55,7 +55,7 @@ function tidyTemplate({ source: { text }, edited, style }: Site, node: TSESTree.
 }
 
 /** `method (a) {`, made from `method: function (a) {` */
-function tidyMethod({ source: { text }, edited, style }: Site, node: TSESTree.Property): Edit[] {
+function tidyMethod({ source: { text }, edited, style }: TidyContext, node: TSESTree.Property): Edit[] {
   const gap = { start: node.key.range[1], end: node.value.range[0] };
   const touched = gap.start <= edited.end + 1 && edited.start <= gap.end;
   return touched && /^ *$/.test(text.slice(gap.start, gap.end))
@@ -64,7 +64,7 @@ function tidyMethod({ source: { text }, edited, style }: Site, node: TSESTree.Pr
 }
 
 /** `parseInt( a , 10)`, made from `parseInt( a )` */
-function tidyArguments({ source, edited, style }: Site, node: TSESTree.CallExpression): Edit[] {
+function tidyArguments({ source, edited, style }: TidyContext, node: TSESTree.CallExpression): Edit[] {
   const padding = style.paddedParentheses ? ' ' : '';
   const parts = [node.callee, ...node.arguments].map(spanOf);
   // An edit within one part, or of a block around the call, left its punctuation as a person wrote it.
@@ -80,7 +80,7 @@ function tidyArguments({ source, edited, style }: Site, node: TSESTree.CallExpre
 }
 
 /** `if (a) {return x;}` */
-function openBlock({ source, style, eol }: Site, block: TSESTree.BlockStatement): Edit[] {
+function openBlock({ source, style, eol }: TidyContext, block: TSESTree.BlockStatement): Edit[] {
   const { text } = source;
   const { start, end } = spanOf(block);
   const head = spaceBefore(text, start, '');
@@ -113,8 +113,8 @@ function openBlock({ source, style, eol }: Site, block: TSESTree.BlockStatement)
 }
 
 /** The statements of a removed `else` block stay where they were: one level too deep, after a stray blank. */
-function alignStatements(site: Site, block: TSESTree.BlockStatement | TSESTree.SwitchCase): Edit[] {
-  const { source, edited, eol } = site;
+function alignStatements(context: TidyContext, block: TSESTree.BlockStatement | TSESTree.SwitchCase): Edit[] {
+  const { source, edited, eol } = context;
   const { text } = source;
   const statements = block.type === 'SwitchCase' ? block.consequent : block.body;
   const first = statements.findIndex((statement) => statement.range[0] >= edited.start);
@@ -130,15 +130,15 @@ function alignStatements(site: Site, block: TSESTree.BlockStatement | TSESTree.S
   const tail = spaceAfter(text, content.end, '');
   const lastLine = lineStart(text, tail.end);
   const edits = [
-    { ...gap, text: (site.style.paddedBlocks ? eol + eol : eol) + indent },
+    { ...gap, text: (context.style.paddedBlocks ? eol + eol : eol) + indent },
     ...reindent(source, content, was, indent),
   ];
   if (lastLine <= tail.start || !contains(spanOf(block), tail)) return edits;
-  return [...edits, { start: tail.start, end: lastLine, text: site.style.paddedBlocks ? eol + eol : eol }];
+  return [...edits, { start: tail.start, end: lastLine, text: context.style.paddedBlocks ? eol + eol : eol }];
 }
 
 /** Names that were lined up under the first one, before `var` grew into `const`. */
-function realignNames({ source, edited, style }: Site, node: TSESTree.VariableDeclaration): Edit[] {
+function realignNames({ source, edited, style }: TidyContext, node: TSESTree.VariableDeclaration): Edit[] {
   const [first, second] = node.declarations;
   if (
     node.kind !== 'const' ||
@@ -153,22 +153,22 @@ function realignNames({ source, edited, style }: Site, node: TSESTree.VariableDe
     : [];
 }
 
-function tidyNode(site: Site, node: Node): Edit[] {
-  if (node.type === 'VariableDeclaration') return realignNames(site, node);
-  if (node.type === 'TemplateLiteral') return tidyTemplate(site, node);
-  if (node.type === 'CallExpression') return tidyArguments(site, node);
-  if (node.type === 'Property' && node.method) return tidyMethod(site, node);
+function tidyNode(context: TidyContext, node: Node): Edit[] {
+  if (node.type === 'VariableDeclaration') return realignNames(context, node);
+  if (node.type === 'TemplateLiteral') return tidyTemplate(context, node);
+  if (node.type === 'CallExpression') return tidyArguments(context, node);
+  if (node.type === 'Property' && node.method) return tidyMethod(context, node);
   if (node.type !== 'BlockStatement' && node.type !== 'SwitchCase') return [];
   const wasJustBraced =
     node.type === 'BlockStatement' &&
-    node.range[0] === site.edited.start &&
+    node.range[0] === context.edited.start &&
     node.body[0]?.range[0] === node.range[0] + 1;
-  if (!wasJustBraced) return contains(spanOf(node), site.edited) ? alignStatements(site, node) : [];
+  if (!wasJustBraced) return contains(spanOf(node), context.edited) ? alignStatements(context, node) : [];
   // A block that is written on one line keeps to that line.
   let around: Node = node.parent;
   while (around.parent && around.type !== 'BlockStatement') around = around.parent;
-  return site.source.slice(spanOf(around)).includes('\n')
-    ? openBlock(site, node)
+  return context.source.slice(spanOf(around)).includes('\n')
+    ? openBlock(context, node)
     : [
         { start: node.range[0], end: node.range[0] + 1, text: '{ ' },
         { start: node.range[1] - 1, end: node.range[1], text: ' }' },
@@ -177,11 +177,11 @@ function tidyNode(site: Site, node: Node): Edit[] {
 
 /** Edits to white space that make what a fixer wrote look like the rest of its file. */
 export function tidy(source: Source, fn: Span, edited: Span, style: FileStyle): Edit[] {
-  const site = { source, edited, style, eol: lineEndAt(source.text, edited.start) };
+  const context = { source, edited, style, eol: lineEndAt(source.text, edited.start) };
   const near = { start: edited.start - 1, end: edited.end + 1 };
   const edits = nodesIn(smallestNodeAround(source.program, fn))
     .filter((node) => overlaps(spanOf(node), near))
-    .flatMap((node) => tidyNode(site, node))
+    .flatMap((node) => tidyNode(context, node))
     .filter((edit) => source.slice(edit) !== edit.text && contains(fn, narrow(source.text, edit)));
   return edits.filter((edit, index) => !edits.slice(0, index).some((earlier) => overlaps(earlier, edit)));
 }

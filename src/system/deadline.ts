@@ -1,8 +1,8 @@
 // A longer delay overflows Node's timers, which then fire at once.
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export function timerDelay(milliseconds: number): number {
-  return Math.ceil(Math.min(Math.max(milliseconds, 1), LONGEST_TIMER_MS));
+  return Math.ceil(Math.min(Math.max(milliseconds, 1), MAX_TIMER_MS));
 }
 
 export class Deadline {

@@ -17,7 +17,7 @@ export interface WorkerOptions {
 
 const ENDED = 'the process ended before it answered';
 
-type Reply<Result> = { nightmend: true; result: Result } | { nightmend: true; error: string };
+type WorkerReply<Result> = { nightmend: true; result: Result } | { nightmend: true; error: string };
 
 interface Waiting<Request, Result> {
   request: Request;
@@ -95,7 +95,7 @@ export class Worker<Request extends object, Result> {
     return child
       .on('exit', onEnd)
       .on('error', onEnd)
-      .on('message', (reply: Reply<Result> | null) => {
+      .on('message', (reply: WorkerReply<Result> | null) => {
         // The repo's code shares this channel, and some libraries announce themselves on it.
         if (!reply?.nightmend || this.child !== child) return;
         const asked = this.waiting.shift();
@@ -114,8 +114,8 @@ export function serve<Request, Result>(handle: (request: Request) => Promise<Res
     queue = queue
       .then(() => handle(request as Request))
       .then(
-        (result): Reply<Result> => ({ nightmend: true, result }),
-        (error: unknown): Reply<Result> => ({ nightmend: true, error: messageOf(error) }),
+        (result): WorkerReply<Result> => ({ nightmend: true, result }),
+        (error: unknown): WorkerReply<Result> => ({ nightmend: true, error: messageOf(error) }),
       )
       // An answer that is still on its way when the next request hangs would get the blame.
       .then((reply) => new Promise((resolve) => process.send?.(reply, resolve)));

@@ -2,14 +2,14 @@ import type { Limits } from '../config/schema.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 
 // With fewer lines than this to spare, looking for a fix that still fits costs more than it brings.
-const CRUMBS = 8;
-const AMPLE = 10_000;
+const MIN_USEFUL_LINES = 8;
+const PARALLEL_ABOVE = 10_000;
 
 /** How many changed lines the night and the draft still have room for. */
 export class LineBudget {
   private tonight = 0;
   /** Some fix did not fit. */
-  turnedAway = false;
+  hasRejected = false;
 
   constructor(
     private readonly limits: Pick<Limits, 'changedLinesPerNight' | 'changedLinesPerDraft'>,
@@ -22,22 +22,22 @@ export class LineBudget {
 
   /** It was the draft's limit, not the night's, that left no room. */
   get draftIsFull(): boolean {
-    return (this.turnedAway || this.exhausted) && this.room === this.limits.changedLinesPerDraft - this.inDraft;
+    return (this.hasRejected || this.exhausted) && this.room === this.limits.changedLinesPerDraft - this.inDraft;
   }
 
   /** There is so much room that the order of the next files cannot decide which fixes fit. */
   get isAmple(): boolean {
-    return this.room > AMPLE;
+    return this.room > PARALLEL_ABOVE;
   }
 
   get exhausted(): boolean {
-    return this.room < (this.turnedAway ? CRUMBS : 1);
+    return this.room < (this.hasRejected ? MIN_USEFUL_LINES : 1);
   }
 
   /** A fix that the draft already had always fits. */
   check(lines: number, reused = false): Refusal | undefined {
     if (reused || lines <= this.room) return undefined;
-    this.turnedAway = true;
+    this.hasRejected = true;
     return refuse(
       'over-limit',
       'The fix does not fit within the limits on changed lines.',

@@ -1,6 +1,6 @@
 import type { Edit } from '../syntax/edits.js';
 
-interface Piece<Change> {
+interface Segment<Change> {
   text: string;
   addedBy?: Change;
   removedBy?: Change;
@@ -10,8 +10,8 @@ interface Piece<Change> {
  * A text with every change ever made to it, so that it can be written out with any of them left away:
  * for one commit per rule, and for dropping a fix that later ones were made after.
  */
-export class Weave<Change extends object> {
-  private pieces: Piece<Change>[];
+export class EditHistory<Change extends object> {
+  private pieces: Segment<Change>[];
   private readonly builtOn = new Map<Change, Set<Change>>();
   private readonly given = new Map<Change, Edit[]>();
 

@@ -16,7 +16,7 @@ export interface SuppressionsFile {
 }
 
 /** A fixed file's findings as the night found them, and the keys of those that are gone. */
-export interface Progress {
+export interface FixedInFile {
   initial: PlainFinding[];
   gone: ReadonlySet<string>;
 }
@@ -43,7 +43,7 @@ export function readSuppressions(root: string, tracked: string[]): SuppressionsF
 }
 
 /** ESLint exits 2 while its bulk suppressions count more errors than there are, so a fix must lower the count. */
-export function pruneSuppressions({ name, text, folder }: SuppressionsFile, fixed: Map<string, Progress>): string {
+export function pruneSuppressions({ name, text, folder }: SuppressionsFile, fixed: Map<string, FixedInFile>): string {
   const covered = [...fixed].filter(([file]) => foldersAbove(file).includes(folder));
   if (covered.length === 0) return text;
   const suppressions = Counts.safeParse(parseJson(text)).data;

@@ -3,10 +3,10 @@ import type { LintOutcome } from '../linter/protocol.js';
 import { Source, tryParse } from '../syntax/source.js';
 import type { FixRecord } from '../result/fix.js';
 import { shortHash } from '../system/hash.js';
-import type { Memo } from '../system/memo.js';
+import type { DiskCache } from '../system/disk-cache.js';
 import { detectStyle } from '../syntax/file-style.js';
 import type { FileState, OpenFinding } from '../judge/proposal.js';
-import { Weave } from './edit-history.js';
+import { EditHistory } from './edit-history.js';
 
 /** What it takes to make a fix again on a later version of its function. */
 export interface Redo extends FixRecord {
@@ -30,11 +30,11 @@ export function plain({ fn, ...finding }: OpenFinding): PlainFinding {
 
 type Linted = Extract<LintOutcome, { kind: 'linted' }>;
 
-type Reading = Pick<TrackedFile, 'initial' | 'unmeasured'>;
+type InitialFindings = Pick<TrackedFile, 'initial' | 'unmeasured'>;
 
 /** One of tonight's files. Its syntax tree can be let go and rebuilt, since a thousand of them would fill the memory. */
 export class TrackedFile {
-  readonly weave: Weave<Fix>;
+  readonly history: EditHistory<Fix>;
   /** Of its name, its first text and what ESLint said of that. */
   readonly fingerprint: string;
   readonly initial: PlainFinding[];
@@ -51,17 +51,17 @@ export class TrackedFile {
     readonly bom: string,
     readonly original: string,
     private readonly linted: Linted,
-    memo: Memo,
+    cache: DiskCache,
   ) {
     this.fingerprint = shortHash([file, original, linted.messages], 32);
-    const { known, keep } = memo.at<Reading>('findings', this.fingerprint);
+    const { known, keep } = cache.at<InitialFindings>('findings', this.fingerprint);
     ({ initial: this.initial, unmeasured: this.unmeasured } = known ?? keep(this.read()));
     this.findings = this.initial;
     this.text = original;
-    this.weave = new Weave(original);
+    this.history = new EditHistory(original);
   }
 
-  private read(): Reading {
+  private read(): InitialFindings {
     const { file, original, linted } = this;
     const parsed = linted.messages.length > 0 ? tryParse(file, original) : undefined;
     this.source = parsed instanceof Source ? parsed : undefined;

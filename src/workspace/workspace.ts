@@ -4,12 +4,12 @@ import path from 'node:path';
 import { identifyFindings } from '../linter/findings.js';
 import { Source, tryParse } from '../syntax/source.js';
 import { REASONS, type Refusal } from '../result/reasons.js';
-import { Memo } from '../system/memo.js';
-import { judge, type Acceptance, type Court, type Verdict } from '../judge/judge.js';
+import { DiskCache } from '../system/disk-cache.js';
+import { judge, type Acceptance, type JudgeContext, type Verdict } from '../judge/judge.js';
 import { editsBetween, type Edit } from '../syntax/edits.js';
 import { whyLeftAlone, type Attributes } from './left-alone.js';
 import { matchFindings } from '../judge/match-findings.js';
-import { related, type Proposal } from '../judge/proposal.js';
+import { pathsOverlap, type Proposal } from '../judge/proposal.js';
 import { pruneSuppressions, type SuppressionsFile } from './suppressions.js';
 import { plain, TrackedFile, type Fix } from './tracked-file.js';
 
@@ -18,10 +18,10 @@ export const LARGEST_FILE_BYTES = 1_000_000;
 export const FILES_AT_ONCE = 4;
 const BY_INTEREST = Object.keys(REASONS);
 
-function fixOf(file: TrackedFile, before: string, { trial, resolved, ids, evidence, lines }: Acceptance): Fix {
-  const { target = resolved[0]!, by, tool, reused = false } = trial.proposal;
+function fixOf(file: TrackedFile, before: string, { candidate, resolved, ids, evidence, lines }: Acceptance): Fix {
+  const { target = resolved[0]!, by, tool, reused = false } = candidate.proposal;
   const line = file.initial.find(({ key }) => key === target.key)?.line ?? target.line;
-  const { id, path } = trial.fn;
+  const { id, path } = candidate.fn;
   return {
     ids,
     file: file.file,
@@ -32,7 +32,7 @@ function fixOf(file: TrackedFile, before: string, { trial, resolved, ids, eviden
     tool,
     evidence,
     before,
-    after: trial.text,
+    after: candidate.text,
     resolved: resolved.map(plain),
     path,
     lines,
@@ -40,10 +40,10 @@ function fixOf(file: TrackedFile, before: string, { trial, resolved, ids, eviden
   };
 }
 
-export interface Surroundings {
+export interface WorkspaceOptions {
   suppressions?: SuppressionsFile[];
   attributes?: ReadonlyMap<string, Attributes>;
-  memo?: Memo;
+  cache?: DiskCache;
 }
 
 /** The file's text, or why it cannot be worked on. */
@@ -64,31 +64,33 @@ export class Workspace {
   fixes: Fix[] = [];
   /** Why each finding that was tried is still there, by its key. */
   readonly refusals = new Map<string, Refusal>();
-  readonly memo: Memo;
+  readonly cache: DiskCache;
   /** The longest unused first. */
   private readonly inUse = new Set<TrackedFile>();
 
   constructor(
     readonly root: string,
-    readonly court: Court,
-    private readonly around: Surroundings = {},
+    readonly judgeContext: JudgeContext,
+    private readonly options: WorkspaceOptions = {},
   ) {
-    this.memo = around.memo ?? new Memo();
+    this.cache = options.cache ?? new DiskCache();
   }
 
   /** Lints a file and takes it in. Returns why, if it has to be skipped. A file that ESLint ignores is simply left out. */
   async open(file: string): Promise<string | undefined> {
-    const read = await this.court.linter.whenIdle(() => readSource(this.root, file, this.around.attributes?.get(file)));
-    if ('why' in read) return (await this.court.linter.ignores(file)) ? undefined : read.why;
+    const read = await this.judgeContext.linter.whenIdle(() =>
+      readSource(this.root, file, this.options.attributes?.get(file)),
+    );
+    if ('why' in read) return (await this.judgeContext.linter.ignores(file)) ? undefined : read.why;
     return this.take(file, read.whole);
   }
 
   /** The same, for a text that is not on disk. */
   async take(file: string, whole: string): Promise<string | undefined> {
-    const outcome = await this.court.linter.lint(file, whole);
+    const outcome = await this.judgeContext.linter.lint(file, whole);
     if (outcome.kind !== 'linted') return outcome.kind === 'failed' ? outcome.why : undefined;
     const bom = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
-    this.files.set(file, new TrackedFile(file, bom, whole.slice(bom.length), outcome, this.memo));
+    this.files.set(file, new TrackedFile(file, bom, whole.slice(bom.length), outcome, this.cache));
     this.use(file);
     return undefined;
   }
@@ -121,13 +123,13 @@ export class Workspace {
     // The proposals point into this state, which work on other files may release while Prettier is asked.
     const { state } = file;
     file.prettierClean ??=
-      (await this.court.linter.format(name, file.bom + file.original)) === file.bom + file.original;
+      (await this.judgeContext.linter.format(name, file.bom + file.original)) === file.bom + file.original;
     const before = { ...state, prettierClean: file.prettierClean };
-    const { verdicts, file: after } = await judge(before, proposals, this.court);
+    const { verdicts, file: after } = await judge(before, proposals, this.judgeContext);
     const accepted = [...verdicts.values()].filter((verdict) => verdict.kind === 'accepted');
     // From the end of the file, so that each one's offsets still hold.
-    for (const acceptance of accepted.sort((a, b) => b.trial.fn.start - a.trial.fn.start)) {
-      this.accept(fixOf(file, before.source.slice(acceptance.trial.fn), acceptance), acceptance.edits);
+    for (const acceptance of accepted.sort((a, b) => b.candidate.fn.start - a.candidate.fn.start)) {
+      this.accept(fixOf(file, before.source.slice(acceptance.candidate.fn), acceptance), acceptance.edits);
     }
     file.state = after;
     return verdicts;
@@ -135,9 +137,9 @@ export class Workspace {
 
   /** Books a fix that the judge has accepted, tonight or on the same text before. */
   accept(fix: Fix, edits: Edit[]): void {
-    this.files.get(fix.file)!.weave.add(fix, edits);
+    this.files.get(fix.file)!.history.add(fix, edits);
     this.fixes.push(fix);
-    this.court.budget.spend(fix.lines, fix.reused);
+    this.judgeContext.budget.spend(fix.lines, fix.reused);
   }
 
   /** Takes a fix back, and the later ones in its function, which were judged on top of it. Returns those. */
@@ -146,23 +148,23 @@ export class Workspace {
     const own = this.fixes.filter((other) => other.file === fix.file);
     let dropped = [fix];
     for (const later of own.slice(own.indexOf(fix) + 1)) {
-      if (dropped.some((gone) => related(gone.path, later.path))) dropped.push(later);
+      if (dropped.some((gone) => pathsOverlap(gone.path, later.path))) dropped.push(later);
     }
     if (!(await this.relint(file, dropped))) {
       dropped = [fix, ...own.filter((other) => other !== fix)];
       file.state = file.initialState;
     }
-    file.weave.remove(new Set(dropped));
+    file.history.remove(new Set(dropped));
     this.fixes = this.fixes.filter((other) => !dropped.includes(other));
-    for (const { lines, reused } of dropped) this.court.budget.spend(-lines, reused);
+    for (const { lines, reused } of dropped) this.judgeContext.budget.spend(-lines, reused);
     return dropped.slice(1);
   }
 
   /** Moves the file to its text without some fixes, unless the rest need them to lint clean. */
   private async relint(file: TrackedFile, without: Fix[]): Promise<boolean> {
-    const text = file.weave.render((fix) => !without.includes(fix));
+    const text = file.history.render((fix) => !without.includes(fix));
     const source = tryParse(file.file, text);
-    const outcome = await this.court.linter.lint(file.file, file.bom + text);
+    const outcome = await this.judgeContext.linter.lint(file.file, file.bom + text);
     if (!(source instanceof Source) || outcome.kind !== 'linted') return false;
     const initial = file.initialState;
     const fixed = new Set(
@@ -182,14 +184,14 @@ export class Workspace {
 
   /** The new text of every file that these fixes change. `only` narrows which sources are written out. */
   contents(fixes: Fix[] = this.fixes, only?: string): Map<string, string> {
-    const { suppressions = [] } = this.around;
+    const { suppressions = [] } = this.options;
     const relevant = only === undefined || suppressions.length > 0 ? fixes : fixes.filter(({ file }) => file === only);
     const included = new Set(relevant);
     const files = [...new Set(relevant.map(({ file }) => file))].map((name) => this.files.get(name)!);
     const contents = new Map(
       files
         .filter(({ file }) => (only ?? file) === file)
-        .map(({ file, bom, weave }) => [file, bom + weave.render((fix) => included.has(fix))]),
+        .map(({ file, bom, history }) => [file, bom + history.render((fix) => included.has(fix))]),
     );
     if (suppressions.length === 0) return contents;
 

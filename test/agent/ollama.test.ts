@@ -17,7 +17,7 @@ test.runIf(OLLAMA_URL).for(['tools', 'rewrite'])('finds a real Ollama and talks 
   expect(night.model.name).toMatch(/^smollm2:/);
   expect(night.model.promptTokens).toBeGreaterThan(50);
   expect(night.model.calls).toBe(replies.length);
-  expect(replies[0].dialect).toBe(mode === 'tools' ? 'json' : 'rewrite');
+  expect(replies[0].format).toBe(mode === 'tools' ? 'json' : 'rewrite');
   expect(night.findings[0].reason).not.toBe('model-unavailable');
   if (mode === 'tools') expect(audit).toContainEqual(expect.objectContaining({ event: 'tool', caller: 'model' }));
 });

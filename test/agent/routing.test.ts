@@ -13,18 +13,18 @@ const PADDING = '  // A remark that makes this function a long one.\n'.repeat(20
 const nameIn = ({ messages }) => /function (\w+)/.exec(messages[1].content)[1];
 const asked = ({ requests }) => [...new Set(requests.map(nameIn))];
 const fence = (code) => says(`\`\`\`js\n${code.replace('export ', '')}\`\`\``);
-const mended = (name, more) =>
+const fixResult = (name, more) =>
   fence(stuck(name, more).replace('return task.done = true', 'task.done = true;\n  return true'));
 const repoWith = (files, config) =>
   createCheckout({ 'eslint.config.mjs': eslintConfig(['no-return-assign', 'no-shadow']), ...files }, config);
 
 test('small tasks go to the fast model, large and failed ones to the strong, and only the rest to the cloud', async () => {
-  const fast = await startModel((request) => (nameIn(request) === 'easy' ? mended('easy') : says('Sorry.')));
+  const fast = await startModel((request) => (nameIn(request) === 'easy' ? fixResult('easy') : says('Sorry.')));
   const strong = await startModel(
-    (request) => ({ hard: mended('hard'), large: mended('large', PADDING) })[nameIn(request)] ?? says('Sorry.'),
+    (request) => ({ hard: fixResult('hard'), large: fixResult('large', PADDING) })[nameIn(request)] ?? says('Sorry.'),
   );
   const cloud = await startModel((request) =>
-    nameIn(request) === 'hardest' ? mended('hardest') : fence('function tricky(task) {\n  return true;\n}\n'),
+    nameIn(request) === 'hardest' ? fixResult('hardest') : fence('function tricky(task) {\n  return true;\n}\n'),
   );
   const served = ({ baseUrl }) => ({ baseUrl, name: 'scripted', mode: 'rewrite' });
   const repo = repoWith(
@@ -57,7 +57,7 @@ test('small tasks go to the fast model, large and failed ones to the strong, and
 
 test('with the local model down, the cloud gets tools that only read, and no secret', async () => {
   const cloud = await startModel((_request, turn) =>
-    turn === 0 ? calls(['read_file', { path: 'keys.md' }]) : mended('plain'),
+    turn === 0 ? calls(['read_file', { path: 'keys.md' }]) : fixResult('plain'),
   );
   const repo = repoWith(
     {

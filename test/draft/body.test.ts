@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { composeBody, LONGEST_BODY } from '../../src/draft/body.js';
+import { composeBody, MAX_BODY_LENGTH } from '../../src/draft/body.js';
 import { readBoxes } from '../../src/draft/boxes.js';
 import { describe } from '../../src/draft/description.js';
 import { readMarker } from '../../src/draft/marker.js';
@@ -112,7 +112,7 @@ test('with 5,000 flagged findings the body fits, and the full report is kept', a
   const night = await repo.runNight();
   const { body } = await repo.draft();
 
-  expect(body.length).toBeLessThan(LONGEST_BODY);
+  expect(body.length).toBeLessThan(MAX_BODY_LENGTH);
   expect(body).toContain('4,975 more');
   expect(body).toContain('/%40team%20fixes%20%231%20%60%3Cb%3E.js#L3)');
   expect(fs.readFileSync(`${night.reportFolder}/report.md`, 'utf8').match(/`no-var`/g)).toHaveLength(5000);
@@ -140,7 +140,7 @@ test("with thousands of fixes and a person's essay, the body still fits and keep
   const body = composeBody(essay, { ...MARKER, proposed: fixes.flatMap(({ ids }) => ids) }, (room) =>
     describe(contents, NO_BOXES, room),
   );
-  expect(Buffer.byteLength(body)).toBeLessThanOrEqual(LONGEST_BODY);
+  expect(Buffer.byteLength(body)).toBeLessThanOrEqual(MAX_BODY_LENGTH);
   expect([body.includes(essay), body.includes('3,500 fixes'), readMarker(body).proposed.length]).toEqual([
     true,
     true,

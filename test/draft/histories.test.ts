@@ -64,14 +64,14 @@ class History {
 
   actsOnDraft = {
     commit: (pick) => this.humanCommits.add(this.repo.pushToDraft({ [`notes${pick}.md`]: 'mine\n' })),
-    amend: (pick) => {
+    applyToCandidate: (pick) => {
       this.humanCommits.delete(this.repo.tip());
-      const amend = (git) => (
+      const applyToCandidate = (git) => (
         writeFiles(this.repo.desk, { [`amended${pick}.md`]: 'mine\n' }),
         git('add', '--all'),
         git('commit', '--amend', '--no-edit')
       );
-      this.humanCommits.add(this.repo.onDraft(amend));
+      this.humanCommits.add(this.repo.onDraft(applyToCandidate));
     },
     updateBranch: () => this.onDraft((git) => git('merge', 'origin/main')),
     revert: () =>

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { applyEdits, carryEdits, editAround, editsBetween } from '../../src/syntax/edits.js';
-import { Weave } from '../../src/workspace/edit-history.js';
+import { EditHistory } from '../../src/workspace/edit-history.js';
 
 const text = fc
   .array(fc.constantFrom('a', 'bb', ' ', '\n', '\r\n', '(', '😀', '\t'), { maxLength: 30 })
@@ -21,14 +21,14 @@ test('the edits between two texts turn one into the other', () => {
 test('a weave gives back every version, and forgets the changes that are removed', () => {
   fc.assert(
     fc.property(text, fc.array(text, { minLength: 1, maxLength: 5 }), fc.nat(), (original, versions, cut) => {
-      const weave = new Weave(original);
+      const history = new EditHistory(original);
       const changes = versions.map((version, index) => ({ index, version }));
-      for (const change of changes) weave.add(change, editsBetween(weave.render(), change.version));
-      for (const { index, version } of changes) expect(weave.render((change) => change.index <= index)).toBe(version);
+      for (const change of changes) history.add(change, editsBetween(history.render(), change.version));
+      for (const { index, version } of changes) expect(history.render((change) => change.index <= index)).toBe(version);
 
       const kept = cut % versions.length;
-      weave.remove(new Set(changes.slice(kept)));
-      expect(weave.render()).toBe([original, ...versions][kept]);
+      history.remove(new Set(changes.slice(kept)));
+      expect(history.render()).toBe([original, ...versions][kept]);
     }),
     seeded,
   );

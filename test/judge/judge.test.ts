@@ -147,7 +147,7 @@ describe('fixes judged together', () => {
       { edits: [{ start: 25, end: 29, text: '{ a(); }' }], by: 'model', tool: 'replace_function' },
     ]);
     const [{ ids }] = sample.workspace.fixes;
-    const declined = new Set(sample.workspace.court.declined);
+    const declined = new Set(sample.workspace.judgeContext.declined);
     for (const id of ids) declined.add(id);
     const again = await open(twins, ['curly'], { declined });
     // Ids hold the file's name, so the second sample declines its own findings at the same positions.

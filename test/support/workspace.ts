@@ -12,7 +12,7 @@ import { Linter } from '../../src/linter/linter.js';
 import { RepoFiles } from '../../src/mcp/repo-files.js';
 import { CodeSearch } from '../../src/search/code-search.js';
 import { Deadline } from '../../src/system/deadline.js';
-import { Memo } from '../../src/system/memo.js';
+import { DiskCache } from '../../src/system/disk-cache.js';
 import { PROJECT, writeFiles } from './git.js';
 
 export const NO_LIMITS = { changedLinesPerNight: Infinity, changedLinesPerDraft: Infinity };
@@ -40,7 +40,7 @@ export function useWorkspaces({ prettier = false } = {}) {
     fs.rmSync(root, { recursive: true });
   });
 
-  return async function open(code, rules, { extension = 'js', ...court } = {}) {
+  return async function open(code, rules, { extension = 'js', ...judgeContext } = {}) {
     const file = `sample${(samples += 1)}.${extension}`;
     const settings = Array.isArray(rules) ? Object.fromEntries(rules.map((rule) => [rule, 1])) : rules;
     const footer = `\n/* eslint ${JSON.stringify(settings).slice(1, -1)} */\n`;
@@ -53,10 +53,10 @@ export function useWorkspaces({ prettier = false } = {}) {
       declined: new Set(),
       budget: new LineBudget(NO_LIMITS),
     };
-    const workspace = new Workspace(root, { linter, grader, ...defaults, ...court });
+    const workspace = new Workspace(root, { linter, grader, ...defaults, ...judgeContext });
     const skipped = await workspace.open(file);
     if (skipped) throw new Error(skipped);
-    const text = () => workspace.files.get(file).weave.render().replace(footer, '');
+    const text = () => workspace.files.get(file).history.render().replace(footer, '');
     return {
       workspace,
       file,
@@ -87,13 +87,13 @@ export function useWorkspaces({ prettier = false } = {}) {
 
 /** The tools' view of a sample and some other files beside it. */
 export function toolboxOn({ workspace, file }, { others = [], checks = { commands: [] } } = {}) {
-  const search = new CodeSearch(new Memo());
+  const search = new CodeSearch(new DiskCache());
   return {
     workspace,
     files: new RepoFiles({
       root: workspace.root,
       list: async () => [file, ...others],
-      textOf: (name) => workspace.files.get(name)?.weave.render(),
+      textOf: (name) => workspace.files.get(name)?.history.render(),
     }),
     search: async () => search,
     withChecks: (use) => use(checks),

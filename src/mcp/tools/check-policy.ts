@@ -5,14 +5,14 @@ import { count } from '../../report/text.js';
 import { isInside } from '../../system/files.js';
 import { answer, defineTool, isRefusal } from '../tool.js';
 
-const MOST_SHOWN = 50;
+const MAX_SHOWN = 50;
 
 export const checkPolicyTool = defineTool({
   name: 'check_policy',
   description: 'Look for secrets, banned patterns and disallowed licences in files or folders.',
   effect: 'reads',
   input: z.object({ paths: z.array(z.string()).min(1).max(200).describe("Files or folders, from the repo's root") }),
-  async run({ paths }, { files, workspace: { root, court }, signal, progress }) {
+  async run({ paths }, { files, workspace: { root, judgeContext }, signal, progress }) {
     const all = await files.list();
     const chosen = new Set<string>();
     for (const given of paths) {
@@ -31,7 +31,7 @@ export const checkPolicyTool = defineTool({
       if (isRefusal(text)) unread.push(file);
       else
         violations.push(
-          ...(await violationsIn(root, file, text, court.policy)).map(({ kind, line, what }) => ({
+          ...(await violationsIn(root, file, text, judgeContext.policy)).map(({ kind, line, what }) => ({
             kind,
             file,
             line,
@@ -39,7 +39,7 @@ export const checkPolicyTool = defineTool({
           })),
         );
     }
-    const shown = violations.slice(0, MOST_SHOWN);
+    const shown = violations.slice(0, MAX_SHOWN);
     const lines = [
       `${count(violations.length, 'violation')} in ${count(chosen.size - unread.length, 'file')}.`,
       ...(unread.length > 0 ? [`Not read, being binary, large or links: ${unread.slice(0, 10).join(', ')}`] : []),

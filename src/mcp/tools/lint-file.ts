@@ -3,7 +3,7 @@ import { fenceOfFinding } from '../../judge/fence.js';
 import { findFile, hashOf, idOf } from '../functions.js';
 import { answer, defineTool, isRefusal } from '../tool.js';
 
-const MOST_FINDINGS = 40;
+const MAX_FINDINGS = 40;
 
 export const lintFileTool = defineTool({
   name: 'lint_file',
@@ -20,9 +20,9 @@ export const lintFileTool = defineTool({
     if (file.findings.length === 0) return answer('No findings.', 'Leave this file as it is.', { findings: [] });
 
     const { source, findings } = file.state;
-    const listed = findings.slice(offset, offset + MOST_FINDINGS).map((finding) => {
+    const listed = findings.slice(offset, offset + MAX_FINDINGS).map((finding) => {
       const { line, ruleId, message, fn } = finding;
-      const fence = fenceOfFinding(source, finding, { threshold: workspace.court.threshold }).kind;
+      const fence = fenceOfFinding(source, finding, { threshold: workspace.judgeContext.threshold }).kind;
       return {
         line,
         ruleId,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { answer, defineTool, fenced } from '../tool.js';
 
-const MOST_CHARACTERS = 6000;
+const MAX_CHARACTERS = 6000;
 
 export const readFileTool = defineTool({
   name: 'read_file',
@@ -19,11 +19,11 @@ export const readFileTool = defineTool({
       .slice(line - 1)
       .join('\n');
     // Some hosts show their model only the structured result.
-    if (rest.length <= MOST_CHARACTERS)
+    if (rest.length <= MAX_CHARACTERS)
       return answer(fenced(rest), `Call lint_file with path ${JSON.stringify(path)} to get its findings.`, {
         text: rest,
       });
-    const shown = rest.slice(0, MOST_CHARACTERS).replace(/\n[^\n]*$/, '');
+    const shown = rest.slice(0, MAX_CHARACTERS).replace(/\n[^\n]*$/, '');
     return answer(fenced(shown), `Call read_file with line ${line + shown.split('\n').length} for the rest.`, {
       text: shown,
     });

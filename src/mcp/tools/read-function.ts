@@ -9,7 +9,7 @@ import { outerReferences, variablesIn } from '../../syntax/scope.js';
 import { findFunction, hashOf, Id, idOf, type Found } from '../functions.js';
 import { answer, defineTool, fenced, type Toolbox } from '../tool.js';
 
-const LONGEST_SHOWN = 16_000;
+const MAX_SHOWN_LENGTH = 16_000;
 
 export const Reading = z.object({
   id: z.string(),
@@ -62,7 +62,7 @@ export const readFunctionTool = defineTool({
       findings,
     } = found;
     const code = showFunction(source, fn);
-    const longest = toolbox.focus?.longest ?? LONGEST_SHOWN;
+    const longest = toolbox.focus?.longest ?? MAX_SHOWN_LENGTH;
     const names = new Set([
       ...variablesIn(source, fn).map(({ name }) => name),
       ...outerReferences(source, fn).map(({ identifier }) => identifier.name),
@@ -81,7 +81,7 @@ export const readFunctionTool = defineTool({
       `Names in use: ${[...names].slice(0, 30).join(', ') || 'none'}`,
     ].join('\n');
 
-    const { threshold } = toolbox.workspace.court;
+    const { threshold } = toolbox.workspace.judgeContext;
     const fence = fenceAround(source, fn, { threshold });
     const step = fence.kind === 'open' ? stepFor(found, toolbox) : undefined;
     const reading = {

@@ -3,21 +3,21 @@ import { summarise, type Checks, type Failure } from '../../project/checks.js';
 import { filtered } from '../../project/filter.js';
 import { answer, defineTool, fenced, type Answer, type Call } from '../tool.js';
 
-const MOST_LINES = 20;
-const MOST_FAILURES = 5;
+const MAX_LINES = 20;
+const MAX_FAILURES = 5;
 
 async function runChecks(checks: Checks, filter: string | undefined, call: Call): Promise<Answer> {
-  const { workspace, desk, files, signal } = call;
+  const { workspace, workingTree, files, signal } = call;
   if (checks.commands.length === 0)
     return answer('This repo has no checks.', 'Fix your finding; every edit is judged without them.');
   const commands = filter ? filtered(checks.root, checks.commands, filter, await files.list()) : checks.commands;
   call.progress(commands.join(', '));
   // At night, what was red before the edits is not the agent's concern.
-  const onlyNew = !desk && !filter;
+  const onlyNew = !workingTree && !filter;
   const failures: Failure[] = onlyNew
     ? [await checks.newFailure(workspace.contents())].filter((failure) => failure !== undefined)
-    : (await checks.run(desk ? new Map() : workspace.contents(), commands, signal)).flatMap((result, index) =>
-        result.ok ? [] : { command: commands[index]!, summary: summarise(result, MOST_LINES) },
+    : (await checks.run(workingTree ? new Map() : workspace.contents(), commands, signal)).flatMap((result, index) =>
+        result.ok ? [] : { command: commands[index]!, summary: summarise(result, MAX_LINES) },
       );
   if (failures.length === 0)
     return answer(
@@ -25,7 +25,7 @@ async function runChecks(checks: Checks, filter: string | undefined, call: Call)
       'Fix your finding if it is still there; otherwise stop.',
       { passed: true },
     );
-  const shown = failures.slice(0, MOST_FAILURES);
+  const shown = failures.slice(0, MAX_FAILURES);
   return answer(
     shown.map(({ command, summary }) => `${command} fails:\n${fenced(summary)}`).join('\n'),
     'Call read_function, and make an edit that keeps this check passing. For fewer failures, call run_tests with a filter.',

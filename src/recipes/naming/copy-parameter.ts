@@ -3,7 +3,7 @@ import type { TSESTree } from '@typescript-eslint/types';
 import type { Edit } from '../../syntax/edits.js';
 import { contains, isFunction, spanOf, type Node } from '../../syntax/ast.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
-import { declareBefore, fitsOneLine, isInLoop, operand, replace, textOf, type Page } from '../code-text.js';
+import { declareBefore, fitsOneLine, isInLoop, operand, replace, textOf, type FileContext } from '../code-text.js';
 import { renameOccurrences } from './rename.js';
 
 function holds(node: Node, uses: Reference[]): boolean {
@@ -19,21 +19,21 @@ function assignmentTo(statement: Node, name: string): TSESTree.AssignmentExpress
 }
 
 /** The one expression for what a name holds after `name += a;` or `if (test) name = a;`. */
-function valueAfter(page: Page, statement: Node, name: string): string | undefined {
+function valueAfter(file: FileContext, statement: Node, name: string): string | undefined {
   if (statement.type !== 'IfStatement') {
     const { operator, right } = assignmentTo(statement, name) ?? {};
-    return operator && right && `${name} ${operator.slice(0, -1)} ${operand(page, right, operator.slice(0, -1))}`;
+    return operator && right && `${name} ${operator.slice(0, -1)} ${operand(file, right, operator.slice(0, -1))}`;
   }
   const { test, consequent, alternate } = statement;
   const assignment = alternate ? undefined : assignmentTo(consequent, name);
   if (assignment?.operator !== '=' || [test, assignment.right].some(({ type }) => type === 'ConditionalExpression'))
     return undefined;
-  const value = operand(page, assignment.right, '?');
+  const value = operand(file, assignment.right, '?');
   if (test.type !== 'UnaryExpression' || test.operator !== '!')
-    return `${operand(page, test, '?')} ? ${value} : ${name}`;
-  return textOf(page, test.argument) === name
-    ? `${name} || ${operand(page, assignment.right, '||')}`
-    : `${operand(page, test.argument, '?')} ? ${name} : ${value}`;
+    return `${operand(file, test, '?')} ? ${value} : ${name}`;
+  return textOf(file, test.argument) === name
+    ? `${name} || ${operand(file, assignment.right, '||')}`
+    : `${operand(file, test.argument, '?')} ? ${name} : ${value}`;
 }
 
 /** Whether a use can run after a block has. One in the `else` of the block's own `if` cannot. */
@@ -69,7 +69,7 @@ function homeFor(body: TSESTree.BlockStatement, uses: Reference[], needed: Refer
  * Leaves a parameter as it came, and has a local variable take over from where it was first assigned. Best first:
  * `list = list || [];` and `if (!list) list = [];` become `const items = list || [];`, and else `let items = list;` goes above.
  */
-export function copyParameter(page: Page, variable: Variable, newName: string): Edit[][] | Refusal {
+export function copyParameter(file: FileContext, variable: Variable, newName: string): Edit[][] | Refusal {
   const { name, defs, references, scope } = variable;
   const [def] = defs;
   const owner = def?.type === 'CatchClause' ? def.node : def?.type === 'Parameter' && isFunction(def.node) && def.node;
@@ -110,20 +110,20 @@ export function copyParameter(page: Page, variable: Variable, newName: string): 
     );
 
   const top = isHoisted ? statements[0]! : first;
-  const copy = [declareBefore(page, top, `let ${newName} = ${name}`), ...usesFrom(top.range[0])];
+  const copy = [declareBefore(file, top, `let ${newName} = ${name}`), ...usesFrom(top.range[0])];
   // A `let` would take the type of its first value, which later assignments may not fit.
   const mayMerge =
     !holds(first, closures) &&
     writes.filter((write) => holds(first, [write])).length === 1 &&
-    (writes.length === 1 || !page.source.isTyped);
+    (writes.length === 1 || !file.source.isTyped);
   if (!mayMerge || (isHoisted && first !== top)) return [copy];
 
   const declared = `${writes.length === 1 ? 'const' : 'let'} ${newName}`;
   const assignment = first.type === 'ExpressionStatement' ? assignmentTo(first, name) : undefined;
   if (assignment?.operator === '=') return [[replace(assignment.left, declared), ...usesFrom(first.range[1])], copy];
-  const value = valueAfter(page, first, name);
-  const merged = `${declared} = ${value}${page.style.semicolon}`;
-  return value && fitsOneLine(page, first.range[0], merged)
+  const value = valueAfter(file, first, name);
+  const merged = `${declared} = ${value}${file.style.semicolon}`;
+  return value && fitsOneLine(file, first.range[0], merged)
     ? [[replace(first, merged), ...usesFrom(first.range[1])], copy]
     : [copy];
 }

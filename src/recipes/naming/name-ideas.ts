@@ -7,7 +7,7 @@ import type { Naming } from './naming.js';
 import { isInLoop } from '../code-text.js';
 import { inFull, isWord, participleOf, wordsIn } from './words.js';
 
-const MOST_IDEAS = 2;
+const MAX_IDEAS = 2;
 /** Their participles say nothing about the result. */
 const VAGUE_VERBS =
   /^(get|set|call|apply|create|make|use|do|to|as|is|all|max|min|object|string|number|array|value|default|key)s?$/;
@@ -141,5 +141,5 @@ export function nameIdeas(source: Source, { tool, variable, fn, isUnwanted }: Na
   );
   return [...new Set(phrases.map(spell))]
     .filter((idea) => !problemWithName(source, fn, variable.name, idea))
-    .slice(0, MOST_IDEAS);
+    .slice(0, MAX_IDEAS);
 }

@@ -4,13 +4,13 @@ import { parseJson } from './json.js';
 import { buildId } from './own-package.js';
 
 const KEY_LENGTH = 32;
-const MOST_CHARACTERS = 80_000_000;
+const MAX_CHARACTERS = 80_000_000;
 
 /**
  * Results of slow, repeatable work. A key must hold everything that its result depends on, but for nightmend's own code:
  * a file that another build wrote counts as empty. Values stay JSON until they are asked for.
  */
-export class Memo {
+export class DiskCache {
   /** The longest unused first. */
   private readonly entries = new Map<string, string>();
   private characters = 0;
@@ -27,10 +27,10 @@ export class Memo {
     this.characters += json.length - (this.entries.get(id)?.length ?? 0);
     this.entries.delete(id);
     this.entries.set(id, json);
-    if (this.characters <= MOST_CHARACTERS) return;
+    if (this.characters <= MAX_CHARACTERS) return;
     for (const [oldest, { length }] of this.entries) {
       this.entries.delete(oldest);
-      if ((this.characters -= length) <= MOST_CHARACTERS * 0.9) return;
+      if ((this.characters -= length) <= MAX_CHARACTERS * 0.9) return;
     }
   }
 
