@@ -9,7 +9,7 @@ import path from 'node:path';
 import { text as readBody } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { ESLint } from 'eslint';
-import { resolveSettings } from '../dist/src/config/settings.js';
+import { FLAG_ONLY_RULES } from '../dist/src/recipes/all-rules.js';
 import { Grader } from '../dist/src/evidence/grader.js';
 import { Random } from '../dist/src/evidence/random.js';
 import { Source, tryParse } from '../dist/src/syntax/source.js';
@@ -21,7 +21,6 @@ const MAX_FILE_LENGTH = 5250;
 const TIMEOUT_MS = 150_000;
 const [folder, modelUrl, model, aider] = process.argv.slice(2);
 if (!aider) throw new Error('usage: node bench/aider.js FOLDER MODEL_URL MODEL AIDER');
-const { flagOnlyRules } = resolveSettings({ homeFile: {}, givenFile: {}, env: {} });
 
 // Both tools talk to the model through this, so that their tokens are counted alike.
 let tokens = 0;
@@ -46,7 +45,9 @@ const pool = smallPackages.flatMap((name) =>
     .filter(({ text }) => text.length < MAX_FILE_LENGTH)
     .flatMap((source) =>
       source.messages
-        .filter((message) => !message.fix && !flagOnlyRules.includes(message.ruleId) && isInsideFence(source, message))
+        .filter(
+          (message) => !message.fix && !FLAG_ONLY_RULES.includes(message.ruleId) && isInsideFence(source, message),
+        )
         .map(({ ruleId }) => ({ ...source, name, ruleId })),
     ),
 );

@@ -3,12 +3,11 @@
 //   node bench/yield.js FOLDER MODEL_URL [NAME...]     (the patches stay in FOLDER/.nightmend, for reading)
 import fs from 'node:fs';
 import path from 'node:path';
-import { resolveSettings } from '../dist/src/config/settings.js';
+import { FLAG_ONLY_RULES } from '../dist/src/recipes/all-rules.js';
 import { checkPatch, isInsideFence, keyOf, packageIn, smallPackages, classifyFindings, sweep } from './packages.js';
 
 const [folder, baseUrl, ...given] = process.argv.slice(2);
 if (!baseUrl) throw new Error('usage: node bench/yield.js FOLDER MODEL_URL [NAME...]');
-const { flagOnlyRules } = resolveSettings({ homeFile: {}, givenFile: {}, env: {} });
 const KIND_OF_TOOL = { autofix: 'recipes', recipe: 'recipes', suggestion: 'suggestions', replace_function: 'rewrites' };
 
 function measure(name) {
@@ -20,7 +19,9 @@ function measure(name) {
   const wanted = new Set(
     before.flatMap((source) =>
       source.messages
-        .filter((message) => !message.fix && !flagOnlyRules.includes(message.ruleId) && isInsideFence(source, message))
+        .filter(
+          (message) => !message.fix && !FLAG_ONLY_RULES.includes(message.ruleId) && isInsideFence(source, message),
+        )
         .map((message) => keyOf({ ...message, file: source.file })),
     ),
   );

@@ -6,8 +6,7 @@ import { format } from 'prettier';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { OwnerFile, RepoEntry, SECTIONS } from '../src/config/schema.js';
-import { RECIPES } from '../src/recipes/by-rule.js';
-import { TRUSTED_RULES } from '../src/judge/trusted-rules.js';
+import { RULES, TRUSTED_RULES } from '../src/recipes/all-rules.js';
 import { TOOLS } from '../src/mcp/tools/all.js';
 import { REASONS } from '../src/result/reasons.js';
 import { PROJECT } from './support/git.js';
@@ -21,7 +20,7 @@ const topKeys = Object.keys({ ...OwnerFile.shape, ...RepoEntry.shape }).filter((
 test.for([
   ['docs/configuration.md', [...topKeys, ...sectionKeys]],
   ['docs/reports.md', Object.keys(REASONS)],
-  ['docs/fixes.md', Object.keys(RECIPES)],
+  ['docs/fixes.md', RULES.filter(({ recipe, naming }) => recipe ?? naming).flatMap(({ names }) => names)],
   ['docs/editors.md', TOOLS.map(({ name }) => name)],
   ['docs/the-judge.md', TRUSTED_RULES],
 ])('%s names everything of its kind', ([file, names]) => {

@@ -81,13 +81,13 @@ export class Agent implements Session {
   }
 
   /** The same for two tasks that ask one model the same about one text. */
-  keyOf(file: string, key: string): string {
+  keyOf(file: string, id: string): string {
     const { workspace } = this.toolbox;
-    const { source, findings } = workspace.use(file).state;
-    const finding = findings.find((candidate) => candidate.key === key)!;
+    const { source, findings } = workspace.stateOf(file);
+    const finding = findings.find((candidate) => candidate.id === id)!;
     const naming = namingFor(source, finding);
     const { name, digest } = this.model.endpoint;
-    const afterChecks = workspace.refusals.get(key)?.reason === 'fails-checks';
+    const afterChecks = workspace.refusalOf(id)?.reason === 'fails-checks';
     return shortHash(
       [
         name,
@@ -95,7 +95,7 @@ export class Agent implements Session {
         this.role,
         this.mode,
         file,
-        source.slice(naming?.fn ?? finding.fn ?? finding),
+        source.slice(naming?.fn ?? source.functionOf(finding) ?? finding),
         finding.ruleId,
         naming?.variable.name,
         afterChecks,
@@ -104,14 +104,14 @@ export class Agent implements Session {
     );
   }
 
-  async fix(file: string, key: string, deadline: Deadline): Promise<TaskOutcome> {
+  async fix(file: string, id: string, deadline: Deadline): Promise<TaskOutcome> {
     const { workspace } = this.toolbox;
-    const { source, findings } = workspace.use(file).state;
-    const finding = findings.find((candidate) => candidate.key === key);
-    const fn = finding && (namingFor(source, finding)?.fn ?? finding.fn);
+    const { source, findings } = workspace.stateOf(file);
+    const finding = findings.find((candidate) => candidate.id === id);
+    const fn = finding && (namingFor(source, finding)?.fn ?? source.functionOf(finding));
     if (!fn) return { kind: 'fixed' };
-    this.toolbox.focus = { file, key, longest: MAX_FUNCTION_LENGTH[this.role] };
-    const earlier = workspace.refusals.get(key);
+    this.toolbox.focus = { file, id, longest: MAX_FUNCTION_LENGTH[this.role] };
+    const earlier = workspace.refusalOf(id);
     const feedback = earlier?.reason === 'model-unavailable' ? undefined : earlier?.detail;
     return runTask(this, {
       functionId: idOf(source, fn),

@@ -1,15 +1,14 @@
-import { needsAName } from '../recipes/naming/naming.js';
-import type { Workspace } from '../workspace/workspace.js';
+import { namesRule } from '../linter/rule-ids.js';
 import type { Role } from '../model/find-model.js';
+import { needsAName } from '../recipes/naming/naming.js';
 import { count } from '../report/text.js';
+import type { Finding } from '../result/finding.js';
 import type { Progress } from '../result/night.js';
 import type { Reason } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { FailedTasks } from './failed-tasks.js';
-import type { ClassifiedFinding } from '../engine/findings.js';
 import type { Models } from './models.js';
-
-type RoutedFinding = ClassifiedFinding['finding'];
 
 /** A rewrite of a function with more characters than this is a large task. Choosing a name never is. */
 const LARGE = 900;
@@ -36,39 +35,39 @@ export class ModelRouter {
 
   /** The reason for a finding inside the fence that nothing was tried on. */
   untried(ruleId: string): Reason {
-    if (this.workspace.judgeContext.flagOnlyRules.includes(ruleId)) return 'needs-decision';
+    if (namesRule(this.workspace.settings.flagOnlyRules, ruleId)) return 'needs-decision';
     return this.models.unavailable ? 'model-unavailable' : 'over-limit';
   }
 
-  private isWorthATry({ id, file, ruleId }: RoutedFinding): boolean {
-    const { files, judgeContext, refusals } = this.workspace;
+  private isWorthATry(finding: Finding): boolean {
+    const { workspace } = this;
     return (
-      !judgeContext.declined.has(id) &&
-      !judgeContext.flagOnlyRules.includes(ruleId) &&
-      !HOPELESS.includes(refusals.get(id)?.reason ?? 'model-failed') &&
-      files.get(file)!.findings.some(({ key }) => key === id)
+      !workspace.isDeclined(finding) &&
+      !namesRule(workspace.settings.flagOnlyRules, finding.ruleId) &&
+      !HOPELESS.includes(workspace.refusalOf(finding.id)?.reason ?? 'model-failed') &&
+      workspace.file(finding.file)!.findings.some(({ id }) => id === finding.id)
     );
   }
 
-  private isLarge({ id, file, ruleId }: RoutedFinding): boolean {
-    const fn = needsAName(ruleId)
-      ? undefined
-      : this.workspace.use(file).state.findings.find(({ key }) => key === id)?.fn;
+  private isLarge({ id, file, ruleId }: Finding): boolean {
+    if (needsAName(ruleId)) return false;
+    const { source, findings } = this.workspace.stateOf(file);
+    const fn = source.functionOf(findings.find((finding) => finding.id === id)!);
     return fn !== undefined && fn.end - fn.start > LARGE;
   }
 
-  async fix(classified: ClassifiedFinding[], deadline: Deadline, onFixed?: () => void): Promise<void> {
+  async fix(findings: Finding[], deadline: Deadline, onFixed?: () => void): Promise<void> {
     const { workspace, models } = this;
-    const tasks = classified
-      .filter(({ finding, skipReason }) => !skipReason && finding.function !== null && this.isWorthATry(finding))
-      .map(({ finding }) => finding)
+    const tasks = findings
+      .filter((finding) => !finding.skipReason && finding.function !== null && this.isWorthATry(finding))
+
       // Choosing a name is quick and mostly works, so those come before the time runs out.
       .sort((a, b) => Number(needsAName(b.ruleId)) - Number(needsAName(a.ruleId)));
-    const tried = new Set<RoutedFinding>();
+    const tried = new Set<Finding>();
 
-    const pass = async (role: Role, takes: (task: RoutedFinding) => boolean = () => true): Promise<void> => {
+    const pass = async (role: Role, takes: (task: Finding) => boolean = () => true): Promise<void> => {
       for (const [index, task] of tasks.entries()) {
-        if (deadline.passed || workspace.judgeContext.budget.exhausted || models.unavailable) return;
+        if (deadline.passed || workspace.room.exhausted || models.unavailable) return;
         const agent = this.isWorthATry(task) && takes(task) ? await models.get(role, deadline) : undefined;
         if (!agent) continue;
         this.progress('model', `${index + 1} of ${tasks.length}: ${task.ruleId} in ${task.file}`);
@@ -88,8 +87,8 @@ export class ModelRouter {
     await pass('fast', (task) => !tried.has(task));
     await pass('cloud');
 
-    const waits = ({ id }: RoutedFinding): boolean =>
-      (workspace.refusals.get(id)?.reason ?? 'model-unavailable') === 'model-unavailable';
+    const waits = ({ id }: Finding): boolean =>
+      (workspace.refusalOf(id)?.reason ?? 'model-unavailable') === 'model-unavailable';
     if (models.unavailable) this.waiting += tasks.filter((task) => this.isWorthATry(task) && waits(task)).length;
   }
 }

@@ -1,5 +1,5 @@
-import type { Agent } from './agent.js';
 import type { ModelSettings } from '../config/schema.js';
+import type { OwnerConfig } from '../config/settings.js';
 import type { Toolbox } from '../mcp/tool.js';
 import { downloadedModelFile } from '../model/download.js';
 import { cloudEndpoint, findModel, HOW_TO_GET_A_MODEL, ROLES, settingsFor, type Role } from '../model/find-model.js';
@@ -7,7 +7,7 @@ import { count } from '../report/text.js';
 import type { ModelUsage } from '../result/night.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
-import type { SweepRequest } from '../engine/request.js';
+import { Agent } from './agent.js';
 
 /** The fast, the strong and the cloud model. Each is looked for only once there is work for it. */
 export class Models {
@@ -16,7 +16,7 @@ export class Models {
   private readonly down = new Map<Role, string>();
 
   constructor(
-    private readonly request: SweepRequest,
+    private readonly request: { owner: OwnerConfig; noModel?: boolean },
     private readonly settings: ModelSettings,
     private readonly toolbox: Toolbox,
     private readonly audit: Log,

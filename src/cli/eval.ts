@@ -1,7 +1,8 @@
 import { loadOwnerConfig } from '../config/settings.js';
 import { scoreModel, type Score } from '../eval/score.js';
 import { progressOn } from '../report/progress.js';
-import { count, groupBy, oneLine } from '../report/text.js';
+import { count, oneLine } from '../report/text.js';
+import { groupBy } from '../system/lists.js';
 
 export interface EvalOptions {
   config?: string;

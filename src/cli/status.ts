@@ -1,7 +1,8 @@
 import { findHome } from '../config/home.js';
-import { groupBy, oneLine } from '../report/text.js';
+import { oneLine } from '../report/text.js';
 import { alertsFrom, describeEntry, readHistory, type Entry } from '../schedule/history.js';
 import { isOwed, nightLockName, readState, residentLockName, showWallTime } from '../schedule/state.js';
+import { groupBy } from '../system/lists.js';
 import { isHeld } from '../system/lock.js';
 import { say } from './ask.js';
 

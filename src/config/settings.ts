@@ -20,19 +20,6 @@ const DEFAULTS = {
   tokenEnv: 'GITHUB_TOKEN',
   sandbox: 'auto' as 'auto' | 'required' | 'off',
   trustedRules: [] as string[],
-  flagOnlyRules: [
-    'no-undef',
-    'no-console',
-    'no-empty',
-    'complexity',
-    '@typescript-eslint/no-explicit-any',
-    '@typescript-eslint/ban-ts-comment',
-    '@typescript-eslint/no-floating-promises',
-    '@typescript-eslint/no-empty-object-type',
-    '@typescript-eslint/no-unsafe-function-type',
-    'react-hooks/exhaustive-deps',
-    'react-hooks/rules-of-hooks',
-  ],
 };
 const DEFAULT_LIMITS: Limits = {
   changedLinesPerNight: 200,

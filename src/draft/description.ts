@@ -1,9 +1,12 @@
-import { TOP_LEVEL } from '../syntax/functions.js';
-import { code, count, functionName, groupBy, phrase, place, tally } from '../report/text.js';
-import { AUTHOR_NAMES, CHECK_OUTCOMES, HAZARDS } from '../report/wording.js';
+import { ruleFor } from '../recipes/all-rules.js';
+import { code, count, functionName, phrase, place, tally } from '../report/text.js';
+import { AUTHOR_NAMES, CHECK_OUTCOMES } from '../report/wording.js';
+import type { FlaggedFinding } from '../result/finding.js';
 import { AUTHORS, type Evidence } from '../result/fix.js';
-import type { CheckReport, FlaggedFinding } from '../result/night.js';
+import type { CheckReport } from '../result/night.js';
 import { REASONS, type Reason } from '../result/reasons.js';
+import { TOP_LEVEL } from '../syntax/functions.js';
+import { groupBy } from '../system/lists.js';
 import { box, type Boxes } from './boxes.js';
 import type { ActiveFix } from './trailers.js';
 
@@ -22,6 +25,7 @@ export interface Contents {
 const MEANING: Record<Evidence, string> = {
   identical: 'before and after compile and minify to the same code',
   compared: 'both versions ran on the same generated inputs, reached every changed branch, and agreed',
+  analysed: 'the compiler shows that nothing uses or can observe what was removed or moved',
   checked: "only lint, types and the repo's checks vouch for it; it is ESLint's own fix for a trusted rule",
 };
 const TOOL_NOTES: Record<string, string> = {
@@ -65,9 +69,9 @@ function fixedSections({ fixes, linkToFix }: Contents, boxes: Boxes, cap: number
       const text = `${place(fix.file, fix.line, linkToFix(fix))} in ${functionName(fix.function.split('/').at(-1)!, 60)}: by ${AUTHOR_NAMES[fix.by]}${TOOL_NOTES[fix.tool] ?? ''}, ${fix.evidence}`;
       return box('fix', !fix.ids.some((id) => boxes.unticked.includes(id)), text, fix.ids);
     });
-    const hazard = Object.hasOwn(HAZARDS, ruleId) ? `\n\n${HAZARDS[ruleId]}` : '';
+    const { hazard } = ruleFor(ruleId);
     const text = section(
-      `**${code(ruleId)}** (${group.length})${hazard}`,
+      `**${code(ruleId)}** (${group.length})${hazard ? `\n\n${hazard}` : ''}`,
       lines,
       Math.max(room, 0),
       'listed in the commits',

@@ -1,5 +1,5 @@
 import { writeContents } from '../git/write-commits.js';
-import type { Redo } from '../workspace/tracked-file.js';
+import type { Redo } from '../result/fix.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
 import { isReady, type DraftContext, type RemoteDraft } from './remote-draft.js';
 import { isUndone, planRevert, redosFrom, type Revert } from './revert.js';

@@ -1,11 +1,10 @@
 import type { Clone } from '../git/clone.js';
+import type { Redo } from '../result/fix.js';
 import { applyEdits } from '../syntax/edits.js';
-import { pathsOverlap } from '../judge/proposal.js';
-import { isSuppressionsFile } from '../workspace/suppressions.js';
-import type { Redo } from '../workspace/tracked-file.js';
-import { TOP_LEVEL } from '../syntax/functions.js';
+import { functionsOverlap, TOP_LEVEL } from '../syntax/functions.js';
 import { Source, tryParse } from '../syntax/source.js';
-import type { DraftCommit, ActiveFix } from './trailers.js';
+import { isSuppressionsFile } from '../workspace/suppressions.js';
+import type { ActiveFix, DraftCommit } from './trailers.js';
 
 /** New text for the files, and every fix that it lacks: the unticked, and the later ones in their functions. */
 export interface Revert {
@@ -75,9 +74,9 @@ export async function planRevert(
       .filter((other) => other.file === file && !revert.withdrawn.includes(other));
     const [outermost = fix.function] = since
       .map((other) => other.function)
-      .filter((id) => pathsOverlap(id, fix.function))
+      .filter((id) => functionsOverlap(id, fix.function))
       .sort((a, b) => Number(b === TOP_LEVEL) - Number(a === TOP_LEVEL) || a.length - b.length);
-    const undone = since.filter((other) => pathsOverlap(other.function, outermost));
+    const undone = since.filter((other) => functionsOverlap(other.function, outermost));
 
     const text = revert.contents.get(file) ?? (await clone.read(head, file));
     const fn = functionIn(file, text, outermost);

@@ -101,7 +101,9 @@ export function readTrailers(commit: Commit): DraftCommit {
     round: Number(values('Round')[0]) || 0,
     reverts,
     // A trailer that a person mangled is passed over. The commit is theirs then, and stays whatever it says.
-    fixes: values('Fix').flatMap((json) => Recorded.safeParse(parseJson(json)).data ?? []),
+    fixes: values('Fix')
+      .flatMap((json) => Recorded.safeParse(parseJson(json)).data ?? [])
+      .map((fix) => ({ ...fix, kind: 'body', files: [fix.file] })),
     checks: Checks.safeParse(parseJson(values('Checks')[0] ?? '')).data,
     withdrawn: values('Withdrawn').flatMap((ids) => ids.split(' ')),
   };

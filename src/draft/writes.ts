@@ -1,4 +1,5 @@
-import type { CheckReport, FlaggedFinding } from '../result/night.js';
+import type { FlaggedFinding } from '../result/finding.js';
+import type { CheckReport } from '../result/night.js';
 import { isWaiting } from '../result/reasons.js';
 import type { Committed } from './commits.js';
 import { titleFor, type Contents } from './description.js';

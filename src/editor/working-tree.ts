@@ -1,24 +1,22 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { OwnerConfig, Settings } from '../config/settings.js';
+import { judgeOptions } from '../engine/judge-options.js';
+import { isSweptBy } from '../engine/swept-files.js';
+import { Grader } from '../evidence/grader.js';
 import { attributesOf } from '../git/attributes.js';
 import type { Checkout } from '../git/checkout.js';
 import { unignoredFiles } from '../git/list-files.js';
-import { LineBudget } from '../workspace/budget.js';
-import { judgeOptions } from '../judge/judge.js';
-import { Grader } from '../evidence/grader.js';
-import { ATTRIBUTES } from '../workspace/left-alone.js';
-import { readSuppressions } from '../workspace/suppressions.js';
-import { Workspace, type WorkspaceOptions } from '../workspace/workspace.js';
+import type { JudgeTools } from '../judge/context.js';
 import { ConfigHomes } from '../linter/config-homes.js';
 import { Linter } from '../linter/linter.js';
 import { stampOf } from '../mcp/repo-files.js';
 import type { WorkingTree } from '../mcp/tool.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { isSweptBy } from '../night/choose-files.js';
 import { packageHome, Sandbox } from '../system/sandbox.js';
-
-const NO_LIMITS = { changedLinesPerNight: Infinity, changedLinesPerDraft: Infinity };
+import { ATTRIBUTES } from '../workspace/left-alone.js';
+import { readSuppressions } from '../workspace/suppressions.js';
+import { Workspace } from '../workspace/workspace.js';
 
 /** Where the packages in `node_modules` really are, since some are links. */
 function installedPackages(root: string): string[] {
@@ -36,10 +34,11 @@ function installedPackages(root: string): string[] {
 /** The judge on a person's own files, one at a time and always as they are on disk. */
 export class CheckoutWorkingTree implements WorkingTree {
   readonly workspace: Workspace;
+  private linter: Linter;
+  private readonly grader: Grader;
   private readonly sandbox: Sandbox;
-  private readonly around: WorkspaceOptions = {};
+
   private stamps = new Map<string, string>();
-  private loaded: string | undefined;
 
   constructor(
     owner: OwnerConfig,
@@ -47,16 +46,14 @@ export class CheckoutWorkingTree implements WorkingTree {
     private readonly settings: Settings,
   ) {
     this.sandbox = Sandbox.open(settings.sandbox, Object.values(owner.home));
-    const judgeContext = {
-      ...judgeOptions(settings),
-      linter: this.linterFor([]),
-      grader: new Grader(this.sandbox.confine({})),
-      budget: new LineBudget(NO_LIMITS),
-      // No check follows by itself, as it does at night.
-      typesAreChecked: false,
-      declined: new Set<string>(),
-    };
-    this.workspace = new Workspace(checkout.root, judgeContext, this.around);
+    this.linter = this.linterFor([]);
+    this.grader = new Grader(this.sandbox.confine({}));
+    // No check follows by itself, as it does at night.
+    this.workspace = new Workspace(checkout.root, judgeOptions(settings, false), this.tools);
+  }
+
+  private get tools(): JudgeTools {
+    return { linter: this.linter, grader: this.grader };
   }
 
   /** Why the repo's code runs unconfined, if it does. */
@@ -72,7 +69,7 @@ export class CheckoutWorkingTree implements WorkingTree {
 
   /** ESLint starts anew when something has changed that it read before. The file in hand is always sent to it. */
   private async refreshLinter(files: string[], inHand: string): Promise<void> {
-    const { judgeContext, root } = this.workspace;
+    const { root } = this.checkout;
     const now = new Map(
       [...files, 'node_modules/.package-lock.json'].map((file) => [file, stampOf(path.join(root, file))]),
     );
@@ -80,34 +77,33 @@ export class CheckoutWorkingTree implements WorkingTree {
       (file) => now.get(file) !== this.stamps.get(file),
     );
     this.stamps = now;
-    if (
-      judgeContext.linter.description &&
-      !changed.some((file) => judgeContext.linter.remembers(file, file === inHand))
-    )
-      return;
-    await judgeContext.linter.close();
-    judgeContext.linter = this.linterFor(files);
+    if (this.linter.description && !changed.some((file) => this.linter.remembers(file, file === inHand))) return;
+    await this.linter.close();
+    this.linter = this.linterFor(files);
   }
 
   async load(file: string): Promise<string | undefined> {
-    const { workspace, checkout } = this;
-    workspace.clear();
+    const { checkout } = this;
     if (!isSweptBy(this.settings, path.relative(checkout.root, checkout.dir))(file))
       return 'it is not JavaScript, TypeScript or Vue, or "include" or "exclude" leaves it out';
     const [files, attributes] = await Promise.all([
       unignoredFiles(checkout.git),
       attributesOf(checkout.git, [file], ATTRIBUTES),
     ]);
-    Object.assign(this.around, { attributes, suppressions: readSuppressions(checkout.root, files) });
     await this.refreshLinter(files, file);
-    this.loaded = file;
-    return (await workspace.open(file)) ?? (workspace.files.has(file) ? undefined : 'ESLint ignores it');
+    this.workspace.reset(this.tools, { attributes, suppressions: readSuppressions(checkout.root, files) });
+    return (await this.workspace.open(file)) ?? (this.workspace.file(file) ? undefined : 'ESLint ignores it');
   }
 
   save(): Refusal | undefined {
-    const { root, files } = this.workspace;
-    const { file, bom, original } = files.get(this.loaded!)!;
-    if (readFileSync(path.join(root, file), 'utf8') !== bom + original)
+    const { root, fixes } = this.workspace;
+    const file = fixes
+      .flatMap(({ files }) => files)
+      .find((name) => {
+        const { bom, original } = this.workspace.file(name)!;
+        return readFileSync(path.join(root, name), 'utf8') !== bom + original;
+      });
+    if (file)
       return refuse(
         'unsafe-edit',
         `${file} changed on disk while the edit was judged.`,
@@ -115,14 +111,13 @@ export class CheckoutWorkingTree implements WorkingTree {
       );
     for (const [name, text] of this.workspace.contents()) {
       writeFileSync(path.join(root, name), text);
-      if (!this.workspace.judgeContext.linter.remembers(name, true))
-        this.stamps.set(name, stampOf(path.join(root, name)));
+      if (!this.linter.remembers(name, true)) this.stamps.set(name, stampOf(path.join(root, name)));
     }
     return undefined;
   }
 
   async close(): Promise<void> {
-    const { linter, grader } = this.workspace.judgeContext;
+    const { linter, grader } = this;
     await Promise.all([linter.close(), grader.close()]);
   }
 }

@@ -1,8 +1,8 @@
+import type { Checks, Failure } from '../project/checks.js';
+import type { Fix } from '../result/fix.js';
 import { refuse } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
-import type { Fix } from '../workspace/tracked-file.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Checks, Failure } from '../project/checks.js';
 
 export interface Verification {
   workspace: Workspace;
@@ -22,7 +22,7 @@ const OUT_OF_TIME = refuse(
 async function dropFrom(workspace: Workspace, kept: Fix[]): Promise<void> {
   for (const fix of workspace.fixes.filter((other) => !kept.includes(other)).reverse()) {
     if (workspace.fixes.includes(fix)) await workspace.drop(fix);
-    for (const { key } of fix.resolved) workspace.flag(key, OUT_OF_TIME);
+    for (const { id } of fix.resolved) workspace.flag(id, OUT_OF_TIME);
   }
 }
 
@@ -79,7 +79,7 @@ export async function dropOffenders(verification: Verification): Promise<Fix[]> 
       `${found.failure.command}: ${found.failure.summary}`,
       'Fix it in a way that keeps that check passing.',
     );
-    for (const { key } of offender.resolved) workspace.flag(key, refusal);
+    for (const { id } of offender.resolved) workspace.flag(id, refusal);
     offenders.push(offender);
     await verification.redo(await workspace.drop(offender));
   }

@@ -1,18 +1,20 @@
 import { breaksPolicy, violationsAdded, type Violation } from '../judge/policy.js';
-import type { Workspace } from '../workspace/workspace.js';
+import type { Toolchain } from './toolchain.js';
 
 /** The policy's look at each whole file that would be pushed. One that has gained a violation loses tonight's fixes. */
-export async function guardPush(workspace: Workspace): Promise<void> {
-  const { root, cache, judgeContext } = workspace;
-  for (const name of new Set(workspace.fixes.map(({ file }) => file))) {
-    const { original, history } = workspace.files.get(name)!;
-    const text = history.render();
-    const { known, keep } = cache.at<Violation[]>('policy', name, original, text, judgeContext.policy);
-    const [violation] = known ?? keep(await violationsAdded(root, name, original, text, judgeContext.policy));
+export async function guardPush({ workspace, cache }: Pick<Toolchain, 'workspace' | 'cache'>): Promise<void> {
+  const {
+    root,
+    settings: { policy },
+  } = workspace;
+  for (const name of new Set(workspace.fixes.flatMap(({ files }) => files))) {
+    const { original, text } = workspace.file(name)!;
+    const { known, keep } = cache.at<Violation[]>('policy', name, original, text, policy);
+    const [violation] = known ?? keep(await violationsAdded(root, name, original, text, policy));
     if (!violation) continue;
-    for (const fix of workspace.fixes.filter(({ file }) => file === name).reverse()) {
+    for (const fix of workspace.fixes.filter(({ files }) => files.includes(name)).reverse()) {
       if (workspace.fixes.includes(fix)) await workspace.drop(fix);
-      for (const { key } of fix.resolved) workspace.flag(key, breaksPolicy(violation));
+      for (const { id } of fix.resolved) workspace.flag(id, breaksPolicy(violation));
     }
   }
 }

@@ -9,7 +9,7 @@ import {
   type Settings,
 } from '../config/settings.js';
 import type { DraftContext } from '../draft/remote-draft.js';
-import type { Forge } from '../forge/forge.js';
+import { Forge } from '../forge/forge.js';
 import { tokenFromGh } from '../forge/gh-token.js';
 import { isForgeHost, locateForge, type ForgeAddress } from '../forge/locate.js';
 import { isHttp, isLocalPath, type Checkout, type Origin } from '../git/checkout.js';

@@ -1,21 +1,23 @@
+import { editsIn } from '../judge/change-set.js';
+import type { Redo } from '../result/fix.js';
 import { carryEdits, editsBetween, shift } from '../syntax/edits.js';
-import type { Redo } from '../workspace/tracked-file.js';
-import type { Workspace } from '../workspace/workspace.js';
 import type { Deadline } from '../system/deadline.js';
-import { fixWithoutModel } from './without-model.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { fixBodies } from './fix-bodies.js';
 
 async function redoEdit(
   workspace: Workspace,
   { file, before, after, by, tool, ...fix }: Redo,
   reused: boolean,
 ): Promise<void> {
-  if (!workspace.files.get(file)?.findings.length || workspace.files.get(file)?.unmeasured) return;
-  const { source, findings } = workspace.use(file).state;
+  if (!workspace.file(file)?.findings.length || workspace.file(file)?.unmeasured) return;
+  const { source, findings } = workspace.stateOf(file);
   const fn = source.functionById(fix.function);
   const edits = fn && carryEdits(editsBetween(before, after), before, source.slice(fn));
-  const target = findings.find(({ id, key }) => fix.ids.includes(key) || fix.ids.includes(id));
-  if (edits)
-    await workspace.submit(file, [{ edits: edits.map((edit) => shift(edit, fn.start)), target, by, tool, reused }]);
+  const target = findings.find(({ id, currentId }) => fix.ids.includes(id) || fix.ids.includes(currentId));
+  if (!edits) return;
+  const moved = edits.map((edit) => shift(edit, fn.start));
+  await workspace.submit([{ kind: 'body', edits: editsIn(file, moved), target, by, tool, reused }]);
 }
 
 /**
@@ -30,7 +32,7 @@ export async function redoFixes(
   for (const file of new Set(fixes.map((fix) => fix.file))) {
     const own = fixes.filter((fix) => fix.file === file);
     const only = new Set(own.filter(({ by }) => by !== 'model').flatMap(({ ids }) => ids));
-    await fixWithoutModel(workspace, file, { ...options, only });
+    await fixBodies(workspace, file, { ...options, only });
     for (const fix of own) if (fix.by === 'model') await redoEdit(workspace, fix, options.reused ?? false);
   }
 }

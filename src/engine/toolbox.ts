@@ -24,8 +24,8 @@ export function toolboxFor(
     root,
     roots: settings.allRoots,
     list: () =>
-      (listed ??= unignoredFiles(clone.git).then((found) => [...new Set([...found, ...workspace.files.keys()])])),
-    textOf: (file) => workspace.files.get(file)?.history.render(),
+      (listed ??= unignoredFiles(clone.git).then((found) => [...new Set([...found, ...workspace.fileNames])])),
+    textOf: (file) => workspace.file(file)?.text,
   });
   return {
     workspace,

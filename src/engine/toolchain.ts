@@ -1,24 +1,24 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import type { OwnerConfig } from '../config/settings.js';
+import { Grader } from '../evidence/grader.js';
 import { attributesOf } from '../git/attributes.js';
-import { LineBudget } from '../workspace/budget.js';
+import { ConfigHomes } from '../linter/config-homes.js';
+import { LintCache } from '../linter/lint-cache.js';
+import { Linter } from '../linter/linter.js';
 import { Checks } from '../project/checks.js';
 import { discoverChecks, isTypeCheck } from '../project/discover.js';
 import { PACKAGE_TOOLS } from '../project/project.js';
-import { judgeOptions } from '../judge/judge.js';
-import { Grader } from '../evidence/grader.js';
+import { DiskCache } from '../system/disk-cache.js';
+import { shortHash } from '../system/hash.js';
+import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
+import { LineBudget } from '../workspace/budget.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
 import { readSuppressions } from '../workspace/suppressions.js';
 import { Workspace } from '../workspace/workspace.js';
-import { ConfigHomes } from '../linter/config-homes.js';
-import { Linter } from '../linter/linter.js';
-import { LintCache } from '../linter/lint-cache.js';
-import { shortHash } from '../system/hash.js';
-import { DiskCache } from '../system/disk-cache.js';
-import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
-import { installDependencies, copyLfsFiles, type Snapshot } from './install.js';
 import { GeneratedCode } from './generated-code.js';
+import { copyLfsFiles, installDependencies, type Snapshot } from './install.js';
+import { judgeOptions } from './judge-options.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 
@@ -28,6 +28,8 @@ export const SHARE_FOR_CHECKS = 0.25;
 /** All that runs the repo's code or the model's. */
 export interface Toolchain {
   linter: Linter;
+  grader: Grader;
+  cache: DiskCache;
   /** Empty, with the judge behind it. */
   workspace: Workspace;
   checks: Checks;
@@ -47,12 +49,12 @@ export function openSandbox(
   ]);
 }
 
-/** Furnishes the clone, and starts the tools in their sandbox. */
+/** Installs the clone's dependencies, and starts the tools in their sandbox. */
 export async function openToolchain(
   request: SweepRequest,
   repo: Pick<Repo, 'checkout' | 'clone' | 'settings'>,
   snapshot: Snapshot,
-  draft: { lines?: number; declined?: ReadonlySet<string> } = {},
+  linesInDraft = 0,
 ): Promise<Toolchain> {
   const { clone, settings } = repo;
   const { root } = clone;
@@ -105,24 +107,22 @@ export async function openToolchain(
     generators,
   });
   const grader = new Grader(sandbox.confine({}), cache);
-  const judgeContext = {
-    ...judgeOptions(settings),
-    linter,
-    grader,
-    budget: new LineBudget(settings.limits, draft.lines),
-    typesAreChecked: commands.some(isTypeCheck),
-    declined: draft.declined ?? new Set<string>(),
-  };
-  const workspace = new Workspace(root, judgeContext, {
-    suppressions: readSuppressions(root, tracked),
-    attributes,
-    cache,
-  });
+  const workspace = new Workspace(
+    root,
+    judgeOptions(settings, commands.some(isTypeCheck)),
+    { linter, grader },
+    {
+      budget: new LineBudget(settings.limits, linesInDraft),
+      suppressions: readSuppressions(root, tracked),
+      attributes,
+      cache,
+    },
+  );
   const advice = settings.sandbox === 'off' ? '' : ` ${HOW_TO_GET_A_SANDBOX}`;
   if (sandbox.missing) notes.push(`The repo's code ran unconfined, because ${sandbox.missing}.${advice}`);
   const close = async (): Promise<void> => {
     await Promise.all([linter.close(), grader.close()]);
     cache.save();
   };
-  return { linter, workspace, checks, notes, close };
+  return { linter, grader, cache, workspace, checks, notes, close };
 }

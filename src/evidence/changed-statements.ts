@@ -1,7 +1,7 @@
 import { contains, spanOf, type Node } from '../syntax/ast.js';
-import { Source } from '../syntax/source.js';
 import type { Change, Version } from '../syntax/function-change.js';
-import { topLevelVariables } from '../judge/top-level.js';
+import { topLevelVariables } from '../syntax/scope.js';
+import { Source } from '../syntax/source.js';
 import { isStrict } from './standalone.js';
 
 /** The statement as it could stand in a function. */

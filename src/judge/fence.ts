@@ -1,8 +1,8 @@
+import type { Finding } from '../result/finding.js';
+import { refuse, type Refusal } from '../result/reasons.js';
 import { contains, overlaps, type Span } from '../syntax/ast.js';
-import type { Finding } from '../linter/findings.js';
 import { isEditable, type Measured, type MeasuredFunction } from '../syntax/functions.js';
 import type { Source } from '../syntax/source.js';
-import { refuse, type Refusal } from '../result/reasons.js';
 
 export type Fence =
   { kind: 'open'; fn: MeasuredFunction } | { kind: 'module-level' } | { kind: 'too-complex'; by: Measured };
@@ -29,7 +29,9 @@ export function fenceAround(source: Source, span: Span, bounds: Bounds): Fence {
   return fn ? { kind: 'open', fn } : outsideFunctions(source, span, bounds);
 }
 
-export function fenceOfFinding(source: Source, { start, fn }: Finding, bounds: Bounds): Fence {
+export function fenceOfFinding(source: Source, finding: Finding, bounds: Bounds): Fence {
+  const { start } = finding;
+  const fn = source.functionOf(finding);
   const fence = fenceAround(source, { start, end: Math.min(start + 1, source.text.length) }, bounds);
   if (fence.kind !== 'open') return fence;
   return fn ? { kind: 'open', fn } : outsideFunctions(source, { start, end: start }, bounds);

@@ -1,17 +1,20 @@
-import { contains, type Span } from '../syntax/ast.js';
-import { identifyFindings, type Finding } from '../linter/findings.js';
-import type { MeasuredFunction } from '../syntax/functions.js';
+import { editOfFixer, identifyFindings } from '../linter/findings.js';
 import type { Linter } from '../linter/linter.js';
-import { Source, tryParse } from '../syntax/source.js';
+import type { Finding } from '../result/finding.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { applyEdits, byPosition, editsBetween, narrow, shift, type Edit } from '../syntax/edits.js';
-import { matchFindings, type Matched } from './match-findings.js';
-import type { FileState, Proposal } from './proposal.js';
+import { contains, type Span } from '../syntax/ast.js';
+import { applyEdits, byPosition, editsBetween, shift, type Edit } from '../syntax/edits.js';
+import type { MeasuredFunction } from '../syntax/functions.js';
+import { Source, tryParse } from '../syntax/source.js';
 import { tidy } from '../syntax/tidy.js';
+import type { ChangeSet, FileState } from './change-set.js';
+import { matchFindings, type Matched } from './match-findings.js';
 
-/** A proposal on its way through the judge. The trials of one batch lie in different functions. */
+/** A change to one function on its way through the judge. The candidates of one batch lie in different functions. */
 export interface Candidate {
-  proposal: Proposal;
+  changeSet: ChangeSet;
+  /** The edits are ESLint's own fix of the target, whoever sent them. */
+  isOwnFix: boolean;
   fn: MeasuredFunction;
   /** The function's new text. */
   text: string;
@@ -22,15 +25,15 @@ export interface Candidate {
 }
 
 export interface Relinted extends Matched {
-  kind: 'settled';
+  kind: 'relinted';
   source: Source;
-  /** Where each trial's text stands in `source`. */
+  /** Where each candidate's text stands in `source`. */
   spans: Map<Candidate, Span>;
 }
 
 const MAX_PASSES = 8;
 
-/** Applies edits, given in offsets of the file in which the trial's text starts at `at`. */
+/** Applies edits, given in offsets of the file in which the candidate's text starts at `at`. */
 export function applyToCandidate(candidate: Candidate, at: number, edits: Edit[], fixer?: Finding): void {
   const local = edits.map((edit) => shift(edit, -at));
   candidate.text = applyEdits(candidate.text, local);
@@ -38,10 +41,6 @@ export function applyToCandidate(candidate: Candidate, at: number, edits: Edit[]
   candidate.untidy =
     edit && fixer && !fixer.layout ? { start: edit.start, end: edit.start + edit.text.length } : undefined;
   if (fixer) candidate.fixers.push(fixer);
-}
-
-export function editOfFixer(text: string, { fix }: Finding): Edit | undefined {
-  return fix && narrow(text, { start: fix.range[0], end: fix.range[1], text: fix.text });
 }
 
 function compose(
@@ -105,15 +104,14 @@ async function format(
   return undefined;
 }
 
-/** Applies one follow-on autofix per trial, such as `let` to `const` after `var` to `let`. Says whether there was any. */
+/** Applies one follow-on autofix per candidate, such as `let` to `const` after `var` to `let`. Says whether there was any. */
 function followOn({ source, spans, added, kept }: Relinted): boolean {
   let changed = false;
   for (const [candidate, span] of spans) {
     // Fixing one `else` of a chain brings up the next, which looks like the same finding.
-    const again =
-      candidate.proposal.tool === 'autofix' ? kept.filter(({ key }) => key === candidate.proposal.target?.key) : [];
+    const again = candidate.isOwnFix ? kept.filter(({ id }) => id === candidate.changeSet.target?.id) : [];
     for (const finding of [...added, ...again]) {
-      const edit = editOfFixer(source.text, finding);
+      const edit = finding.fix && editOfFixer(source.text, finding.fix);
       if (!edit || !contains(span, edit)) continue;
       applyToCandidate(candidate, span.start, [edit], finding);
       changed = true;
@@ -123,13 +121,13 @@ function followOn({ source, spans, added, kept }: Relinted): boolean {
   return changed;
 }
 
-/** Each trial's edits to the file, word by word. */
+/** Each candidate's edits to the file, word by word. */
 export function editsOf({ source }: FileState, { fn, text }: Candidate): Edit[] {
   return editsBetween(source.slice(fn), text).map((edit) => shift(edit, fn.start));
 }
 
 /**
- * Puts a batch of trials into the file together, and lets them settle: formatting and follow-on autofixes,
+ * Puts a batch of candidates into the file together, with formatting and follow-on autofixes,
  * each within its own function. One lint serves them all. A refusal is of the batch as a whole.
  */
 export async function formatAndRelint(
@@ -137,7 +135,7 @@ export async function formatAndRelint(
   candidates: Candidate[],
   linter: Linter,
 ): Promise<Relinted | Refusal> {
-  const targets = new Set(candidates.map(({ proposal }) => proposal.target));
+  const targets = new Set(candidates.map(({ changeSet }) => changeSet.target));
   for (let pass = 1; ; pass += 1) {
     const raw = compose(file, candidates);
     if ('kind' in raw) return raw;
@@ -150,9 +148,9 @@ export async function formatAndRelint(
     const findings = identifyFindings(source.file, source.text, source, outcome.messages);
     const edits = candidates.flatMap((candidate) => editsOf(file, candidate)).sort(byPosition);
     const relinted: Relinted = {
-      kind: 'settled',
+      kind: 'relinted',
       ...composed,
-      ...matchFindings(file.findings, findings, edits, targets),
+      ...matchFindings(file.findings, findings, [edits], targets),
     };
     if (pass < MAX_PASSES && followOn(relinted)) continue;
     if (outcome.silenced === file.silenced) return relinted;

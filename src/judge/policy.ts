@@ -1,10 +1,11 @@
 import type { Policy } from '../config/schema.js';
-import { lineNumberAt } from '../syntax/lines.js';
-import { refuse, type Refusal } from '../result/reasons.js';
-import { shortHash } from '../system/hash.js';
-import { surplus, type Change } from '../syntax/function-change.js';
 import { disallowedLicences } from '../project/licences.js';
+import { refuse, type Refusal } from '../result/reasons.js';
+import type { Change } from '../syntax/function-change.js';
+import { lineNumberAt } from '../syntax/lines.js';
 import { secretsIn } from '../syntax/secrets-in-text.js';
+import { shortHash } from '../system/hash.js';
+import { surplus } from '../system/lists.js';
 
 const MAX_PER_PATTERN = 200;
 

@@ -1,9 +1,10 @@
 import type { TSESTree } from '@typescript-eslint/types';
+import { refuse, type Refusal } from '../result/reasons.js';
 import { isFunction, lastName, nodesIn, spanOf, walk, type FunctionNode, type Node } from '../syntax/ast.js';
+import type { Change, Version } from '../syntax/function-change.js';
 import { isMethod, type MeasuredFunction } from '../syntax/functions.js';
 import type { Source } from '../syntax/source.js';
-import { refuse, type Refusal } from '../result/reasons.js';
-import { surplus, type Change, type Version } from '../syntax/function-change.js';
+import { surplus } from '../system/lists.js';
 
 function tight(source: Source, node: Node | undefined): string {
   return node ? source.slice(spanOf(node)).replace(/[\s,;]+/g, '') : '';

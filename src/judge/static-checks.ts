@@ -1,9 +1,10 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
-import { contains, nodesIn, overlaps, spanOf, type Node } from '../syntax/ast.js';
-import { outerReferences, variablesIn } from '../syntax/scope.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { surplus, type Change, type Version } from '../syntax/function-change.js';
-import type { Proposal } from './proposal.js';
+import { contains, nodesIn, overlaps, spanOf, type Node } from '../syntax/ast.js';
+import type { Change, Version } from '../syntax/function-change.js';
+import { outerReferences, variablesIn } from '../syntax/scope.js';
+import { surplus } from '../system/lists.js';
+import type { Candidate } from './format-and-relint.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 import { checkTopLevel } from './top-level.js';
 
@@ -151,8 +152,8 @@ function checkEarlyUse({ before, after }: Change): Refusal | undefined {
 }
 
 /** ESLint's own fix of a finding in a type, such as `Array<T>` to `T[]`, has to change that type. */
-function isAboutAType({ before }: Change, { tool, target }: Proposal): boolean {
-  if (tool !== 'autofix' || !target) return false;
+function isAboutAType({ before }: Change, { isOwnFix, changeSet: { target } }: Candidate): boolean {
+  if (!isOwnFix || !target) return false;
   const types = nodesIn(before.fn.node).filter(
     ({ type }) => type === 'TSTypeAnnotation' || type === 'TSTypeParameterDeclaration',
   );
@@ -160,12 +161,12 @@ function isAboutAType({ before }: Change, { tool, target }: Proposal): boolean {
 }
 
 /** The refusals that reading both versions is enough for. `typesAreChecked`: the repo's checks include a type check. */
-export function checkStatically(change: Change, proposal: Proposal, typesAreChecked: boolean): Refusal | undefined {
+export function checkStatically(change: Change, candidate: Candidate, typesAreChecked: boolean): Refusal | undefined {
   return (
-    checkSignature(change, typesAreChecked && isAboutAType(change, proposal)) ??
+    checkSignature(change, typesAreChecked && isAboutAType(change, candidate)) ??
     checkComments(change) ??
     checkTypeEscapes(change) ??
-    (proposal.tool === 'autofix' ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
+    (candidate.isOwnFix ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
     checkOutsideNames(change) ??
     checkEarlyUse(change) ??
     checkTopLevel(change, typesAreChecked)

@@ -1,16 +1,14 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
-import { contains, spanOf, type Node } from '../syntax/ast.js';
-import { isEditable } from '../syntax/functions.js';
-import type { Source } from '../syntax/source.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { surplus, type Change } from '../syntax/function-change.js';
+import { contains, spanOf, type Node } from '../syntax/ast.js';
+import type { Change } from '../syntax/function-change.js';
+import { isEditable } from '../syntax/functions.js';
+import { topLevelVariables } from '../syntax/scope.js';
+import type { Source } from '../syntax/source.js';
+import { surplus } from '../system/lists.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 
 const LEAVE = 'Leave this finding to a person.';
-
-export function topLevelVariables({ scopes }: Source): Variable[] {
-  return scopes.scopes.find(({ type }) => type === 'module')?.variables ?? [];
-}
 
 function declarationOf({ defs: [def] }: Variable): Extract<Node, { type: 'VariableDeclaration' }> | undefined {
   return def?.type === 'Variable' ? def.parent : undefined;

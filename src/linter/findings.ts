@@ -1,15 +1,12 @@
-import { shortHash } from '../system/hash.js';
+import type { Finding, TextFix } from '../result/finding.js';
 import { isFunction, smallestNodeAround, spanOf, walk, type Node, type Span } from '../syntax/ast.js';
+import { narrow, type Edit } from '../syntax/edits.js';
 import { isEditable, type MeasuredFunction } from '../syntax/functions.js';
 import { lineAround, offsetFinder } from '../syntax/lines.js';
-import type { LintMessage } from './protocol.js';
 import type { Source } from '../syntax/source.js';
-
-export interface Finding extends Span, Omit<LintMessage, 'endLine' | 'endColumn'> {
-  id: string;
-  /** The innermost function around the finding. */
-  fn: MeasuredFunction | undefined;
-}
+import { shortHash } from '../system/hash.js';
+import { placeDescriber } from './anchors.js';
+import type { LintMessage } from './protocol.js';
 
 const WORD = /[\p{L}\p{N}_$]+/gu;
 // Fixers bring these in without changing what the code is about.
@@ -61,14 +58,25 @@ export function identifyFindings(
   messages: LintMessage[],
 ): Finding[] {
   const offsetOf = offsetFinder(text);
+  const describePlace = source && placeDescriber(source);
   const occurrences = new Map<string, number>();
+  const nextId = (key: unknown[]): string => {
+    const occurrence = occurrences.get(key.join('\0')) ?? 0;
+    occurrences.set(key.join('\0'), occurrence + 1);
+    return shortHash([...key, occurrence]);
+  };
   return messages.map(({ endLine, endColumn, ...message }) => {
     const start = offsetOf(message.line, message.column);
     const end = Math.max(start, offsetOf(endLine ?? message.line, endColumn ?? message.column));
     const fn = source && ownerOf(source, start, message.ruleId);
-    const key = [file, fn?.path ?? '', message.ruleId, flaggedWords(text, source, { start, end }).join(' ')];
-    const occurrence = occurrences.get(key.join('\0')) ?? 0;
-    occurrences.set(key.join('\0'), occurrence + 1);
-    return { ...message, id: shortHash([...key, occurrence]), start, end, fn };
+    const id = nextId([file, fn?.path ?? '', message.ruleId, flaggedWords(text, source, { start, end }).join(' ')]);
+    const anchor = describePlace ? nextId(['anchor', file, message.ruleId, ...describePlace({ start, end })]) : id;
+    const place = { file, start, end, function: fn?.id ?? null, complexity: fn?.complexity ?? null };
+    return { ...message, ...place, id, currentId: id, anchor };
   });
+}
+
+/** The part of one of ESLint's fixes or suggestions that changes anything. */
+export function editOfFixer(text: string, { range: [start, end], text: written }: TextFix): Edit {
+  return narrow(text, { start, end, text: written });
 }

@@ -1,9 +1,5 @@
 import type { Rules } from '../config/schema.js';
-
-export interface TextFix {
-  range: [number, number];
-  text: string;
-}
+import type { TextFix } from '../result/finding.js';
 
 export interface LintMessage {
   ruleId: string;

@@ -1,16 +1,17 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import { z } from 'zod';
+import { editsIn, type ChangeSet, type FileState } from '../judge/change-set.js';
 import { nameIdeas } from '../recipes/naming/name-ideas.js';
 import { problemWithName } from '../recipes/naming/names.js';
-import type { Edit } from '../syntax/edits.js';
-import { pathsOverlap, type FileState, type OpenFinding, type Proposal } from '../judge/proposal.js';
-import type { TrackedFile } from '../workspace/tracked-file.js';
+import type { Finding } from '../result/finding.js';
+import { refuse, type Refusal } from '../result/reasons.js';
 import { contains } from '../syntax/ast.js';
-import type { MeasuredFunction } from '../syntax/functions.js';
+import type { Edit } from '../syntax/edits.js';
+import { functionsOverlap, type MeasuredFunction } from '../syntax/functions.js';
 import { occurrencesOf, variablesIn } from '../syntax/scope.js';
 import type { Source } from '../syntax/source.js';
-import { refuse, type Refusal } from '../result/reasons.js';
 import { shortHash } from '../system/hash.js';
+import type { OpenFile } from '../workspace/tracked-file.js';
 import { answer, isRefusal, type Answer, type Call, type Toolbox } from './tool.js';
 
 export const Id = z.string().describe("The function's id");
@@ -25,7 +26,7 @@ export interface Found {
   state: FileState;
   fn: MeasuredFunction;
   /** The findings that an edit here should fix. */
-  findings: OpenFinding[];
+  findings: Finding[];
 }
 
 export function idOf(source: Source, fn: MeasuredFunction): string {
@@ -37,16 +38,16 @@ export function hashOf(source: Source, fn: MeasuredFunction): string {
 }
 
 /** A linted and measured file. */
-export async function findFile(
-  { workspace, files, workingTree }: Toolbox,
-  given: string,
-): Promise<TrackedFile | Refusal> {
+export async function findFile(toolbox: Toolbox, given: string): Promise<OpenFile | Refusal> {
+  const { files, workingTree } = toolbox;
   const name = await files.resolve(given);
   if (isRefusal(name)) return name;
   const text = files.text(name);
   if (isRefusal(text)) return text;
-  const why = (await workingTree?.load(name)) ?? workspace.files.get(name)?.unmeasured;
-  if (why === undefined && workspace.files.has(name)) return workspace.use(name);
+  const unloaded = await workingTree?.load(name);
+  const file = toolbox.workspace.file(name);
+  const why = unloaded ?? file?.unmeasured;
+  if (why === undefined && file) return file;
   return workingTree || why
     ? refuse('unmeasured', `${name} cannot be worked on: ${why}.`, 'Call read_file to see it, or name another file.')
     : refuse(
@@ -61,7 +62,7 @@ export async function findFunction(toolbox: Toolbox, id: string): Promise<Found 
   const [, name, inner = ''] = /^([^]*?\.(?:[cm]?[jt]sx?|vue))#([^]*)$/.exec(id) ?? [];
   const file = name === undefined ? undefined : await findFile(toolbox, name);
   if (isRefusal(file)) return file;
-  const state = file?.state;
+  const state = file && toolbox.workspace.stateOf(file.name);
   const fn = state?.source.functions.find((candidate) => candidate.id === inner);
   if (!state || !fn)
     return refuse(
@@ -70,7 +71,7 @@ export async function findFunction(toolbox: Toolbox, id: string): Promise<Found 
       'Call lint_file, and copy an id from its result.',
     );
   const findings = state.findings.filter(
-    ({ start, key }) => contains(fn, { start, end: start }) && (!focus || focus.key === key),
+    (finding) => contains(fn, { start: finding.start, end: finding.start }) && (!focus || focus.id === finding.id),
   );
   return { kind: 'found', state, fn, findings };
 }
@@ -89,8 +90,8 @@ export async function findForWriting(
       `The hash ${hash} is not that of ${id} as it is now.`,
       'Call read_function, and use the hash that it gives.',
     );
-  const focused = state.findings.find(({ key }) => key === toolbox.focus?.key);
-  if (toolbox.focus && !(focused?.fn && pathsOverlap(focused.fn.id, fn.id))) {
+  const focused = state.findings.find((finding) => finding.id === toolbox.focus?.id);
+  if (toolbox.focus && !(focused?.function && functionsOverlap(focused.function, fn.id))) {
     return refuse(
       'unsafe-edit',
       `${id} is not the function of this task.`,
@@ -101,15 +102,11 @@ export async function findForWriting(
 }
 
 /** Offers the judge one proposal after another, until it accepts one. */
-export async function submit(
-  toolbox: Call,
-  { state, findings }: Found,
-  proposals: Proposal[],
-): Promise<Answer | Refusal> {
+export async function submit(toolbox: Call, { findings }: Found, proposals: ChangeSet[]): Promise<Answer | Refusal> {
   const refusals: Refusal[] = [];
   for (const proposal of proposals) {
     const target = proposal.target ?? (toolbox.focus && findings[0]);
-    const [verdict] = (await toolbox.workspace.submit(state.source.file, [{ ...proposal, target }])).values();
+    const [verdict] = (await toolbox.workspace.submit([{ ...proposal, target }])).values();
     if (verdict!.kind === 'refused') {
       refusals.push(verdict!);
       continue;
@@ -117,7 +114,7 @@ export async function submit(
     toolbox.signal.throwIfAborted();
     const unsaved = toolbox.workingTree?.save();
     if (unsaved) return unsaved;
-    const { resolved, evidence } = verdict!;
+    const { resolved, evidence } = verdict!.fix;
     const next = toolbox.focus ? 'The task is done; stop here.' : 'Call lint_file to see what is left, or run_tests.';
     const rules = [...new Set(resolved.map(({ ruleId }) => ruleId))].join(', ');
     return answer(`Written. It fixes ${rules}; the evidence is "${evidence}".`, next, { written: true, evidence });
@@ -168,6 +165,12 @@ export async function submitNaming(
     : submit(
         toolbox,
         found,
-        candidates.map((edits) => ({ edits, by: 'model', tool })),
+        candidates.map((edits) => ({
+          kind: 'body',
+          edits: editsIn(source.file, edits),
+          by: 'model',
+          tool,
+          isMechanical: true,
+        })),
       );
 }

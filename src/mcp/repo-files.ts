@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { whyLeftAlone } from '../workspace/left-alone.js';
-import { LARGEST_FILE_BYTES } from '../workspace/workspace.js';
+import { MAX_FILE_BYTES } from '../workspace/read-source.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import type { Shelf } from '../search/code-search.js';
 import { isInside } from '../system/files.js';
@@ -87,8 +87,8 @@ export class RepoFiles implements Shelf {
       const stats = lstatSync(place, { throwIfNoEntry: false });
       if (!stats?.isFile() || real(place) !== place)
         return no(`${file} is not a plain file.`, 'Read a source file instead.');
-      if (stats.size > LARGEST_FILE_BYTES)
-        return no(`${file} is over ${LARGEST_FILE_BYTES / 1e6} MB.`, 'Read a smaller file instead.');
+      if (stats.size > MAX_FILE_BYTES)
+        return no(`${file} is over ${MAX_FILE_BYTES / 1e6} MB.`, 'Read a smaller file instead.');
       text = new TextDecoder().decode(readFileSync(place));
     }
     if (text.includes('\0')) return no(`${file} is not UTF-8 text.`, 'Read a source file instead.');

@@ -1,4 +1,4 @@
-import { groupBy } from '../report/text.js';
+import { groupBy } from '../system/lists.js';
 import type { Toolbox } from './tool.js';
 
 export interface Resource {
@@ -10,16 +10,16 @@ export interface Resource {
 const INSTRUCTION_FILES = ['AGENTS.md', '.github/copilot-instructions.md'];
 const MAX_CHARACTERS = 16_000;
 
-function rulesInForce({ workspace: { judgeContext }, rules = {} }: Toolbox): string {
-  const { bannedPatterns = [], disallowedLicenses = [] } = judgeContext.policy ?? {};
+function rulesInForce({ workspace: { settings }, rules = {} }: Toolbox): string {
+  const { bannedPatterns = [], disallowedLicenses = [] } = settings.policy ?? {};
   const lists = {
     "Rules adopted on top of the repo's ESLint config": Object.keys(rules),
-    'Rules left to a person': judgeContext.flagOnlyRules,
+    'Rules left to a person': settings.flagOnlyRules,
     'Banned patterns': bannedPatterns,
     'Disallowed licences': disallowedLicenses,
   };
   return [
-    `Only functions with a complexity below ${judgeContext.threshold} are edited, one at a time.`,
+    `Only functions with a complexity below ${settings.threshold} are edited, one at a time.`,
     "An edit must fix a finding, add none, silence nothing, and keep the function's signature, comments and behaviour.",
     ...Object.entries(lists).flatMap(([title, items]) => (items.length > 0 ? `${title}: ${items.join(', ')}` : [])),
   ].join('\n');

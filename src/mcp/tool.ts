@@ -27,7 +27,7 @@ export interface Toolbox {
   externalTools?: Tool[];
   workingTree?: WorkingTree;
   /** The finding that the agent is working on, and how much code its model can take. Every edit must fix it. */
-  focus?: { file: string; key: string; longest: number };
+  focus?: { file: string; id: string; longest: number };
 }
 
 /** The toolbox during one call. */

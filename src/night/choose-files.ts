@@ -1,13 +1,12 @@
 import path from 'node:path';
-import picomatch from 'picomatch';
-import type { Settings } from '../config/settings.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
 import type { NightOutcome } from '../draft/writes.js';
+import type { Repo } from '../engine/open-repo.js';
+import type { SweepRequest } from '../engine/request.js';
+import { isSweptBy } from '../engine/swept-files.js';
 import { lastTag } from '../git/last-tag.js';
 import { UsageError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
-import type { Repo } from '../engine/open-repo.js';
-import type { SweepRequest } from '../engine/request.js';
 
 export interface Choice {
   files: string[];
@@ -16,22 +15,7 @@ export interface Choice {
   since: NightOutcome['since'];
 }
 
-const CODE = /\.([cm]?[jt]s|[jt]sx|vue)$/;
-const NEVER = /(^|\/)node_modules\//;
 const ALL = 'all';
-
-/** A pattern counts from the repo's root, or from the `folder` that was named. */
-export function isSweptBy({ include, exclude = [] }: Settings, folder: string): (file: string) => boolean {
-  const matcher = (patterns: string[]): ((file: string) => boolean) => {
-    const matches = picomatch(
-      patterns.flatMap((pattern) => [pattern, `${pattern.replace(/\/$/, '')}/**`]),
-      { dot: true },
-    );
-    return (file) => matches(file) || (folder !== '' && matches(path.relative(folder, file)));
-  };
-  const [isIncluded, isExcluded] = [include ? matcher(include) : () => true, matcher(exclude)];
-  return (file) => CODE.test(file) && !NEVER.test(file) && isIncluded(file) && !isExcluded(file);
-}
 
 async function resolveSince({ clone, checkout, baseCommit, base }: Repo, ref: string): Promise<string> {
   const inCheckout = async (): Promise<string | undefined> => {

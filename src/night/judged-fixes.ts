@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import type { Redo } from '../workspace/tracked-file.js';
+import type { Redo } from '../result/fix.js';
 import { readIfThere, writeWhole } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 
@@ -12,10 +12,10 @@ export class JudgedFixes {
 
   constructor(private readonly file: string | undefined) {
     const stored = parseJson((file && readIfThere(file)) ?? '') as { version?: number; fixes: Redo[] } | undefined;
-    this.fixes = stored?.version === 1 ? stored.fixes : [];
+    this.fixes = stored?.version === 1 ? stored.fixes.map((fix) => ({ ...fix, kind: 'body', files: [fix.file] })) : [];
   }
 
-  keep(fixes: Redo[]): void {
+  keep(fixes: readonly Redo[]): void {
     this.fixes = fixes.filter(({ by }) => by === 'model').map((fix) => ({ ...fix, resolved: undefined }));
     if (!this.file) return;
     if (this.fixes.length > 0) writeWhole(this.file, JSON.stringify({ version: 1, fixes: this.fixes }));

@@ -1,13 +1,14 @@
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import type { Checkout } from '../git/checkout.js';
-import { chooseFiles } from './choose-files.js';
-import type { ClassifiedFinding } from '../engine/findings.js';
 import { openRepo, type Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
 import { scan } from '../engine/scan.js';
 import { openToolchain, type Toolchain } from '../engine/toolchain.js';
+import type { Checkout } from '../git/checkout.js';
+import { namesRule } from '../linter/rule-ids.js';
+import type { Finding } from '../result/finding.js';
+import { chooseFiles } from './choose-files.js';
 
 /** A look at a repo as a night would see it, for `init` and `doctor`. It works in a temporary folder and fixes nothing. */
 export class Preview {
@@ -61,11 +62,9 @@ export class Preview {
   }
 
   /** The findings in these files that a night would try to fix. */
-  async openFindings(files: string[], { workspace }: Toolchain): Promise<ClassifiedFinding['finding'][]> {
-    const { flagOnlyRules } = this.repo.settings;
-    const { classified } = await scan(workspace, files, this.request.progress);
-    return classified
-      .filter(({ finding, skipReason }) => !skipReason && !flagOnlyRules.includes(finding.ruleId))
-      .map(({ finding }) => finding);
+  async openFindings(files: string[], tools: Toolchain): Promise<Finding[]> {
+    const { flagOnlyRules } = tools.workspace.settings;
+    const { findings } = await scan(tools, files, this.request.progress);
+    return findings.filter(({ skipReason, ruleId }) => !skipReason && !namesRule(flagOnlyRules, ruleId));
   }
 }

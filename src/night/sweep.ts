@@ -71,13 +71,12 @@ async function runNight(
     judged,
     externalTools,
   });
-  const { workspace, findings, checks, model, scan } = fixResult;
+  const { groups, findings, checks, model, scan } = fixResult;
 
-  if (workspace?.fixes.length) request.progress('commit', count(workspace.fixes.length, 'fix', 'fixes'));
-  const committed = await commitFixes(repo, draft, start, workspace, checks);
+  if (groups.length > 0) request.progress('commit', count(groups.flatMap(({ fixes }) => fixes).length, 'fix', 'fixes'));
+  const committed = await commitFixes(repo, draft, start, groups, checks);
   const flagged = findings.filter((finding) => finding.status === 'flagged');
-  const ranOutOfRoom =
-    Boolean(workspace?.judgeContext.budget.draftIsFull) && flagged.some(({ reason }) => reason === 'over-limit');
+  const ranOutOfRoom = Boolean(fixResult.draftIsFull) && flagged.some(({ reason }) => reason === 'over-limit');
   const outcome = {
     start,
     committed,

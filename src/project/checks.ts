@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { CheckReport } from '../result/night.js';
 import { lastLines, runCommand, type CommandResult } from '../system/command.js';
 import { writeWhole } from '../system/files.js';
+import { surplus } from '../system/lists.js';
 import type { Confine } from '../system/sandbox.js';
-import { surplus } from '../syntax/function-change.js';
 import { checkPath } from './discover.js';
 import { PACKAGE_TOOLS, readJson } from './project.js';
 

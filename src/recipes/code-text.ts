@@ -1,12 +1,12 @@
-import { lineEndAt, type FileStyle } from '../syntax/file-style.js';
-import { reindent } from '../syntax/tidy.js';
-import { applyEdits, shift, type Edit } from '../syntax/edits.js';
+import type { Finding } from '../result/finding.js';
+import { refuse, type Refusal } from '../result/reasons.js';
 import { isFunction, spanOf, type Node, type Span } from '../syntax/ast.js';
-import type { Finding } from '../linter/findings.js';
+import { applyEdits, shift, type Edit } from '../syntax/edits.js';
+import { lineEndAt, type FileStyle } from '../syntax/file-style.js';
 import type { MeasuredFunction } from '../syntax/functions.js';
 import { indentAt, lineAround, lineStart, startsLine } from '../syntax/lines.js';
 import type { Source } from '../syntax/source.js';
-import { refuse, type Refusal } from '../result/reasons.js';
+import { reindent } from '../syntax/tidy.js';
 
 /** A file, and how to write code that looks like the rest of it. */
 export interface FileContext {

@@ -1,17 +1,9 @@
+import { groupBy } from '../system/lists.js';
+
 const NUMBER = new Intl.NumberFormat('en');
 
 export function count(number: number, noun: string, plural = `${noun}s`): string {
   return `${NUMBER.format(number)} ${number === 1 ? noun : plural}`;
-}
-
-export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(item);
-  }
-  return groups;
 }
 
 /** Such as "19 by ESLint, 4 by the model", commonest first. */

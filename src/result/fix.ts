@@ -1,20 +1,60 @@
+import type { Finding } from './finding.js';
+
 export const AUTHORS = ['eslint', 'recipe', 'model'] as const;
 export type Author = (typeof AUTHORS)[number];
 
-export const GRADES = ['identical', 'compared', 'checked'] as const;
+export const GRADES = ['identical', 'compared', 'analysed', 'checked'] as const;
 export type Evidence = (typeof GRADES)[number];
 
-/** One accepted edit, as its commit's trailer records it. */
+/** judge/kinds.ts says what each may edit, and what evidence it needs. */
+export const CHANGE_KINDS = ['body', 'types', 'imports', 'async'] as const;
+export type ChangeKind = (typeof CHANGE_KINDS)[number];
+
+/** How much is known of a type that replaces `any`. */
+export const TYPE_LABELS = ['inferred', 'unknown', 'claimed'] as const;
+export type TypeLabel = (typeof TYPE_LABELS)[number];
+
+/** One accepted change set, as its commit's trailer records it. */
 export interface FixRecord {
-  /** The findings that it removes. Declining the fix declines these. */
+  /** Of the findings that it removes: their ids for a `body` change, else their anchors. Declining the fix declines these. */
   ids: string[];
+  /** The place and rule of the finding that it was made for. */
   file: string;
   line: number;
   ruleId: string;
-  /** The edited function's id within its file. */
+  /** The id of the edited function, or of the function around that finding, or `TOP_LEVEL`. */
   function: string;
   by: Author;
   /** The tool that made the edit, such as `autofix` or `rename_variable`. */
   tool: string;
   evidence: Evidence;
+  kind: ChangeKind;
+  /** Every file that it edits. */
+  files: string[];
+  /** It changes a type that other files can see, so their changes to types may rest on it. */
+  changesExports?: boolean;
+  typeLabel?: TypeLabel;
+}
+
+/** What it takes to make a fix again on a later text. Only a model's fix needs its function's two versions. */
+export interface Redo extends FixRecord {
+  before: string;
+  after: string;
+}
+
+/** A change set that the judge accepted tonight. */
+export interface Fix extends Redo {
+  resolved: Finding[];
+  /** Lines added plus lines removed. */
+  lines: number;
+  /** The draft already had it, so it does not count against tonight's limit. */
+  reused: boolean;
+  /** Changes to types that were judged together share this number, and may rest on each other. */
+  batch?: number;
+}
+
+/** The fixes of one commit, each at its line there, and the new text of every file that the commit changes. */
+export interface FixGroup {
+  fixes: FixRecord[];
+  contents: Map<string, string>;
 }

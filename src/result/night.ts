@@ -1,43 +1,4 @@
-import type { Author, Evidence } from './fix.js';
-import type { Reason } from './reasons.js';
-
-export interface Maintainability {
-  /** 0 to 171; lower is harder to maintain. */
-  index: number;
-  halsteadEffort: number;
-}
-
-interface Finding {
-  id: string;
-  file: string;
-  /** In the text that the night began with. */
-  line: number;
-  column: number;
-  ruleId: string;
-  message: string;
-  severity: 'warning' | 'error';
-  function: string | null;
-  /** Of the function that closes the fence, else of the one around the finding. Null outside any function. */
-  complexity: number | null;
-}
-
-export interface FixedFinding extends Finding {
-  status: 'fixed';
-  by: Author;
-  tool: string;
-  evidence: Evidence;
-}
-
-export interface FlaggedFinding extends Finding {
-  status: 'flagged';
-  reason: Reason;
-  detail?: string;
-  /** The line once tonight's fixes are in. */
-  lineAfter: number;
-  maintainability?: Maintainability;
-}
-
-export type ReportedFinding = FixedFinding | FlaggedFinding;
+import type { ReportedFinding } from './finding.js';
 
 export interface CheckReport {
   command: string;

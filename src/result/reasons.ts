@@ -38,3 +38,9 @@ export interface Refusal {
 export function refuse(reason: Reason, detail: string, remedy: string): Refusal {
   return { kind: 'refused', reason, detail, remedy };
 }
+
+/** Whether the first reason tells a reviewer more than the second. */
+export function isMoreTelling(a: Reason, b: Reason): boolean {
+  const order = Object.keys(REASONS);
+  return order.indexOf(a) < order.indexOf(b);
+}

@@ -1,6 +1,6 @@
 import type { Clone } from '../git/clone.js';
 import { lineEditsBetween } from '../syntax/edits.js';
-import { LARGEST_FILE_BYTES } from '../workspace/workspace.js';
+import { MAX_FILE_BYTES } from '../workspace/read-source.js';
 import { lineNumberAt } from '../syntax/lines.js';
 import type { Scan } from '../result/night.js';
 
@@ -48,7 +48,7 @@ export async function readChangedFiles(
     .flatMap(([, oldMode, , was, is]) => (oldMode!.startsWith('100') ? [was!, is!] : [is!]));
   const listed = hashes.length > 0 ? await clone.git.line(['cat-file', '--batch-check'], `${hashes.join('\n')}\n`) : '';
   const sizes = new Map(listed.split('\n').map((row) => [row.split(' ')[0], Number(row.split(' ')[2])]));
-  const fits = (sha: string): boolean => (sizes.get(sha) ?? Infinity) <= LARGEST_FILE_BYTES;
+  const fits = (sha: string): boolean => (sizes.get(sha) ?? Infinity) <= MAX_FILE_BYTES;
   const text = async (sha: string): Promise<string> =>
     fits(sha) ? (await clone.git.output(['cat-file', 'blob', sha])).replace(/^\uFEFF/, '') : '';
 
@@ -58,7 +58,7 @@ export async function readChangedFiles(
     if (index >= MAX_FILES || !fits(is!)) {
       skipped.push({
         file: file!,
-        why: index >= MAX_FILES ? `only ${MAX_FILES} files are reviewed` : `it is over ${LARGEST_FILE_BYTES / 1e6} MB`,
+        why: index >= MAX_FILES ? `only ${MAX_FILES} files are reviewed` : `it is over ${MAX_FILE_BYTES / 1e6} MB`,
       });
       continue;
     }

@@ -1,7 +1,7 @@
 import { MAX_BODY_LENGTH } from '../draft/body.js';
 import { fenced } from '../mcp/tool.js';
+import { ruleFor } from '../recipes/all-rules.js';
 import { code, count, functionName, place, tally } from '../report/text.js';
-import { HAZARDS } from '../report/wording.js';
 import type { Observations } from './result.js';
 
 export const REVIEW_MARK = '<!-- nightmend-review:v1 -->';
@@ -18,11 +18,11 @@ export interface Commented extends Observations {
 function fixesSection({ findings, patch }: Commented): string[] {
   const fixed = findings.filter((finding) => finding.status === 'fixed');
   if (!patch) return [];
-  const hazards = [...new Set(fixed.map(({ ruleId }) => ruleId))].filter((ruleId) => Object.hasOwn(HAZARDS, ruleId));
+  const hazards = [...new Set(fixed.map(({ ruleId }) => ruleId))].filter((ruleId) => ruleFor(ruleId).hazard);
   return [
     '### Fixes that you can apply',
     `${count(fixed.length, 'finding')} fixed (evidence: ${tally(fixed, ({ evidence }) => evidence)}).`,
-    ...hazards.map((ruleId) => `${code(ruleId)}: ${HAZARDS[ruleId]}`),
+    ...hazards.map((ruleId) => `${code(ruleId)}: ${ruleFor(ruleId).hazard}`),
     Buffer.byteLength(patch) > MAX_PATCH_LENGTH
       ? "The patch is too long for a comment. It is in nightmend's local report."
       : `<details><summary>The patch, for <code>git apply</code></summary>\n\n${fenced(patch.replace(/\n$/, ''), 'diff')}\n\n</details>`,

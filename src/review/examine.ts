@@ -1,23 +1,16 @@
-import { redoFixes } from '../engine/redo.js';
-import { fixWithoutModel } from '../engine/without-model.js';
-import { writeContents } from '../git/write-commits.js';
-import { dropOffenders } from '../engine/bisect.js';
-import { whyLeftAlone } from '../workspace/left-alone.js';
-import { violationsAdded } from '../judge/policy.js';
-import { withoutSecrets } from '../syntax/secrets-in-text.js';
-import type { ModelUsage } from '../result/night.js';
-import { isSweptBy } from '../night/choose-files.js';
-import { FailedTasks } from '../agent/failed-tasks.js';
-import { reportFindings, type ClassifiedFinding } from '../engine/findings.js';
-import { guardPush } from '../engine/guard-push.js';
-import { ModelRouter } from '../agent/model-routing.js';
-import { Models } from '../agent/models.js';
+import { Engine } from '../engine/engine.js';
 import type { Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
-import { toolboxFor } from '../engine/toolbox.js';
-import { openToolchain, SHARE_FOR_CHECKS, type Toolchain } from '../engine/toolchain.js';
+import { isSweptBy } from '../engine/swept-files.js';
+import { openToolchain, type Toolchain } from '../engine/toolchain.js';
+import { writeContents } from '../git/write-commits.js';
+import { violationsAdded } from '../judge/policy.js';
+import type { Finding } from '../result/finding.js';
+import type { ModelUsage } from '../result/night.js';
+import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
+import { whyLeftAlone } from '../workspace/left-alone.js';
 import { readChangedFiles } from './changed-files.js';
 import { gatherOpinions } from './opinions.js';
 import type { CheckOutcome, Observations } from './result.js';
@@ -52,24 +45,13 @@ async function runChecks({ checks }: Toolchain): Promise<CheckOutcome[]> {
 
 /** Fixes for the added findings, through the night's judge and checks, as a patch on the head. */
 async function offerFixes(
-  { request, repo: { clone }, head }: Examination,
-  { workspace, checks }: Toolchain,
-  turn: ModelRouter,
-  added: ClassifiedFinding[],
+  { repo: { clone }, head }: Examination,
+  { workspace }: Toolchain,
+  engine: Engine,
+  findings: Finding[],
   deadline: Deadline,
 ): Promise<string> {
-  const only = new Set(added.map(({ finding }) => finding.id));
-  for (const file of new Set(added.map(({ finding }) => finding.file)))
-    await fixWithoutModel(workspace, file, { deadline, only });
-  await turn.fix(added, deadline);
-  await guardPush(workspace);
-  await dropOffenders({
-    workspace,
-    checks,
-    deadline,
-    redo: (fixes) => redoFixes(workspace, fixes, { deadline }),
-    announce: (text) => request.progress('bisect', text),
-  });
+  await engine.fixAndVerify({ findings, isExclusive: true, deadline });
   if (workspace.fixes.length === 0) return '';
   return clone.patch(head, (await writeContents(clone, head, [workspace.contents()]))[0]!.tree);
 }
@@ -77,8 +59,8 @@ async function offerFixes(
 export async function examine(job: Examination): Promise<Examined> {
   const { request, repo, head, from, notRun, audit } = job;
   const { clone, settings } = repo;
-  const { progress, owner } = request;
-  const deadline = new Deadline(settings.limits.minutes * 60_000 * (1 - SHARE_FOR_CHECKS));
+  const { progress } = request;
+  const deadline = new Deadline(settings.limits.minutes * 60_000);
   const { changed, skipped } = await readChangedFiles(clone, from, head);
   const isSwept = isSweptBy(settings, '');
   const code = changed.filter(({ file }) => isSwept(file));
@@ -91,20 +73,20 @@ export async function examine(job: Examination): Promise<Examined> {
     files: changed.map(({ file }) => file),
   });
   const { workspace } = toolchain;
-  const models = new Models(request, settings.model, toolboxFor(owner, repo, toolchain), audit);
-  const turn = new ModelRouter(workspace, models, new FailedTasks(owner.home, clone.root), progress);
+  const engine = new Engine(request, repo, toolchain, audit);
+  const { models } = engine;
   try {
-    const added: ClassifiedFinding[] = [];
+    const added: Finding[] = [];
     for (const change of code) {
       const { file, after } = change;
       progress('scan', file);
       const open = async (): Promise<string | undefined> =>
         notRun ? (whyLeftAlone(file, after) ?? workspace.take(file, after)) : workspace.open(file);
-      const found = await findingsAdded(workspace, change, open);
+      const found = await findingsAdded(toolchain, change, open);
       added.push(...found.added);
       if (found.why) skipped.push({ file, why: found.why.replaceAll(clone.root, '.') });
     }
-    const linted = code.filter(({ file }) => workspace.files.has(file));
+    const linted = code.filter(({ file }) => workspace.file(file));
     const violations = await Promise.all(
       changed.map(({ file, before, after }) => violationsAdded(clone.root, file, before, after, settings.policy)),
     );
@@ -112,9 +94,9 @@ export async function examine(job: Examination): Promise<Examined> {
     const opinions = await gatherOpinions(models, linted, deadline.within(deadline.remainingMs / 2), progress);
     progress('checks', notRun ? 'not run' : toolchain.checks.commands.join(', '));
     const checks = notRun ? [] : await runChecks(toolchain);
-    const patch = notRun ? '' : await offerFixes(job, toolchain, turn, added, deadline);
+    const patch = notRun ? '' : await offerFixes(job, toolchain, engine, added, deadline);
     return {
-      findings: reportFindings(workspace, added, (ruleId) => (notRun ? 'no-evidence' : turn.untried(ruleId))),
+      findings: engine.report(added, notRun ? 'no-evidence' : undefined),
       complex: linted.flatMap((change) => functionsGrown(change, settings.complexityThreshold)),
       violations: violations.flat().map(({ kind, file, line, what }) => ({ kind, file, line, what })),
       checks: checks.map((check) => ({ ...check, summary: check.summary?.replaceAll(clone.root, '.') })),
@@ -130,6 +112,6 @@ export async function examine(job: Examination): Promise<Examined> {
       ],
     };
   } finally {
-    await Promise.all([toolchain.close(), models.close()]);
+    await engine.close();
   }
 }

@@ -1,5 +1,6 @@
 import type { Violation } from '../judge/policy.js';
-import type { ModelUsage, ReportedFinding, Scan } from '../result/night.js';
+import type { ReportedFinding } from '../result/finding.js';
+import type { ModelUsage, Scan } from '../result/night.js';
 
 export interface GrownFunction {
   file: string;

@@ -1,10 +1,11 @@
-import { editsBetween, mapOffset } from '../syntax/edits.js';
+import { classifyFindings } from '../engine/findings.js';
+import type { Toolchain } from '../engine/toolchain.js';
 import { matchFindings } from '../judge/match-findings.js';
-import type { Workspace } from '../workspace/workspace.js';
 import { identifyFindings } from '../linter/findings.js';
+import type { Finding } from '../result/finding.js';
+import { editsBetween, mapOffset } from '../syntax/edits.js';
 import { lineNumberAt } from '../syntax/lines.js';
 import { Source, tryParse } from '../syntax/source.js';
-import { classifyFindings, type ClassifiedFinding } from '../engine/findings.js';
 import type { ChangedFile } from './changed-files.js';
 import type { GrownFunction } from './result.js';
 
@@ -15,26 +16,25 @@ export function parsed(file: string, text: string): Source | undefined {
 
 /** The findings that the new text has and the old one had not, under one config. `open` takes the new text into the workspace. */
 export async function findingsAdded(
-  workspace: Workspace,
+  tools: Toolchain,
   { file, before, after }: ChangedFile,
   open: () => Promise<string | undefined>,
-): Promise<{ added: ClassifiedFinding[]; why?: string }> {
+): Promise<{ added: Finding[]; why?: string }> {
+  const { workspace, linter } = tools;
   // The old text goes first, because typed rules keep the last that they saw.
-  const old = before ? await workspace.judgeContext.linter.lint(file, before) : undefined;
+  const old = before ? await linter.lint(file, before) : undefined;
   const why = await open();
-  if (!workspace.files.has(file)) return { added: [], why };
-  const { initial, original, unmeasured } = workspace.files.get(file)!;
+  if (!workspace.file(file)) return { added: [], why };
+  const { initial, original } = workspace.file(file)!;
   if (initial.length === 0) return { added: [] };
   const had = identifyFindings(file, before, parsed(file, before), old?.kind === 'linted' ? old.messages : []);
-  const has = unmeasured
-    ? initial.map((finding) => ({ ...finding, fn: undefined }))
-    : workspace.use(file).state.findings;
+
   // The checkout may have other line ends than git's objects.
   const edits = editsBetween(before, after);
   const toCheckout = original === after ? [] : editsBetween(after, original);
-  const moved = had.map((finding) => ({ ...finding, key: finding.id, start: mapOffset(finding.start, edits) }));
-  const ids = new Set(matchFindings(moved, has, toCheckout, new Set()).added.map(({ id }) => id));
-  return { added: classifyFindings(workspace, file).filter(({ finding }) => ids.has(finding.id)) };
+  const moved = had.map((finding) => ({ ...finding, start: mapOffset(finding.start, edits) }));
+  const ids = new Set(matchFindings(moved, [...initial], [toCheckout], new Set()).added.map(({ id }) => id));
+  return { added: classifyFindings(tools, file).filter(({ id }) => ids.has(id)) };
 }
 
 /** The functions that are at or above the threshold now, and were not. One that was renamed is known by its place. */

@@ -11,13 +11,3 @@ export interface Change {
   before: Version;
   after: Version;
 }
-
-/** What `items` has more often than `others`. */
-export function surplus(items: string[], others: string[]): string[] {
-  const left = [...others];
-  return items.filter((item) => {
-    const index = left.indexOf(item);
-    if (index >= 0) left.splice(index, 1);
-    return index < 0;
-  });
-}

@@ -150,3 +150,9 @@ export function measureFunctions(program: Node): Measured[] {
   visit(program, undefined);
   return all;
 }
+
+/** Whether two function ids may name the same text: one is the other or a namesake, or lies inside it. */
+export function functionsOverlap(first: string, second: string): boolean {
+  const [a, b] = [first, second].map((id) => id.replace(/~\d+(?=\/|$)/g, '')) as [string, string];
+  return a === b || a === TOP_LEVEL || b === TOP_LEVEL || a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+}

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import type { Maintainability } from '../result/night.js';
+import type { Maintainability } from '../result/finding.js';
 import { isMethod, type MeasuredFunction } from './functions.js';
 import type { Source } from './source.js';
 

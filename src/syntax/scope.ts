@@ -51,3 +51,7 @@ export function occurrencesOf(variable: Variable): Node[] {
 export function variableAt(source: Source, fn: MeasuredFunction, offset: number): Variable | undefined {
   return variablesIn(source, fn).find((variable) => occurrencesOf(variable).some((node) => node.range[0] === offset));
 }
+
+export function topLevelVariables({ scopes }: Source): Variable[] {
+  return scopes.scopes.find(({ type }) => type === 'module')?.variables ?? [];
+}

@@ -107,6 +107,11 @@ export class Source {
   functionById(id: string): MeasuredFunction | undefined {
     return id === this.topLevel.id ? this.topLevel : this.functions.find((fn) => fn.id === id);
   }
+
+  /** The function around a finding. */
+  functionOf(finding: { function: string | null }): MeasuredFunction | undefined {
+    return finding.function === null ? undefined : this.functionById(finding.function);
+  }
 }
 
 export function tryParse(file: string, text: string): Source | Error {

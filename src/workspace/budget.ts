@@ -5,6 +5,8 @@ import { refuse, type Refusal } from '../result/reasons.js';
 const MIN_USEFUL_LINES = 8;
 const PARALLEL_ABOVE = 10_000;
 
+export type Room = Readonly<Pick<LineBudget, 'room' | 'draftIsFull' | 'isAmple' | 'exhausted' | 'hasRejected'>>;
+
 /** How many changed lines the night and the draft still have room for. */
 export class LineBudget {
   private tonight = 0;
@@ -12,7 +14,10 @@ export class LineBudget {
   hasRejected = false;
 
   constructor(
-    private readonly limits: Pick<Limits, 'changedLinesPerNight' | 'changedLinesPerDraft'>,
+    private readonly limits: Pick<Limits, 'changedLinesPerNight' | 'changedLinesPerDraft'> = {
+      changedLinesPerNight: Infinity,
+      changedLinesPerDraft: Infinity,
+    },
     private inDraft = 0,
   ) {}
 
@@ -37,12 +42,16 @@ export class LineBudget {
   /** A fix that the draft already had always fits. */
   check(lines: number, reused = false): Refusal | undefined {
     if (reused || lines <= this.room) return undefined;
-    this.hasRejected = true;
+    this.noteRejection();
     return refuse(
       'over-limit',
       'The fix does not fit within the limits on changed lines.',
       'Stop; a later night will make it.',
     );
+  }
+
+  noteRejection(): void {
+    this.hasRejected = true;
   }
 
   /** A negative number gives lines back. */

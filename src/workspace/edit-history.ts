@@ -38,7 +38,7 @@ export class EditHistory<Change extends object> {
 
   /** Takes ordered edits to the text as it is with every change so far. */
   add(change: Change, edits: Edit[]): void {
-    const needs = new Set<Change>();
+    const needs = new Set(this.builtOn.get(change));
     for (const edit of edits.toReversed()) {
       const first = this.cut(edit.start);
       const next = this.cut(edit.end);

@@ -2,10 +2,10 @@ import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import detectIndent from 'detect-indent';
 import { z } from 'zod';
+import type { Finding } from '../result/finding.js';
 import { RunError } from '../system/errors.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
 import { parseJson } from '../system/json.js';
-import type { PlainFinding } from './tracked-file.js';
 
 /** One file of ESLint's bulk suppressions. */
 export interface SuppressionsFile {
@@ -15,9 +15,9 @@ export interface SuppressionsFile {
   folder: string;
 }
 
-/** A fixed file's findings as the night found them, and the keys of those that are gone. */
+/** A fixed file's findings as the night found them, and the ids of those that are gone. */
 export interface FixedInFile {
-  initial: PlainFinding[];
+  initial: Finding[];
   gone: ReadonlySet<string>;
 }
 
@@ -61,7 +61,7 @@ export function pruneSuppressions({ name, text, folder }: SuppressionsFile, fixe
     const rules = suppressions[key] ?? {};
     for (const [ruleId, entry] of Object.entries(rules)) {
       const found = initial.filter((finding) => finding.ruleId === ruleId);
-      const left = found.filter((finding) => !gone.has(finding.key));
+      const left = found.filter((finding) => !gone.has(finding.id));
       const errors = left.filter(({ severity }) => severity === 'error').length;
       const count = isOfThisConfig ? errors : Math.max(errors, entry.count - (found.length - left.length));
       if (left.length === found.length || count >= entry.count) continue;

@@ -1,206 +1,281 @@
-import { isUtf8 } from 'node:buffer';
-import { lstatSync, readFileSync } from 'node:fs';
-import path from 'node:path';
-import { identifyFindings } from '../linter/findings.js';
-import { Source, tryParse } from '../syntax/source.js';
-import { REASONS, type Refusal } from '../result/reasons.js';
-import { DiskCache } from '../system/disk-cache.js';
-import { judge, type Acceptance, type JudgeContext, type Verdict } from '../judge/judge.js';
-import { editsBetween, type Edit } from '../syntax/edits.js';
-import { whyLeftAlone, type Attributes } from './left-alone.js';
+import type { ChangeSet, FileState, Verdict } from '../judge/change-set.js';
+import type { JudgeContext, JudgeOptions, JudgeTools } from '../judge/context.js';
+import { judge } from '../judge/judge.js';
 import { matchFindings } from '../judge/match-findings.js';
-import { pathsOverlap, type Proposal } from '../judge/proposal.js';
+import { identifyFindings } from '../linter/findings.js';
+import type { Finding } from '../result/finding.js';
+import type { Fix, FixGroup } from '../result/fix.js';
+import { isMoreTelling, type Refusal } from '../result/reasons.js';
+import { editsBetween, type Edit } from '../syntax/edits.js';
+import { Source, tryParse } from '../syntax/source.js';
+import { DiskCache } from '../system/disk-cache.js';
+import { unique } from '../system/lists.js';
+import { LineBudget, type Room } from './budget.js';
+import { withDependents } from './dependent-fixes.js';
+import { atTheirLines, groupFixes } from './fix-groups.js';
+import type { Attributes } from './left-alone.js';
+import { readSource } from './read-source.js';
 import { pruneSuppressions, type SuppressionsFile } from './suppressions.js';
-import { plain, TrackedFile, type Fix } from './tracked-file.js';
+import { TrackedFile, type OpenFile } from './tracked-file.js';
 
-export const LARGEST_FILE_BYTES = 1_000_000;
 /** How many files are worked on at once, and keep their syntax trees. */
 export const FILES_AT_ONCE = 4;
-const BY_INTEREST = Object.keys(REASONS);
-
-function fixOf(file: TrackedFile, before: string, { candidate, resolved, ids, evidence, lines }: Acceptance): Fix {
-  const { target = resolved[0]!, by, tool, reused = false } = candidate.proposal;
-  const line = file.initial.find(({ key }) => key === target.key)?.line ?? target.line;
-  const { id, path } = candidate.fn;
-  return {
-    ids,
-    file: file.file,
-    line,
-    ruleId: target.ruleId,
-    function: id,
-    by,
-    tool,
-    evidence,
-    before,
-    after: candidate.text,
-    resolved: resolved.map(plain),
-    path,
-    lines,
-    reused,
-  };
-}
 
 export interface WorkspaceOptions {
+  budget?: LineBudget;
+  /** Ids and anchors of the findings whose fix a person declined. */
+  declined?: Iterable<string>;
   suppressions?: SuppressionsFile[];
   attributes?: ReadonlyMap<string, Attributes>;
   cache?: DiskCache;
 }
 
-/** The file's text, or why it cannot be worked on. */
-function readSource(root: string, file: string, attributes?: Attributes): { whole: string } | { why: string } {
-  const stats = lstatSync(path.join(root, file));
-  if (!stats.isFile()) return { why: 'it is a symbolic link' };
-  if (stats.size > LARGEST_FILE_BYTES) return { why: `it is over ${LARGEST_FILE_BYTES / 1e6} MB` };
-  const bytes = readFileSync(path.join(root, file));
-  const whole = bytes.toString();
-  const why = whyLeftAlone(file, whole, attributes) ?? (isUtf8(bytes) ? undefined : 'it is not UTF-8');
-  return why ? { why } : { whole };
+/** All that the judge decided about one file, as plain data. */
+export interface FileVerdicts {
+  accepted: [Fix, Edit[]][];
+  refused: [id: string, Refusal][];
+  left: Finding[];
+  hasRejected: boolean;
 }
 
-/** Tonight's files and the fixes accepted so far. They live in memory; nothing here writes to disk. */
+/** Tonight's files and the fixes accepted so far. They live in memory, and change only through the judge. */
 export class Workspace {
-  readonly files = new Map<string, TrackedFile>();
+  private readonly files = new Map<string, TrackedFile>();
   /** In the order in which they were accepted. */
-  fixes: Fix[] = [];
-  /** Why each finding that was tried is still there, by its key. */
-  readonly refusals = new Map<string, Refusal>();
-  readonly cache: DiskCache;
-  /** The longest unused first. */
-  private readonly inUse = new Set<TrackedFile>();
+  private accepted: Fix[] = [];
+  /** Why each finding that was tried is still there, by its id. */
+  private readonly refusals = new Map<string, Refusal>();
+  /** The files that hold a syntax tree, the longest unused first. */
+  private readonly parsed = new Set<TrackedFile>();
+  private readonly budget: LineBudget;
+  private declined: Set<string>;
 
   constructor(
     readonly root: string,
-    readonly judgeContext: JudgeContext,
-    private readonly options: WorkspaceOptions = {},
+    readonly settings: Readonly<JudgeOptions>,
+    private tools: JudgeTools,
+    private options: WorkspaceOptions = {},
   ) {
-    this.cache = options.cache ?? new DiskCache();
+    this.budget = options.budget ?? new LineBudget();
+    this.declined = new Set(options.declined);
+  }
+
+  private get context(): JudgeContext {
+    return {
+      ...this.settings,
+      ...this.tools,
+      isDeclined: (finding) => this.isDeclined(finding),
+      checkRoom: (lines, reused) => this.budget.check(lines, reused),
+    };
+  }
+
+  /** Forgets every file and fix. An editor's files can change between any two calls. */
+  reset(tools: JudgeTools, options: Pick<WorkspaceOptions, 'suppressions' | 'attributes'>): void {
+    for (const held of [this.files, this.refusals, this.parsed]) held.clear();
+    this.accepted = [];
+    this.tools = tools;
+    this.options = { ...this.options, ...options };
+  }
+
+  get fixes(): readonly Fix[] {
+    return this.accepted;
+  }
+
+  get room(): Room {
+    return this.budget;
+  }
+
+  get fileNames(): string[] {
+    return [...this.files.keys()];
+  }
+
+  file(name: string): OpenFile | undefined {
+    return this.files.get(name);
   }
 
   /** Lints a file and takes it in. Returns why, if it has to be skipped. A file that ESLint ignores is simply left out. */
   async open(file: string): Promise<string | undefined> {
-    const read = await this.judgeContext.linter.whenIdle(() =>
-      readSource(this.root, file, this.options.attributes?.get(file)),
-    );
-    if ('why' in read) return (await this.judgeContext.linter.ignores(file)) ? undefined : read.why;
+    const { linter } = this.tools;
+    const read = await linter.whenIdle(() => readSource(this.root, file, this.options.attributes?.get(file)));
+    if ('why' in read) return (await linter.ignores(file)) ? undefined : read.why;
     return this.take(file, read.whole);
   }
 
   /** The same, for a text that is not on disk. */
   async take(file: string, whole: string): Promise<string | undefined> {
-    const outcome = await this.judgeContext.linter.lint(file, whole);
+    const outcome = await this.tools.linter.lint(file, whole);
     if (outcome.kind !== 'linted') return outcome.kind === 'failed' ? outcome.why : undefined;
     const bom = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
-    this.files.set(file, new TrackedFile(file, bom, whole.slice(bom.length), outcome, this.cache));
+    const { cache = new DiskCache() } = this.options;
+    this.files.set(file, new TrackedFile(file, bom, whole.slice(bom.length), outcome, cache));
     this.use(file);
     return undefined;
   }
 
-  /** The file, for work on it. Those worked on long before let go of their syntax trees. */
-  use(name: string): TrackedFile {
+  /** The file with its syntax tree. */
+  stateOf(name: string): FileState {
+    return this.use(name).state;
+  }
+
+  /** Files that were worked on long before release their syntax trees. */
+  private use(name: string): TrackedFile {
     const file = this.files.get(name);
     if (!file) throw new Error(`${name} is not in the workspace`);
-    this.inUse.delete(file);
-    const [oldest] = this.inUse.add(file);
-    if (this.inUse.size > FILES_AT_ONCE && this.inUse.delete(oldest!)) oldest!.release();
+    this.parsed.delete(file);
+    const [oldest] = this.parsed.add(file);
+    if (this.parsed.size > FILES_AT_ONCE && this.parsed.delete(oldest!)) oldest!.release();
     return file;
   }
 
-  clear(): void {
-    for (const held of [this.files, this.refusals, this.inUse]) held.clear();
-    this.fixes = [];
+  get declinedIds(): string[] {
+    return [...this.declined].sort();
+  }
+
+  /** Replaces the declined ids and anchors. Some are known only once the files have been linted. */
+  setDeclined(ids: Iterable<string>): void {
+    this.declined = new Set(ids);
+  }
+
+  isDeclined({ id, anchor }: Pick<Finding, 'id' | 'anchor'>): boolean {
+    return this.declined.has(id) || this.declined.has(anchor);
+  }
+
+  refusalOf(id: string): Refusal | undefined {
+    return this.refusals.get(id);
   }
 
   /** Keeps the reason that tells a reviewer most. */
-  flag(key: string, refusal: Refusal): undefined {
-    const known = this.refusals.get(key);
-    if (!known || BY_INTEREST.indexOf(refusal.reason) <= BY_INTEREST.indexOf(known.reason))
-      this.refusals.set(key, refusal);
+  flag(id: string, refusal: Refusal): undefined {
+    const known = this.refusals.get(id);
+    if (!known || !isMoreTelling(known.reason, refusal.reason)) this.refusals.set(id, refusal);
   }
 
-  /** Hands proposals to the judge, and applies what it accepts. */
-  async submit(name: string, proposals: Proposal[]): Promise<Map<Proposal, Verdict>> {
+  private async stateForEditing(name: string): Promise<FileState> {
     const file = this.use(name);
-    // The proposals point into this state, which work on other files may release while Prettier is asked.
-    const { state } = file;
-    file.prettierClean ??=
-      (await this.judgeContext.linter.format(name, file.bom + file.original)) === file.bom + file.original;
-    const before = { ...state, prettierClean: file.prettierClean };
-    const { verdicts, file: after } = await judge(before, proposals, this.judgeContext);
-    const accepted = [...verdicts.values()].filter((verdict) => verdict.kind === 'accepted');
-    // From the end of the file, so that each one's offsets still hold.
-    for (const acceptance of accepted.sort((a, b) => b.candidate.fn.start - a.candidate.fn.start)) {
-      this.accept(fixOf(file, before.source.slice(acceptance.candidate.fn), acceptance), acceptance.edits);
-    }
-    file.state = after;
+    const whole = file.bom + file.original;
+    file.prettierClean ??= (await this.tools.linter.format(name, whole)) === whole;
+    return file.state;
+  }
+
+  /** Hands change sets to the judge, and applies what it accepts. */
+  async submit(changeSets: ChangeSet[]): Promise<Map<ChangeSet, Verdict>> {
+    const { verdicts, steps, files } = await judge((name) => this.stateForEditing(name), changeSets, this.context);
+    for (const { fix, file, edits } of steps) this.files.get(file)!.history.add(fix, edits);
+    for (const fix of unique(steps.map((step) => step.fix))) this.book(fix);
+    for (const state of files) this.use(state.source.file).state = state;
     return verdicts;
   }
 
-  /** Books a fix that the judge has accepted, tonight or on the same text before. */
-  accept(fix: Fix, edits: Edit[]): void {
-    this.files.get(fix.file)!.history.add(fix, edits);
-    this.fixes.push(fix);
-    this.judgeContext.budget.spend(fix.lines, fix.reused);
+  private book(fix: Fix): void {
+    const { line = fix.line } = this.files.get(fix.file)!.initial.find(({ id }) => id === fix.resolved[0]?.id) ?? {};
+    this.accepted.push(Object.assign(fix, { line }));
+    this.budget.spend(fix.lines, fix.reused);
   }
 
-  /** Takes a fix back, and the later ones in its function, which were judged on top of it. Returns those. */
+  verdictsOn(name: string): FileVerdicts {
+    const { history, initial, findings } = this.files.get(name)!;
+    return {
+      accepted: this.accepted.filter(({ file }) => file === name).map((fix) => [fix, history.editsOf(fix)]),
+      refused: initial.flatMap(({ id }) => (this.refusals.has(id) ? [[id, this.refusals.get(id)!] as const] : [])),
+      left: findings,
+      hasRejected: this.budget.hasRejected,
+    };
+  }
+
+  /** Takes over what the judge decided about the same untouched file under the same conditions. */
+  restoreVerdicts(name: string, { accepted, refused, left, hasRejected }: FileVerdicts): void {
+    const file = this.files.get(name)!;
+    for (const [fix, edits] of accepted) {
+      file.history.add(fix, edits);
+      this.book(fix);
+    }
+    for (const [id, refusal] of refused) this.flag(id, refusal);
+    file.moveTo(file.history.render(), left);
+    if (hasRejected) this.budget.noteRejection();
+  }
+
+  /** Files that were fixed at the same time finish in any order. This puts the fixes from `first` on in the files' order. */
+  sortFixes(first: number, files: string[]): void {
+    const places = new Map(files.map((file, index) => [file, index]));
+    this.accepted.push(...this.accepted.splice(first).sort((a, b) => places.get(a.file)! - places.get(b.file)!));
+  }
+
+  /** Takes a fix back, and the fixes that may rest on it. Returns those. */
   async drop(fix: Fix): Promise<Fix[]> {
-    const file = this.use(fix.file);
-    const own = this.fixes.filter((other) => other.file === fix.file);
-    let dropped = [fix];
-    for (const later of own.slice(own.indexOf(fix) + 1)) {
-      if (dropped.some((gone) => pathsOverlap(gone.path, later.path))) dropped.push(later);
+    const dropped = withDependents(this.accepted, fix);
+    for (const gone of dropped) {
+      this.budget.spend(-gone.lines, gone.reused);
+      for (const name of gone.files) this.files.get(name)!.history.remove(new Set([gone]));
     }
-    if (!(await this.relint(file, dropped))) {
-      dropped = [fix, ...own.filter((other) => other !== fix)];
-      file.state = file.initialState;
+    this.accepted = this.accepted.filter((other) => !dropped.includes(other));
+    const touched = unique(dropped.flatMap(filesOf)).map((name) => this.files.get(name)!);
+    for (const file of touched) file.moveTo(file.history.render(), file.findings);
+    for (const file of touched) {
+      // The file's other fixes needed the dropped ones to lint clean.
+      const other = (await this.relint(file))
+        ? undefined
+        : this.accepted.find((kept) => filesOf(kept).includes(file.name));
+      if (other) dropped.push(other, ...(await this.drop(other)));
+      if (other && !touched.slice(touched.indexOf(file) + 1).includes(file)) touched.push(file);
     }
-    file.history.remove(new Set(dropped));
-    this.fixes = this.fixes.filter((other) => !dropped.includes(other));
-    for (const { lines, reused } of dropped) this.judgeContext.budget.spend(-lines, reused);
     return dropped.slice(1);
   }
 
-  /** Moves the file to its text without some fixes, unless the rest need them to lint clean. */
-  private async relint(file: TrackedFile, without: Fix[]): Promise<boolean> {
-    const text = file.history.render((fix) => !without.includes(fix));
-    const source = tryParse(file.file, text);
-    const outcome = await this.judgeContext.linter.lint(file.file, file.bom + text);
+  /** Whether the file has just the findings that its fixes leave. */
+  private async relint(file: TrackedFile): Promise<boolean> {
+    const { name, text, original, initial } = file;
+    const fixed = new Set(this.accepted.flatMap(({ resolved }) => resolved.map(({ id }) => id)));
+    const expected = initial.filter(({ id }) => !fixed.has(id));
+    file.moveTo(text, expected);
+    if (text === original && expected.length === initial.length) return true;
+    const source = tryParse(name, text);
+    const outcome = await this.tools.linter.lint(name, file.bom + text);
     if (!(source instanceof Source) || outcome.kind !== 'linted') return false;
-    const initial = file.initialState;
-    const fixed = new Set(
-      this.fixes.filter((fix) => !without.includes(fix)).flatMap(({ resolved }) => resolved.map(({ key }) => key)),
-    );
-    const expected = initial.findings.filter(({ key }) => !fixed.has(key));
-    const { kept, added, resolved } = matchFindings(
-      expected,
-      identifyFindings(file.file, text, source, outcome.messages),
-      editsBetween(file.original, text),
-      new Set(),
-    );
-    if (added.length + resolved.length > 0) return false;
-    file.state = { ...initial, source, findings: kept };
-    return true;
+    const found = identifyFindings(name, text, source, outcome.messages);
+    const edits = editsBetween(original, text);
+    const { kept, added, resolved } = matchFindings(expected, found, [edits], new Set());
+    file.moveTo(text, kept);
+    return added.length + resolved.length === 0;
   }
 
   /** The new text of every file that these fixes change. `only` narrows which sources are written out. */
-  contents(fixes: Fix[] = this.fixes, only?: string): Map<string, string> {
-    const { suppressions = [] } = this.options;
-    const relevant = only === undefined || suppressions.length > 0 ? fixes : fixes.filter(({ file }) => file === only);
-    const included = new Set(relevant);
-    const files = [...new Set(relevant.map(({ file }) => file))].map((name) => this.files.get(name)!);
+  contents(fixes: readonly Fix[] = this.accepted, only?: string[]): Map<string, string> {
+    const included = new Set(fixes);
     const contents = new Map(
-      files
-        .filter(({ file }) => (only ?? file) === file)
-        .map(({ file, bom, history }) => [file, bom + history.render((fix) => included.has(fix))]),
+      (only ?? unique(fixes.flatMap(({ files }) => files))).map((name) => {
+        const { bom, history } = this.files.get(name)!;
+        return [name, bom + history.render((fix) => included.has(fix))];
+      }),
     );
+    const { suppressions = [] } = this.options;
     if (suppressions.length === 0) return contents;
 
-    const gone = new Set(fixes.flatMap(({ resolved }) => resolved.map(({ key }) => key)));
-    const fixed = new Map(files.map(({ file, initial }) => [file, { initial, gone }]));
+    const resolved = fixes.flatMap((fix) => fix.resolved);
+    const gone = new Set(resolved.map(({ id }) => id));
+    const fixed = new Map(resolved.map(({ file }) => [file, { initial: this.files.get(file)!.initial, gone }]));
     for (const file of suppressions) {
       const pruned = pruneSuppressions(file, fixed);
       if (pruned !== file.text) contents.set(file.name, pruned);
     }
     return contents;
   }
+
+  /** Tonight's fixes as commits, in an order in which each applies to the one before. */
+  fixGroups(): FixGroup[] {
+    const prerequisitesOf = (fix: Fix): Fix[] =>
+      fix.files.flatMap((name) => this.files.get(name)!.history.prerequisitesOf(fix));
+    const done: Fix[] = [];
+    return groupFixes(this.accepted, prerequisitesOf).map((group) => {
+      done.push(...group);
+      const file = this.files.get(group[0]!.file)!;
+      const contents = this.contents(done, unique(group.flatMap(({ files }) => files)));
+      const text = contents.get(file.name)?.slice(file.bom.length);
+      return { contents, fixes: text === undefined ? group : atTheirLines(group, file, text) };
+    });
+  }
+}
+
+/** The files that a fix edits or removes findings from. */
+function filesOf({ files, resolved }: Fix): string[] {
+  return [...files, ...resolved.map(({ file }) => file)];
 }

@@ -23,7 +23,7 @@ async function work(code, mode, script, { milliseconds = 60_000, ...server } = {
   onTestFinished(() => agent.close());
   const outcome = await agent.fix(
     sample.file,
-    sample.workspace.files.get(sample.file).findings[0].key,
+    sample.workspace.file(sample.file).findings[0].id,
     new Deadline(milliseconds),
   );
   return {

@@ -143,16 +143,24 @@ describe('fixes judged together', () => {
   test('of two findings that are alike, a declined one stays whichever id it has by now', async () => {
     const twins = 'function f(a) {\n  if (a) a();\n  if (a) a();\n}';
     const sample = await open(twins, ['curly']);
-    await sample.workspace.submit(sample.file, [
-      { edits: [{ start: 25, end: 29, text: '{ a(); }' }], by: 'model', tool: 'replace_function' },
+    await sample.workspace.submit([
+      {
+        kind: 'body',
+        edits: new Map([[sample.file, [{ start: 25, end: 29, text: '{ a(); }' }]]]),
+        by: 'model',
+        tool: 'replace_function',
+      },
     ]);
     const [{ ids }] = sample.workspace.fixes;
-    const declined = new Set(sample.workspace.judgeContext.declined);
-    for (const id of ids) declined.add(id);
-    const again = await open(twins, ['curly'], { declined });
+    const again = await open(twins, ['curly']);
     // Ids hold the file's name, so the second sample declines its own findings at the same positions.
-    const positions = sample.workspace.files.get(sample.file).initial.map(({ id }) => ids.includes(id));
-    again.workspace.files.get(again.file).initial.forEach(({ id }, index) => positions[index] && declined.add(id));
+    const positions = sample.workspace.file(sample.file).initial.map(({ id }) => ids.includes(id));
+    again.workspace.setDeclined(
+      again.workspace
+        .file(again.file)
+        .initial.filter((_, index) => positions[index])
+        .map(({ id }) => id),
+    );
     expect(await again.autofix()).toBe(twins);
   });
 });

@@ -57,7 +57,7 @@ test.for([
   ['no-useless-escape', 'return a + "\\d";', 'return a + "d";'],
 ])('%s: %j', async ([rules, before, after]) => {
   const sample = await open(fn(before), rules.split(' '));
-  expect(await sample.fixWithoutModel(), JSON.stringify([...sample.workspace.refusals.values()])).toBe(fn(after));
+  expect(await sample.fixWithoutModel(), JSON.stringify(sample.refusals())).toBe(fn(after));
 });
 
 test.for([
@@ -121,7 +121,7 @@ test("a recipe writes in the file's own style", async () => {
 
 async function namingIn(code, rule) {
   const sample = await open(code, [rule]);
-  const { state } = sample.workspace.use(sample.file);
+  const state = sample.workspace.stateOf(sample.file);
   return { ...sample, state, naming: namingFor(state.source, state.findings[0]) };
 }
 
@@ -142,7 +142,9 @@ test.for([
 ])('a reassigned parameter: %j', async ([before, after]) => {
   const { workspace, file, state, naming, text } = await namingIn(fn(before), 'no-param-reassign');
   const [edits] = copyParameter(state, naming.variable, 'list');
-  await workspace.submit(file, [{ edits, by: 'model', tool: 'copy_parameter' }]);
+  await workspace.submit([
+    { kind: 'body', edits: new Map([[file, edits]]), by: 'model', tool: 'copy_parameter', isMechanical: true },
+  ]);
   expect(text()).toBe(fn(after));
 });
 

@@ -2,8 +2,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
-import { fixFile, fixWithoutModel } from '../../src/engine/without-model.js';
-import { LineBudget } from '../../src/workspace/budget.js';
+import { fixBodies, fixFile } from '../../src/engine/fix-bodies.js';
+import { editsIn } from '../../src/judge/change-set.js';
+import { TRUSTED_RULES } from '../../src/recipes/all-rules.js';
+
 import { editAround } from '../../src/syntax/edits.js';
 import { Grader } from '../../src/evidence/grader.js';
 import { Workspace } from '../../src/workspace/workspace.js';
@@ -40,43 +42,56 @@ export function useWorkspaces({ prettier = false } = {}) {
     fs.rmSync(root, { recursive: true });
   });
 
-  return async function open(code, rules, { extension = 'js', ...judgeContext } = {}) {
+  return async function open(code, rules, { extension = 'js', budget, declined, ...given } = {}) {
     const file = `sample${(samples += 1)}.${extension}`;
     const settings = Array.isArray(rules) ? Object.fromEntries(rules.map((rule) => [rule, 1])) : rules;
     const footer = `\n/* eslint ${JSON.stringify(settings).slice(1, -1)} */\n`;
     writeFiles(root, { [file]: code + footer });
     const defaults = {
       threshold: 10,
-      trustedRules: [],
+
       flagOnlyRules: [],
       typesAreChecked: false,
-      declined: new Set(),
-      budget: new LineBudget(NO_LIMITS),
     };
-    const workspace = new Workspace(root, { linter, grader, ...defaults, ...judgeContext });
+    const trustedRules = [...TRUSTED_RULES, ...(given.trustedRules ?? [])];
+    const workspace = new Workspace(
+      root,
+      { ...defaults, ...given, trustedRules },
+      { linter, grader },
+      { budget, declined },
+    );
     const skipped = await workspace.open(file);
     if (skipped) throw new Error(skipped);
-    const text = () => workspace.files.get(file).history.render().replace(footer, '');
+    const text = () => workspace.file(file).text.replace(footer, '');
+    const refusals = () => workspace.file(file).initial.flatMap(({ id }) => workspace.refusalOf(id) ?? []);
     return {
       workspace,
+      linter,
+      refusals,
       file,
       text,
-      reasons: () => [...workspace.refusals.values()].map(({ reason }) => reason),
+      reasons: () => refusals().map(({ reason }) => reason),
       async autofix() {
         await fixFile(workspace, file, 'fixers', { deadline: new Deadline(Infinity) });
         return text();
       },
       async fixWithoutModel() {
-        await fixWithoutModel(workspace, file, { deadline: new Deadline(Infinity) });
+        await fixBodies(workspace, file, { deadline: new Deadline(Infinity) });
         return text();
       },
       /** The verdict on the model's turning the sample into this text. */
       async rewrite(after) {
-        const [target] = workspace.use(file).state.findings;
+        const [target] = workspace.stateOf(file).findings;
         if (!target) throw new Error('The sample has no finding.');
         const [verdict] = (
-          await workspace.submit(file, [
-            { edits: [editAround(text(), after)], target, by: 'model', tool: 'replace_function' },
+          await workspace.submit([
+            {
+              kind: 'body',
+              edits: editsIn(file, [editAround(text(), after)]),
+              target,
+              by: 'model',
+              tool: 'replace_function',
+            },
           ])
         ).values();
         return verdict;
@@ -93,7 +108,7 @@ export function toolboxOn({ workspace, file }, { others = [], checks = { command
     files: new RepoFiles({
       root: workspace.root,
       list: async () => [file, ...others],
-      textOf: (name) => workspace.files.get(name)?.history.render(),
+      textOf: (name) => workspace.file(name)?.text,
     }),
     search: async () => search,
     withChecks: (use) => use(checks),

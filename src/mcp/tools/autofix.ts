@@ -1,4 +1,4 @@
-import { candidatesFor } from '../../engine/without-model.js';
+import { proposeBodyChanges } from '../../recipes/propose.js';
 import { refuse } from '../../result/reasons.js';
 import { findForWriting, Guarded, submit } from '../functions.js';
 import { defineTool } from '../tool.js';
@@ -13,7 +13,7 @@ export const autofixTool = defineTool({
     if (found.kind === 'refused') return found;
     const proposals = (['fixers', 'recipes'] as const).flatMap((stage) =>
       found.findings.flatMap((finding) => {
-        const candidates = candidatesFor(toolbox.workspace, found.state, finding, stage);
+        const candidates = proposeBodyChanges(toolbox.workspace.settings, found.state, finding, stage);
         return 'kind' in candidates ? [] : candidates;
       }),
     );

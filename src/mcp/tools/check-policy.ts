@@ -12,7 +12,7 @@ export const checkPolicyTool = defineTool({
   description: 'Look for secrets, banned patterns and disallowed licences in files or folders.',
   effect: 'reads',
   input: z.object({ paths: z.array(z.string()).min(1).max(200).describe("Files or folders, from the repo's root") }),
-  async run({ paths }, { files, workspace: { root, judgeContext }, signal, progress }) {
+  async run({ paths }, { files, workspace: { root, settings }, signal, progress }) {
     const all = await files.list();
     const chosen = new Set<string>();
     for (const given of paths) {
@@ -31,7 +31,7 @@ export const checkPolicyTool = defineTool({
       if (isRefusal(text)) unread.push(file);
       else
         violations.push(
-          ...(await violationsIn(root, file, text, judgeContext.policy)).map(({ kind, line, what }) => ({
+          ...(await violationsIn(root, file, text, settings.policy)).map(({ kind, line, what }) => ({
             kind,
             file,
             line,

@@ -14,15 +14,16 @@ export const lintFileTool = defineTool({
     offset: z.int().min(0).optional().describe('How many findings to pass over'),
   }),
   async run({ path, offset = 0 }, toolbox) {
-    const { workspace } = toolbox;
     const file = await findFile(toolbox, path);
     if (isRefusal(file)) return file;
     if (file.findings.length === 0) return answer('No findings.', 'Leave this file as it is.', { findings: [] });
 
-    const { source, findings } = file.state;
+    const { workspace } = toolbox;
+    const { source, findings } = workspace.stateOf(file.name);
     const listed = findings.slice(offset, offset + MAX_FINDINGS).map((finding) => {
-      const { line, ruleId, message, fn } = finding;
-      const fence = fenceOfFinding(source, finding, { threshold: workspace.judgeContext.threshold }).kind;
+      const { line, ruleId, message } = finding;
+      const fn = source.functionOf(finding);
+      const fence = fenceOfFinding(source, finding, { threshold: workspace.settings.threshold }).kind;
       return {
         line,
         ruleId,

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { closedFence, fenceAround } from '../../judge/fence.js';
 import { nameIdeas } from '../../recipes/naming/name-ideas.js';
 import { namingFor } from '../../recipes/naming/naming.js';
+import { proposeBodyChanges } from '../../recipes/propose.js';
 import { showFunction } from '../../recipes/replace-function.js';
-import { candidatesFor } from '../../engine/without-model.js';
-import { closedFence, fenceAround } from '../../judge/fence.js';
 import { lineAround } from '../../syntax/lines.js';
 import { outerReferences, variablesIn } from '../../syntax/scope.js';
 import { findFunction, hashOf, Id, idOf, type Found } from '../functions.js';
@@ -29,10 +29,10 @@ function stepFor({ state, fn, findings: [finding] }: Found, { workspace }: Toolb
   if (naming?.fn === fn)
     return { tool: naming.tool, name: naming.variable.name, ideas: nameIdeas(state.source, naming) };
   const isReady = (['fixers', 'recipes'] as const).some((stage) => {
-    const candidates = candidatesFor(workspace, state, finding, stage);
+    const candidates = proposeBodyChanges(workspace.settings, state, finding, stage);
     return !('kind' in candidates) && candidates.length > 0;
   });
-  return { tool: isReady && !workspace.refusals.has(finding.key) ? 'autofix' : 'replace_function' };
+  return { tool: isReady && !workspace.refusalOf(finding.id) ? 'autofix' : 'replace_function' };
 }
 
 export function askForAName({ name, ideas = [] }: NonNullable<Reading['step']>): string {
@@ -81,7 +81,7 @@ export const readFunctionTool = defineTool({
       `Names in use: ${[...names].slice(0, 30).join(', ') || 'none'}`,
     ].join('\n');
 
-    const { threshold } = toolbox.workspace.judgeContext;
+    const { threshold } = toolbox.workspace.settings;
     const fence = fenceAround(source, fn, { threshold });
     const step = fence.kind === 'open' ? stepFor(found, toolbox) : undefined;
     const reading = {

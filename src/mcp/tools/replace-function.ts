@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { editsIn } from '../../judge/change-set.js';
 import { replaceFunction } from '../../recipes/replace-function.js';
 import { findForWriting, Guarded, submit } from '../functions.js';
 import { defineTool } from '../tool.js';
@@ -12,6 +13,8 @@ export const replaceFunctionTool = defineTool({
     const found = await findForWriting(toolbox, input);
     if (found.kind === 'refused') return found;
     const edits = replaceFunction(found.state.source, found.fn, input.code);
-    return submit(toolbox, found, [{ edits, by: 'model', tool: 'replace_function' }]);
+    return submit(toolbox, found, [
+      { kind: 'body', edits: editsIn(found.state.source.file, edits), by: 'model', tool: 'replace_function' },
+    ]);
   },
 });

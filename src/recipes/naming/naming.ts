@@ -1,11 +1,11 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
+import type { Finding } from '../../result/finding.js';
+import type { Refusal } from '../../result/reasons.js';
 import { spanOf } from '../../syntax/ast.js';
-import type { Finding } from '../../linter/findings.js';
 import { isEditable, type MeasuredFunction } from '../../syntax/functions.js';
 import { variableAt } from '../../syntax/scope.js';
 import type { Source } from '../../syntax/source.js';
-import type { Refusal } from '../../result/reasons.js';
-import { bareRule } from '../by-rule.js';
+import { ruleFor } from '../all-rules.js';
 import { leaveToAPerson } from '../code-text.js';
 import { renameVariable } from './rename.js';
 
@@ -19,27 +19,18 @@ export interface Naming {
   isUnwanted?: boolean;
 }
 
-const TOOL_FOR_RULE = new Map<string, Naming['tool']>([
-  ['no-param-reassign', 'copy_parameter'],
-  ['no-ex-assign', 'copy_parameter'],
-  ['no-shadow', 'rename_variable'],
-  ['no-shadow-restricted-names', 'rename_variable'],
-  ['id-length', 'rename_variable'],
-  ['id-denylist', 'rename_variable'],
-]);
-
 export function needsAName(ruleId: string): boolean {
-  return TOOL_FOR_RULE.has(bareRule(ruleId));
+  return ruleFor(ruleId).naming !== undefined;
 }
 
 export function namingFor(source: Source, { ruleId, message, start, end }: Finding): Naming | undefined {
-  const tool = TOOL_FOR_RULE.get(bareRule(ruleId));
+  const { tool, isUnwanted } = ruleFor(ruleId).naming ?? {};
   const around = source.measuredAround({ start, end }).filter(isEditable);
   // With `props: true` the rule also reports writes to a parameter's properties, which a copy would only hide.
   const variable =
     tool && around[0] && !message.includes('to property of') ? variableAt(source, around[0], start) : undefined;
   const fn = variable && source.measuredAround(spanOf(variable.scope.block)).findLast(isEditable);
-  return tool && variable && fn ? { tool, variable, fn, isUnwanted: bareRule(ruleId).startsWith('id-') } : undefined;
+  return tool && variable && fn ? { tool, variable, fn, isUnwanted } : undefined;
 }
 
 /** Why no name would do, so that the model need not be asked for one. */

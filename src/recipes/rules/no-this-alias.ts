@@ -1,9 +1,10 @@
-import type { Edit } from '../syntax/edits.js';
-import { nodesIn, spanOf, type Node } from '../syntax/ast.js';
-import { variableAt } from '../syntax/scope.js';
-import { renameOccurrences } from './naming/rename.js';
-import { receiverScopeOf, usesOfArguments } from './arguments.js';
-import { insert, removeLine, type Recipe, type RecipeContext } from './code-text.js';
+import { nodesIn, spanOf, type Node } from '../../syntax/ast.js';
+import type { Edit } from '../../syntax/edits.js';
+import { variableAt } from '../../syntax/scope.js';
+import { insert, removeLine, type Recipe, type RecipeContext } from '../code-text.js';
+import { renameOccurrences } from '../naming/rename.js';
+import { receiverScopeOf, usesOfArguments } from '../receivers.js';
+import type { Rule } from '../rule.js';
 
 /** The edits that make an arrow of a function which has no use for a `this` of its own. */
 function toArrow({ source }: RecipeContext, fn: Node): Edit[] | undefined {
@@ -24,7 +25,7 @@ function toArrow({ source }: RecipeContext, fn: Node): Edit[] | undefined {
 }
 
 /** `const self = this;` goes, and the functions that needed it become arrows. */
-export const inlineThis: Recipe = (context) => {
+const inlineThis: Recipe = (context) => {
   const { source, node, fn } = context;
   const declarator = node.type === 'VariableDeclarator' ? node : node.parent;
   if (declarator?.type !== 'VariableDeclarator' || declarator.parent.declarations.length > 1) return [];
@@ -47,4 +48,9 @@ export const inlineThis: Recipe = (context) => {
       ...renameOccurrences(identifiers, variable.name, 'this'),
     ],
   ];
+};
+
+export const noThisAlias: Rule = {
+  names: ['no-this-alias', 'no-this-assignment', 'consistent-this'],
+  recipe: inlineThis,
 };

@@ -1,26 +1,10 @@
-import { lastName, nodesIn, spanOf, type FunctionNode, type Node } from '../syntax/ast.js';
-import { namesInScope } from '../syntax/scope.js';
-import { inParentheses, operand, removeLine, replace, type Recipe } from './code-text.js';
+import { lastName, spanOf, type FunctionNode, type Node } from '../../syntax/ast.js';
+import { namesInScope } from '../../syntax/scope.js';
+import { inParentheses, removeLine, replace, type Recipe } from '../code-text.js';
+import { receiverScopeOf, usesOfArguments } from '../receivers.js';
+import type { Rule } from '../rule.js';
 
 const REST_NAMES = ['args', 'callArgs', 'params'];
-
-/** The function that gives a node its `this` and `arguments`. */
-export function receiverScopeOf({ parent }: Node): Node | undefined {
-  if (!parent) return undefined;
-  return /^(FunctionDeclaration|FunctionExpression|PropertyDefinition|StaticBlock)$/.test(parent.type)
-    ? parent
-    : receiverScopeOf(parent);
-}
-
-export function usesOfArguments(fn: Node): Node[] {
-  return nodesIn(fn).filter((node) => {
-    const isKey =
-      node.parent?.type === 'MemberExpression'
-        ? node.parent.property === node && !node.parent.computed
-        : node.parent?.type === 'Property' && node.parent.key === node;
-    return node.type === 'Identifier' && node.name === 'arguments' && !isKey && receiverScopeOf(node) === fn;
-  });
-}
 
 /** `arguments` or `[].slice.call(arguments, n)`: the expression, and how many arguments it skips. */
 function wholeUse(use: Node): { node: Node; skips: number } {
@@ -39,7 +23,7 @@ function wholeUse(use: Node): { node: Node; skips: number } {
 }
 
 /** `arguments` becomes a rest parameter, where the uses see just the arguments after the named ones. */
-export const restParameter: Recipe = (context) => {
+const restParameter: Recipe = (context) => {
   const { source, node } = context;
   const fn = source.functions.find((candidate) => candidate.node === receiverScopeOf(node));
   if (!fn) return [];
@@ -70,21 +54,4 @@ export const restParameter: Recipe = (context) => {
   return [[{ start: open.range[0], end: close.range[1], text: inParentheses(context, rest) }, ...changes]];
 };
 
-/** `a.f.apply(a, list)` becomes `a.f(...list)`. */
-export const spreadCall: Recipe = (context) => {
-  const { node } = context;
-  if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression' || !node.arguments[1]) return [];
-  const dot = context.source.program.tokens.findLast(
-    ({ range }) => range[1] <= (node.callee as { property: Node }).property.range[0],
-  )!;
-  if (dot.value !== '.') return [];
-  return [
-    [
-      {
-        start: dot.range[0],
-        end: node.range[1],
-        text: inParentheses(context, `...${operand(context, node.arguments[1], '...')}`),
-      },
-    ],
-  ];
-};
+export const preferRestParams: Rule = { names: ['prefer-rest-params'], recipe: restParameter };

@@ -1,8 +1,8 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
-import type { Edit } from '../syntax/edits.js';
-import { contains, spanOf, type Node } from '../syntax/ast.js';
-import { occurrencesOf } from '../syntax/scope.js';
+import { contains, spanOf, type Node } from '../../syntax/ast.js';
+import type { Edit } from '../../syntax/edits.js';
+import { occurrencesOf } from '../../syntax/scope.js';
 import {
   declareBefore,
   isInLoop,
@@ -13,7 +13,8 @@ import {
   standsAlone,
   type Recipe,
   type RecipeContext,
-} from './code-text.js';
+} from '../code-text.js';
+import type { Rule } from '../rule.js';
 
 type Declaration = TSESTree.VariableDeclaration;
 
@@ -86,7 +87,7 @@ function hoist(context: RecipeContext, variable: Variable): Edit[][] {
 }
 
 /** The `var`s that ESLint's fixer leaves, and a `let` list in which only some names are constant. */
-export const blockScoped: Recipe = (context) => {
+const blockScoped: Recipe = (context) => {
   let declaration: Node | undefined = context.node;
   while (declaration && declaration.type !== 'VariableDeclaration') declaration = declaration.parent;
   if (!declaration) return [];
@@ -100,4 +101,11 @@ export const blockScoped: Recipe = (context) => {
     ...pieces,
     ...(variables.length === 1 && perBlockEdits.length === 0 ? hoist(context, variables[0]!) : []),
   ];
+};
+
+export const noVar: Rule = {
+  names: ['no-var', 'prefer-const'],
+  recipe: blockScoped,
+  atTopLevel: true,
+  trusted: ['prefer-const'],
 };

@@ -1,5 +1,6 @@
-import type { Node } from '../syntax/ast.js';
-import { inParentheses, isParenthesised, leaveToAPerson, operand, replace, textOf, type Recipe } from './code-text.js';
+import type { Node } from '../../syntax/ast.js';
+import { inParentheses, isParenthesised, leaveToAPerson, operand, replace, textOf, type Recipe } from '../code-text.js';
+import type { Rule } from '../rule.js';
 
 function isNothing(node: Node): boolean {
   if (node.type === 'Literal') return node.raw === 'null';
@@ -8,13 +9,13 @@ function isNothing(node: Node): boolean {
 }
 
 /** Reading it twice does no more than reading it once. */
-export function isPlainReference(node: Node): boolean {
+function isPlainReference(node: Node): boolean {
   if (node.type !== 'MemberExpression') return ['Identifier', 'ThisExpression', 'Literal'].includes(node.type);
   return isPlainReference(node.object) && (!node.computed || isPlainReference(node.property));
 }
 
 /** `a == null` becomes `a === null || a === undefined`, and `a == null ? b : a` becomes `a ?? b`. */
-export const strictNullCheck: Recipe = (context) => {
+const strictNullCheck: Recipe = (context) => {
   const { source, node, fn, threshold } = context;
   if (node.type !== 'BinaryExpression' || !['==', '!='].includes(node.operator)) return [];
   const value = isNothing(node.right) ? node.left : isNothing(node.left) ? node.right : undefined;
@@ -39,4 +40,12 @@ export const strictNullCheck: Recipe = (context) => {
   const isOperand =
     parent.type === 'BinaryExpression' || (parent.type === 'LogicalExpression' && parent.operator !== joint);
   return [[replace(node, isOperand && !isParenthesised(context, node) ? inParentheses(context, check) : check)]];
+};
+
+export const eqeqeq: Rule = {
+  names: ['eqeqeq', 'no-eq-null'],
+  recipe: strictNullCheck,
+  atTopLevel: true,
+  trusted: ['eqeqeq'],
+  hazard: 'A strict check for null and undefined reads its value twice, which a getter can tell.',
 };

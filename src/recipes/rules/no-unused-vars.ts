@@ -1,8 +1,7 @@
 import type { TSESTree } from '@typescript-eslint/types';
-import type { Edit } from '../syntax/edits.js';
-import { nodesIn, spanOf, type Node } from '../syntax/ast.js';
-import { variableAt } from '../syntax/scope.js';
-import { renameVariable } from './naming/rename.js';
+import { spanOf, type Node } from '../../syntax/ast.js';
+import type { Edit } from '../../syntax/edits.js';
+import { variableAt } from '../../syntax/scope.js';
 import {
   leaveToAPerson,
   removeLine,
@@ -11,16 +10,10 @@ import {
   textOf,
   type Recipe,
   type RecipeContext,
-} from './code-text.js';
-
-function hasEffects(node: Node | null): boolean {
-  return (
-    node !== null &&
-    nodesIn(node).some(({ type }) =>
-      /^(Call|New|Await|Yield|Assignment|Update|TaggedTemplate|Import)Expression$/.test(type),
-    )
-  );
-}
+} from '../code-text.js';
+import { hasEffects } from '../effects.js';
+import { renameVariable } from '../naming/rename.js';
+import type { Rule } from '../rule.js';
 
 /** Takes one of several out of a list, with its comma. */
 function removeItem(items: Node[], item: Node): Edit {
@@ -43,7 +36,7 @@ function removeDeclarator(context: RecipeContext, declarator: TSESTree.VariableD
 }
 
 /** An unused variable, destructured key or `catch` binding goes. */
-export const removeUnused: Recipe = (context) => {
+const removeUnused: Recipe = (context) => {
   const { source, finding, fn } = context;
   const variable = variableAt(source, fn, finding.start);
   const [definition] = variable?.defs ?? [];
@@ -76,21 +69,4 @@ export const removeUnused: Recipe = (context) => {
   return 'kind' in edits ? edits : [edits];
 };
 
-/** `let a = 0;` becomes `let a;` where that first value is never read. */
-export const dropUselessValue: Recipe = (context) => {
-  const { parent } = context.node;
-  if (
-    parent?.type === 'VariableDeclarator' &&
-    parent.parent.kind !== 'const' &&
-    parent.init &&
-    !hasEffects(parent.init)
-  )
-    return [[{ start: parent.id.range[1], end: parent.range[1], text: '' }]];
-  const isStatement = parent?.type === 'AssignmentExpression' && parent.parent.type === 'ExpressionStatement';
-  // Setting a variable to null at the end lets the collector have its value, which no comparison can see.
-  const releases = isStatement && /^(null|undefined|void 0)$/.test(textOf(context, parent.right));
-  if (releases) return leaveToAPerson('The assignment may be there to free memory.');
-  return isStatement && !hasEffects(parent.right) && standsAlone(context, parent.parent)
-    ? [[removeLine(context, spanOf(parent.parent))]]
-    : [];
-};
+export const noUnusedVars: Rule = { names: ['no-unused-vars'], recipe: removeUnused };

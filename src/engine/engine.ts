@@ -1,0 +1,127 @@
+import { FailedTasks } from '../agent/failed-tasks.js';
+import { ModelRouter } from '../agent/model-routing.js';
+import { Models } from '../agent/models.js';
+import type { Tool } from '../mcp/tool.js';
+import type { Finding, ReportedFinding } from '../result/finding.js';
+import type { Fix, Redo } from '../result/fix.js';
+import type { Reason } from '../result/reasons.js';
+import type { Deadline } from '../system/deadline.js';
+import type { Log } from '../system/files.js';
+import { inLanes } from '../system/lanes.js';
+import { unique } from '../system/lists.js';
+import { FILES_AT_ONCE } from '../workspace/workspace.js';
+import { dropOffenders } from './bisect.js';
+import { reportFindings } from './findings.js';
+import { fixBodies } from './fix-bodies.js';
+import { guardPush } from './guard-push.js';
+import type { Repo } from './open-repo.js';
+import { redoFixes } from './redo.js';
+import type { SweepRequest } from './request.js';
+import { toolboxFor } from './toolbox.js';
+import { SHARE_FOR_CHECKS, type Toolchain } from './toolchain.js';
+import { fixBodiesCached } from './verdict-cache.js';
+
+export interface FixPlan {
+  /** The findings to work on. Their files are in the workspace. */
+  findings: Finding[];
+  /** Takes more files into the workspace while the night has room, and returns their findings. Nothing, once none is left. */
+  scanMore?(): Promise<Finding[] | undefined>;
+  /** Other findings in those files stay as they are. */
+  isExclusive?: boolean;
+  /** For fixing and checking together. */
+  deadline: Deadline;
+  /** Fixes that the draft lost, though nobody declined them. They are made again first. */
+  redos?: Redo[];
+  /** The model's fixes from a run that could not push them. */
+  unpushed?: Redo[];
+  onModelFix?(): void;
+}
+
+/** The tools and the models of one run, and the one sequence that fixes findings and verifies the fixes. */
+export class Engine {
+  readonly models: Models;
+  private readonly router: ModelRouter;
+
+  constructor(
+    private readonly request: SweepRequest,
+    repo: Repo,
+    private readonly tools: Toolchain,
+    audit: Log,
+    externalTools?: Tool[],
+  ) {
+    const { owner, progress } = request;
+    this.models = new Models(request, repo.settings.model, toolboxFor(owner, repo, tools, externalTools), audit);
+    this.router = new ModelRouter(tools.workspace, this.models, new FailedTasks(owner.home, repo.clone.root), progress);
+  }
+
+  /** In the files' order, so that the same night always spends its lines on the same fixes. */
+  private async fixWithoutModel({ findings, isExclusive }: FixPlan, deadline: Deadline): Promise<void> {
+    const { workspace } = this.tools;
+    const files = unique(findings.map(({ file }) => file));
+    const only = isExclusive ? new Set(findings.map(({ id }) => id)) : undefined;
+    const first = workspace.fixes.length;
+    const fix = (file: string, index: number): Promise<void> => {
+      this.request.progress('fix', `${index + 1} of ${files.length}: ${file}`);
+      return only ? fixBodies(workspace, file, { deadline, only }) : fixBodiesCached(this.tools, file, deadline);
+    };
+    await inLanes(files, FILES_AT_ONCE, fix, () => workspace.room.isAmple);
+    workspace.sortFixes(first, files);
+  }
+
+  /** Drops the fixes that break the policy or a check. Returns those that broke a check. */
+  private async verify(deadline: Deadline): Promise<Fix[]> {
+    const { workspace, checks } = this.tools;
+    const { progress } = this.request;
+    await guardPush(this.tools);
+    if (workspace.fixes.length > 0 && checks.commands.length > 0) progress('checks', checks.commands.join(', '));
+    return dropOffenders({
+      workspace,
+      checks,
+      deadline,
+      redo: (fixes) => redoFixes(workspace, fixes, { deadline }),
+      announce: (text) => progress('bisect', text),
+    });
+  }
+
+  /** ESLint and the recipes, then the model, then the repo's checks. The model gets a second try where a check failed. */
+  async fixAndVerify(plan: FixPlan): Promise<void> {
+    const { workspace } = this.tools;
+    const findings = [...plan.findings];
+    const { redos = [], unpushed = [], onModelFix } = plan;
+    const deadline = plan.deadline.within(plan.deadline.remainingMs * (1 - SHARE_FOR_CHECKS));
+    await redoFixes(workspace, redos, { deadline: plan.deadline, reused: true });
+    await this.fixWithoutModel(plan, deadline);
+    while (!workspace.room.exhausted && !deadline.passed) {
+      const more = await plan.scanMore?.();
+      if (!more) break;
+      findings.push(...more);
+      await this.fixWithoutModel({ ...plan, findings: more }, deadline);
+    }
+    await redoFixes(workspace, unpushed, { deadline });
+    await this.router.fix(findings, deadline, onModelFix);
+
+    const offenders = await this.verify(plan.deadline);
+    const failed = new Set(offenders.flatMap(({ resolved }) => resolved.map(({ id }) => id)));
+    const verified = workspace.fixes.length;
+    await this.router.fix(
+      findings.filter(({ id }) => failed.has(id)),
+      deadline,
+      onModelFix,
+    );
+    if (workspace.fixes.length > verified) await this.verify(plan.deadline);
+  }
+
+  /** `untried` is the reason for findings inside the fence, where no fixing took place. */
+  report(findings: Finding[], untried?: Reason): ReportedFinding[] {
+    return reportFindings(this.tools.workspace, findings, (ruleId) => untried ?? this.router.untried(ruleId));
+  }
+
+  get notes(): string[] {
+    const { notes, linter, checks } = this.tools;
+    return [...notes, ...linter.notes, ...checks.notes, ...this.router.notes];
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.tools.close(), this.models.close()]);
+  }
+}

@@ -1,0 +1,16 @@
+import type { Settings } from '../config/settings.js';
+import type { JudgeOptions } from '../judge/context.js';
+import { FLAG_ONLY_RULES, TRUSTED_RULES } from '../recipes/all-rules.js';
+
+/** The owner's settings together with what is known of each rule. */
+export function judgeOptions(settings: Settings, typesAreChecked: boolean): JudgeOptions {
+  const { complexityThreshold, moduleLevel, trustedRules, flagOnlyRules = FLAG_ONLY_RULES, policy } = settings;
+  return {
+    threshold: complexityThreshold,
+    moduleLevel,
+    trustedRules: [...TRUSTED_RULES, ...trustedRules],
+    flagOnlyRules,
+    policy,
+    typesAreChecked,
+  };
+}

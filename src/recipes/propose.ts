@@ -1,0 +1,61 @@
+import { editsIn, type ChangeSet, type FileState } from '../judge/change-set.js';
+import type { JudgeOptions } from '../judge/context.js';
+import { editOfFixer } from '../linter/findings.js';
+import { namesRule } from '../linter/rule-ids.js';
+import type { Finding } from '../result/finding.js';
+import type { Refusal } from '../result/reasons.js';
+import { smallestNodeAround } from '../syntax/ast.js';
+import type { Edit } from '../syntax/edits.js';
+import { ruleFor } from './all-rules.js';
+import { namingFor, obstacleTo } from './naming/naming.js';
+
+/** ESLint's own fix comes first in a file. Then come recipes and, where none applies, ESLint's suggestions. */
+export type FixStage = 'fixers' | 'recipes';
+
+const MAX_SUGGESTIONS = 3;
+
+/** Whether a stage may have something to offer, as far as can be told without the file's syntax tree. */
+export function belongsTo(stage: FixStage, { flagOnlyRules }: JudgeOptions, finding: Finding): boolean {
+  if (stage === 'fixers') return finding.fix !== undefined;
+  const { naming, recipe } = ruleFor(finding.ruleId);
+  return !namesRule(flagOnlyRules, finding.ruleId) && Boolean(finding.suggestions.length > 0 || naming || recipe);
+}
+
+/** The changes to a function's body that need no model, best first. */
+export function proposeBodyChanges(
+  settings: JudgeOptions,
+  state: FileState,
+  target: Finding,
+  stage: FixStage,
+): ChangeSet[] | Refusal {
+  const { source } = state;
+  const offer =
+    (by: ChangeSet['by'], tool: string, isMechanical = true) =>
+    (edits: Edit[]): ChangeSet => ({
+      kind: 'body',
+      edits: editsIn(source.file, edits),
+      target,
+      by,
+      tool,
+      isMechanical,
+    });
+  if (!belongsTo(stage, settings, target)) return [];
+  if (stage === 'fixers') return [offer('eslint', 'autofix')([editOfFixer(source.text, target.fix!)])];
+  const naming = namingFor(source, target);
+  if (naming) return obstacleTo(source, naming) ?? [];
+  const { recipe, atTopLevel } = ruleFor(target.ruleId);
+  const fn = source.functionOf(target);
+  const context = {
+    ...state,
+    finding: target,
+    node: smallestNodeAround(source.program, target),
+    fn: fn ?? source.topLevel,
+    threshold: settings.threshold,
+  };
+  const made = ((fn ?? atTopLevel) && recipe?.(context)) || [];
+  if ('kind' in made) return made;
+  if (made.length > 0 || !fn) return made.map(offer('recipe', 'recipe'));
+  return target.suggestions
+    .slice(0, MAX_SUGGESTIONS)
+    .map((fix) => offer('eslint', 'suggestion', false)([editOfFixer(source.text, fix)]));
+}

@@ -1,0 +1,19 @@
+import type { Recipe } from './code-text.js';
+
+/** All that nightmend knows about one ESLint rule. */
+export interface Rule {
+  /** Without a plugin's prefix, so that the rule matches under any. Rules that report the same thing share an entry. */
+  names: string[];
+  /** Edits to one function's body, for a finding that ESLint cannot fix itself. */
+  recipe?: Recipe;
+  /** The recipe removes and adds no name, so it is safe outside functions too. */
+  atTopLevel?: boolean;
+  /** The fix needs a name, which the model chooses for this tool. `isUnwanted`: the name itself is the finding. */
+  naming?: { tool: 'rename_variable' | 'copy_parameter'; isUnwanted?: boolean };
+  /** ESLint's core rules among `names` whose own fixer has no known way to change behaviour. */
+  trusted?: string[];
+  /** The fix is a design decision, unless the owner's `flagOnlyRules` says otherwise. With its usual prefix. */
+  flagOnly?: string[];
+  /** What the evidence does not cover. The pull request says it under the rule. */
+  hazard?: string;
+}

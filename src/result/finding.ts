@@ -1,0 +1,66 @@
+import type { Author, ChangeKind, Evidence, TypeLabel } from './fix.js';
+import type { Reason } from './reasons.js';
+
+/** An edit as ESLint writes it. */
+export interface TextFix {
+  range: [number, number];
+  text: string;
+}
+
+export interface Maintainability {
+  /** 0 to 171; lower is harder to maintain. */
+  index: number;
+  halsteadEffort: number;
+}
+
+/** What the report says of every finding. */
+export interface FindingFacts {
+  /** Its id in the text that the night began with. */
+  id: string;
+  /** A second id, which stays the same when findings that look alike are fixed. Changes to types and imports record it. */
+  anchor: string;
+  file: string;
+  line: number;
+  column: number;
+  ruleId: string;
+  message: string;
+  severity: 'warning' | 'error';
+  /** The id of the function around it. In the report, a complex function further out takes its place. */
+  function: string | null;
+  complexity: number | null;
+  /** Of the complex function around it. */
+  maintainability?: Maintainability;
+}
+
+/** One ESLint finding, from lint to report. It is plain data, so it can be cached and sent to a child. */
+export interface Finding extends FindingFacts {
+  /** The id that it would get in the text as it is now. */
+  currentId: string;
+  start: number;
+  end: number;
+  fix?: TextFix;
+  suggestions: TextFix[];
+  /** The rule says that it only moves white space and punctuation. */
+  layout: boolean;
+  /** Why no function body may be edited for it. */
+  skipReason?: Reason;
+}
+
+export interface FixedFinding extends FindingFacts {
+  status: 'fixed';
+  by: Author;
+  tool: string;
+  evidence: Evidence;
+  kind: ChangeKind;
+  typeLabel?: TypeLabel;
+}
+
+export interface FlaggedFinding extends FindingFacts {
+  status: 'flagged';
+  reason: Reason;
+  detail?: string;
+  /** The line once tonight's fixes are in. */
+  lineAfter: number;
+}
+
+export type ReportedFinding = FixedFinding | FlaggedFinding;

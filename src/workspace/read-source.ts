@@ -1,0 +1,17 @@
+import { isUtf8 } from 'node:buffer';
+import { lstatSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { whyLeftAlone, type Attributes } from './left-alone.js';
+
+export const MAX_FILE_BYTES = 1_000_000;
+
+/** The file's text, or why it cannot be worked on. */
+export function readSource(root: string, file: string, attributes?: Attributes): { whole: string } | { why: string } {
+  const stats = lstatSync(path.join(root, file));
+  if (!stats.isFile()) return { why: 'it is a symbolic link' };
+  if (stats.size > MAX_FILE_BYTES) return { why: `it is over ${MAX_FILE_BYTES / 1e6} MB` };
+  const bytes = readFileSync(path.join(root, file));
+  const whole = bytes.toString();
+  const why = whyLeftAlone(file, whole, attributes) ?? (isUtf8(bytes) ? undefined : 'it is not UTF-8');
+  return why ? { why } : { whole };
+}
