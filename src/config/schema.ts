@@ -87,11 +87,12 @@ export const SECTIONS = {
 export const RepoFile = z
   .strictObject({
     $schema: z.string(),
-    scope: z.enum(['changed', 'all']),
+    scope: z.enum(['changed', 'all', 'backlog']),
     include: names,
     exclude: names,
     complexityThreshold: z.int().min(1),
-    moduleLevel: z.boolean(),
+    moduleLevel: z.literal([false, true, 'types-and-imports'], 'Expected false, true or "types-and-imports"'),
+    complexFunctions: z.enum(['keep', 'types']),
     rules: z.record(z.string(), rule),
     trustedRules: names,
     flagOnlyRules: names,

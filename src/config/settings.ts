@@ -14,9 +14,10 @@ const OWN_SECRETS = ['WEBHOOK_SECRET', 'NIGHTMEND_MCP_TOKEN', 'MCP_ENDPOINT_TOKE
 
 const DEFAULTS = {
   schedule: '0 2 * * *',
-  scope: 'changed' as 'changed' | 'all',
+  scope: 'changed' as NonNullable<Layer['scope']>,
   complexityThreshold: 10,
-  moduleLevel: false,
+  moduleLevel: 'types-and-imports' as NonNullable<Layer['moduleLevel']>,
+  complexFunctions: 'keep' as NonNullable<Layer['complexFunctions']>,
   tokenEnv: 'GITHUB_TOKEN',
   sandbox: 'auto' as 'auto' | 'required' | 'off',
   trustedRules: [] as string[],

@@ -4,10 +4,18 @@ import { FLAG_ONLY_RULES, TRUSTED_RULES } from '../recipes/all-rules.js';
 
 /** The owner's settings together with what is known of each rule. */
 export function judgeOptions(settings: Settings, typesAreChecked: boolean): JudgeOptions {
-  const { complexityThreshold, moduleLevel, trustedRules, flagOnlyRules = FLAG_ONLY_RULES, policy } = settings;
+  const {
+    complexityThreshold,
+    moduleLevel,
+    complexFunctions,
+    trustedRules,
+    flagOnlyRules = FLAG_ONLY_RULES,
+    policy,
+  } = settings;
   return {
     threshold: complexityThreshold,
     moduleLevel,
+    complexFunctions,
     trustedRules: [...TRUSTED_RULES, ...trustedRules],
     flagOnlyRules,
     policy,

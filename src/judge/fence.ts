@@ -9,12 +9,14 @@ export type Fence =
 
 export interface Bounds {
   threshold: number;
-  /** Code outside functions may be edited too. */
-  moduleLevel?: boolean;
+  /** What may be edited outside functions: nothing, types and imports, or any code. */
+  moduleLevel?: boolean | 'types-and-imports';
+  /** What may be edited in a complex function: nothing, or its types. */
+  complexFunctions?: 'keep' | 'types';
 }
 
 function outsideFunctions(source: Source, span: Span, { moduleLevel }: Bounds): Fence {
-  return moduleLevel && source.scripts.some((script) => contains(script, span))
+  return moduleLevel === true && source.scripts.some((script) => contains(script, span))
     ? { kind: 'open', fn: source.topLevel }
     : { kind: 'module-level' };
 }

@@ -40,7 +40,7 @@ function checkScope(
 ): Candidate | Refusal {
   const { target } = changeSet;
   if (changeSet.edits.size > 1) return LEAVES_FUNCTION;
-  const bounds = { threshold, moduleLevel: moduleLevel && changeSet.isMechanical };
+  const bounds = { threshold, moduleLevel: moduleLevel === true && changeSet.isMechanical };
   const edits = changeSet.edits
     .get(source.file)!
     .map((edit) => narrow(source.text, edit))

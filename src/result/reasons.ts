@@ -5,6 +5,7 @@ export const REASONS = {
   'breaks-policy': 'The fix would add a secret or a banned pattern',
   'too-complex': 'The function is too complex',
   'no-evidence': 'The fix could not be shown to be safe',
+  'adds-type-error': 'The fix would add a type error or weaken a type',
   'adds-finding': 'The fix would add another finding',
   'unsafe-edit': 'The fix broke a rule for edits',
   'needs-decision': 'The fix is a design decision',
