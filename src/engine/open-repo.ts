@@ -9,7 +9,7 @@ import {
   type Settings,
 } from '../config/settings.js';
 import type { DraftContext } from '../draft/remote-draft.js';
-import { Forge } from '../forge/forge.js';
+import type { Forge } from '../forge/forge.js';
 import { tokenFromGh } from '../forge/gh-token.js';
 import { isForgeHost, locateForge, type ForgeAddress } from '../forge/locate.js';
 import { isHttp, isLocalPath, type Checkout, type Origin } from '../git/checkout.js';
@@ -58,8 +58,8 @@ async function findAccess(
 }
 
 async function connect(origin: Origin, { address, token }: ForgeAccess, tokenEnv: string): Promise<Connection> {
-  const { Forge } = await import('../forge/forge.js');
-  const forge = await Forge.open(address, { name: tokenEnv, value: token });
+  const { openForge } = await import('../forge/open-forge.js');
+  const forge = await openForge(address, { name: tokenEnv, value: token });
   if (!token || !isHttp(origin.url) || !isForgeHost(origin.url, address)) return { ...origin, forge };
   // git follows no redirect while it carries the token, so a renamed repo is reached by its new name.
   const at = origin.url.toLowerCase().lastIndexOf(`/${address.repo.toLowerCase()}`);

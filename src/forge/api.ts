@@ -23,6 +23,18 @@ export class ForgeError extends RunError {
   }
 }
 
+export interface Token {
+  /** Of the variable that should hold it. */
+  name: string;
+  value: string | undefined;
+}
+
+export interface ApiOptions {
+  headers: Record<string, string>;
+  /** The query parameter that asks for the longest page. */
+  pageSize: Record<string, number>;
+}
+
 interface HttpFailure {
   status?: number;
   response?: { headers: Record<string, string | undefined> };
@@ -44,7 +56,8 @@ export class Api {
 
   constructor(
     private readonly address: ForgeAddress,
-    private readonly token: { name: string; value: string | undefined },
+    private readonly token: Token,
+    private readonly options: ApiOptions,
   ) {
     const silent = (): void => undefined;
     this.octokit = new Octokit({
@@ -53,8 +66,8 @@ export class Api {
       userAgent: `nightmend/${VERSION}`,
       log: { debug: silent, info: silent, warn: silent, error: silent },
     });
-    this.octokit.hook.before('request', (options) => {
-      if (address.kind === 'github') options.headers['x-github-api-version'] = '2022-11-28';
+    this.octokit.hook.before('request', ({ headers }) => {
+      Object.assign(headers, options.headers);
     });
   }
 
@@ -92,10 +105,13 @@ export class Api {
 
   /** Octokit's own `paginate` turns a cut-off reply, and a 409, into an empty list. */
   async list<Item>(route: string, parameters: Record<string, unknown>, schema: z.ZodType<Item[]>): Promise<Item[]> {
-    const size = this.address.kind === 'gitea' ? { limit: 50 } : { per_page: 100 };
     const items: Item[] = [];
     for (let page = 1; ; page += 1) {
-      const { data, hasNextPage } = await this.request(route, { ...parameters, ...size, page }, schema);
+      const { data, hasNextPage } = await this.request(
+        route,
+        { ...parameters, ...this.options.pageSize, page },
+        schema,
+      );
       items.push(...data);
       if (!hasNextPage || data.length === 0) return items;
     }
