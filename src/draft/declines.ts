@@ -15,11 +15,12 @@ export interface Declines {
   /** The part of those that the markers of earlier pull requests already hold. */
   onRecord: Set<string>;
   restored: Set<string>;
-  owed: Set<string>;
+  /** Allowed again, and not yet fixed again. */
+  pendingRedo: Set<string>;
 }
 
-/** What a person took out of a pull request, by its boxes or by dropping commits. */
-function takenOutOf({ body, marker, commits }: DraftRecord, knowsCommits: boolean): string[] {
+/** What a person declined in a pull request, by its boxes or by dropping commits. */
+function declinedIn({ body, marker, commits }: DraftRecord, knowsCommits: boolean): string[] {
   const active = new Set(idsOf(activeFixes(commits)));
   // A run that was killed after its push left the marker listing fixes that it had itself withdrawn.
   const withdrawn = new Set(
@@ -41,7 +42,7 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
     const { reticked } = readBoxes(body);
     for (const id of [...(marker?.restored ?? []), ...reticked]) for (const ids of [onRecord, declined]) ids.delete(id);
     const listed = [
-      ...takenOutOf(record, false).filter((id) => !reticked.includes(id)),
+      ...declinedIn(record, false).filter((id) => !reticked.includes(id)),
       ...(marker?.closedByUs ? [] : (marker?.proposed ?? [])),
     ];
     const committed = marker?.closedByUs ? [] : idsOf(activeFixes(commits));
@@ -52,7 +53,7 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
 
   const restored = new Set(open?.marker?.restored);
   for (const id of restored) for (const ids of [onRecord, declined]) ids.delete(id);
-  for (const id of open ? takenOutOf(open, true) : []) declined.add(id);
+  for (const id of open ? declinedIn(open, true) : []) declined.add(id);
 
   const asked = [
     ...readBoxes(open?.body ?? '').reticked,
@@ -62,5 +63,10 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
     if (onRecord.delete(id)) restored.add(id);
     declined.delete(id);
   }
-  return { declined, onRecord, restored, owed: new Set([...(open?.marker?.owed ?? []), ...(open ? asked : [])]) };
+  return {
+    declined,
+    onRecord,
+    restored,
+    pendingRedo: new Set([...(open?.marker?.owed ?? []), ...(open ? asked : [])]),
+  };
 }

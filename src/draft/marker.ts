@@ -31,7 +31,7 @@ const Marker = z.object({
   declined: packed(12),
   /** Declined in earlier pull requests, and allowed again. */
   restored: packed(12),
-  /** Allowed again, and not yet fixed again. */
+  /** The stored name of `pendingRedo`: allowed again, and not yet fixed again. */
   owed: packed(12),
   /** A hash of each line that nightmend wrote, to tell them from a person's. */
   lines: packed(6),

@@ -3,8 +3,8 @@ export interface DraftFacts {
   /** `shared` has a person's commits; `leftover` belongs to a pull request that was merged or closed. */
   branch: 'none' | 'leftover' | 'ours' | 'shared';
   base: 'merges' | 'conflicts' | 'rewritten';
-  /** `tangled`: an unticked fix cannot be taken out by a commit of its own. */
-  unticked: 'none' | 'separable' | 'tangled';
+  /** `inseparable`: an unticked fix cannot be reverted by a commit of its own. */
+  unticked: 'none' | 'separable' | 'inseparable';
   isFull: boolean;
 }
 
@@ -14,7 +14,7 @@ export const PAUSES = {
   full: 'it is at its size limit',
   conflicts: "it conflicts with the base branch, and holds a person's commits",
   rewritten: "the base branch was force-pushed, and the draft holds a person's commits",
-  tangled: "an unticked fix is tangled with later changes, and the draft holds a person's commits",
+  inseparable: "an unticked fix cannot be separated from later changes, and the draft holds a person's commits",
 } as const;
 
 export type Plan = { kind: 'start' | 'append' | 'rebuild' } | { kind: 'pause'; why: keyof typeof PAUSES };
@@ -23,7 +23,7 @@ export type Plan = { kind: 'start' | 'append' | 'rebuild' } | { kind: 'pause'; w
 export function planDraft({ pull, branch, base, unticked, isFull }: DraftFacts): Plan {
   if (pull === 'foreign' || pull === 'ready') return { kind: 'pause', why: pull };
   if (branch === 'none' || branch === 'leftover') return { kind: 'start' };
-  const obstacle = base === 'merges' ? (unticked === 'tangled' ? unticked : undefined) : base;
+  const obstacle = base === 'merges' ? (unticked === 'inseparable' ? unticked : undefined) : base;
   if (obstacle) return branch === 'ours' ? { kind: 'rebuild' } : { kind: 'pause', why: obstacle };
   return isFull && pull === 'draft' && unticked === 'none' ? { kind: 'pause', why: 'full' } : { kind: 'append' };
 }

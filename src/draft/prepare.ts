@@ -16,7 +16,7 @@ export interface Start {
   commit: string;
   /** The fixes in `commit`. */
   active: ActiveFix[];
-  /** Fixes that the draft had and `commit` lacks, through no wish of a person's. */
+  /** Fixes lost in a rebuild or a revert. Nobody declined them, so they are made again. */
   redos: Redo[];
   linesInDraft: number;
 }
@@ -54,7 +54,7 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
   const round = Math.max(marker?.round ?? 0, ...commits.map((commit) => commit.round ?? 0)) + 1;
   const merged = tip && !draft.isLeftover && !draft.baseRewritten ? await mergeBase(context, tip, round) : undefined;
 
-  // A fix that the marker already lists as declined was reverted by a person, so there is nothing to take out.
+  // A fix that the marker already lists as declined was reverted by a person, so there is nothing left to revert.
   const isDeclined = ({ ids }: ActiveFix): boolean => ids.some((id) => declined.has(id));
   const unticked: ActiveFix[] = [];
   for (const fix of active.filter(
@@ -69,7 +69,7 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
     pull: draft.foreign ? 'foreign' : !open ? 'none' : isReady(open, marker) ? 'ready' : 'draft',
     branch: !tip ? 'none' : draft.isLeftover ? 'leftover' : draft.holdsPersonsWork ? 'shared' : 'ours',
     base: draft.baseRewritten ? 'rewritten' : merged ? 'merges' : 'conflicts',
-    unticked: unticked.length === 0 ? 'none' : revert ? 'separable' : 'tangled',
+    unticked: unticked.length === 0 ? 'none' : revert ? 'separable' : 'inseparable',
     isFull: merged !== undefined && (await clone.changedLines(baseCommit, merged)) >= mostLines,
   };
   const plan = planDraft(facts);
@@ -90,18 +90,18 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
     };
   }
   const onto = merged ?? tip ?? baseCommit;
-  const taking = plan.kind === 'append' ? revert : undefined;
+  const applied = plan.kind === 'append' ? revert : undefined;
   await clone.reset(onto);
-  const commit = taking ? (await writeContents(clone, onto, [taking.contents]))[0]!.sha : onto;
-  if (taking) await clone.reset(commit);
+  const commit = applied ? (await writeContents(clone, onto, [applied.contents]))[0]!.sha : onto;
+  if (applied) await clone.reset(commit);
   return {
     plan,
     round,
     onto,
-    revert: taking,
+    revert: applied,
     commit,
-    active: active.filter((fix) => !taking?.withdrawn.includes(fix)),
-    redos: await redosFrom(clone, wanted(taking?.withdrawn ?? [])),
+    active: active.filter((fix) => !applied?.withdrawn.includes(fix)),
+    redos: await redosFrom(clone, wanted(applied?.withdrawn ?? [])),
     linesInDraft: await clone.changedLines(baseCommit, commit),
   };
 }

@@ -97,7 +97,7 @@ export async function carryOut(
   if (text) await rewrite(context, forge, draft.open, text);
   if (comment) {
     const remedy =
-      comment.obstacle === 'tangled'
+      comment.obstacle === 'inseparable'
         ? 'Revert that fix yourself, or tick it again'
         : `Bring the branch up to date with ${code(base)}`;
     await forge.commentOnce(

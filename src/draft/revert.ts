@@ -35,7 +35,7 @@ async function sidesOf(
   return before === undefined || after === undefined ? undefined : { before, after };
 }
 
-/** Whether a person has taken this fix out already. */
+/** Whether a person has reverted this fix already. */
 export async function isUndone(clone: Clone, head: string, commits: DraftCommit[], fix: ActiveFix): Promise<boolean> {
   if (commits.some(({ reverts }) => reverts.includes(fix.commit))) return true;
   const text = await clone.read(head, fix.file);

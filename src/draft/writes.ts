@@ -10,7 +10,7 @@ import type { Writes } from './publish.js';
 import type { DraftContext, RemoteDraft } from './remote-draft.js';
 import { idsOf } from './trailers.js';
 
-/** What the night came to. */
+/** The night's results. */
 export interface NightOutcome {
   start: Start;
   committed: Committed;
@@ -19,7 +19,7 @@ export interface NightOutcome {
   scanned: string;
   /** Where the next night should look from, with and without work left over. */
   since: { ifUnfinished: string; ifFinished: string };
-  /** Fixes were turned away for want of room in the draft. */
+  /** Some fixes did not fit within the draft's limit. */
   ranOutOfRoom: boolean;
   /** Why there is no fix, for when there is none. */
   whyNothing: string;
@@ -35,10 +35,10 @@ export function contentsOf(
   { start, committed, flagged, checks, scanned }: NightOutcome,
 ): Contents {
   const { forge, baseCommit } = context;
-  const { declined, owed } = draft.declines;
+  const { declined, pendingRedo } = draft.declines;
   const renewed = new Set(idsOf(committed.fixes));
   const fixes = [
-    ...start.active.filter(({ ids }) => !ids.some((id) => declined.has(id) || owed.has(id) || renewed.has(id))),
+    ...start.active.filter(({ ids }) => !ids.some((id) => declined.has(id) || pendingRedo.has(id) || renewed.has(id))),
     ...committed.fixes,
   ];
   const edited = new Set([...start.active, ...fixes].map(({ file }) => file));
@@ -73,9 +73,10 @@ export function planWrites(
     since,
   } = outcome;
   if (plan.kind === 'pause') {
-    const needsPerson = plan.why === 'conflicts' || plan.why === 'rewritten' || plan.why === 'tangled';
+    const needsPerson = plan.why === 'conflicts' || plan.why === 'rewritten' || plan.why === 'inseparable';
     // The same pause keeps the same key until nightmend writes again.
-    const comment = needsPerson && open ? { key: `${plan.why}-${round}`, obstacle: plan.why } : undefined;
+    const storedName = plan.why === 'inseparable' ? 'tangled' : plan.why;
+    const comment = needsPerson && open ? { key: `${storedName}-${round}`, obstacle: plan.why } : undefined;
     return { action: 'paused', why: PAUSES[plan.why], comment };
   }
 
@@ -89,7 +90,7 @@ export function planWrites(
     partial: proposed.length > room || undefined,
     declined,
     restored: [...declines.restored],
-    owed: [...declines.owed].filter((id) => !proposed.includes(id)),
+    owed: [...declines.pendingRedo].filter((id) => !proposed.includes(id)),
     title: titleFor(contents.fixes),
   };
 

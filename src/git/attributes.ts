@@ -9,7 +9,10 @@ export async function convertedLineEnds(git: Git): Promise<Map<string, string>> 
   return new Map(parsed.filter(([, stored, shown]) => stored !== shown).map(([, stored, , file]) => [file!, stored!]));
 }
 
-/** What .gitattributes says of these files. `mixed-line-ends` marks one whose stored bytes the checkout no longer tells. */
+/**
+ * What .gitattributes says of these files. `mixed-line-ends` marks a file that is stored with both LF and CRLF and
+ * checked out with CRLF only, so that its stored bytes cannot be rebuilt from the work tree.
+ */
 export async function attributesOf(
   git: Git,
   files: string[],

@@ -54,7 +54,7 @@ const SHORTEST_SCAN_MS = 60_000;
 function declineReverted({ draft: { holdsPersonsWork, declines }, start }: Job, findings: Finding[]): void {
   const present = new Set(findings.flatMap(({ id, anchor }) => [id, anchor]));
   const reverted = holdsPersonsWork
-    ? start.active.filter(({ ids }) => ids.some((id) => present.has(id) && !declines.owed.has(id)))
+    ? start.active.filter(({ ids }) => ids.some((id) => present.has(id) && !declines.pendingRedo.has(id)))
     : [];
   for (const id of reverted.flatMap(({ ids }) => ids)) declines.declined.add(id);
 }

@@ -11,7 +11,7 @@ import { parseJson } from '../system/json.js';
 export interface SuppressionsFile {
   name: string;
   text: string;
-  /** Where ESLint runs, which its paths count from. In a workspace that is each package's folder. */
+  /** Where ESLint runs, which its paths count from. In a monorepo that is each package's folder. */
   folder: string;
 }
 

@@ -153,7 +153,7 @@ test("no plan replaces a branch that holds a person's commits, or writes to a pu
     pull: fc.constantFrom('none', 'draft', 'ready', 'foreign'),
     branch: fc.constantFrom('none', 'leftover', 'ours', 'shared'),
     base: fc.constantFrom('merges', 'conflicts', 'rewritten'),
-    unticked: fc.constantFrom('none', 'separable', 'tangled'),
+    unticked: fc.constantFrom('none', 'separable', 'inseparable'),
     isFull: fc.boolean(),
   });
   fc.assert(

@@ -64,14 +64,14 @@ class History {
 
   actsOnDraft = {
     commit: (pick) => this.humanCommits.add(this.repo.pushToDraft({ [`notes${pick}.md`]: 'mine\n' })),
-    applyToCandidate: (pick) => {
+    amend: (pick) => {
       this.humanCommits.delete(this.repo.tip());
-      const applyToCandidate = (git) => (
+      const amend = (git) => (
         writeFiles(this.repo.desk, { [`amended${pick}.md`]: 'mine\n' }),
         git('add', '--all'),
         git('commit', '--amend', '--no-edit')
       );
-      this.humanCommits.add(this.repo.onDraft(applyToCandidate));
+      this.humanCommits.add(this.repo.onDraft(amend));
     },
     updateBranch: () => this.onDraft((git) => git('merge', 'origin/main')),
     revert: () =>
