@@ -53,7 +53,7 @@ async function settleToken(
   );
 }
 
-/** Counts tonight's work. Where there is none, offers settings that would find some, and returns those that are taken. */
+/** Counts tonight's work. Offers settings that would find more, and returns those that are taken. */
 async function findWork(preview: Preview, yes: boolean | undefined, clear: () => void): Promise<Layer> {
   const [tonight, all] = await Promise.all([preview.files(), preview.files(true)]);
   const [now, anywhere] = await preview.withTools(async (tools) => {
@@ -68,7 +68,6 @@ async function findWork(preview: Preview, yes: boolean | undefined, clear: () =>
     return [found, inAll];
   });
   say('tonight', `${count(now.length, 'finding')} to fix in the files ${tonight.scope}`);
-  if (now.length > 0) return {};
 
   const offer = async (what: string, settings: Layer): Promise<Layer> => {
     say('offer', what);
@@ -76,8 +75,17 @@ async function findWork(preview: Preview, yes: boolean | undefined, clear: () =>
     say('', `To take it later, pass --yes or set ${JSON.stringify(settings)}.`);
     return {};
   };
-  if (anywhere.length > 0)
-    return offer(`"scope": "all" would find ${count(anywhere.length, 'finding')} to fix.`, { scope: 'all' });
+  const { scope } = preview.repo.settings;
+  const suppressed = preview.suppressedCount;
+  const older = [
+    now.length === 0 && anywhere.length > 0 && `${count(anywhere.length, 'finding')} to fix in older files`,
+    suppressed > 0 && count(suppressed, 'suppressed finding'),
+  ].filter(Boolean);
+  if (scope === 'changed' && older.length > 0)
+    return offer(`"scope": "backlog" goes on to older debt while a night has room: ${older.join('; ')}.`, {
+      scope: 'backlog',
+    });
+  if (anywhere.length > 0) return {};
   const byRule = [
     ...groupBy(
       await preview.withTools((tools) => preview.openFindings(all.files, tools), RULES_TO_OFFER),
@@ -92,7 +100,7 @@ async function findWork(preview: Preview, yes: boolean | undefined, clear: () =>
   };
   return offer(
     `Rules to adopt in every file: ${byRule.map(([ruleId, findings]) => `${ruleId} (${findings.length})`).join(', ')}.`,
-    { scope: 'all', rules },
+    { scope: scope === 'backlog' ? scope : 'all', rules },
   );
 }
 

@@ -13,12 +13,21 @@ export interface Boxes {
   reticked: string[];
 }
 
-export function readBoxes(body: string): Boxes {
-  const boxes = [...body.matchAll(BOX)].map(([, mark, kind, ids]) => ({
+function boxesIn(body: string): { ticked: boolean; kind?: string; ids: string[] }[] {
+  return [...body.matchAll(BOX)].map(([, mark, kind, ids]) => ({
     ticked: mark !== ' ',
     kind,
     ids: ids!.split(','),
   }));
+}
+
+/** The findings of each fix that the body lists. */
+export function listedFixes(body: string): string[][] {
+  return boxesIn(body).flatMap(({ kind, ids }) => (kind === 'fix' ? [ids] : []));
+}
+
+export function readBoxes(body: string): Boxes {
+  const boxes = boxesIn(body);
   const idsWhere = (kind: BoxKind, ticked: boolean): string[] =>
     boxes.filter((found) => found.kind === kind && found.ticked === ticked).flatMap(({ ids }) => ids);
   return { unticked: idsWhere('fix', false), reticked: idsWhere('declined', true) };

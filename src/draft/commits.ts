@@ -1,11 +1,11 @@
 import { writeCommits, writeContents } from '../git/write-commits.js';
 import { count, tally } from '../report/text.js';
-import { AUTHOR_NAMES } from '../report/wording.js';
+import { AUTHOR_NAMES, KIND_NAMES } from '../report/wording.js';
 import type { FixGroup, FixRecord } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
 import type { Start } from './prepare.js';
 import type { DraftContext, RemoteDraft } from './remote-draft.js';
-import { idsOf, inertName, withTrailers, type ActiveFix } from './trailers.js';
+import { filesOf, idsOf, inertName, withTrailers, type ActiveFix } from './trailers.js';
 
 export interface Committed {
   head: string;
@@ -19,9 +19,17 @@ export interface Committed {
 }
 
 function messageFor(group: FixRecord[]): string {
-  const { ruleId, file } = group[0]!;
-  const made = `${tally(group, ({ by }) => `by ${AUTHOR_NAMES[by]}`)}; evidence: ${tally(group, ({ evidence }) => evidence)}`;
-  return `Fix ${inertName(ruleId)} in ${inertName(file)}\n\n${count(group.length, 'fix', 'fixes')}: ${made}.`;
+  const { ruleId, file, kind } = group[0]!;
+  const others = filesOf(group).filter((edited) => edited !== file).length;
+  const subject = `Fix ${inertName(ruleId)} in ${inertName(file)}${others > 0 ? `, with ${count(others, 'other file')}` : ''}`;
+  const labels = group.flatMap(({ typeLabel }) => typeLabel ?? []);
+  const facts = [
+    tally(group, ({ by }) => `by ${AUTHOR_NAMES[by]}`),
+    `evidence: ${tally(group, ({ evidence }) => evidence)}`,
+    kind !== 'body' && KIND_NAMES[kind],
+    labels.length > 0 && `types: ${tally(labels, String)}`,
+  ];
+  return `${subject}\n\n${count(group.length, 'fix', 'fixes')}: ${facts.filter(Boolean).join('; ')}.`;
 }
 
 interface Step {
@@ -31,7 +39,7 @@ interface Step {
   withdrawn: string[];
 }
 
-function stepsFor(draft: RemoteDraft, { revert, plan }: Start, groups: FixGroup[]): Step[] {
+function stepsFor(draft: RemoteDraft, { revert, recounted, plan }: Start, groups: FixGroup[]): Step[] {
   const redone = new Set(idsOf(groups.flatMap(({ fixes }) => fixes)));
   const lost = plan.kind === 'rebuild' ? idsOf(draft.active).filter((id) => !redone.has(id)) : [];
   const steps = groups.map(({ contents, fixes }, index) => ({
@@ -40,9 +48,12 @@ function stepsFor(draft: RemoteDraft, { revert, plan }: Start, groups: FixGroup[
     fixes,
     withdrawn: index === 0 ? lost : [],
   }));
-  if (!revert) return steps;
-  const text = 'Take out the unticked fixes\n\nOther fixes to the same functions follow again.';
-  return [{ contents: revert.contents, text, fixes: [], withdrawn: idsOf(revert.withdrawn) }, ...steps];
+  if (!revert && !recounted) return steps;
+  const text = revert
+    ? 'Take out the unticked fixes\n\nOther fixes that may rest on them go too, and follow again.'
+    : "Recount ESLint's suppressions\n\nThe findings have changed since nightmend lowered these counts.";
+  const contents = new Map([...(revert?.contents ?? []), ...(recounted ?? [])]);
+  return [{ contents, text, fixes: [], withdrawn: idsOf(revert?.withdrawn ?? []) }, ...steps];
 }
 
 /** Makes tonight's commits in the clone. */
@@ -55,7 +66,9 @@ export async function commitFixes(
 ): Promise<Committed> {
   const { onto, round, plan } = start;
   const steps = stepsFor(draft, start, groups);
-  const edited = new Set(steps.flatMap(({ contents }) => [...contents.keys()]));
+  // A count holds only for the text that it was counted in.
+  const counted = start.recounted ? start.lowered.map(({ file }) => file) : [];
+  const edited = new Set([...counted, ...steps.flatMap(({ contents }) => [...contents.keys()])]);
 
   // The base is merged in only when a fix needs it. A merge is noise, and can be refused when the base changed a workflow.
   const tip = plan.kind === 'start' || plan.kind === 'rebuild' ? onto : (draft.tip ?? onto);
@@ -96,7 +109,7 @@ export async function commitFixes(
   return {
     head: commits.at(-1)!,
     count: commits.length + Number(needsMerge),
-    fixes: steps.flatMap(({ fixes }, index) => fixes.map((fix) => ({ ...fix, commit: commits[index]! }))),
+    fixes: steps.flatMap(({ fixes }, index) => fixes.map((fix) => ({ ...fix, commit: commits[index]!, round }))),
     patch,
     isEmpty: difference.length === 0,
   };

@@ -1,4 +1,5 @@
-import { readBoxes } from './boxes.js';
+import { unique } from '../system/lists.js';
+import { listedFixes, readBoxes } from './boxes.js';
 import type { Marker } from './marker.js';
 import { idsOf, activeFixes, type DraftCommit } from './trailers.js';
 
@@ -17,6 +18,8 @@ export interface Declines {
   restored: Set<string>;
   /** Allowed again, and not yet fixed again. */
   pendingRedo: Set<string>;
+  /** The findings of each fix that was proposed, oldest first. */
+  changeSets: string[][];
 }
 
 /** What a person declined in a pull request, by its boxes or by dropping commits. */
@@ -30,6 +33,33 @@ function declinedIn({ body, marker, commits }: DraftRecord, knowsCommits: boolea
   return [...(marker?.declined ?? []), ...readBoxes(body).unticked, ...dropped];
 }
 
+function changeSetsOf({ body, marker, commits }: DraftRecord): string[][] {
+  const committed = commits.flatMap(({ fixes = [] }) => fixes.map(({ ids }) => ids));
+  return [...committed, ...(marker?.changeSets ?? []), ...listedFixes(body)];
+}
+
+/** These findings, and the others that the latest change set of each resolved. */
+function withSiblings(changeSets: string[][], ids: string[]): string[] {
+  return ids.flatMap((id) => changeSets.findLast((changeSet) => changeSet.includes(id)) ?? id);
+}
+
+/** Takes back the refusal of these findings. A change set is allowed as a whole, or it could not be made again. */
+export function allowAgain(declines: Declines, ids: string[], hasOpenDraft: boolean): void {
+  const { declined, onRecord, restored, pendingRedo, changeSets } = declines;
+  const asked = ids.filter((id) => declined.has(id));
+  for (const id of withSiblings(changeSets, asked)) {
+    if (!declined.delete(id)) continue;
+    if (onRecord.delete(id)) restored.add(id);
+    if (hasOpenDraft) pendingRedo.add(id);
+  }
+}
+
+/** The change sets of several findings that these belong to, for the marker to keep. */
+export function changeSetsAmong({ changeSets }: Declines, ids: string[]): string[][] {
+  const byId = new Map(changeSets.flatMap((changeSet) => changeSet.map((id) => [id, changeSet] as const)));
+  return unique(ids.map((id) => byId.get(id) ?? [])).filter((changeSet) => changeSet.length > 1);
+}
+
 /**
  * What people have declined, from every pull request so far. All that a closed one proposed is declined.
  * So is all that a merged one did: if one of its findings is there again, somebody reverted the fix.
@@ -37,9 +67,11 @@ function declinedIn({ body, marker, commits }: DraftRecord, knowsCommits: boolea
 export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefined, reconsider: string[]): Declines {
   const onRecord = new Set<string>();
   const declined = new Set<string>();
+  const changeSets: string[][] = [];
   for (const record of ended) {
     const { body, marker, commits } = record;
-    const { reticked } = readBoxes(body);
+    changeSets.push(...changeSetsOf(record));
+    const reticked = withSiblings(changeSets, readBoxes(body).reticked);
     for (const id of [...(marker?.restored ?? []), ...reticked]) for (const ids of [onRecord, declined]) ids.delete(id);
     const listed = [
       ...declinedIn(record, false).filter((id) => !reticked.includes(id)),
@@ -55,18 +87,10 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
   for (const id of restored) for (const ids of [onRecord, declined]) ids.delete(id);
   for (const id of open ? declinedIn(open, true) : []) declined.add(id);
 
-  const asked = [
-    ...readBoxes(open?.body ?? '').reticked,
-    ...(reconsider.includes('all') ? declined : reconsider),
-  ].filter((id) => declined.has(id));
-  for (const id of asked) {
-    if (onRecord.delete(id)) restored.add(id);
-    declined.delete(id);
-  }
-  return {
-    declined,
-    onRecord,
-    restored,
-    pendingRedo: new Set([...(open?.marker?.owed ?? []), ...(open ? asked : [])]),
-  };
+  if (open) changeSets.push(...changeSetsOf(open));
+
+  const declines = { declined, onRecord, restored, changeSets, pendingRedo: new Set(open?.marker?.owed) };
+  const asked = [...readBoxes(open?.body ?? '').reticked, ...(reconsider.includes('all') ? declined : reconsider)];
+  allowAgain(declines, asked, open !== undefined);
+  return declines;
 }

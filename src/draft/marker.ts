@@ -29,6 +29,8 @@ const Marker = z.object({
   partial: z.boolean().optional(),
   /** Declined, beyond what earlier pull requests say. */
   declined: packed(12),
+  /** The declined findings that one change set resolved. They are allowed again together. */
+  changeSets: z.array(packed(12)).optional(),
   /** Declined in earlier pull requests, and allowed again. */
   restored: packed(12),
   /** The stored name of `pendingRedo`: allowed again, and not yet fixed again. */

@@ -1,8 +1,10 @@
 import { writeContents } from '../git/write-commits.js';
 import type { Redo } from '../result/fix.js';
+import { FileVersions } from './file-versions.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
 import { isReady, type DraftContext, type RemoteDraft } from './remote-draft.js';
 import { isUndone, planRevert, redosFrom, type Revert } from './revert.js';
+import { loweredByDraft, type LoweredEntry } from './suppression-counts.js';
 import { inertName, withTrailers, type ActiveFix } from './trailers.js';
 
 /** Where tonight's work starts. */
@@ -12,7 +14,11 @@ export interface Start {
   /** The draft with the base merged in, or the base. */
   onto: string;
   revert: Revert | undefined;
-  /** `onto` without the unticked fixes. This is the text to lint. */
+  /** The suppressions whose counts depend on the draft's fixes. */
+  lowered: LoweredEntry[];
+  /** New text for the suppressions files in which those counts were wrong. */
+  recounted?: Map<string, string>;
+  /** `onto` without the unticked fixes, and with the right counts. This is the text to lint. */
   commit: string;
   /** The fixes in `commit`. */
   active: ActiveFix[];
@@ -56,14 +62,15 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
 
   // A fix that the marker already lists as declined was reverted by a person, so there is nothing left to revert.
   const isDeclined = ({ ids }: ActiveFix): boolean => ids.some((id) => declined.has(id));
+  const versions = new FileVersions(clone);
+  const head = { versions, head: merged ?? tip ?? baseCommit, baseCommit, commits };
   const unticked: ActiveFix[] = [];
   for (const fix of active.filter(
     (other) => isDeclined(other) && !other.ids.some((id) => marker?.declined.includes(id)),
   )) {
-    if (!(await isUndone(clone, merged ?? tip!, commits, fix))) unticked.push(fix);
+    if (!(await isUndone(head, fix))) unticked.push(fix);
   }
-  const ours = new Set(commits.filter(({ isOurs }) => isOurs).map(({ sha }) => sha));
-  const revert = merged && unticked.length > 0 ? await planRevert(clone, merged, active, unticked, ours) : undefined;
+  const revert = merged && unticked.length > 0 ? await planRevert(head, active, unticked) : undefined;
 
   const facts: DraftFacts = {
     pull: draft.foreign ? 'foreign' : !open ? 'none' : isReady(open, marker) ? 'ready' : 'draft',
@@ -77,19 +84,20 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
 
   if (plan.kind === 'start' || plan.kind === 'rebuild' || facts.pull === 'foreign') {
     await clone.reset(baseCommit);
-    const redos = plan.kind === 'pause' ? [] : await redosFrom(clone, wanted(active));
+    const redos = plan.kind === 'pause' ? [] : await redosFrom(versions, wanted(active));
     return {
       plan,
       round,
       onto: baseCommit,
       revert: undefined,
+      lowered: [],
       commit: baseCommit,
       active: [],
       redos,
       linesInDraft: 0,
     };
   }
-  const onto = merged ?? tip ?? baseCommit;
+  const onto = head.head;
   const applied = plan.kind === 'append' ? revert : undefined;
   await clone.reset(onto);
   const commit = applied ? (await writeContents(clone, onto, [applied.contents]))[0]!.sha : onto;
@@ -99,9 +107,21 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
     round,
     onto,
     revert: applied,
+    lowered: plan.kind === 'append' && tip ? await loweredByDraft(head, tip) : [],
     commit,
     active: active.filter((fix) => !applied?.withdrawn.includes(fix)),
-    redos: await redosFrom(clone, wanted(applied?.withdrawn ?? [])),
+    redos: await redosFrom(versions, wanted(applied?.withdrawn ?? [])),
     linesInDraft: await clone.changedLines(baseCommit, commit),
   };
+}
+
+/** Moves the start, and the clone, to a commit with these suppressions files. */
+export async function withRecount(
+  { clone, baseCommit }: DraftContext,
+  start: Start,
+  recounted: Map<string, string>,
+): Promise<Start> {
+  const { sha: commit } = (await writeContents(clone, start.commit, [recounted]))[0]!;
+  await clone.reset(commit);
+  return { ...start, recounted, commit, linesInDraft: await clone.changedLines(baseCommit, commit) };
 }

@@ -1,96 +1,143 @@
-import type { Clone } from '../git/clone.js';
 import type { Redo } from '../result/fix.js';
+import { contains } from '../syntax/ast.js';
 import { applyEdits } from '../syntax/edits.js';
-import { functionsOverlap, TOP_LEVEL } from '../syntax/functions.js';
-import { Source, tryParse } from '../syntax/source.js';
-import { isSuppressionsFile } from '../workspace/suppressions.js';
+import { functionsOverlap } from '../syntax/functions.js';
+import { groupBy, unique } from '../system/lists.js';
+import { isInOneFunction, withDependents } from './dependents.js';
+import { functionText, parsed, type FileVersions } from './file-versions.js';
+import { isAlsoOnBase, isIntact, reverseChange } from './reverse-commit.js';
+import { restoreCounts } from './suppression-counts.js';
 import type { ActiveFix, DraftCommit } from './trailers.js';
 
-/** New text for the files, and every fix that it lacks: the unticked, and the later ones in their functions. */
+/** New text for the files, and every fix that it lacks: the unticked, and those that may rest on them. */
 export interface Revert {
   contents: Map<string, string>;
   withdrawn: ActiveFix[];
 }
 
-function functionIn(
-  file: string,
-  text: string | undefined,
-  id: string,
-): { start: number; end: number; text: string } | undefined {
-  const source = text === undefined ? undefined : tryParse(file, text);
-  const fn = source instanceof Source ? source.functionById(id) : undefined;
-  return fn && { start: fn.start, end: fn.end, text: text!.slice(fn.start, fn.end) };
+/** The draft at one commit, which has the base merged in. */
+export interface DraftHead {
+  versions: FileVersions;
+  head: string;
+  baseCommit: string;
+  commits: DraftCommit[];
 }
 
-/** A function's text before and after a commit. */
-async function sidesOf(
-  clone: Clone,
-  commit: string,
-  file: string,
-  id: string,
-): Promise<{ before: string; after: string } | undefined> {
-  const [before, after] = (await Promise.all([clone.read(`${commit}^`, file), clone.read(commit, file)])).map(
-    (text) => functionIn(file, text, id)?.text,
-  );
-  return before === undefined || after === undefined ? undefined : { before, after };
+function isRevertedByGit(commits: DraftCommit[], { commit }: ActiveFix): boolean {
+  return commits.some(({ reverts }) => reverts.includes(commit));
 }
 
 /** Whether a person has reverted this fix already. */
-export async function isUndone(clone: Clone, head: string, commits: DraftCommit[], fix: ActiveFix): Promise<boolean> {
-  if (commits.some(({ reverts }) => reverts.includes(fix.commit))) return true;
-  const text = await clone.read(head, fix.file);
-  const sides = await sidesOf(clone, fix.commit, fix.file, fix.function);
-  return text === undefined || (sides !== undefined && functionIn(fix.file, text, fix.function)?.text === sides.before);
+export async function isUndone({ versions, head, commits }: DraftHead, fix: ActiveFix): Promise<boolean> {
+  if (isRevertedByGit(commits, fix)) return true;
+  const isUndoneIn = async (file: string): Promise<boolean> => {
+    const [text, sides] = await Promise.all([versions.text(head, file), versions.sides(fix.commit, file)]);
+    if (text === undefined || !sides) return text === undefined;
+    if (!isInOneFunction(fix)) return reverseChange(sides, text) === text;
+    const before = functionText(sides.before, fix.function);
+    return before !== undefined && functionText(await versions.source(head, file), fix.function) === before;
+  };
+  return (await Promise.all(fix.files.map(isUndoneIn))).every(Boolean);
 }
 
-/** Reads from git what it takes to make these fixes again. ESLint and the recipes need only to be told which. */
-export async function redosFrom(clone: Clone, fixes: ActiveFix[]): Promise<Redo[]> {
+/** Whether nobody has changed the fix's commit, or any line that it wrote. */
+export async function isUntouched({ versions, head, commits }: DraftHead, fix: ActiveFix): Promise<boolean> {
+  const isIntactIn = async (file: string): Promise<boolean> => {
+    const [text, sides] = await Promise.all([versions.text(head, file), versions.sides(fix.commit, file)]);
+    return text !== undefined && sides !== undefined && isIntact(sides, text);
+  };
+  const isOurs = commits.some((commit) => commit.sha === fix.commit && commit.isOurs);
+  return isOurs && (await Promise.all(fix.files.map(isIntactIn))).every(Boolean);
+}
+
+/** Reads from git what it takes to make these fixes again. Only the model's fixes to a body need their text. */
+export async function redosFrom(versions: FileVersions, fixes: ActiveFix[]): Promise<Redo[]> {
   const redos: Redo[] = [];
   for (const fix of fixes) {
     const sides =
-      fix.by !== 'model' ? { before: '', after: '' } : await sidesOf(clone, fix.commit, fix.file, fix.function);
+      fix.by === 'model' && fix.kind === 'body'
+        ? await versions.functionSides(fix.commit, fix.file, fix.function)
+        : { before: '', after: '' };
     if (sides) redos.push({ ...fix, ...sides });
   }
   return redos;
 }
 
+/** Puts back the functions of one commit's fixes. Returns the fixes whose function has changed since, which stay. */
+async function revertFunctions(
+  { versions, head }: DraftHead,
+  contents: Revert['contents'],
+  fixes: ActiveFix[],
+): Promise<ActiveFix[]> {
+  const { commit, file } = fixes[0]!;
+  const sides = await versions.sides(commit, file);
+  const text = contents.get(file) ?? (await versions.text(head, file));
+  const source = parsed(file, text);
+  if (!sides || !source) return fixes;
+  const functions = fixes.flatMap((fix) => sides.after.functionById(fix.function) ?? []);
+  const outermostId = (fix: ActiveFix): string => {
+    const own = sides.after.functionById(fix.function);
+    const around = functions.filter((fn) => own && contains(fn, own));
+    return around.sort((a, b) => a.start - b.start || b.end - a.end)[0]?.id ?? fix.function;
+  };
+  const kept: ActiveFix[] = [];
+  const edits = [...groupBy(fixes, outermostId)].flatMap(([id, inside]) => {
+    const [fn, before] = [source.functionById(id), functionText(sides.before, id)];
+    if (fn && before !== undefined && source.slice(fn) === functionText(sides.after, id))
+      return { start: fn.start, end: fn.end, text: before };
+    kept.push(...inside);
+    return [];
+  });
+  if (edits.length > 0) contents.set(file, applyEdits(source.text, edits));
+  return kept;
+}
+
+/** Reverses one commit in all its files. Returns its fixes if that cannot be done. */
+async function revertCommit(
+  { versions, head, baseCommit }: DraftHead,
+  contents: Revert['contents'],
+  fixes: ActiveFix[],
+): Promise<ActiveFix[]> {
+  const { commit } = fixes[0]!;
+  const files = unique(fixes.flatMap((fix) => fix.files));
+  const texts = await Promise.all(files.map((file) => contents.get(file) ?? versions.text(head, file)));
+  if (texts.every((text) => text === undefined)) return [];
+  for (const [index, file] of files.entries()) {
+    const [text, sides] = [texts[index], await versions.sides(commit, file)];
+    const reversed = text === undefined || !sides ? undefined : reverseChange(sides, text);
+    if (reversed === undefined || (await isAlsoOnBase(versions, commit, baseCommit, file))) return fixes;
+    contents.set(file, reversed);
+  }
+  return [];
+}
+
 /**
- * Puts each function with an unticked fix back to its text before that fix, which is a text that was once judged.
+ * Reverts the unticked fixes and those that may rest on them, the newest first, so that what is left was once judged.
  * Nothing, if that would also undo anything but nightmend's own fixes.
  */
 export async function planRevert(
-  clone: Clone,
-  head: string,
+  draft: DraftHead,
   active: ActiveFix[],
   unticked: ActiveFix[],
-  ours: ReadonlySet<string>,
 ): Promise<Revert | undefined> {
-  const revert: Revert = { contents: new Map(), withdrawn: [] };
-  for (const fix of unticked) {
-    if (revert.withdrawn.includes(fix)) continue;
-    const { file } = fix;
-    const since = active
-      .slice(active.findIndex(({ commit }) => commit === fix.commit))
-      .filter((other) => other.file === file && !revert.withdrawn.includes(other));
-    const [outermost = fix.function] = since
-      .map((other) => other.function)
-      .filter((id) => functionsOverlap(id, fix.function))
-      .sort((a, b) => Number(b === TOP_LEVEL) - Number(a === TOP_LEVEL) || a.length - b.length);
-    const undone = since.filter((other) => functionsOverlap(other.function, outermost));
+  const { versions, commits } = draft;
+  const inText = active.filter((fix) => !isRevertedByGit(commits, fix));
+  const due = await withDependents(versions, inText, unticked);
+  // A function that a person has edited is theirs, and only an unticked fix in that function needs it put back.
+  const mayStay = (fix: ActiveFix): boolean =>
+    isInOneFunction(fix) &&
+    !unticked.some(
+      (other) => isInOneFunction(other) && other.file === fix.file && functionsOverlap(other.function, fix.function),
+    );
 
-    const text = revert.contents.get(file) ?? (await clone.read(head, file));
-    const fn = functionIn(file, text, outermost);
-    if (text === undefined || !fn) return undefined;
-    let restored = fn.text;
-    for (const commit of new Set(undone.map((other) => other.commit).reverse())) {
-      const sides = ours.has(commit) ? await sidesOf(clone, commit, file, outermost) : undefined;
-      // A finding that comes back would need its suppression back.
-      if (sides?.after !== restored || (await clone.changedFiles(`${commit}^`, commit)).some(isSuppressionsFile))
-        return undefined;
-      restored = sides.before;
-    }
-    revert.contents.set(file, applyEdits(text, [{ ...fn, text: restored }]));
-    revert.withdrawn.push(...undone);
+  const contents = new Map<string, string>();
+  const kept: ActiveFix[] = [];
+  for (const [sha, fixes] of [...groupBy(due, ({ commit }) => commit)].reverse()) {
+    const revert = fixes.every(isInOneFunction) ? revertFunctions : revertCommit;
+    const isOurs = commits.some((commit) => commit.sha === sha && commit.isOurs);
+    kept.push(...(isOurs ? await revert(draft, contents, fixes) : fixes));
+    if (!kept.every(mayStay)) return undefined;
   }
-  return revert;
+  const withdrawn = due.filter((fix) => !kept.includes(fix));
+  return { contents: new Map([...contents, ...(await restoreCounts(draft, withdrawn))]), withdrawn };
 }

@@ -1,16 +1,17 @@
 import { z } from 'zod';
 import type { Commit } from '../git/clone.js';
 import { inertJson } from '../report/text.js';
-import { AUTHORS, GRADES, type FixRecord } from '../result/fix.js';
+import { AUTHORS, CHANGE_KINDS, GRADES, TYPE_LABELS, type FixRecord } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
 import { RunError } from '../system/errors.js';
 import { shortHash } from '../system/hash.js';
 import { parseJson } from '../system/json.js';
+import { unique } from '../system/lists.js';
 
-const VERSION = 1;
+const VERSION = 2;
 const SEAL = /\nNightmend-Patch: (\w+)\s*$/;
 
-const Recorded = z.object({
+const RecordedInVersion1 = z.object({
   ids: z.array(z.string().regex(/^[0-9a-f]{12}$/)),
   file: z.string(),
   line: z.int(),
@@ -19,6 +20,13 @@ const Recorded = z.object({
   by: z.enum(AUTHORS),
   tool: z.string(),
   evidence: z.enum(GRADES),
+});
+
+const Recorded = RecordedInVersion1.extend({
+  kind: z.enum(CHANGE_KINDS),
+  files: z.array(z.string()).min(1),
+  changesExports: z.boolean().optional(),
+  typeLabel: z.enum(TYPE_LABELS).optional(),
 });
 
 const Checks = z.array(z.object({ command: z.string(), outcome: z.enum(['passed', 'no-new-errors', 'already-red']) }));
@@ -39,6 +47,7 @@ export interface DraftCommit extends Partial<Trailers> {
   sha: string;
   /** nightmend made it, and nobody has changed it since. */
   isOurs: boolean;
+  hasOneParent: boolean;
   /** The commits that `git revert` says this one undoes. */
   reverts: string[];
 }
@@ -86,24 +95,34 @@ export function withTrailers(
   return `${message}\nNightmend-Patch: ${sealOf(message, change)}\n`;
 }
 
+/** Version 1 knew only changes to one function's body. */
+export function fromVersion1<Stored extends { file: string }>(fix: Stored): Stored & Pick<FixRecord, 'kind' | 'files'> {
+  return { ...fix, kind: 'body', files: [fix.file] };
+}
+
+function readFix(json: string, version: number): FixRecord | undefined {
+  const format = version === 1 ? RecordedInVersion1.transform(fromVersion1) : Recorded;
+  return format.safeParse(parseJson(json)).data;
+}
+
 export function readTrailers(commit: Commit): DraftCommit {
   const { sha, message } = commit;
+  const hasOneParent = commit.parents.length === 1;
   const values = (key: string): string[] =>
     [...message.matchAll(new RegExp(`^Nightmend-${key}: (.*?)\\s*$`, 'gm'))].map(([, value]) => value!);
   const [version] = values('Version');
   const reverts = [...message.matchAll(/^This reverts commit ([0-9a-f]{40,})/gm)].map(([, reverted]) => reverted!);
-  if (version === undefined) return { sha, isOurs: false, reverts };
+  if (version === undefined) return { sha, isOurs: false, hasOneParent, reverts };
   if (Number(version) > VERSION) throw madeByNewerVersion(`Commit ${sha.slice(0, 8)}`);
   return {
     sha,
     isOurs: SEAL.exec(message)?.[1] === sealOf(message.replace(SEAL, ''), commit),
     base: values('Base').find((value) => /^[0-9a-f]{40,}$/.test(value)),
     round: Number(values('Round')[0]) || 0,
+    hasOneParent,
     reverts,
     // A trailer that a person mangled is passed over. The commit is theirs then, and stays whatever it says.
-    fixes: values('Fix')
-      .flatMap((json) => Recorded.safeParse(parseJson(json)).data ?? [])
-      .map((fix) => ({ ...fix, kind: 'body', files: [fix.file] })),
+    fixes: values('Fix').flatMap((json) => readFix(json, Number(version)) ?? []),
     checks: Checks.safeParse(parseJson(values('Checks')[0] ?? '')).data,
     withdrawn: values('Withdrawn').flatMap((ids) => ids.split(' ')),
   };
@@ -111,16 +130,17 @@ export function readTrailers(commit: Commit): DraftCommit {
 
 export interface ActiveFix extends FixRecord {
   commit: string;
+  round: number;
 }
 
 /** The fixes that these commits made and did not take back. */
 export function activeFixes(commits: DraftCommit[]): ActiveFix[] {
   let active: ActiveFix[] = [];
-  for (const { sha, fixes = [], withdrawn = [] } of commits) {
+  for (const { sha, round = 0, fixes = [], withdrawn = [] } of commits) {
     const gone = new Set([...withdrawn, ...fixes.flatMap(({ ids }) => ids)]);
     active = [
       ...active.filter(({ ids }) => !ids.some((id) => gone.has(id))),
-      ...fixes.map((fix) => ({ ...fix, commit: sha })),
+      ...fixes.map((fix) => ({ ...fix, commit: sha, round })),
     ];
   }
   return active;
@@ -128,4 +148,9 @@ export function activeFixes(commits: DraftCommit[]): ActiveFix[] {
 
 export function idsOf(fixes: FixRecord[]): string[] {
   return fixes.flatMap(({ ids }) => ids);
+}
+
+/** The files that these fixes edit. */
+export function filesOf(fixes: FixRecord[]): string[] {
+  return unique(fixes.flatMap(({ files }) => files));
 }

@@ -2,13 +2,14 @@ import type { FlaggedFinding } from '../result/finding.js';
 import type { CheckReport } from '../result/night.js';
 import { isWaiting } from '../result/reasons.js';
 import type { Committed } from './commits.js';
+import { changeSetsAmong } from './declines.js';
 import { titleFor, type Contents } from './description.js';
 import { MAX_IDS } from './marker.js';
 import { PAUSES } from './policy.js';
 import type { Start } from './prepare.js';
 import type { Writes } from './publish.js';
 import type { DraftContext, RemoteDraft } from './remote-draft.js';
-import { idsOf } from './trailers.js';
+import { filesOf, idsOf } from './trailers.js';
 
 /** The night's results. */
 export interface NightOutcome {
@@ -41,10 +42,11 @@ export function contentsOf(
     ...start.active.filter(({ ids }) => !ids.some((id) => declined.has(id) || pendingRedo.has(id) || renewed.has(id))),
     ...committed.fixes,
   ];
-  const edited = new Set([...start.active, ...fixes].map(({ file }) => file));
+  const edited = new Set(filesOf([...start.active, ...fixes]));
   return {
     fixes,
     flagged,
+    declined,
     checks: committed.fixes.length > 0 ? checks : (draft.commits.findLast((commit) => commit.checks)?.checks ?? []),
     scanned,
     keptBranch: keptBranchFor(context, draft),
@@ -82,13 +84,17 @@ export function planWrites(
 
   const proposed = idsOf(contents.fixes);
   const declined = [...declines.declined].filter((id) => !declines.onRecord.has(id));
-  const room = Math.max(MAX_IDS - declined.length, 0);
+  const changeSets = changeSetsAmong(declines, declined);
+  // Without them, each finding of a change set has to be ticked.
+  const keepsChangeSets = changeSets.length > 0 && declined.length + changeSets.flat().length <= MAX_IDS / 2;
+  const room = Math.max(MAX_IDS - declined.length - (keepsChangeSets ? changeSets.flat().length : 0), 0);
   const marker = {
     round: committed.count > 0 ? round : round - 1,
     since: flagged.some(({ reason }) => isWaiting(reason)) ? since.ifUnfinished : since.ifFinished,
     proposed: proposed.slice(0, room),
     partial: proposed.length > room || undefined,
     declined,
+    changeSets: keepsChangeSets ? changeSets : undefined,
     restored: [...declines.restored],
     owed: [...declines.pendingRedo].filter((id) => !proposed.includes(id)),
     title: titleFor(contents.fixes),

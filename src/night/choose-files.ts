@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
 import type { NightOutcome } from '../draft/writes.js';
 import type { Repo } from '../engine/open-repo.js';
@@ -7,9 +8,12 @@ import { isSweptBy } from '../engine/swept-files.js';
 import { lastTag } from '../git/last-tag.js';
 import { UsageError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
+import { entriesOf, readSuppressions } from '../workspace/suppressions.js';
 
 export interface Choice {
   files: string[];
+  /** Files with older debt, in the order in which they are worked on while the night has room. */
+  backlog: string[];
   /** Reads after "N files". */
   scope: string;
   since: NightOutcome['since'];
@@ -46,11 +50,23 @@ async function range(repo: Repo, { all, since }: SweepRequest): Promise<{ from: 
   return { from: (await repo.clone.resolve(`refs/tags/${tag}`))!, scope: `changed since ${tag}` };
 }
 
-/** The files changed since the last tag, those with work left over from earlier nights, and the draft's own. */
+/** The files that the draft's fixes edit or clear findings in. Those of reverted fixes too, so that their boxes stay. */
+export function filesOfDraft({ isLeftover, commits }: RemoteDraft, { lowered }: Start): string[] {
+  const fixes = isLeftover ? [] : commits.flatMap((commit) => commit.fixes ?? []);
+  return [...fixes.flatMap(({ file, files }) => [file, ...files]), ...lowered.map(({ file }) => file)];
+}
+
+function suppressedFirst({ clone }: Repo, tracked: string[], files: string[]): string[] {
+  const entries = readSuppressions(clone.root, tracked).flatMap(entriesOf);
+  const suppressed = new Set(entries.map(({ file }) => file));
+  return files.toSorted((a, b) => Number(suppressed.has(b)) - Number(suppressed.has(a)));
+}
+
+/** The files changed since the last tag, those with work left over from earlier nights, the draft's own, and the backlog. */
 export async function chooseFiles(
   repo: Repo,
   request: SweepRequest,
-  draft: Pick<RemoteDraft, 'since' | 'isLeftover' | 'active'>,
+  draft: { since: string | undefined; files: string[] },
   tracked: string[],
 ): Promise<Choice> {
   const { clone, baseCommit, checkout } = repo;
@@ -63,14 +79,18 @@ export async function chooseFiles(
 
   const folder = path.relative(checkout.root, checkout.dir);
   const code = tracked.filter(isSweptBy(repo.settings, folder));
-  const changed = new Set(await changedSince(from));
-  const inDraft = new Set(draft.isLeftover ? [] : draft.active.map(({ file }) => file));
-  const leftOver = new Set(request.since === undefined ? await changedSince(earlier) : []);
+  const hasBacklog = repo.settings.scope === 'backlog' && !request.all && request.since === undefined;
+  const changed = new Set(hasBacklog && from === ALL ? [] : await changedSince(from));
+  const inDraft = new Set(draft.files);
+  const leftOver = new Set(request.since === undefined && !hasBacklog ? await changedSince(earlier) : []);
   const isHere = (file: string): boolean => !folder || isInside(folder, file);
   const files = code.filter((file) => inDraft.has(file) || (isHere(file) && (changed.has(file) || leftOver.has(file))));
   // A look at a part of the work says nothing about the rest.
   const isPartial = request.since !== undefined || folder !== '';
-  const where = folder ? `${scope}, under ${folder}` : scope;
+  const chosen = new Set(files);
+  const older = hasBacklog ? code.filter((file) => isHere(file) && !chosen.has(file)) : [];
+  const which = !hasBacklog ? scope : from === ALL ? 'from the backlog' : `${scope} or from the backlog`;
+  const where = folder ? `${which}, under ${folder}` : which;
 
   const oldest =
     from === ALL || earlier === ALL
@@ -80,7 +100,9 @@ export async function chooseFiles(
         : ((await clone.mergeBase(from, earlier)) ?? ALL);
   return {
     files,
-    scope: files.every((file) => changed.has(file)) ? where : `${where}, or left over from earlier nights`,
+    backlog: hasBacklog ? suppressedFirst(repo, tracked, older) : [],
+    scope:
+      hasBacklog || files.every((file) => changed.has(file)) ? where : `${where}, or left over from earlier nights`,
     since: { ifUnfinished: oldest, ifFinished: isPartial ? (earlier ?? baseCommit) : baseCommit },
   };
 }

@@ -1,17 +1,23 @@
+import { allowAgain } from '../draft/declines.js';
+import { FileVersions } from '../draft/file-versions.js';
 import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
+import { isUntouched } from '../draft/revert.js';
 import { Engine } from '../engine/engine.js';
 import type { Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
-import { scan } from '../engine/scan.js';
-import { openToolchain, SHARE_FOR_CHECKS } from '../engine/toolchain.js';
+import { scan, type Scanned } from '../engine/scan.js';
+import { SHARE_FOR_CHECKS } from '../engine/toolchain.js';
 import type { Tool } from '../mcp/tool.js';
 import type { Finding, ReportedFinding } from '../result/finding.js';
 import type { FixGroup } from '../result/fix.js';
 import type { CheckReport, ModelUsage, Scan } from '../result/night.js';
 import { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
+import type { Backlog } from './backlog.js';
+import type { Choice } from './choose-files.js';
 import type { JudgedFixes } from './judged-fixes.js';
+import { openRecounted } from './recount.js';
 
 export interface Job {
   request: SweepRequest;
@@ -19,7 +25,10 @@ export interface Job {
   draft: RemoteDraft;
   start: Start;
   tracked: string[];
-  files: string[];
+  choice: Choice;
+  backlog: Backlog;
+  /** Ids of declined findings to allow again, whose anchors are not known yet. */
+  reconsidered: string[];
   deadline: Deadline;
   audit: Log;
   judged: JudgedFixes;
@@ -27,6 +36,8 @@ export interface Job {
 }
 
 export interface FixResult {
+  /** The job's, with any suppression counts corrected. */
+  start: Start;
   /** Tonight's fixes, as commits. */
   groups: FixGroup[];
   /** It was the draft's limit, not the night's, that left no room. */
@@ -39,7 +50,7 @@ export interface FixResult {
   notes: string[];
 }
 
-const NOTHING: FixResult = {
+const NOTHING: Omit<FixResult, 'start'> = {
   groups: [],
   findings: [],
   checks: [],
@@ -51,46 +62,67 @@ const NOTHING: FixResult = {
 const SHORTEST_SCAN_MS = 60_000;
 
 /** A finding that the draft fixed and that is there again was put back by a person: by a revert, an amend or by hand. */
-function declineReverted({ draft: { holdsPersonsWork, declines }, start }: Job, findings: Finding[]): void {
+async function declineReverted({ repo, draft, start }: Job, findings: Finding[]): Promise<void> {
+  const { holdsPersonsWork, declines, commits } = draft;
+  if (!holdsPersonsWork) return;
   const present = new Set(findings.flatMap(({ id, anchor }) => [id, anchor]));
-  const reverted = holdsPersonsWork
-    ? start.active.filter(({ ids }) => ids.some((id) => present.has(id) && !declines.pendingRedo.has(id)))
-    : [];
-  for (const id of reverted.flatMap(({ ids }) => ids)) declines.declined.add(id);
+  const head = { versions: new FileVersions(repo.clone), head: start.commit, baseCommit: repo.baseCommit, commits };
+  for (const fix of start.active) {
+    if (!fix.ids.some((id) => present.has(id) && !declines.pendingRedo.has(id) && !declines.declined.has(id))) continue;
+    // A change elsewhere can bring a typed rule's finding back, with the fix still in place.
+    if (fix.kind !== 'body' && (await isUntouched(head, fix))) continue;
+    for (const id of fix.ids) declines.declined.add(id);
+    declines.changeSets.push(fix.ids);
+  }
 }
 
 /** Lints and measures tonight's files, fixes what the judge lets through, and has the repo's checks confirm it. */
 export async function fixFiles(job: Job): Promise<FixResult> {
-  const { request, repo, draft, start, tracked, files, deadline, judged } = job;
-  if (files.length === 0) return NOTHING;
-  const toolchain = await openToolchain(request, repo, { commit: start.commit, tracked, files }, start.linesInDraft);
+  const { request, repo, draft, choice, backlog, deadline, judged } = job;
+  const { plan, redos } = job.start;
+  if (choice.files.length + choice.backlog.length === 0) return { ...NOTHING, start: job.start };
+  const { toolchain, start } = await openRecounted(job);
   const { linter, workspace, checks } = toolchain;
   const engine = new Engine(request, repo, toolchain, job.audit, job.externalTools);
-  try {
-    const lastMoment = new Deadline(Math.max(deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
-    const { findings, skipped, isUnfinished } = await scan(toolchain, files, request.progress, lastMoment);
-    const scanned = workspace.fileNames.length;
-    declineReverted(job, findings);
+  const lastMoment = new Deadline(Math.max(deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
+  const scans: (Scanned & { files: string[] })[] = [];
+
+  const scanFiles = async (files: string[]): Promise<Finding[]> => {
+    const { findings } =
+      scans[scans.push({ ...(await scan(toolchain, files, request.progress, lastMoment)), files }) - 1]!;
+    const anchors = findings.filter(({ id }) => job.reconsidered.includes(id)).map(({ anchor }) => anchor);
+    allowAgain(draft.declines, anchors, draft.open !== undefined);
+    await declineReverted(job, findings);
     workspace.setDeclined(draft.declines.declined);
-    const { plan, redos } = start;
+    return findings;
+  };
+  const scanMore = async (): Promise<Finding[] | undefined> => {
+    const batch = linter.broken ? [] : backlog.nextBatch();
+    return batch.length > 0 ? scanFiles(batch) : undefined;
+  };
+
+  try {
+    const findings = await scanFiles(choice.files);
     const unpushed = request.noModel ? [] : judged.fixes;
-    if (plan.kind !== 'pause')
-      await engine.fixAndVerify({
-        findings,
-        deadline,
-        redos,
-        unpushed,
-        onModelFix: () => judged.keep(workspace.fixes),
-      });
+    const onModelFix = (): void => judged.keep(workspace.fixes);
+    if (plan.kind !== 'pause') await engine.fixAndVerify({ findings, scanMore, deadline, redos, unpushed, onModelFix });
+
     const whilePaused = plan.kind === 'pause' && plan.why === 'full' ? 'over-limit' : 'draft-paused';
+    const found = scans.flatMap((scanned) => scanned.findings);
+    const reported = engine.report(found, plan.kind === 'pause' ? whilePaused : undefined);
+    const skipped = scans.flatMap((scanned) => scanned.skipped);
+    const late = scans.flatMap((scanned) => (scanned.isUnfinished ? scanned.skipped.map(({ file }) => file) : []));
+    if (!request.dryRun && !workspace.room.exhausted) backlog.recordProgress(reported, late);
+    const linted = scans.flatMap(({ files }) => files).filter((file) => workspace.file(file));
     return {
+      start,
       groups: workspace.fixGroups(),
       draftIsFull: workspace.room.draftIsFull,
-      findings: engine.report(findings, plan.kind === 'pause' ? whilePaused : undefined),
+      findings: reported,
       checks: checks.report(),
       model: engine.models.usage,
-      scan: { files: scanned, eslint: linter.description, skipped },
-      isUnfinished,
+      scan: { files: linted.length, eslint: linter.description, skipped },
+      isUnfinished: scans[0]!.isUnfinished,
       notes: engine.notes,
     };
   } finally {

@@ -8,6 +8,7 @@ import { openToolchain, type Toolchain } from '../engine/toolchain.js';
 import type { Checkout } from '../git/checkout.js';
 import { namesRule } from '../linter/rule-ids.js';
 import type { Finding } from '../result/finding.js';
+import { entriesOf, readSuppressions } from '../workspace/suppressions.js';
 import { chooseFiles } from './choose-files.js';
 
 /** A look at a repo as a night would see it, for `init` and `doctor`. It works in a temporary folder and fixes nothing. */
@@ -39,12 +40,13 @@ export class Preview {
   }
 
   files(all = false): ReturnType<typeof chooseFiles> {
-    return chooseFiles(
-      this.repo,
-      { ...this.request, all },
-      { since: undefined, isLeftover: false, active: [] },
-      this.tracked,
-    );
+    return chooseFiles(this.repo, { ...this.request, all }, { since: undefined, files: [] }, this.tracked);
+  }
+
+  /** How many findings the repo keeps in ESLint's bulk suppressions. */
+  get suppressedCount(): number {
+    const entries = readSuppressions(this.repo.clone.root, this.tracked).flatMap(entriesOf);
+    return entries.reduce((sum, { count }) => sum + count, 0);
   }
 
   async withTools<Result>(use: (toolchain: Toolchain) => Promise<Result>, moreRules: string[] = []): Promise<Result> {

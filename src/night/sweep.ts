@@ -17,8 +17,10 @@ import { RunError } from '../system/errors.js';
 import { jsonLinesLog, writeWhole } from '../system/files.js';
 import { tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
-import { chooseFiles } from './choose-files.js';
+import { Backlog } from './backlog.js';
+import { chooseFiles, filesOfDraft } from './choose-files.js';
 import { JudgedFixes } from './judged-fixes.js';
+import { resolveReconsidered } from './reconsider.js';
 import type { FixResult } from './fix-files.js';
 import { openRepo, type Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
@@ -40,7 +42,7 @@ const MAX_ATTEMPTS = 3;
 
 function whyNothing({ scan, findings }: FixResult, scope: string): string {
   if (scan.files === 0)
-    return `there is no file to lint ${scope}${scope.startsWith('changed') ? '; pass --all to sweep every file' : ''}`;
+    return `there is no file to lint ${scope}${scope.startsWith('changed') && !scope.includes('backlog') ? '; pass --all to sweep every file' : ''}`;
   return findings.length === 0
     ? 'ESLint found nothing; add "rules" to adopt stricter ones'
     : 'no finding could be fixed safely';
@@ -52,10 +54,18 @@ async function runNight(
   { repo, deadline, reportFolder, judged, externalTools }: Attempt,
 ): Promise<Night | typeof MOVED> {
   const { clone, forge, base, baseCommit, branch, settings } = repo;
-  const draft = await readRemoteDraft(repo, request.reconsider ?? []);
-  const start = await prepareDraft(repo, draft, settings.limits.changedLinesPerDraft);
-  const tracked = await clone.files(start.commit);
-  const { files, scope, since } = await chooseFiles(repo, request, draft, tracked);
+  const reconsidered = resolveReconsidered(request.reconsider ?? [], path.dirname(reportFolder));
+  const draft = await readRemoteDraft(repo, reconsidered.ids);
+  const prepared = await prepareDraft(repo, draft, settings.limits.changedLinesPerDraft);
+  const tracked = await clone.files(prepared.commit);
+  const choice = await chooseFiles(
+    repo,
+    request,
+    { since: draft.since, files: filesOfDraft(draft, prepared) },
+    tracked,
+  );
+  const { scope, since } = choice;
+  const backlogFile = path.join(request.owner.home.cache, `backlog-${repoKey(repo.checkout)}.json`);
 
   const audit = jsonLinesLog(path.join(reportFolder, 'audit.jsonl'));
   const { fixFiles } = await import('./fix-files.js');
@@ -63,15 +73,17 @@ async function runNight(
     request,
     repo,
     draft,
-    start,
+    start: prepared,
     tracked,
-    files,
+    choice,
+    backlog: new Backlog(choice.backlog, backlogFile),
+    reconsidered: reconsidered.unresolved,
     deadline,
     audit,
     judged,
     externalTools,
   });
-  const { groups, findings, checks, model, scan } = fixResult;
+  const { start, groups, findings, checks, model, scan } = fixResult;
 
   if (groups.length > 0) request.progress('commit', count(groups.flatMap(({ fixes }) => fixes).length, 'fix', 'fixes'));
   const committed = await commitFixes(repo, draft, start, groups, checks);

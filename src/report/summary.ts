@@ -1,8 +1,11 @@
+import type { FixedFinding } from '../result/finding.js';
 import type { DraftReport, NightResult } from '../result/night.js';
+import { unique } from '../system/lists.js';
 import { count, oneLine, tally } from './text.js';
 import { AUTHOR_NAMES, CHECK_OUTCOMES } from './wording.js';
 
 const MAX_SKIPPED_SHOWN = 5;
+const MAX_CLAIMED_SHOWN = 5;
 
 function draftLine({ action, planned, why, number, url, commits }: DraftReport): string {
   const name = number === undefined ? 'a draft' : `#${number}`;
@@ -18,6 +21,24 @@ function draftLine({ action, planned, why, number, url, commits }: DraftReport):
   };
   const what = planned ? `dry run; a real one would ${done[planned][1]}` : done[action][0];
   return [why ? `${what}: ${why}` : what, url].filter(Boolean).join('  ');
+}
+
+/** Nothing, where every fix is to a function's body. */
+function kindsLine(fixed: FixedFinding[]): string | false {
+  const labels = fixed.flatMap(({ typeLabel }) => typeLabel ?? []);
+  const known = labels.length > 0 ? `  (${tally(labels, String)})` : '';
+  return fixed.some(({ kind }) => kind !== 'body') && tally(fixed, ({ kind }) => kind) + known;
+}
+
+function claimedLine(fixed: FixedFinding[]): string | false {
+  const places = unique(
+    fixed.flatMap(({ typeLabel, file, line }) => (typeLabel === 'claimed' ? `${file}:${line}` : [])),
+  );
+  const more = places.length > MAX_CLAIMED_SHOWN ? ` and ${places.length - MAX_CLAIMED_SHOWN} more` : '';
+  return (
+    places.length > 0 &&
+    `nothing checks these types, so read them: ${places.slice(0, MAX_CLAIMED_SHOWN).join(', ')}${more}`
+  );
 }
 
 /** The night in a few lines. */
@@ -40,6 +61,8 @@ export function summarise({ scan, findings, checks, draft, model, notes, reportF
       .map(({ file, why }): [string, string] => ['skipped', `${file}: ${why}`]),
     ['skipped', moreSkipped > 0 && `${moreSkipped} more, listed in the report`],
     ['fixed', findings.length > 0 && figure(fixed, evidence)],
+    ['kinds', kindsLine(fixed)],
+    ['claimed', claimedLine(fixed)],
     [
       'flagged',
       findings.length > 0 &&

@@ -1,4 +1,4 @@
-import type { Author } from '../result/fix.js';
+import type { Author, ChangeKind, Evidence, TypeLabel } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
 
 export const AUTHOR_NAMES: Record<Author, string> = { eslint: 'ESLint', recipe: 'a recipe', model: 'the model' };
@@ -7,4 +7,24 @@ export const CHECK_OUTCOMES: Record<CheckReport['outcome'], string> = {
   passed: 'passes',
   'no-new-errors': 'was red already, and has no new type error',
   'already-red': 'was red already, so it vouches for nothing',
+};
+
+export const KIND_NAMES: Record<ChangeKind, string> = {
+  body: 'changes running code',
+  types: 'changes types',
+  imports: 'changes imports',
+  async: 'drops async',
+};
+
+export const EVIDENCE_MEANINGS: Record<Evidence, string> = {
+  identical: 'before and after compile and minify to the same code',
+  compared: 'both versions ran on the same generated inputs, reached every changed branch, and agreed',
+  analysed: 'the compiler shows that nothing uses or can observe what was removed or moved',
+  checked: "only lint, types and the repo's checks vouch for it; it is ESLint's own fix for a trusted rule",
+};
+
+export const LABEL_MEANINGS: Record<TypeLabel, string> = {
+  inferred: 'the compiler derives the type from typed code',
+  unknown: 'nothing is assumed, which is safe but tells a reader little',
+  claimed: 'the value arrives untyped, so nothing checks the type; it says no more than the code already assumes',
 };

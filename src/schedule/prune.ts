@@ -26,7 +26,7 @@ export function prune(home: Home): void {
     // Every run writes its clone's git config anew.
     ...ofRepos(home.clones).filter((clone) => isUnused(path.join(clone, '.git/config'))),
     ...entriesOf(home.cache).filter(
-      (place) => /^(checks|failed|judged|memo|packages|search)-/.test(path.basename(place)) && isUnused(place),
+      (place) => /^(backlog|checks|failed|judged|memo|packages|search)-/.test(path.basename(place)) && isUnused(place),
     ),
     ...ofRepos(home.reports).flatMap((reports) =>
       isUnused(reports) ? [reports] : entriesOf(reports).slice(0, -REPORTS_KEPT),

@@ -35,15 +35,18 @@ function init(repo, ...flags) {
 const settingsOf = (repo) => resolveSettings(loadOwnerConfig({ NIGHTMEND_HOME: repo.home }), repo.dir);
 
 describe('init', () => {
-  test('offers, and takes only with --yes: the token, every file, and a model', async () => {
-    const repo = await createRepo({ 'a.js': fixable('one') + fixable('two') });
+  test('offers, and takes only with --yes: the token, the backlog, and a model', async () => {
+    const repo = await createRepo({
+      'a.js': fixable('one') + fixable('two'),
+      'eslint-suppressions.json': { 'a.js': { curly: { count: 1 } } },
+    });
     repo.tag('v2.0.0');
     const hub = await startHub(Buffer.concat([Buffer.from('GGUF'), Buffer.alloc(2e6)]));
     repo.env.HF_ENDPOINT = hub.site;
 
     const asked = await init(repo);
     expect(asked.stdout, asked.stderr).toMatch(
-      /forge +acme\/shop on github[^]*0 findings to fix[^]*"scope": "all" would find 2 findings[^]*Pass --yes to fetch[^]*next +(npx )?pm2 start/,
+      /forge +acme\/shop on github[^]*0 findings to fix[^]*"scope": "backlog".* 2 findings to fix in older files; 1 suppressed finding[^]*Pass --yes to fetch[^]*next +(npx )?pm2 start/,
     );
     expect([settingsOf(repo).scope, hub.requests, fs.readdirSync(repo.home)]).toEqual(['changed', [], ['config.json']]);
 
@@ -53,7 +56,7 @@ describe('init', () => {
       expect.stringMatching(/[█░]{30} \d+% of 2 MB/),
       false,
     ]);
-    expect(settingsOf(repo)).toMatchObject({ scope: 'all', repos: [{ path: repo.dir }] });
+    expect(settingsOf(repo)).toMatchObject({ scope: 'backlog', repos: [{ path: repo.dir }] });
     expect(fs.readFileSync(`${repo.home}/config.json`, 'utf8')).toContain('// Mine.');
     expect([fs.readFileSync(`${repo.home}/.env`, 'utf8'), fs.statSync(`${repo.home}/.env`).mode & 0o777]).toEqual([
       `GITHUB_TOKEN=${repo.forge.token}\n`,

@@ -55,6 +55,8 @@ function bodyWith(text, old = '') {
     by: 'model',
     tool: 'autofix',
     evidence: 'compared',
+    kind: 'types',
+    files: [text, `${text}.ts`],
   };
   const flagged = ['changes-behaviour', 'too-complex', 'module-level'].map((reason) => ({
     id: 'ba9876543210',
@@ -68,7 +70,7 @@ function bodyWith(text, old = '') {
   }));
   const checks = [{ command: text, outcome: 'passed' }];
   const contents = {
-    fixes: [fix],
+    fixes: [fix, { ...fix, typeLabel: 'claimed' }],
     flagged,
     checks,
     scanned: text,
@@ -126,6 +128,8 @@ test("with thousands of fixes and a person's essay, the body still fits and keep
     line,
     ruleId: `rule${line % 9}`,
     function: 'f',
+    kind: 'body',
+    files: ['ü'.repeat(80)],
     by: 'eslint',
     evidence: 'identical',
   }));
@@ -188,9 +192,14 @@ test('version 1 of the marker and the trailers opens whole, and a later version 
     message,
     diff: 'diff --git a/a.js b/a.js\n@@ -1 +1 @@\n-a\n+b\n',
   };
-  expect(readTrailers(commit)).toMatchObject({ isOurs: true, round: 2, fixes: [fix], withdrawn: ['0123456789ab'] });
+  expect(readTrailers(commit)).toMatchObject({
+    isOurs: true,
+    round: 2,
+    fixes: [{ ...fix, kind: 'body', files: ['a.js'] }],
+    withdrawn: ['0123456789ab'],
+  });
   expect(readTrailers({ ...commit, diff: `${commit.diff}+c\n` }).isOurs).toBe(false);
-  expect(() => readTrailers({ ...commit, message: message.replace('Version: 1', 'Version: 2') })).toThrow(
+  expect(() => readTrailers({ ...commit, message: message.replace('Version: 1', 'Version: 3') })).toThrow(
     /newer nightmend/,
   );
 });

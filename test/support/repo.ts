@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadOwnerConfig } from '../../src/config/settings.js';
@@ -90,7 +90,8 @@ export function createCheckout(files, config = {}) {
 /** A checkout whose origin is on a forge, and a person with a clone of their own. */
 export async function createRepo(files, { config = {}, startForge = startGitHub } = {}) {
   const forge = await startForge();
-  const repo = createCheckout(files, config);
+  // The forge is the subject here, and the sandbox costs time in every night.
+  const repo = createCheckout(files, { sandbox: 'off', ...config });
   git(repo.dir, 'remote', 'add', 'origin', forge.origin);
   git(repo.dir, 'push', '--quiet', '--tags', forge.peoplesUrl, 'main');
   await forge.ready?.();
@@ -155,4 +156,15 @@ export function linkPackages({ dir }, ...names) {
   fs.mkdirSync(path.join(dir, 'node_modules'), { recursive: true });
   for (const name of names)
     fs.symlinkSync(path.join(PROJECT, 'node_modules', name), path.join(dir, 'node_modules', name));
+}
+
+/** Runs ESLint at the draft's tip, as the repo's own lint script would. */
+export function lintDraft(repo, ...flags) {
+  git(repo.desk, 'checkout', '--quiet', '--force', repo.tip());
+  const eslint = path.join(PROJECT, 'node_modules/.bin/eslint');
+  const { status, stdout } = spawnSync(eslint, ['--format=json', ...flags], { cwd: repo.desk, encoding: 'utf8' });
+  const findings = JSON.parse(stdout || '[]').flatMap(({ filePath, messages }) =>
+    messages.map(({ ruleId }) => `${path.basename(filePath)} ${ruleId}`),
+  );
+  return { code: status, findings };
 }
