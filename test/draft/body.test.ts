@@ -106,6 +106,25 @@ test('and in a commit message', () => {
   );
 });
 
+test('claimed types come first and unfolded, and a fix says its kind, its findings and its files', () => {
+  const fix = (line, more) => ({
+    ...{ ids: [String(line).padStart(12, '0')], file: 'a.ts', files: ['a.ts'], line, ruleId: 'no-explicit-any' },
+    ...{ function: 'f', by: 'recipe', evidence: 'identical', kind: 'types', ...more },
+  });
+  const fixes = [
+    fix(1, { typeLabel: 'inferred', ids: ['aaaaaaaaaaaa', 'bbbbbbbbbbbb'], files: ['a.ts', 'b.ts'] }),
+    ...Array.from({ length: 11 }, (_, index) => fix(index + 2, { typeLabel: 'claimed' })),
+  ];
+  const text = describe(
+    { fixes, flagged: [], checks: [], scanned: '', linkToFix: () => undefined },
+    NO_BOXES,
+    Infinity,
+  );
+  expect(text).toMatch(/\*\*11 claimed\*\*[^]*Claimed types[^]*`a.ts:12`[^]*`a.ts:1` /);
+  expect(text).toContain('identical; changes types, inferred; clears 2 findings; edits `a.ts`, `b.ts`');
+  expect(text).not.toMatch(/<details>|simple functions/);
+});
+
 test('with 5,000 flagged findings the body fits, and the full report is kept', async () => {
   const name = '@team fixes #1 `<b>.js';
   const repo = await createRepo({
