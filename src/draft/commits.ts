@@ -72,12 +72,13 @@ export async function commitFixes(
 
   // The base is merged in only when a fix needs it. A merge is noise, and can be refused when the base changed a workflow.
   const tip = plan.kind === 'start' || plan.kind === 'rebuild' ? onto : (draft.tip ?? onto);
-  const needsMerge = tip !== onto && (await clone.changedFiles(tip, onto)).some((file) => edited.has(file));
+  const needsMerge =
+    tip !== onto && (start.resolvesConflict || (await clone.changedFiles(tip, onto)).some((file) => edited.has(file)));
   const parent = needsMerge ? onto : tip;
   if (steps.length === 0)
     return {
       head: parent,
-      count: 0,
+      count: Number(needsMerge),
       fixes: [],
       patch: '',
       isEmpty: onto === baseCommit || (await clone.changedFiles(baseCommit, onto)).length === 0,

@@ -4,7 +4,7 @@ import { FileVersions } from './file-versions.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
 import { isReady, type DraftContext, type RemoteDraft } from './remote-draft.js';
 import { isUndone, planRevert, redosFrom, type Revert } from './revert.js';
-import { loweredByDraft, type LoweredEntry } from './suppression-counts.js';
+import { loweredByDraft, mergeCounts, type LoweredEntry } from './suppression-counts.js';
 import { inertName, withTrailers, type ActiveFix } from './trailers.js';
 
 /** Where tonight's work starts. */
@@ -13,6 +13,8 @@ export interface Start {
   round: number;
   /** The draft with the base merged in, or the base. */
   onto: string;
+  /** `onto` resolves a conflict, which the forge shows until that commit is pushed. */
+  resolvesConflict?: boolean;
   revert: Revert | undefined;
   /** The suppressions whose counts depend on the draft's fixes. */
   lowered: LoweredEntry[];
@@ -27,23 +29,26 @@ export interface Start {
   linesInDraft: number;
 }
 
-/** The draft with the base merged in, as a local commit. Nothing on a conflict. */
+/** The draft with the base merged in, as a local commit. Nothing on a conflict, unless only suppression counts conflict. */
 async function mergeBase(
   { clone, base, baseCommit }: DraftContext,
   tip: string,
   round: number,
-): Promise<string | undefined> {
-  if (await clone.isAncestor(baseCommit, tip)) return tip;
+  versions: FileVersions,
+): Promise<{ commit: string; hadConflicts: boolean } | undefined> {
+  if (await clone.isAncestor(baseCommit, tip)) return { commit: tip, hadConflicts: false };
   await clone.reset(tip);
-  const tree = await clone.tryMerge(baseCommit);
-  if (!tree) return undefined;
+  const merge = await clone.tryMerge(baseCommit, (files) => mergeCounts({ versions, head: tip, baseCommit }, files));
+  if (!merge) return undefined;
+  const { tree, hadConflicts } = merge;
   const parents = [tip, baseCommit];
   const trailers = { base: baseCommit, round, fixes: [], withdrawn: [] };
-  return clone.commitTree(
+  const commit = await clone.commitTree(
     tree,
     parents,
     withTrailers({ tree, parents, diff: '' }, `Merge ${inertName(base)} into the draft`, trailers),
   );
+  return { commit, hadConflicts };
 }
 
 /** Decides what to do with the draft, and leaves the clone at the text to work on. Writes nothing to the remote. */
@@ -58,11 +63,13 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
     declines: { declined },
   } = draft;
   const round = Math.max(marker?.round ?? 0, ...commits.map((commit) => commit.round ?? 0)) + 1;
-  const merged = tip && !draft.isLeftover && !draft.baseRewritten ? await mergeBase(context, tip, round) : undefined;
+  const versions = new FileVersions(clone);
+  const merge =
+    tip && !draft.isLeftover && !draft.baseRewritten ? await mergeBase(context, tip, round, versions) : undefined;
+  const merged = merge?.commit;
 
   // A fix that the marker already lists as declined was reverted by a person, so there is nothing left to revert.
   const isDeclined = ({ ids }: ActiveFix): boolean => ids.some((id) => declined.has(id));
-  const versions = new FileVersions(clone);
   const head = { versions, head: merged ?? tip ?? baseCommit, baseCommit, commits };
   const unticked: ActiveFix[] = [];
   for (const fix of active.filter(
@@ -106,6 +113,7 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
     plan,
     round,
     onto,
+    resolvesConflict: plan.kind === 'append' && merge?.hadConflicts,
     revert: applied,
     lowered: plan.kind === 'append' && tip ? await loweredByDraft(head, tip) : [],
     commit,

@@ -1,6 +1,7 @@
 import { groupBy } from '../system/lists.js';
 import {
   entriesOf,
+  holdsCounts,
   isSuppressionsFile,
   locateSuppressions,
   withCounts,
@@ -98,4 +99,35 @@ export async function restoreCounts(draft: DraftHead, withdrawn: ActiveFix[]): P
     }
   }
   return adjustCounts(draft, entries, ({ by }, current) => current + by);
+}
+
+/** The base's suppressions files, with the draft's changes to each count. Nothing, if any other file conflicts. */
+export async function mergeCounts(
+  { versions, head, baseCommit }: Omit<DraftHead, 'commits'>,
+  conflicts: string[],
+): Promise<Map<string, string> | undefined> {
+  const { clone } = versions;
+  const fork = conflicts.every(isSuppressionsFile) && (await clone.mergeBase(head, baseCommit));
+  if (!fork) return undefined;
+  const merged = new Map<string, string>();
+  for (const name of conflicts) {
+    const texts = await Promise.all([fork, head, baseCommit].map((commit) => versions.text(commit, name)));
+    const [old = '', ours = '', theirs = ''] = texts;
+    const suppressions = locateSuppressions(name, old, new Set(await clone.files(fork)));
+    if (!suppressions || ![old, ours, theirs].every(holdsCounts)) return undefined;
+    const [atFork, inDraft, onBase] = [
+      countsIn(suppressions, old),
+      countsIn(suppressions, ours),
+      countsIn(suppressions, theirs),
+    ];
+    const entries = [old, ours]
+      .flatMap((text) => entriesOf({ ...suppressions, text }))
+      .map((entry) => {
+        const key = entryKey(entry);
+        const change = (inDraft.get(key) ?? 0) - (atFork.get(key) ?? 0);
+        return { ...entry, count: Math.max((onBase.get(key) ?? 0) + change, 0) };
+      });
+    merged.set(name, withCounts({ ...suppressions, text: theirs }, entries));
+  }
+  return merged;
 }

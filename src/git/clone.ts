@@ -116,12 +116,25 @@ export class Clone {
     await this.git.output(['clean', '-ffdxq', '--exclude=node_modules']);
   }
 
-  /** Merges into the work tree without committing. Returns the merged tree, or nothing on a conflict. */
-  async tryMerge(commit: string): Promise<string | undefined> {
+  /**
+   * Merges into the work tree without committing. `resolve` is given the files that conflict, and may return a new text
+   * for each. Nothing, if a conflict is left.
+   */
+  async tryMerge(
+    commit: string,
+    resolve: (files: string[]) => Promise<Map<string, string> | undefined>,
+  ): Promise<{ tree: string; hadConflicts: boolean } | undefined> {
     const { code } = await this.git.attempt(['merge', '--no-commit', '--no-ff', commit]);
-    const tree = code === 0 ? await this.git.line(['write-tree']) : undefined;
+    const conflicts = code === 0 ? [] : await this.git.list(['diff', '--name-only', '-z', '--diff-filter=U']);
+    const resolved = conflicts.length > 0 ? await resolve(conflicts) : undefined;
+    for (const [file, text] of resolved ?? []) {
+      const blob = await this.git.line(['hash-object', '-w', '--stdin', `--path=${file}`], text);
+      const { mode } = (await this.entries(commit)).get(file)!;
+      await this.git.output(['update-index', '--cacheinfo', mode, blob, file]);
+    }
+    const tree = code === 0 || resolved ? await this.git.line(['write-tree']) : undefined;
     await this.git.output(['reset', '--hard']);
-    return tree;
+    return tree === undefined ? undefined : { tree, hadConflicts: code !== 0 };
   }
 
   /** Every file and submodule of a commit, given by its hash. */

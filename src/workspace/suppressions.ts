@@ -37,6 +37,10 @@ function parseCounts(text: string): Counts | undefined {
   return Counts.safeParse(parseJson(text)).data;
 }
 
+export function holdsCounts(text: string): boolean {
+  return parseCounts(text) !== undefined;
+}
+
 function countsOf({ name, text }: SuppressionsFile): Counts {
   const counts = parseCounts(text);
   if (counts) return counts;

@@ -29,7 +29,7 @@ test("an untick gives the counts back, in ESLint's order, also in an emptied fil
   expect(lintDraft(repo)).toEqual(CLEAN);
 });
 
-test("counts are corrected after a merge that hides a change, and after a person's revert by hand", async () => {
+test("counts are corrected after a merge that hides a change, a person's revert by hand, and a conflict", async () => {
   const apart = '\n// Apart.\n\n';
   const [three, theirs] = [fixable('three'), fixed('three')];
   const repo = await createRepo(
@@ -45,4 +45,11 @@ test("counts are corrected after a merge that hides a change, and after a person
   repo.pushToDraft({ 'a.js': theirs + apart + fixable('one'), 'notes.md': 'mine\n' });
   await repo.runNight();
   expect([repo.inDraft('eslint-suppressions.json'), lintDraft(repo)]).toEqual([counts({ 'a.js': 1 }), CLEAN]);
+
+  await repo.tick('`curly`');
+  await repo.runNight();
+  const unfixable = 'if (globalThis.a) globalThis.b();\n';
+  repo.pushToBase({ 'b.js': unfixable, 'eslint-suppressions.json': counts({ 'a.js': 1, 'b.js': 1 }) });
+  expect((await repo.runNight()).draft).toMatchObject({ action: 'appended', commits: 1 });
+  expect([repo.inDraft('eslint-suppressions.json'), lintDraft(repo)]).toEqual([counts({ 'b.js': 1 }), CLEAN]);
 });
