@@ -3,14 +3,15 @@ import type { Finding, FindingFacts, Maintainability, ReportedFinding } from '..
 import type { Reason } from '../result/reasons.js';
 import { isEditable, type Measured } from '../syntax/functions.js';
 import { maintainabilityOf } from '../syntax/maintainability.js';
+import { Source } from '../syntax/source.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Toolchain } from './toolchain.js';
 
 function classify(workspace: Workspace, name: string, bounds: Bounds): Finding[] {
-  const { unmeasured, initial } = workspace.file(name)!;
+  const { unmeasured, initial, original, text } = workspace.file(name)!;
   if (unmeasured !== undefined || initial.length === 0)
     return initial.map((finding) => ({ ...finding, skipReason: 'unmeasured' }));
-  const { source } = workspace.stateOf(name);
+  const source = text === original ? workspace.stateOf(name).source : new Source(name, original);
   const figures = new Map<Measured, Maintainability | undefined>();
   const figuresOf = (fn: Measured): Maintainability | undefined => {
     if (!figures.has(fn)) figures.set(fn, isEditable(fn) ? maintainabilityOf(source, fn) : undefined);
@@ -25,7 +26,7 @@ function classify(workspace: Workspace, name: string, bounds: Bounds): Finding[]
   });
 }
 
-/** The findings of a file that was just opened, each with the reason why it is outside the fence if it is. */
+/** The findings that a file had when it was opened, each with the reason why it is outside the fence if it is. */
 export function classifyFindings(
   { workspace, cache }: Pick<Toolchain, 'workspace' | 'cache'>,
   name: string,

@@ -29,7 +29,9 @@ export async function scan(
   await inLanes(files, READ_AHEAD, async (file, index) => {
     progress('scan', `${index + 1} of ${files.length}: ${file}`);
     isLate ||= Boolean(deadline?.passed);
-    const why = isLate ? 'the time ran out before it was linted' : await workspace.open(file);
+    // A change to another file may have taken this one in already, and opening it again would lose its edits.
+    const isOpen = workspace.file(file) !== undefined;
+    const why = isOpen ? undefined : isLate ? 'the time ran out before it was linted' : await workspace.open(file);
     skipped[index] = why ? [{ file, why }] : [];
     findings[index] = workspace.file(file) ? classifyFindings(tools, file) : [];
   });

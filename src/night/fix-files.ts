@@ -4,16 +4,18 @@ import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
 import { isUntouched } from '../draft/revert.js';
 import { Engine } from '../engine/engine.js';
+import { classifyFindings } from '../engine/findings.js';
 import type { Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
 import { scan, type Scanned } from '../engine/scan.js';
-import { SHARE_FOR_CHECKS } from '../engine/toolchain.js';
+import { SHARE_FOR_CHECKS, type Toolchain } from '../engine/toolchain.js';
 import type { Tool } from '../mcp/tool.js';
 import type { Finding, ReportedFinding } from '../result/finding.js';
 import type { FixGroup } from '../result/fix.js';
 import type { CheckReport, ModelUsage, Scan } from '../result/night.js';
 import { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
+import { unique } from '../system/lists.js';
 import type { Backlog } from './backlog.js';
 import type { Choice } from './choose-files.js';
 import type { JudgedFixes } from './judged-fixes.js';
@@ -76,6 +78,14 @@ async function declineReverted({ repo, draft, start }: Job, findings: Finding[])
   }
 }
 
+/** The findings that a change across files cleared in files that were not chosen. */
+function fixedElsewhere(tools: Toolchain, chosen: string[]): Finding[] {
+  const resolved = tools.workspace.fixes.flatMap((fix) => fix.resolved);
+  const [ids, known] = [new Set(resolved.map(({ id }) => id)), new Set(chosen)];
+  const files = unique(resolved.map(({ file }) => file)).filter((file) => !known.has(file));
+  return files.flatMap((file) => classifyFindings(tools, file)).filter(({ id }) => ids.has(id));
+}
+
 /** Lints and measures tonight's files, fixes what the judge lets through, and has the repo's checks confirm it. */
 export async function fixFiles(job: Job): Promise<FixResult> {
   const { request, repo, draft, choice, backlog, deadline, judged } = job;
@@ -88,8 +98,9 @@ export async function fixFiles(job: Job): Promise<FixResult> {
   const scans: (Scanned & { files: string[] })[] = [];
 
   const scanFiles = async (files: string[]): Promise<Finding[]> => {
-    const { findings } =
-      scans[scans.push({ ...(await scan(toolchain, files, request.progress, lastMoment)), files }) - 1]!;
+    const scanned = await scan(toolchain, files, request.progress, lastMoment);
+    const { findings } = scanned;
+    scans.push({ ...scanned, files });
     const anchors = findings.filter(({ id }) => job.reconsidered.includes(id)).map(({ anchor }) => anchor);
     allowAgain(draft.declines, anchors, draft.open !== undefined);
     await declineReverted(job, findings);
@@ -108,12 +119,13 @@ export async function fixFiles(job: Job): Promise<FixResult> {
     if (plan.kind !== 'pause') await engine.fixAndVerify({ findings, scanMore, deadline, redos, unpushed, onModelFix });
 
     const whilePaused = plan.kind === 'pause' && plan.why === 'full' ? 'over-limit' : 'draft-paused';
-    const found = scans.flatMap((scanned) => scanned.findings);
+    const chosen = scans.flatMap(({ files }) => files);
+    const found = [...scans.flatMap((scanned) => scanned.findings), ...fixedElsewhere(toolchain, chosen)];
     const reported = engine.report(found, plan.kind === 'pause' ? whilePaused : undefined);
     const skipped = scans.flatMap((scanned) => scanned.skipped);
     const late = scans.flatMap((scanned) => (scanned.isUnfinished ? scanned.skipped.map(({ file }) => file) : []));
     if (!request.dryRun && !workspace.room.exhausted) backlog.recordProgress(reported, late);
-    const linted = scans.flatMap(({ files }) => files).filter((file) => workspace.file(file));
+    const linted = chosen.filter((file) => workspace.file(file));
     return {
       start,
       groups: workspace.fixGroups(),
