@@ -1,5 +1,6 @@
 import { namesRule } from '../linter/rule-ids.js';
 import type { Role } from '../model/find-model.js';
+import { ruleFor } from '../recipes/all-rules.js';
 import { needsAName } from '../recipes/naming/naming.js';
 import { count } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
@@ -35,15 +36,19 @@ export class ModelRouter {
 
   /** The reason for a finding inside the fence that nothing was tried on. */
   untried(ruleId: string): Reason {
-    if (namesRule(this.workspace.settings.flagOnlyRules, ruleId)) return 'needs-decision';
+    if (this.isForAPerson(ruleId)) return 'needs-decision';
     return this.models.unavailable ? 'model-unavailable' : 'over-limit';
+  }
+
+  private isForAPerson(ruleId: string): boolean {
+    return ruleFor(ruleId).typeQuestion !== undefined || namesRule(this.workspace.settings.flagOnlyRules, ruleId);
   }
 
   private isWorthATry(finding: Finding): boolean {
     const { workspace } = this;
     return (
       !workspace.isDeclined(finding) &&
-      !namesRule(workspace.settings.flagOnlyRules, finding.ruleId) &&
+      !this.isForAPerson(finding.ruleId) &&
       !HOPELESS.includes(workspace.refusalOf(finding.id)?.reason ?? 'model-failed') &&
       workspace.file(finding.file)!.findings.some(({ id }) => id === finding.id)
     );

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { Compiler } from '../compiler/compiler.js';
 import type { OwnerConfig, Settings } from '../config/settings.js';
 import { judgeOptions } from '../engine/judge-options.js';
 import { isSweptBy } from '../engine/swept-files.js';
@@ -13,7 +14,7 @@ import { Linter } from '../linter/linter.js';
 import { stampOf } from '../mcp/repo-files.js';
 import type { WorkingTree } from '../mcp/tool.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { packageHome, Sandbox } from '../system/sandbox.js';
+import { packageHome, Sandbox, type Confine } from '../system/sandbox.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
 import { readSuppressions } from '../workspace/suppressions.js';
 import { Workspace } from '../workspace/workspace.js';
@@ -35,9 +36,12 @@ function installedPackages(root: string): string[] {
 export class CheckoutWorkingTree implements WorkingTree {
   readonly workspace: Workspace;
   private linter: Linter;
+  private compiler: Compiler;
   private readonly grader: Grader;
   private readonly sandbox: Sandbox;
 
+  /** It has read a file from disk that an edit has replaced since. */
+  private isCompilerStale = false;
   private stamps = new Map<string, string>();
 
   constructor(
@@ -48,12 +52,28 @@ export class CheckoutWorkingTree implements WorkingTree {
     this.sandbox = Sandbox.open(settings.sandbox, Object.values(owner.home));
     this.linter = this.linterFor([]);
     this.grader = new Grader(this.sandbox.confine({}));
-    // No check follows by itself, as it does at night.
-    this.workspace = new Workspace(checkout.root, judgeOptions(settings, false), this.tools);
+    this.compiler = this.compilerFor([]);
+    this.workspace = new Workspace(checkout.root, judgeOptions(settings), this.tools, { isSwept: this.isSwept });
   }
 
   private get tools(): JudgeTools {
-    return { linter: this.linter, grader: this.grader };
+    const { linter, grader, compiler } = this;
+    // No check follows by itself, as it does at night. The person at the editor runs the tests.
+    return { linter, grader, compiler, checkTestPasses: () => Promise.resolve(undefined) };
+  }
+
+  private get isSwept(): (file: string) => boolean {
+    const { root, dir } = this.checkout;
+    return isSweptBy(this.settings, path.relative(root, dir));
+  }
+
+  private get confine(): Confine {
+    const { root } = this.checkout;
+    return this.sandbox.confine({ readable: [root, ...installedPackages(root)] });
+  }
+
+  private compilerFor(files: string[]): Compiler {
+    return new Compiler({ root: this.checkout.root, files, confine: this.confine });
   }
 
   /** Why the repo's code runs unconfined, if it does. */
@@ -63,12 +83,12 @@ export class CheckoutWorkingTree implements WorkingTree {
 
   private linterFor(files: string[]): Linter {
     const { root } = this.checkout;
-    const confine = this.sandbox.confine({ readable: [root, ...installedPackages(root)] });
+    const { confine } = this;
     return new Linter({ root, homes: new ConfigHomes(root, files), rules: this.settings.rules, confine });
   }
 
-  /** ESLint starts anew when something has changed that it read before. The file in hand is always sent to it. */
-  private async refreshLinter(files: string[], inHand: string): Promise<void> {
+  /** A tool starts anew when something has changed that it read before. The file in hand is always sent to ESLint. */
+  private async refreshTools(files: string[], inHand: string): Promise<void> {
     const { root } = this.checkout;
     const now = new Map(
       [...files, 'node_modules/.package-lock.json'].map((file) => [file, stampOf(path.join(root, file))]),
@@ -77,6 +97,11 @@ export class CheckoutWorkingTree implements WorkingTree {
       (file) => now.get(file) !== this.stamps.get(file),
     );
     this.stamps = now;
+    if (changed.length > 0 || this.isCompilerStale) {
+      await this.compiler.close();
+      this.compiler = this.compilerFor(files);
+      this.isCompilerStale = false;
+    }
     if (this.linter.description && !changed.some((file) => this.linter.remembers(file, file === inHand))) return;
     await this.linter.close();
     this.linter = this.linterFor(files);
@@ -84,13 +109,12 @@ export class CheckoutWorkingTree implements WorkingTree {
 
   async load(file: string): Promise<string | undefined> {
     const { checkout } = this;
-    if (!isSweptBy(this.settings, path.relative(checkout.root, checkout.dir))(file))
-      return 'it is not JavaScript, TypeScript or Vue, or "include" or "exclude" leaves it out';
+    if (!this.isSwept(file)) return 'it is not JavaScript, TypeScript or Vue, or "include" or "exclude" leaves it out';
     const [files, attributes] = await Promise.all([
       unignoredFiles(checkout.git),
       attributesOf(checkout.git, [file], ATTRIBUTES),
     ]);
-    await this.refreshLinter(files, file);
+    await this.refreshTools(files, file);
     this.workspace.reset(this.tools, { attributes, suppressions: readSuppressions(checkout.root, files) });
     return (await this.workspace.open(file)) ?? (this.workspace.file(file) ? undefined : 'ESLint ignores it');
   }
@@ -109,6 +133,7 @@ export class CheckoutWorkingTree implements WorkingTree {
         `${file} changed on disk while the edit was judged.`,
         'Call read_function, and make the edit again.',
       );
+    this.isCompilerStale = true;
     for (const [name, text] of this.workspace.contents()) {
       writeFileSync(path.join(root, name), text);
       if (!this.linter.remembers(name, true)) this.stamps.set(name, stampOf(path.join(root, name)));
@@ -117,7 +142,6 @@ export class CheckoutWorkingTree implements WorkingTree {
   }
 
   async close(): Promise<void> {
-    const { linter, grader } = this;
-    await Promise.all([linter.close(), grader.close()]);
+    await Promise.all([this.linter.close(), this.grader.close(), this.compiler.close()]);
   }
 }

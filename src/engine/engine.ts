@@ -8,11 +8,12 @@ import type { Reason } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { inLanes } from '../system/lanes.js';
-import { unique } from '../system/lists.js';
+import { groupBy } from '../system/lists.js';
 import { FILES_AT_ONCE } from '../workspace/workspace.js';
 import { dropOffenders } from './bisect.js';
 import { reportFindings } from './findings.js';
 import { fixBodies } from './fix-bodies.js';
+import { fixCompiled } from './fix-compiled.js';
 import { guardPush } from './guard-push.js';
 import type { Repo } from './open-repo.js';
 import { redoFixes } from './redo.js';
@@ -20,6 +21,10 @@ import type { SweepRequest } from './request.js';
 import { toolboxFor } from './toolbox.js';
 import { SHARE_FOR_CHECKS, type Toolchain } from './toolchain.js';
 import { fixBodiesCached } from './verdict-cache.js';
+
+/** In findings. */
+const MIN_BATCH = 40;
+const MAX_BATCH = 400;
 
 export interface FixPlan {
   /** The findings to work on. Their files are in the workspace. */
@@ -57,15 +62,37 @@ export class Engine {
   /** In the files' order, so that the same night always spends its lines on the same fixes. */
   private async fixWithoutModel({ findings, isExclusive }: FixPlan, deadline: Deadline): Promise<void> {
     const { workspace } = this.tools;
-    const files = unique(findings.map(({ file }) => file));
     const only = isExclusive ? new Set(findings.map(({ id }) => id)) : undefined;
-    const first = workspace.fixes.length;
-    const fix = (file: string, index: number): Promise<void> => {
-      this.request.progress('fix', `${index + 1} of ${files.length}: ${file}`);
-      return only ? fixBodies(workspace, file, { deadline, only }) : fixBodiesCached(this.tools, file, deadline);
-    };
-    await inLanes(files, FILES_AT_ONCE, fix, () => workspace.room.isAmple);
-    workspace.sortFixes(first, files);
+    const byFile = groupBy(findings, ({ file }) => file);
+    const pending = [...byFile.keys()];
+    const fix = (file: string): Promise<void> =>
+      only ? fixBodies(workspace, file, { deadline, only }) : fixBodiesCached(this.tools, file, deadline);
+    while (pending.length > 0) {
+      // Changes to types are judged many files at a time, but not many more than the night has room for.
+      const wanted = workspace.room.exhausted
+        ? Infinity
+        : Math.min(Math.max(workspace.room.room, MIN_BATCH), MAX_BATCH);
+      let count = 0;
+      const files = pending.splice(
+        0,
+        pending.findIndex((file) => (count += byFile.get(file)!.length) >= wanted) + 1 || Infinity,
+      );
+      const first = workspace.fixes.length;
+      await inLanes(
+        files,
+        FILES_AT_ONCE,
+        (file, index) => {
+          this.request.progress(
+            'fix',
+            `${byFile.size - pending.length - files.length + index + 1} of ${byFile.size}: ${file}`,
+          );
+          return fix(file);
+        },
+        () => workspace.room.isAmple,
+      );
+      workspace.sortFixes(first, files);
+      await fixCompiled(workspace, files, { deadline, only });
+    }
   }
 
   /** Drops the fixes that break the policy or a check. Returns those that broke a check. */
@@ -73,6 +100,8 @@ export class Engine {
     const { workspace, checks } = this.tools;
     const { progress } = this.request;
     await guardPush(this.tools);
+    // The checks need the memory.
+    await this.tools.compiler.close();
     if (workspace.fixes.length > 0 && checks.commands.length > 0) progress('checks', checks.commands.join(', '));
     return dropOffenders({
       workspace,

@@ -53,11 +53,14 @@ export function reportFindings(
     workspace.fileNames.flatMap((name) => workspace.file(name)!.findings.map(({ id, line }) => [id, line] as const)),
   );
   const whyLeft = (finding: Finding): { reason: Reason; detail?: string } => {
-    if (finding.skipReason) return { reason: finding.skipReason };
+    const { skipReason } = finding;
+    const isClosed =
+      skipReason === 'too-complex' ? workspace.settings.complexFunctions !== 'types' : skipReason === 'unmeasured';
+    if (isClosed) return { reason: skipReason! };
     if (workspace.isDeclined(finding)) return { reason: 'declined' };
     const refusal = workspace.refusalOf(finding.id);
     if (refusal) return { reason: refusal.reason, detail: refusal.detail };
-    return { reason: finding.function === null ? 'module-level' : untried(finding.ruleId) };
+    return { reason: skipReason ?? (finding.function === null ? 'module-level' : untried(finding.ruleId)) };
   };
   return findings.map((finding) => {
     const { id, line, maintainability } = finding;

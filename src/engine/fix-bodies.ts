@@ -14,7 +14,7 @@ export interface FixOptions {
   reused?: boolean;
 }
 
-const OUT_OF_ROOM = refuse('over-limit', "Tonight's limit was reached first.", 'A later night will fix it.');
+export const OUT_OF_ROOM = refuse('over-limit', "Tonight's limit was reached first.", 'A later night will fix it.');
 
 /** Whether a finding may be worked on at all: it is inside the fence, and nobody declined its fix. */
 function isOpenToFix(workspace: Workspace, { source }: FileState, finding: Finding): boolean {

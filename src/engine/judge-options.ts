@@ -3,7 +3,7 @@ import type { JudgeOptions } from '../judge/context.js';
 import { FLAG_ONLY_RULES, TRUSTED_RULES } from '../recipes/all-rules.js';
 
 /** The owner's settings together with what is known of each rule. */
-export function judgeOptions(settings: Settings, typesAreChecked: boolean): JudgeOptions {
+export function judgeOptions(settings: Settings): JudgeOptions {
   const {
     complexityThreshold,
     moduleLevel,
@@ -19,6 +19,5 @@ export function judgeOptions(settings: Settings, typesAreChecked: boolean): Judg
     trustedRules: [...TRUSTED_RULES, ...trustedRules],
     flagOnlyRules,
     policy,
-    typesAreChecked,
   };
 }

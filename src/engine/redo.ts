@@ -2,8 +2,10 @@ import { editsIn } from '../judge/change-set.js';
 import type { Redo } from '../result/fix.js';
 import { carryEdits, editsBetween, shift } from '../syntax/edits.js';
 import type { Deadline } from '../system/deadline.js';
+import { unique } from '../system/lists.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { fixBodies } from './fix-bodies.js';
+import { fixCompiled } from './fix-compiled.js';
 
 async function redoEdit(
   workspace: Workspace,
@@ -29,10 +31,16 @@ export async function redoFixes(
   fixes: Redo[],
   options: { deadline: Deadline; reused?: boolean },
 ): Promise<void> {
-  for (const file of new Set(fixes.map((fix) => fix.file))) {
-    const own = fixes.filter((fix) => fix.file === file);
+  const bodies = fixes.filter(({ kind }) => kind === 'body');
+  for (const file of new Set(bodies.map((fix) => fix.file))) {
+    const own = bodies.filter((fix) => fix.file === file);
     const only = new Set(own.filter(({ by }) => by !== 'model').flatMap(({ ids }) => ids));
     await fixBodies(workspace, file, { ...options, only });
     for (const fix of own) if (fix.by === 'model') await redoEdit(workspace, fix, options.reused ?? false);
   }
+  const others = fixes.filter(({ kind }) => kind !== 'body');
+  await fixCompiled(workspace, unique(others.map(({ file }) => file)), {
+    ...options,
+    only: new Set(others.flatMap(({ ids }) => ids)),
+  });
 }

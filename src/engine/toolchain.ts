@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
+import { Compiler } from '../compiler/compiler.js';
 import type { OwnerConfig } from '../config/settings.js';
 import { Grader } from '../evidence/grader.js';
 import { attributesOf } from '../git/attributes.js';
@@ -7,10 +8,11 @@ import { ConfigHomes } from '../linter/config-homes.js';
 import { LintCache } from '../linter/lint-cache.js';
 import { Linter } from '../linter/linter.js';
 import { Checks } from '../project/checks.js';
-import { discoverChecks, isTypeCheck } from '../project/discover.js';
+import { discoverChecks } from '../project/discover.js';
 import { PACKAGE_TOOLS } from '../project/project.js';
 import { DiskCache } from '../system/disk-cache.js';
 import { shortHash } from '../system/hash.js';
+import { unique } from '../system/lists.js';
 import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
 import { LineBudget } from '../workspace/budget.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
@@ -21,6 +23,8 @@ import { copyLfsFiles, installDependencies, type Snapshot } from './install.js';
 import { judgeOptions } from './judge-options.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
+import { isSweptBy } from './swept-files.js';
+import { checkTestPasses } from './test-evidence.js';
 
 /** Of the night's time, what is kept back from fixing for the checks, and the most that one check may take. */
 export const SHARE_FOR_CHECKS = 0.25;
@@ -29,6 +33,7 @@ export const SHARE_FOR_CHECKS = 0.25;
 export interface Toolchain {
   linter: Linter;
   grader: Grader;
+  compiler: Compiler;
   cache: DiskCache;
   /** Empty, with the judge behind it. */
   workspace: Workspace;
@@ -64,7 +69,12 @@ export async function openToolchain(
   const homes = new ConfigHomes(root, tracked);
   const [{ projects, dependencies, notes }, attributes, entries] = await Promise.all([
     installDependencies(request, repo, snapshot, homes, sandbox),
-    attributesOf(clone.git, files, ATTRIBUTES, clone.convertedLineEnds()),
+    attributesOf(
+      clone.git,
+      unique([...files, ...tracked.filter((file) => /\.([cm]?tsx?|vue)$/.test(file))]),
+      ATTRIBUTES,
+      clone.convertedLineEnds(),
+    ),
     clone.entries(commit),
   ]);
   const installed = dependencies.map(({ key }) => key).join();
@@ -107,22 +117,26 @@ export async function openToolchain(
     generators,
   });
   const grader = new Grader(sandbox.confine({}), cache);
-  const workspace = new Workspace(
+  const stamp = shortHash([[...entries], installed], 32);
+  const compiler = new Compiler({
     root,
-    judgeOptions(settings, commands.some(isTypeCheck)),
-    { linter, grader },
-    {
-      budget: new LineBudget(settings.limits, linesInDraft),
-      suppressions: readSuppressions(root, tracked),
-      attributes,
-      cache,
-    },
-  );
+    files: tracked,
+    confine: sandbox.confine({ readable: [root, ...readable] }),
+    cache: { store: cache, stamp },
+  });
+  const tools = { linter, grader, compiler, checkTestPasses: (file: string) => checkTestPasses(checks, file) };
+  const workspace = new Workspace(root, judgeOptions(settings), tools, {
+    isSwept: isSweptBy(settings, path.relative(repo.checkout.root, repo.checkout.dir)),
+    budget: new LineBudget(settings.limits, linesInDraft),
+    suppressions: readSuppressions(root, tracked),
+    attributes,
+    cache,
+  });
   const advice = settings.sandbox === 'off' ? '' : ` ${HOW_TO_GET_A_SANDBOX}`;
   if (sandbox.missing) notes.push(`The repo's code ran unconfined, because ${sandbox.missing}.${advice}`);
   const close = async (): Promise<void> => {
-    await Promise.all([linter.close(), grader.close()]);
+    await Promise.all([linter.close(), grader.close(), compiler.close()]);
     cache.save();
   };
-  return { linter, grader, cache, workspace, checks, notes, close };
+  return { linter, grader, compiler, cache, workspace, checks, notes, close };
 }

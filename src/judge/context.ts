@@ -1,8 +1,11 @@
+import type { Compiler } from '../compiler/compiler.js';
+import type { Texts } from '../compiler/protocol.js';
 import type { Policy } from '../config/schema.js';
 import type { Grader } from '../evidence/grader.js';
 import type { Linter } from '../linter/linter.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
+import type { FileState } from './change-set.js';
 import type { Bounds } from './fence.js';
 
 /** The settings that a verdict depends on. They are plain data, because the verdict cache's key holds them. */
@@ -11,16 +14,30 @@ export interface JudgeOptions extends Bounds {
   trustedRules: string[];
   flagOnlyRules: string[];
   policy?: Policy;
-  typesAreChecked: boolean;
 }
 
 export interface JudgeTools {
   linter: Linter;
   grader: Grader;
+  compiler: Compiler;
+  /** Refuses a claimed type in a test file that is not known to pass. */
+  checkTestPasses(file: string): Promise<Refusal | undefined>;
 }
 
 export interface JudgeContext extends JudgeOptions, JudgeTools {
   isDeclined(finding: Finding): boolean;
   /** Refuses changed lines that the limits have no room for. */
   checkRoom(lines: number, reused?: boolean): Refusal | undefined;
+}
+
+/** The repo's files as they are now, with the fixes accepted so far. */
+export interface RepoView {
+  /** Nothing for a file that may not be edited. */
+  editable(file: string): Promise<FileState | undefined>;
+  /** Those of some files that ESLint lints. They need not be among tonight's. */
+  linted(files: string[]): Promise<FileState[]>;
+  changedTexts(): Texts;
+  /** Has typed lint rules forget the texts of refused changes. */
+  showCurrentTexts(): void;
+  nextBatch(): number;
 }

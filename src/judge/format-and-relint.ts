@@ -9,6 +9,7 @@ import { Source, tryParse } from '../syntax/source.js';
 import { tidy } from '../syntax/tidy.js';
 import type { ChangeSet, FileState } from './change-set.js';
 import { matchFindings, type Matched } from './match-findings.js';
+import { CHANGES_SILENCED, doesNotParse } from './refusals.js';
 
 /** A change to one function on its way through the judge. The candidates of one batch lie in different functions. */
 export interface Candidate {
@@ -63,14 +64,6 @@ function compose(
   );
   const parsed = known?.text === text ? known : tryParse(source.file, text);
   return parsed instanceof Source ? { source: parsed, spans } : doesNotParse(parsed.message);
-}
-
-function doesNotParse(why: string): Refusal {
-  return refuse(
-    'unsafe-edit',
-    `The result does not parse: ${why}.`,
-    'Send one whole function, from its first word to its last brace.',
-  );
 }
 
 async function format(
@@ -154,10 +147,6 @@ export async function formatAndRelint(
     };
     if (pass < MAX_PASSES && followOn(relinted)) continue;
     if (outcome.silenced === file.silenced) return relinted;
-    return refuse(
-      'unsafe-edit',
-      'The edit changes what disable comments silence.',
-      'Fix the code itself, and leave disable comments and their lines as they are.',
-    );
+    return CHANGES_SILENCED;
   }
 }

@@ -7,24 +7,18 @@ import { contains, type Span } from '../syntax/ast.js';
 import { countChangedLines, narrow, type Edit } from '../syntax/edits.js';
 import type { Change } from '../syntax/function-change.js';
 import { functionsOverlap } from '../syntax/functions.js';
-import { messageOf } from '../system/errors.js';
 import { unique } from '../system/lists.js';
 import type { ChangeSet, FileState, Judgement, Verdict } from './change-set.js';
 import type { JudgeContext } from './context.js';
 import { checkComplexity, closedFence, fenceAround, fenceOfFinding, type Bounds } from './fence.js';
 import { applyToCandidate, editsOf, formatAndRelint, type Candidate, type Relinted } from './format-and-relint.js';
-import { checkPolicy } from './policy.js';
-import { checkStatically } from './static-checks.js';
+import { checkGuards, KINDS } from './kinds.js';
+import { addsFinding, CHANGES_NOTHING, findingStays, TOUCHES_DECLINED, unanswered } from './refusals.js';
 
 const LEAVES_FUNCTION = refuse(
   'unsafe-edit',
   'The edit reaches outside its function.',
   'Send that one function and nothing else.',
-);
-const CHANGES_NOTHING = refuse(
-  'unsafe-edit',
-  'The code is unchanged, so the finding is still there.',
-  'Change the code that the finding names.',
 );
 
 const at = ({ start }: Span): Span => ({ start, end: start });
@@ -33,14 +27,12 @@ function isSuggested(text: string, edits: Edit[], target: Finding | undefined): 
   return target?.suggestions.some((fix) => isDeepStrictEqual(edits, [editOfFixer(text, fix)])) ?? false;
 }
 
-function checkScope(
-  { source }: FileState,
-  changeSet: ChangeSet,
-  { threshold, moduleLevel }: Bounds,
-): Candidate | Refusal {
+function checkScope({ source }: FileState, changeSet: ChangeSet, given: Bounds): Candidate | Refusal {
   const { target } = changeSet;
   if (changeSet.edits.size > 1) return LEAVES_FUNCTION;
-  const bounds = { threshold, moduleLevel: moduleLevel === true && changeSet.isMechanical };
+  const { threshold } = given;
+  // Only a fixed procedure may write code outside functions.
+  const bounds = { threshold, moduleLevel: KINDS.body.outsideFunctions(given) && changeSet.isMechanical };
   const edits = changeSet.edits
     .get(source.file)!
     .map((edit) => narrow(source.text, edit))
@@ -66,14 +58,6 @@ function checkScope(
   return candidate;
 }
 
-function addsFinding({ ruleId, message }: Finding): Refusal {
-  return refuse(
-    'adds-finding',
-    `The edit adds a finding. ${ruleId}: ${message}`,
-    'Fix the finding without causing that one.',
-  );
-}
-
 /** What the edit did to the findings. In a batch of one, findings outside the function are its doing too. */
 function checkFindings(
   file: FileState,
@@ -85,12 +69,7 @@ function checkFindings(
   const added = relinted.added.find((finding) => alone || contains(relinted.spans.get(candidate)!, at(finding)));
   const resolved = relinted.resolved.filter((finding) => alone || contains(candidate.fn, at(finding)));
   const { target } = candidate.changeSet;
-  if (target ? !resolved.includes(target) : resolved.length === 0) {
-    const detail = target
-      ? `The finding is still there. ${target.ruleId}: ${target.message}`
-      : 'The edit fixes no finding.';
-    return refuse('unsafe-edit', detail, 'Change the code that the finding names.');
-  }
+  if (target ? !resolved.includes(target) : resolved.length === 0) return findingStays(target);
   if (added) return addsFinding(added);
 
   // Of two findings that are alike, the one that stays takes the first id, whichever was fixed. So go by the ids that vanish.
@@ -104,11 +83,7 @@ function checkFindings(
       (finding) => context.isDeclined(finding) || context.isDeclined({ ...finding, id: finding.currentId }),
     )
   ) {
-    return refuse(
-      'declined',
-      'The edit touches a finding whose fix a person declined.',
-      'Leave this finding as it is.',
-    );
+    return TOUCHES_DECLINED;
   }
   const ids = [
     ...resolved.map(({ id }) => id),
@@ -162,8 +137,7 @@ async function checkEdit(
 
   const findings =
     checkComplexity(file.source, candidate.fn, relinted.source, fn, context.threshold) ??
-    checkStatically(change, candidate, context.typesAreChecked) ??
-    (await checkPolicy(change, context.policy)) ??
+    (await checkGuards(KINDS.body.guards, { ...change, isOwnFix: candidate.isOwnFix }, context)) ??
     checkFindings(file, candidate, relinted, context);
   if ('kind' in findings) return findings;
   const evidence =
@@ -178,15 +152,6 @@ async function checkEdit(
     kind: 'accepted',
     fix: { kind: 'body', ...findings, ...place, ...texts, ruleId, by, tool, evidence, lines, reused },
   };
-}
-
-/** A guard that cannot get its answer refuses. */
-function unanswered(error: unknown): Refusal {
-  return refuse(
-    'no-evidence',
-    `The edit could not be examined: ${messageOf(error)}.`,
-    'Leave this finding to a person.',
-  );
 }
 
 /** Whether every finding that came or went lies in one of the batch's functions. */

@@ -1,13 +1,17 @@
-import type { ChangeSet, FileState, Judgement } from './change-set.js';
-import type { JudgeContext } from './context.js';
+import type { ChangeSet, Judgement } from './change-set.js';
+import type { JudgeContext, RepoView } from './context.js';
 import { judgeBodies } from './judge-bodies.js';
+import { judgeCompiled } from './judge-compiled.js';
+import { KINDS } from './kinds.js';
 
-/** Every edit passes through here. At least one change set gets a verdict. */
-export async function judge(
-  stateOf: (file: string) => Promise<FileState>,
-  changeSets: ChangeSet[],
-  context: JudgeContext,
-): Promise<Judgement> {
-  const [file] = changeSets[0]!.edits.keys();
-  return judgeBodies(await stateOf(file!), changeSets, context);
+/**
+ * Every edit passes through here. The change sets are of one kind, and changes to bodies of one file.
+ * At least one of them gets a verdict.
+ */
+export async function judge(changeSets: ChangeSet[], repo: RepoView, context: JudgeContext): Promise<Judgement> {
+  const { kind, edits } = changeSets[0]!;
+  const rules = KINDS[kind];
+  if (rules.evidence !== 'comparison') return judgeCompiled(changeSets, rules, repo, context);
+  const [file] = edits.keys();
+  return judgeBodies((await repo.editable(file!))!, changeSets, context);
 }

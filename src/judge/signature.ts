@@ -89,10 +89,10 @@ function lostConstructor({ before, after }: Change): MeasuredFunction | undefine
   });
 }
 
-export function checkSignature(change: Change, mayRetype: boolean): Refusal | undefined {
+export function checkSignature(change: Change): Refusal | undefined {
   const { length } = change.before.fn.node.params;
   const [was, is] = [signatureOf(change.before, length), signatureOf(change.after, length)];
-  const part = Object.keys(was).find((key) => was[key] !== is[key] && !(mayRetype && key === 'declared types'));
+  const part = Object.keys(was).find((key) => was[key] !== is[key]);
   if (part)
     return refuse(
       'unsafe-edit',

@@ -1,14 +1,14 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { contains, nodesIn, overlaps, spanOf, type Node } from '../syntax/ast.js';
+import { contains, nodesIn, spanOf, type Node } from '../syntax/ast.js';
 import type { Change, Version } from '../syntax/function-change.js';
 import { outerReferences, variablesIn } from '../syntax/scope.js';
 import { surplus } from '../system/lists.js';
-import type { Candidate } from './format-and-relint.js';
+import type { BodyChange } from './kinds.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 import { checkTopLevel } from './top-level.js';
 
-const DIRECTIVE =
+export const DIRECTIVE =
   /eslint|@ts-|@type\b|@satisfies|(prettier|biome|deno-lint)-ignore|(istanbul|c8|v8) ignore|[jt]s[hl]int|oxlint|NOSONAR|\$Flow|^\s*(globals?|exported)\s/;
 const PURE_BUILT_INS = new Set([
   'undefined',
@@ -151,24 +151,15 @@ function checkEarlyUse({ before, after }: Change): Refusal | undefined {
   );
 }
 
-/** ESLint's own fix of a finding in a type, such as `Array<T>` to `T[]`, has to change that type. */
-function isAboutAType({ before }: Change, { isOwnFix, changeSet: { target } }: Candidate): boolean {
-  if (!isOwnFix || !target) return false;
-  const types = nodesIn(before.fn.node).filter(
-    ({ type }) => type === 'TSTypeAnnotation' || type === 'TSTypeParameterDeclaration',
-  );
-  return types.some((node) => overlaps(spanOf(node), target));
-}
-
-/** The refusals that reading both versions is enough for. `typesAreChecked`: the repo's checks include a type check. */
-export function checkStatically(change: Change, candidate: Candidate, typesAreChecked: boolean): Refusal | undefined {
+/** The refusals that reading both versions is enough for. */
+export function checkBodyStatically(change: BodyChange): Refusal | undefined {
   return (
-    checkSignature(change, typesAreChecked && isAboutAType(change, candidate)) ??
+    checkSignature(change) ??
     checkComments(change) ??
     checkTypeEscapes(change) ??
-    (candidate.isOwnFix ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
+    (change.isOwnFix ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
     checkOutsideNames(change) ??
     checkEarlyUse(change) ??
-    checkTopLevel(change, typesAreChecked)
+    checkTopLevel(change)
   );
 }

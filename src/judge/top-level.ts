@@ -40,7 +40,7 @@ function namesOf(source: Source): string[] {
 }
 
 /** Directives such as "use strict", and a component's template and styles. */
-function frameOf(source: Source): string {
+export function frameOf(source: Source): string {
   const directives = source.program.body.flatMap((node) =>
     node.type === 'ExpressionStatement' ? (node.directive ?? []) : [],
   );
@@ -77,14 +77,14 @@ function checkFunctions({ before, after }: Change): Refusal | undefined {
     const is = after.source.functionById(was.id);
     if (!is) return refuse('unsafe-edit', `The edit removes or renames ${was.name}.`, LEAVE);
     const isSame = before.source.slice(was) === after.source.slice(is);
-    const refusal = !isSame && checkSignature({ before: { ...before, fn: was }, after: { ...after, fn: is } }, false);
+    const refusal = !isSame && checkSignature({ before: { ...before, fn: was }, after: { ...after, fn: is } });
     if (refusal) return refusal;
   }
   return undefined;
 }
 
 /** Only the changed statements are run for evidence, so what the rest of the file and other files can see is held here. */
-export function checkTopLevel(change: Change, typesAreChecked: boolean): Refusal | undefined {
+export function checkTopLevel(change: Change): Refusal | undefined {
   const [was, is] = [change.before.source, change.after.source];
   if (change.before.fn !== was.topLevel) return undefined;
   const added = (list: (source: Source) => string[]): string | undefined => surplus(list(is), list(was))[0];
@@ -103,5 +103,5 @@ export function checkTopLevel(change: Change, typesAreChecked: boolean): Refusal
   const early = added(exposedToCycles);
   if (early)
     return refuse('no-evidence', `In a cycle of imports, ${early} could be used before its declaration.`, LEAVE);
-  return checkFunctions(change) ?? (typesAreChecked ? undefined : checkInnerTypes(change));
+  return checkFunctions(change) ?? checkInnerTypes(change);
 }

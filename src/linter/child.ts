@@ -34,6 +34,7 @@ async function answer({ op, setup, file, text }: LintRequest): Promise<{ result:
   const key = `${setup.config} ${setup.folder}`;
   if (!engines.has(key)) engines.set(key, RepoEslint.open(setup));
   const eslint = await engines.get(key)!;
+  if (op === 'show') return { result: await eslint.show(file, text), isLocal: true };
   return op === 'lint' ? eslint.lint(file, text) : { result: await eslint.ignores(file), isLocal: true };
 }
 

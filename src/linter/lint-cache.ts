@@ -46,13 +46,18 @@ export class LintCache {
     return this.stamps.get(key)!;
   }
 
-  async answer<Result>(request: LintRequest, ask: () => Promise<LintReply<Result>>): Promise<Result> {
+  /** `shown` stands for the texts that typed rules see in place of those on disk. */
+  async answer<Result>(request: LintRequest, shown: string, ask: () => Promise<LintReply<Result>>): Promise<Result> {
     // Hashing the text by itself spares writing all of a repo's source out as JSON.
     const key = { ...request, text: hash('sha256', request.text) };
-    const { known, keep } = this.cache.at<LintReply<Result> & { stamp: string }>(this.settings, key);
-    const isCurrent = known && known.stamp === this.stampOf(known.sees);
-    const reply = isCurrent ? known : await ask();
-    if (!isCurrent) keep({ ...reply, stamp: this.stampOf(reply.sees) });
+    const slotFor = (others: string): ReturnType<typeof this.cache.at<LintReply<Result> & { stamp: string }>> =>
+      this.cache.at(this.settings, key, others);
+    const isFresh = (reply: (LintReply<Result> & { stamp: string }) | undefined): boolean =>
+      reply?.stamp === this.stampOf(reply?.sees ?? []);
+    const local = slotFor('').known;
+    const known = [local?.sees === 'all' ? undefined : local, slotFor(shown).known].find(isFresh);
+    const reply = known ?? (await ask());
+    if (!known) slotFor(reply.sees === 'all' ? shown : '').keep({ ...reply, stamp: this.stampOf(reply.sees) });
     const dependencies = this.dependencies.get(request.file) ?? new Map<string, LintDependencies>();
     this.dependencies.set(request.file, dependencies.set(String(reply.sees), reply.sees));
     return reply.result;

@@ -1,11 +1,12 @@
 import type { Rules } from '../config/schema.js';
 import { messageOf, RunError, UsageError } from '../system/errors.js';
+import { shortHash } from '../system/hash.js';
 import type { Confine } from '../system/sandbox.js';
 import { environmentWithoutSecrets } from '../system/secrets.js';
 import { Worker } from '../system/worker.js';
 import type { ConfigHomes } from './config-homes.js';
-import type { LintOutcome, LintReply, LintRequest, Results } from './protocol.js';
 import { isLintSetting, type CacheStamp, type LintCache } from './lint-cache.js';
+import type { LintOutcome, LintReply, LintRequest, Results } from './protocol.js';
 
 // Typed rules build a whole TypeScript program before they answer for the first file.
 const LINT_TIMEOUT_MS = 10 * 60_000;
@@ -16,7 +17,7 @@ const LACKS_A_MODULE = /Cannot find (module|package)|Failed to load (config|plug
 export interface Generators {
   /** Settles once none of them runs. Until then, they may have rewritten tracked files. */
   readonly idle: Promise<unknown>;
-  /** Runs the scripts of this turn for a config's folder, and then `afterwards`, unless they have run. False when no turn is left. */
+  /** Runs one round of the scripts for a config's folder, once, and then `afterwards`. False when no round is left. */
   attempt(folder: string, turn: number, afterwards: () => void): Promise<boolean>;
 }
 
@@ -37,6 +38,10 @@ export class Linter {
   private readonly worker: Worker<LintRequest, unknown>;
   private readonly engines = new Set<string>();
   private readonly seen = new Set<string>();
+  /** The texts that typed rules are to see in place of those on disk, and those that the child has seen last. */
+  private readonly shown = new Map<string, string>();
+  private readonly sent = new Map<string, string>();
+  private shownStamp = '';
   private idle: string[] | undefined;
   /** The first failure of a config below the root. It costs only the files under that config. */
   broken: RunError | undefined;
@@ -66,7 +71,7 @@ export class Linter {
     return [...this.engines].sort().join(', ') || undefined;
   }
 
-  /** Whether the child may hold an old version of this file, as config or, unless it is sent the new one, for typed rules. */
+  /** Whether a change to this file on disk needs a new child. Typed rules keep old texts, but for one that `isSent` to them anyway. */
   remembers(file: string, isSent: boolean): boolean {
     return (
       isLintSetting(file) ||
@@ -84,6 +89,34 @@ export class Linter {
     return this.options.lintCache?.isFresh(basis, this.options.rules) ?? false;
   }
 
+  get shownFiles(): string[] {
+    return [...this.shown.keys()];
+  }
+
+  /** Has typed rules see these texts when they lint other files. */
+  showFiles(texts: [file: string, text: string][]): void {
+    for (const [file, text] of texts) this.shown.set(file, text);
+    this.shownStamp = this.shown.size > 0 ? shortHash([...this.shown].sort(), 32) : '';
+  }
+
+  /** The child answers in order, so these need not be waited for. */
+  private sendShownFiles({ op, file, text }: LintRequest): void {
+    if (op !== 'lint') return;
+    for (const [other, otherText] of this.shown) {
+      if (other === file || this.sent.get(other) === otherText) continue;
+      this.sent.set(other, otherText);
+      const request = this.requestFor('show', other, otherText);
+      if (request) this.worker.ask(request).catch(() => this.sent.clear());
+    }
+    if (this.shown.has(file)) this.sent.set(file, text);
+  }
+
+  private requestFor(op: keyof Results, file: string, text: string): LintRequest | undefined {
+    const { root, homes, rules } = this.options;
+    const home = homes.of(file);
+    return home && { op, setup: { root, rules, ...home }, file, text };
+  }
+
   /** Runs `read` at a moment when the tracked files are as they were committed. */
   async whenIdle<Value>(read: () => Value): Promise<Value> {
     const idle = this.options.generators?.idle;
@@ -93,8 +126,12 @@ export class Linter {
 
   private async askChild(request: LintRequest, turn = 0): Promise<unknown> {
     try {
-      return await this.whenIdle(() => this.worker.ask(request));
+      return await this.whenIdle(() => {
+        this.sendShownFiles(request);
+        return this.worker.ask(request);
+      });
     } catch (error) {
+      this.sent.clear();
       // The child remembers an import that failed.
       const restart = (): void => this.worker.restart();
       const lacksAModule = request.op !== 'format' && LACKS_A_MODULE.test(messageOf(error));
@@ -107,16 +144,15 @@ export class Linter {
 
   /** Nothing for a file that no config covers. */
   private async ask<Op extends keyof Results>(op: Op, file: string, text: string): Promise<Results[Op] | undefined> {
-    const { root, homes, rules, lintCache } = this.options;
-    const home = homes.of(file);
-    if (!home) return undefined;
-    const request = { op, setup: { root, rules, ...home }, file, text };
+    const { lintCache } = this.options;
+    const request = this.requestFor(op, file, text);
+    if (!request) return undefined;
     const afresh = async (): Promise<LintReply<Results[Op]>> => {
       const reply = (await this.askChild(request)) as LintReply<Results[Op]>;
       for (const seen of [reply.sees].flat()) this.seen.add(seen);
       return reply;
     };
-    return lintCache ? lintCache.answer(request, afresh) : (await afresh()).result;
+    return lintCache ? lintCache.answer(request, this.shownStamp, afresh) : (await afresh()).result;
   }
 
   private explain(file: string, why: string): LintOutcome {

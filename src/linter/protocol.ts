@@ -42,6 +42,8 @@ export interface LinterSetup extends ConfigHome {
 
 export interface Results {
   lint: LintOutcome;
+  /** Has typed rules take this text for the file from now on. */
+  show: null;
   ignores: boolean;
   format: string | null;
 }

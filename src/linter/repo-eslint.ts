@@ -26,16 +26,17 @@ interface FileConfig {
 const LOCAL_PLUGINS =
   /^(@typescript-eslint|@stylistic(\/\w+)?|react(-hooks|-refresh)?|jsx-a11y|vue|unicorn|jsdoc|promise|regexp|prettier|jest|@?vitest|mocha|simple-import-sort|unused-imports)$/;
 
-function readsOneFile(config: FileConfig): boolean {
+function hasTypes(config: FileConfig): boolean {
   const { project, projectService, programs, EXPERIMENTAL_useProjectService } =
     (config.languageOptions ?? config).parserOptions ?? {};
+  return Boolean(project || projectService || programs || EXPERIMENTAL_useProjectService);
+}
+
+function readsOneFile(config: FileConfig): boolean {
   const plugins = Object.entries(config.rules ?? {})
     .filter(([, setting]) => ![0, 'off'].includes([setting].flat()[0] as string))
     .flatMap(([ruleId]) => pluginOf(ruleId) ?? []);
-  return (
-    !(project || projectService || programs || EXPERIMENTAL_useProjectService) &&
-    plugins.every((plugin) => LOCAL_PLUGINS.test(plugin))
-  );
+  return !hasTypes(config) && plugins.every((plugin) => LOCAL_PLUGINS.test(plugin));
 }
 
 async function bundledConfig(): Promise<Linter.Config[]> {
@@ -57,6 +58,7 @@ function pluginOf(ruleId: string): string | undefined {
 /** Runs in the lint child: drives ESLint 8, 9 or 10 with the repo's config and the rules to adopt. */
 export class RepoEslint {
   private readonly engines = new Map<string, ESLint>();
+  private parser: ESLint | undefined;
 
   private constructor(
     private readonly setup: LinterSetup,
@@ -104,6 +106,18 @@ export class RepoEslint {
     // Configs and plugins take relative paths from here.
     process.chdir(this.options.cwd!);
     return this.plain.isPathIgnored(path.join(this.setup.root, file));
+  }
+
+  /** typescript-eslint keeps the last text that it parsed of each file, and has no other way to be told one. */
+  async show(file: string, text: string): Promise<null> {
+    const filePath = path.join(this.setup.root, file);
+    if ((await this.ignores(file)) || !hasTypes((await this.plain.calculateConfigForFile(filePath)) as FileConfig))
+      return null;
+    // ESLint 8 cannot leave the rules out.
+    const noRules =
+      this.Engine.version?.startsWith('8.') || this.setup.config === 'eslintrc' ? {} : { ruleFilter: () => false };
+    await (this.parser ??= new this.Engine({ ...this.options, ...noRules })).lintText(text, { filePath });
+    return null;
   }
 
   /** Throws on a broken config. A file that does not parse, or crashes a rule, is an outcome. */

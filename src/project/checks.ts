@@ -1,9 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { CheckReport } from '../result/night.js';
 import { lastLines, runCommand, type CommandResult } from '../system/command.js';
 import { writeWhole } from '../system/files.js';
-import { surplus } from '../system/lists.js';
+import { surplus, unique } from '../system/lists.js';
 import type { Confine } from '../system/sandbox.js';
 import { checkPath } from './discover.js';
 import { PACKAGE_TOOLS, readJson } from './project.js';
@@ -31,6 +32,8 @@ interface Baseline {
   timedOut: boolean;
   typeErrors: string[];
   summary?: string;
+  /** The test files that a red run names as failing. */
+  failingFiles?: string[];
 }
 
 /** Without line and column, so that an error that only moved is the same error. */
@@ -45,6 +48,13 @@ function gist(error: string): string {
 }
 
 const FAILING = /^\s*(not ok|[✖✗✕×] |FAIL|● |\w*Error\b|error: |(expected|actual): |\d+\) )/;
+
+function failingFilesIn(output: string): string[] {
+  const lines = stripVTControlCharacters(output)
+    .split('\n')
+    .filter((line) => /\bFAIL\b|^\s*(not ok|[✖✗✕×]) /.test(line));
+  return unique(lines.flatMap((line) => line.match(/[^\s'"(]+\.[cm]?[jt]sx?\b/g) ?? []));
+}
 
 /** A failure in a few lines. */
 export function summarise({ timedOut, output }: CommandResult, most = 4): string {
@@ -115,7 +125,13 @@ export class Checks {
       const { ok, timedOut, output } = result;
       return [
         command,
-        { ok, timedOut, typeErrors: typeErrorsIn(output), summary: ok ? undefined : summarise(result) },
+        {
+          ok,
+          timedOut,
+          typeErrors: typeErrorsIn(output),
+          summary: ok ? undefined : summarise(result),
+          failingFiles: ok ? undefined : failingFilesIn(output),
+        },
       ] as const;
     });
     this.baselines = Object.fromEntries(entries);

@@ -28,10 +28,6 @@ export function checkPath(root: string, inherited: string | undefined): string {
     .join(path.delimiter);
 }
 
-export function isTypeCheck(command: string): boolean {
-  return /\btsc\b/.test(command) || TYPE_SCRIPTS.some((script) => command.endsWith(` ${script}`));
-}
-
 /** TypeScript without a tsconfig.json is still checked, by general settings. Only errors that a fix adds count. */
 function generalTypeCheck(root: string, tracked: string[]): string[] {
   const files = tracked

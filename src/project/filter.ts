@@ -24,12 +24,16 @@ function narrow(root: string, command: string, filter: string, files: string[]):
   return [`${command}${tool === 'npm' ? ' --' : ''} ${paths || quoteForShell(flag ? flag + name : filter)}`];
 }
 
+export function isTestCommand(command: string): boolean {
+  return RUNNER.test(command) && !/\btsc\b|types$/.test(command);
+}
+
 /** The builds, and the tests that a filter names: a part of a test file's path, or else of a test's name. */
 export function filtered(root: string, commands: string[], filter: string, allFiles: string[]): string[] {
   const files = allFiles
     .filter((file) => file.includes(filter) && /(test|spec).*\.[cm]?[jt]sx?$/i.test(file))
     .slice(0, 50);
-  const tests = commands.filter((command) => RUNNER.test(command) && !/\btsc\b|types$/.test(command));
+  const tests = commands.filter(isTestCommand);
   if (tests.length === 0) return commands;
   return [
     ...commands.filter((command) => command.endsWith(' build')),

@@ -1,8 +1,10 @@
 import { bareRule } from '../linter/rule-ids.js';
 import type { Rule } from './rule.js';
 import { eqeqeq } from './rules/eqeqeq.js';
+import { explicitFunctionReturnType } from './rules/explicit-function-return-type.js';
 import { idLength } from './rules/id-length.js';
 import { noCaseDeclarations } from './rules/no-case-declarations.js';
+import { noExplicitAny } from './rules/no-explicit-any.js';
 import { noImplicitCoercion } from './rules/no-implicit-coercion.js';
 import { noNegatedCondition } from './rules/no-negated-condition.js';
 import { noNestedTernary } from './rules/no-nested-ternary.js';
@@ -10,12 +12,14 @@ import { noParamReassign } from './rules/no-param-reassign.js';
 import { noPlusplus } from './rules/no-plusplus.js';
 import { noShadow } from './rules/no-shadow.js';
 import { noThisAlias } from './rules/no-this-alias.js';
+import { noUnsafe } from './rules/no-unsafe.js';
 import { noUnusedExpressions } from './rules/no-unused-expressions.js';
 import { noUnusedVars } from './rules/no-unused-vars.js';
 import { noUselessAssignment } from './rules/no-useless-assignment.js';
 import { noVar } from './rules/no-var.js';
 import { preferRestParams } from './rules/prefer-rest-params.js';
 import { preferSpread } from './rules/prefer-spread.js';
+import { requireAwait } from './rules/require-await.js';
 import { RULES_WITHOUT_RECIPE } from './rules/without-recipe.js';
 
 export const RULES: Rule[] = [
@@ -35,6 +39,10 @@ export const RULES: Rule[] = [
   noVar,
   preferRestParams,
   preferSpread,
+  explicitFunctionReturnType,
+  noExplicitAny,
+  noUnsafe,
+  requireAwait,
   ...RULES_WITHOUT_RECIPE,
 ];
 

@@ -6,6 +6,7 @@ import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
 import { smallestNodeAround } from '../syntax/ast.js';
 import type { Edit } from '../syntax/edits.js';
+import { partChangedBy } from '../syntax/type-syntax.js';
 import { ruleFor } from './all-rules.js';
 import { namingFor, obstacleTo } from './naming/naming.js';
 
@@ -17,8 +18,12 @@ const MAX_SUGGESTIONS = 3;
 /** Whether a stage may have something to offer, as far as can be told without the file's syntax tree. */
 export function belongsTo(stage: FixStage, { flagOnlyRules }: JudgeOptions, finding: Finding): boolean {
   if (stage === 'fixers') return finding.fix !== undefined;
-  const { naming, recipe } = ruleFor(finding.ruleId);
-  return !namesRule(flagOnlyRules, finding.ruleId) && Boolean(finding.suggestions.length > 0 || naming || recipe);
+  const { naming, recipe, typeQuestion } = ruleFor(finding.ruleId);
+  return (
+    !typeQuestion &&
+    !namesRule(flagOnlyRules, finding.ruleId) &&
+    Boolean(finding.suggestions.length > 0 || naming || recipe)
+  );
 }
 
 /** The changes to a function's body that need no model, best first. */
@@ -40,7 +45,10 @@ export function proposeBodyChanges(
       isMechanical,
     });
   if (!belongsTo(stage, settings, target)) return [];
-  if (stage === 'fixers') return [offer('eslint', 'autofix')([editOfFixer(source.text, target.fix!)])];
+  if (stage === 'fixers') {
+    const edits = [editOfFixer(source.text, target.fix!)];
+    return partChangedBy(source, edits) === 'code' ? [offer('eslint', 'autofix')(edits)] : [];
+  }
   const naming = namingFor(source, target);
   if (naming) return obstacleTo(source, naming) ?? [];
   const { recipe, atTopLevel } = ruleFor(target.ruleId);
@@ -57,5 +65,6 @@ export function proposeBodyChanges(
   if (made.length > 0 || !fn) return made.map(offer('recipe', 'recipe'));
   return target.suggestions
     .slice(0, MAX_SUGGESTIONS)
-    .map((fix) => offer('eslint', 'suggestion', false)([editOfFixer(source.text, fix)]));
+    .map((fix) => [editOfFixer(source.text, fix)])
+    .map(offer('eslint', 'suggestion', false));
 }

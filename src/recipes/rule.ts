@@ -1,3 +1,8 @@
+import type { TypeQuestion } from '../compiler/protocol.js';
+import type { FileState } from '../judge/change-set.js';
+import type { Finding } from '../result/finding.js';
+import type { Refusal } from '../result/reasons.js';
+import type { Edit } from '../syntax/edits.js';
 import type { Recipe } from './code-text.js';
 
 /** All that nightmend knows about one ESLint rule. */
@@ -8,6 +13,10 @@ export interface Rule {
   recipe?: Recipe;
   /** The recipe removes and adds no name, so it is safe outside functions too. */
   atTopLevel?: boolean;
+  /** Edits that remove imports or declarations outside functions, best first. They are changes of the kind `imports`. */
+  declarationRecipe?(file: FileState, finding: Finding): Edit[][] | Refusal;
+  /** What to ask the compiler, which answers with edits. No model is asked about such a rule. */
+  typeQuestion?: TypeQuestion;
   /** The fix needs a name, which the model chooses for this tool. `isUnwanted`: the name itself is the finding. */
   naming?: { tool: 'rename_variable' | 'copy_parameter'; isUnwanted?: boolean };
   /** ESLint's core rules among `names` whose own fixer has no known way to change behaviour. */

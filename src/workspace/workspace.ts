@@ -1,7 +1,9 @@
+import type { Operations, Texts } from '../compiler/protocol.js';
 import type { ChangeSet, FileState, Verdict } from '../judge/change-set.js';
-import type { JudgeContext, JudgeOptions, JudgeTools } from '../judge/context.js';
+import type { JudgeContext, JudgeOptions, JudgeTools, RepoView } from '../judge/context.js';
 import { judge } from '../judge/judge.js';
 import { matchFindings } from '../judge/match-findings.js';
+import { unanswered } from '../judge/refusals.js';
 import { identifyFindings } from '../linter/findings.js';
 import type { Finding } from '../result/finding.js';
 import type { Fix, FixGroup } from '../result/fix.js';
@@ -28,6 +30,8 @@ export interface WorkspaceOptions {
   suppressions?: SuppressionsFile[];
   attributes?: ReadonlyMap<string, Attributes>;
   cache?: DiskCache;
+  /** Whether a change set may edit a file that is not among tonight's. */
+  isSwept?(file: string): boolean;
 }
 
 /** All that the judge decided about one file, as plain data. */
@@ -47,6 +51,9 @@ export class Workspace {
   private readonly refusals = new Map<string, Refusal>();
   /** The files that hold a syntax tree, the longest unused first. */
   private readonly parsed = new Set<TrackedFile>();
+  /** Files that a change reached and that cannot be linted. */
+  private readonly unreachable = new Set<string>();
+  private batches = 0;
   private readonly budget: LineBudget;
   private declined: Set<string>;
 
@@ -71,7 +78,7 @@ export class Workspace {
 
   /** Forgets every file and fix. An editor's files can change between any two calls. */
   reset(tools: JudgeTools, options: Pick<WorkspaceOptions, 'suppressions' | 'attributes'>): void {
-    for (const held of [this.files, this.refusals, this.parsed]) held.clear();
+    for (const held of [this.files, this.refusals, this.parsed, this.unreachable]) held.clear();
     this.accepted = [];
     this.tools = tools;
     this.options = { ...this.options, ...options };
@@ -150,19 +157,59 @@ export class Workspace {
     if (!known || !isMoreTelling(known.reason, refusal.reason)) this.refusals.set(id, refusal);
   }
 
-  private async stateForEditing(name: string): Promise<FileState> {
-    const file = this.use(name);
-    const whole = file.bom + file.original;
-    file.prettierClean ??= (await this.tools.linter.format(name, whole)) === whole;
-    return file.state;
+  /** Takes in a file that a change reaches, though it is not among tonight's. */
+  private async reach(name: string): Promise<TrackedFile | undefined> {
+    if (!this.files.has(name) && !this.unreachable.has(name)) await this.open(name);
+    if (!this.files.has(name)) this.unreachable.add(name);
+    return this.files.get(name)?.unmeasured === undefined && this.files.has(name) ? this.use(name) : undefined;
+  }
+
+  private get view(): RepoView {
+    const { linter } = this.tools;
+    return {
+      editable: async (name) => {
+        const file = (this.options.isSwept?.(name) ?? this.files.has(name)) ? await this.reach(name) : undefined;
+        if (!file) return undefined;
+        const whole = file.bom + file.original;
+        file.prettierClean ??= (await linter.format(name, whole)) === whole;
+        return file.state;
+      },
+      linted: async (names) =>
+        (await Promise.all(names.map((name) => this.reach(name)))).flatMap((file) => file?.state ?? []),
+      changedTexts: () => this.changedTexts(),
+      showCurrentTexts: () => this.showCurrentTexts(),
+      nextBatch: () => (this.batches += 1),
+    };
+  }
+
+  private changedTexts(): Texts {
+    const names = unique(this.accepted.flatMap(({ files }) => files)).sort();
+    return Object.fromEntries(names.map((name) => [name, this.files.get(name)!.text]));
+  }
+
+  private showCurrentTexts(): void {
+    const { linter } = this.tools;
+    linter.showFiles(
+      linter.shownFiles.flatMap((name) => this.files.get(name) ?? []).map(({ name, bom, text }) => [name, bom + text]),
+    );
+  }
+
+  /** Asks the compiler what types it can derive, in the files as they are now. */
+  async suggestTypes(
+    questions: Operations['suggest']['request']['questions'],
+  ): Promise<Operations['suggest']['result']> {
+    if (questions.length === 0) return [];
+    const answers = this.tools.compiler.ask('suggest', questions[0]!.file, { texts: this.changedTexts(), questions });
+    return answers.catch((error: unknown) => questions.map(() => unanswered(error)));
   }
 
   /** Hands change sets to the judge, and applies what it accepts. */
   async submit(changeSets: ChangeSet[]): Promise<Map<ChangeSet, Verdict>> {
-    const { verdicts, steps, files } = await judge((name) => this.stateForEditing(name), changeSets, this.context);
+    const { verdicts, steps, files } = await judge(changeSets, this.view, this.context);
     for (const { fix, file, edits } of steps) this.files.get(file)!.history.add(fix, edits);
     for (const fix of unique(steps.map((step) => step.fix))) this.book(fix);
     for (const state of files) this.use(state.source.file).state = state;
+    if (changeSets[0]!.kind !== 'body') this.showCurrentTexts();
     return verdicts;
   }
 
@@ -210,6 +257,7 @@ export class Workspace {
     this.accepted = this.accepted.filter((other) => !dropped.includes(other));
     const touched = unique(dropped.flatMap(filesOf)).map((name) => this.files.get(name)!);
     for (const file of touched) file.moveTo(file.history.render(), file.findings);
+    this.showCurrentTexts();
     for (const file of touched) {
       // The file's other fixes needed the dropped ones to lint clean.
       const other = (await this.relint(file))

@@ -51,7 +51,6 @@ export function useWorkspaces({ prettier = false } = {}) {
       threshold: 10,
 
       flagOnlyRules: [],
-      typesAreChecked: false,
     };
     const trustedRules = [...TRUSTED_RULES, ...(given.trustedRules ?? [])];
     const workspace = new Workspace(

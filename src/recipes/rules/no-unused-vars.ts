@@ -1,7 +1,12 @@
+import type { Variable } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
-import { spanOf, type Node } from '../../syntax/ast.js';
+import type { FileState } from '../../judge/change-set.js';
+import type { Finding } from '../../result/finding.js';
+import type { Refusal } from '../../result/reasons.js';
+import { contains, spanOf, type Node } from '../../syntax/ast.js';
 import type { Edit } from '../../syntax/edits.js';
-import { variableAt } from '../../syntax/scope.js';
+import { topLevelVariables, variableAt } from '../../syntax/scope.js';
+import { unique } from '../../system/lists.js';
 import {
   leaveToAPerson,
   removeLine,
@@ -14,6 +19,7 @@ import {
 import { hasEffects } from '../effects.js';
 import { renameVariable } from '../naming/rename.js';
 import type { Rule } from '../rule.js';
+import { isMentioned, removableNode, removeDeclarations } from '../unused-declarations.js';
 
 /** Takes one of several out of a list, with its comma. */
 function removeItem(items: Node[], item: Node): Edit {
@@ -69,4 +75,34 @@ const removeUnused: Recipe = (context) => {
   return 'kind' in edits ? edits : [edits];
 };
 
-export const noUnusedVars: Rule = { names: ['no-unused-vars'], recipe: removeUnused };
+/** An unused import goes with the other unused names of its statement. An unused declaration goes with what only it used. */
+function removeUnusedDeclaration(file: FileState, finding: Finding): Edit[][] | Refusal {
+  const { source } = file;
+  const variables = topLevelVariables(source);
+  const variable = variables.find(({ identifiers }) =>
+    identifiers.some(({ range }) => range[0] <= finding.end && finding.start <= range[0]),
+  );
+  const node = variable && removableNode(variable);
+  if (!node) return [];
+  const isUnused = (candidate: Variable, own: Node): boolean =>
+    candidate.references.every(({ init, identifier }) => init || contains(spanOf(own), spanOf(identifier))) &&
+    !isMentioned(source, candidate.name, [spanOf(own)]);
+  if (!isUnused(variable, node)) return leaveToAPerson(`${variable.name} is still named elsewhere in the file.`);
+  const init = node.type === 'VariableDeclaration' ? node.declarations[0].init : undefined;
+  // Vue's compiler needs the call, and not its name.
+  if (init && source.file.endsWith('.vue') && /^(define[A-Z]\w+|withDefaults)\b/.test(textOf(file, init)))
+    return [[{ start: node.range[0], end: init.range[0], text: '' }]];
+  const reported = new Set(file.findings.filter(({ ruleId }) => ruleId === finding.ruleId).map(({ start }) => start));
+  const siblings = variables.flatMap((other) => {
+    const own = removableNode(other);
+    const isSibling = own && own.parent === node.parent && node.parent?.type === 'ImportDeclaration';
+    return isSibling && reported.has(other.identifiers[0]!.range[0]) && isUnused(other, own) ? own : [];
+  });
+  return [removeDeclarations(file, unique([node, ...siblings]))];
+}
+
+export const noUnusedVars: Rule = {
+  names: ['no-unused-vars', 'no-unused-imports'],
+  recipe: removeUnused,
+  declarationRecipe: removeUnusedDeclaration,
+};

@@ -26,7 +26,7 @@ export const RULES_WITHOUT_RECIPE: Rule[] = [
     'no-console',
     'no-empty',
     'complexity',
-    '@typescript-eslint/no-explicit-any',
+
     '@typescript-eslint/ban-ts-comment',
     '@typescript-eslint/no-floating-promises',
     '@typescript-eslint/no-empty-object-type',

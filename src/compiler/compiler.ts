@@ -1,0 +1,88 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import satisfies from 'semver/functions/satisfies.js';
+import type { DiskCache } from '../system/disk-cache.js';
+import { foldersAbove, readIfThere } from '../system/files.js';
+import { parseJson } from '../system/json.js';
+import type { Confine } from '../system/sandbox.js';
+import { Worker } from '../system/worker.js';
+import type { CompilerRequest, Operations } from './protocol.js';
+
+const TIMEOUT_MS = 15 * 60_000;
+const CONFIG_FILE = /(^|\/)(tsconfig[^/]*|[^/]*\.tsconfig|jsconfig)\.json$/;
+/** TypeScript 7 has no JavaScript API, and Vue's language tools need 5 or later. */
+const USABLE_VERSIONS = '5 - 6';
+
+export interface CompilerOptions {
+  root: string;
+  /** The repo's files. */
+  files: string[];
+  confine?: Confine;
+  /** `stamp` changes with every file on disk and every installed package. */
+  cache?: { store: DiskCache; stamp: string };
+}
+
+/** The repo's own TypeScript as a file finds it, or else ours. */
+function typeScriptFor(root: string, file: string): string {
+  const own = foldersAbove(file)
+    .map((folder) => path.join(root, folder, 'node_modules/typescript'))
+    .find((folder) => existsSync(folder));
+  const { version = '' } = ((own && parseJson(readIfThere(`${own}/package.json`) ?? '')) ?? {}) as { version?: string };
+  return own && satisfies(version, USABLE_VERSIONS, { includePrerelease: true })
+    ? realpathSync(own)
+    : createRequire(import.meta.url).resolve('typescript');
+}
+
+/**
+ * TypeScript's language services, one for each of the repo's projects. The repo's TypeScript is the repo's code, so it
+ * runs in a confined child. That starts with the first question that no earlier night has answered.
+ */
+export class Compiler {
+  /** By the path of their TypeScript. */
+  private readonly workers = new Map<string, Worker<CompilerRequest, unknown>>();
+  private readonly configs: string[];
+  /** How many questions went to a child, and how many of those it failed to answer. */
+  questions = 0;
+  toolFailures = 0;
+
+  constructor(private readonly options: CompilerOptions) {
+    this.configs = options.files.filter((file) => CONFIG_FILE.test(file) && !file.includes('node_modules/'));
+  }
+
+  private workerFor(file: string): Worker<CompilerRequest, unknown> {
+    const { root, confine } = this.options;
+    const typescript = typeScriptFor(root, file);
+    if (!this.workers.has(typescript)) {
+      const env = { PATH: process.env.PATH ?? '', NIGHTMEND_TYPESCRIPT: typescript };
+      const script = 'dist/src/compiler/child.js';
+      this.workers.set(typescript, new Worker({ script, cwd: root, env, confine, timeoutMs: TIMEOUT_MS }));
+    }
+    return this.workers.get(typescript)!;
+  }
+
+  /** `file` decides which TypeScript answers. */
+  async ask<Op extends keyof Operations>(
+    op: Op,
+    file: string,
+    request: Operations[Op]['request'],
+  ): Promise<Operations[Op]['result']> {
+    const { root, cache } = this.options;
+    const slot = cache?.store.at<Operations[Op]['result']>('compiler', cache.stamp, op, file, request);
+    if (slot?.known) return slot.known;
+    this.questions += 1;
+    try {
+      const whole = { op, root, configs: this.configs, ...request } as CompilerRequest;
+      const result = (await this.workerFor(file).ask(whole)) as Operations[Op]['result'];
+      return slot?.keep(result) ?? result;
+    } catch (error) {
+      this.toolFailures += 1;
+      throw error;
+    }
+  }
+
+  /** Frees the memory. A later question starts a new child. */
+  async close(): Promise<void> {
+    await Promise.all([...this.workers.values()].map((worker) => worker.close()));
+  }
+}

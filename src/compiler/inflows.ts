@@ -1,0 +1,161 @@
+import type TS from 'typescript';
+import {
+  accessOn,
+  assignedTo,
+  bindingOf,
+  callOf,
+  hasBody,
+  identifiersNamed,
+  isCast,
+  returnedBy,
+  unwrap,
+  wrapped,
+} from './nodes.js';
+import { isAny, isNullish, membersOf } from './type-facts.js';
+import { containerOf, partAt, readsOf, type TypeSite } from './type-sites.js';
+import type { TypedProgram } from './typed-program.js';
+import { ts } from './typescript.js';
+
+/** The values that object literals and JSX attributes give to a property of a declared type. */
+function givenTo(program: TypedProgram, property: TS.PropertySignature): TS.Expression[] {
+  const name = property.name.getText();
+  return program.ownFiles
+    .flatMap((file) => identifiersNamed(file, name))
+    .flatMap((key) => {
+      const { parent } = key;
+      const isMember =
+        ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent) || ts.isJsxAttribute(parent);
+      if (!isMember || parent.name !== key) return [];
+      const expected = program.checker.getContextualType(parent.parent);
+      const isOfThisType =
+        expected && membersOf(expected).some((type) => type.getProperty(name)?.declarations?.includes(property));
+      return isOfThisType ? ((('initializer' in parent && parent.initializer) || key) as TS.Expression) : [];
+    });
+}
+
+/** The types of what callers pass. Nothing, if the function is used in a way that hides its callers. */
+function passedTo(program: TypedProgram, parameter: TS.ParameterDeclaration): TS.Type[] | undefined {
+  const { checker } = program;
+  const fn = parameter.parent;
+  const index = fn.parameters.filter(({ name }) => name.getText() !== 'this').indexOf(parameter);
+  const fromContext = (callback: TS.Expression): TS.Type[] | undefined => {
+    const [signature, other] = checker.getContextualType(callback)?.getNonNullableType().getCallSignatures() ?? [];
+    return signature && !other ? [signature.getTypeParameterAtPosition(index)] : undefined;
+  };
+  if (parameter.dotDotDotToken) return undefined;
+  const binding = bindingOf(fn);
+  if (!binding || ('type' in binding && binding !== fn && binding.type))
+    return fromContext(fn as TS.Node as TS.Expression);
+  const passed = program
+    .usesOf(binding)
+    .filter((use) => !isHookDependency(use))
+    .map((use) => {
+      const args = callOf(use)?.arguments;
+      if (!args) return fromContext(wrapped(use));
+      return args.some(ts.isSpreadElement)
+        ? undefined
+        : args.slice(index, index + 1).map((value) => program.typeOf(value));
+    });
+  return passed.includes(undefined) ? undefined : (passed as TS.Type[][]).flat();
+}
+
+function isHookDependency({ parent }: TS.Expression): boolean {
+  return (
+    ts.isArrayLiteralExpression(parent) &&
+    ts.isCallExpression(parent.parent) &&
+    /\buse[A-Z]\w*$/.test(parent.parent.expression.getText())
+  );
+}
+
+/** Whether a call's type argument is a promise about data from outside, as in `get<User>(url)`, which no value is checked against. */
+export function isUncheckedArgument(
+  { checker }: TypedProgram,
+  call: TS.CallExpression | TS.NewExpression,
+  argument: TS.TypeNode,
+): boolean {
+  const declaration = checker.getResolvedSignature(call)?.declaration as TS.SignatureDeclaration | undefined;
+  const name = declaration?.typeParameters?.[call.typeArguments!.indexOf(argument)]?.name.text;
+  if (ts.isNewExpression(call) || call.arguments.length === 0)
+    return /\b(json|parse|get|fetch)\w*$/i.test(call.expression.getText());
+  return !name || !declaration.parameters.some(({ type }) => new RegExp(`\\b${name}\\b`).test(type?.getText() ?? ''));
+}
+
+function isEmptyLiteral(value: TS.Expression): boolean {
+  const inner = unwrap(value);
+  return (
+    (ts.isArrayLiteralExpression(inner) && inner.elements.length === 0) ||
+    (ts.isObjectLiteralExpression(inner) && inner.properties.length === 0)
+  );
+}
+
+/** `a ?? []` and `c ? a : b` as their separate values, so that a literal among them can be looked into. */
+function alternatives(value: TS.Expression): TS.Expression[] {
+  const inner = unwrap(value);
+  return ts.isConditionalExpression(inner) ? [inner.whenTrue, inner.whenFalse].flatMap(alternatives) : [inner];
+}
+
+/** The values that are put into an array, a record or a map that a site types the entries of. */
+function entriesOf(program: TypedProgram, { node, annotation, holder }: TypeSite): TS.Expression[] {
+  const container = ts.isIndexSignatureDeclaration(node.parent) ? node.parent.parent : node.parent;
+  const isOfCollection = ts.isNewExpression(holder) && node === annotation && holder.typeArguments!.at(-1) === node;
+  if (container !== annotation && !isOfCollection) return [];
+  return readsOf(program, holder).flatMap((read) => {
+    const { parent } = wrapped(read);
+    const access = accessOn(read);
+    const args = (access && callOf(access)?.arguments) ?? [];
+    if (access && /^(push|unshift|add)$/.test(access.name.text)) return [...args];
+    if (access?.name.text === 'set') return args.slice(1);
+    return ((access ?? ts.isElementAccessExpression(parent)) && assignedTo(parent as TS.Expression)) || [];
+  });
+}
+
+/** The types of all values that reach a site. Nothing, where some come from code that cannot be seen. */
+export function inflows(program: TypedProgram, site: TypeSite): TS.Type[] | undefined {
+  const { holder, node, annotation } = site;
+  const { checker } = program;
+  const values: TS.Expression[] = [];
+  const types: TS.Type[] = [];
+  if (isCast(holder)) values.push(holder.expression);
+  else if (hasBody(holder)) values.push(...returnedBy(holder));
+  else values.push(...readsOf(program, holder).flatMap((read) => assignedTo(read) ?? []));
+  if ('initializer' in holder && holder.initializer) values.push(holder.initializer);
+  if (ts.isVariableDeclaration(holder) && !ts.isVariableStatement(holder.parent.parent) && !holder.initializer)
+    return undefined;
+  if (ts.isPropertySignature(holder)) values.push(...givenTo(program, holder));
+  if (ts.isParameter(holder)) {
+    const passed = passedTo(program, holder);
+    if (!passed) return undefined;
+    types.push(...passed);
+  }
+  if (ts.isCallOrNewExpression(holder)) {
+    if (isUncheckedArgument(program, holder, annotation)) return undefined;
+    const { setter } = containerOf(holder);
+    const sets = setter
+      ? program
+          .usesOf(setter)
+          .filter((use) => !isHookDependency(use))
+          .map(callOf)
+      : [];
+    if (sets.includes(undefined)) return undefined;
+    const given = [holder, ...sets].flatMap((call) => call!.arguments?.[0] ?? []);
+    values.push(...given.flatMap((value) => (hasBody(value) ? returnedBy(value) : value)));
+  }
+
+  const entries = entriesOf(program, site).map((entry) => program.typeOf(unwrap(entry)));
+  const isRecordEntry = ts.isIndexSignatureDeclaration(node.parent) || /^Record</.test(node.parent.getText());
+  const isAwaited = hasBody(holder) && node !== annotation && /^Promise</.test(annotation.getText());
+  const inner = isAwaited ? { ...site, annotation: (annotation as TS.TypeReferenceNode).typeArguments![0]! } : site;
+  for (const value of values.flatMap(alternatives)) {
+    if (isEmptyLiteral(value) && node !== annotation) continue;
+    const type = isAwaited
+      ? (checker.getAwaitedType(program.typeOf(value)) ?? program.typeOf(value))
+      : program.typeOf(value);
+    if (isRecordEntry && ts.isObjectLiteralExpression(value) && !isAny(type) && !type.getStringIndexType())
+      entries.push(...type.getProperties().map((property) => checker.getTypeOfSymbol(property)));
+    else types.push(type);
+  }
+  const parts = types
+    .filter((type) => node === inner.annotation || !isNullish(type))
+    .map((type) => partAt(program, inner, type));
+  return parts.includes(undefined) ? undefined : [...(parts as TS.Type[]), ...entries];
+}

@@ -1,0 +1,77 @@
+import type { ChangeKind, Evidence, TypeLabel } from '../result/fix.js';
+import type { Refusal } from '../result/reasons.js';
+import type { Span } from '../syntax/ast.js';
+import type { Edit } from '../syntax/edits.js';
+
+/** The texts that differ from those on disk, by path from the repo's root, without a byte order mark. */
+export type Texts = Record<string, string>;
+
+export interface Place extends Span {
+  file: string;
+}
+
+/** What a rule's finding asks of the compiler. */
+export type TypeQuestion = 'explicit-any' | 'unsafe-value' | 'return-type' | 'needless-async';
+
+export interface Suggestion {
+  edits: Record<string, Edit[]>;
+  /** It derives nothing, so it waits until no other change can bring a type here. */
+  isLastResort?: boolean;
+}
+
+/** How far the emitted JavaScript may differ. */
+export type EmitRule = 'same' | 'less-unused-code' | 'less-async';
+
+/** One change set of a batch. */
+export interface BatchChange {
+  kind: ChangeKind;
+  /** As proposed, to the text before the batch. */
+  edits: Record<string, Edit[]>;
+  /** What it wrote, formatting included, in the text after the batch. */
+  places: Place[];
+}
+
+export interface Batch {
+  before: Texts;
+  after: Texts;
+  /** For each file that the batch changes, the ordered edits that lead from one text to the next. */
+  layers: Record<string, Edit[][]>;
+  changes: BatchChange[];
+}
+
+export interface Problem {
+  refusal: Refusal;
+  /** The indexes of the changes that may have caused it. */
+  suspects: number[];
+}
+
+export interface Assessment {
+  evidence: Evidence;
+  changesExports: boolean;
+  typeLabel?: TypeLabel;
+  /** The test files in which it claims a type. They must pass. */
+  claimsIn?: string[];
+}
+
+export interface Verification {
+  problems: Problem[];
+  /** One for each change. */
+  assessments: Assessment[];
+  /** Files that the batch does not edit, in which a type changed. */
+  affected: string[];
+}
+
+export interface Operations {
+  suggest: {
+    request: { texts: Texts; questions: (Place & { question: TypeQuestion })[] };
+    result: (Suggestion[] | Refusal)[];
+  };
+  /** Without an emit rule, the running code may differ, and only the types are compared. */
+  verify: { request: Batch & { emit?: EmitRule }; result: Verification };
+  /** For each place, the changes that its types come from. */
+  attribute: { request: Pick<Batch, 'after' | 'changes'> & { places: Place[] }; result: number[][] };
+}
+
+export type CompilerRequest = {
+  [Op in keyof Operations]: { op: Op; root: string; configs: string[] } & Operations[Op]['request'];
+}[keyof Operations];

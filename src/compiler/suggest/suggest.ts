@@ -1,0 +1,45 @@
+import type TS from 'typescript';
+import { refuse, type Refusal } from '../../result/reasons.js';
+import { isAnyKeyword } from '../nodes.js';
+import type { Projects } from '../projects.js';
+import type { Operations, Suggestion, TypeQuestion } from '../protocol.js';
+import type { TypedProgram } from '../typed-program.js';
+import { cannotVouch, whyUnchecked } from '../unchecked.js';
+import { isPublic, PUBLIC_TYPE } from '../visibility.js';
+import { suggestForAny } from './explicit-any.js';
+import { suggestWithoutAsync } from './needless-async.js';
+import { suggestReturnType } from './return-type.js';
+import { suggestForUnsafeValue } from './unsafe-value.js';
+
+type Suggester = (program: TypedProgram, at: TS.Node) => Suggestion[] | Refusal;
+
+/** Each with what to say when it finds nothing. */
+const SUGGESTERS: Record<TypeQuestion, [Suggester, string]> = {
+  'explicit-any': [
+    (program, at) => (isPublic(program, at) ? PUBLIC_TYPE : isAnyKeyword(at) ? suggestForAny(program, at) : []),
+    'No type that the project has fits here.',
+  ],
+  'unsafe-value': [suggestForUnsafeValue, 'The value arrives untyped, and nothing here says what it is.'],
+  'return-type': [suggestReturnType, 'The return type holds `any`, or has no short name.'],
+  'needless-async': [suggestWithoutAsync, 'The function cannot do without `async`.'],
+};
+
+export function suggest(
+  projects: Projects,
+  { texts, questions }: Operations['suggest']['request'],
+): Operations['suggest']['result'] {
+  let program: TypedProgram | undefined;
+  return questions.map(({ file, start, question }) => {
+    const [config] = projects.configsOf(file);
+    if (!config) return cannotVouch(file, 'it is in no TypeScript project');
+    if (program?.config !== config) program = projects.project(config).withTexts(texts);
+    const why = whyUnchecked(program, file);
+    if (why) return cannotVouch(file, why);
+    const [suggester, whyNothing] = SUGGESTERS[question];
+    const at = program.nodeAt(file, start);
+    const found = at ? suggester(program, at) : [];
+    return 'kind' in found || found.length > 0
+      ? found
+      : refuse('needs-decision', whyNothing, 'Leave this finding to a person.');
+  });
+}

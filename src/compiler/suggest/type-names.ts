@@ -1,0 +1,151 @@
+import path from 'node:path';
+import type TS from 'typescript';
+import { identifiersNamed } from '../nodes.js';
+import type { TypedProgram } from '../typed-program.js';
+import { ts } from '../typescript.js';
+import { isTestFile } from '../visibility.js';
+
+/** A name that a file has to import. */
+export interface NeededImport {
+  name: string;
+  specifier: string;
+}
+
+/** A module that one of the repo's files imports, and how it spells that. */
+interface ImportedModule {
+  module: TS.Symbol;
+  specifier: string;
+  importer: TS.SourceFile;
+}
+
+const { SymbolFlags } = ts;
+const modulesOf = new WeakMap<TypedProgram, ImportedModule[]>();
+
+function importedModules(program: TypedProgram): ImportedModule[] {
+  if (!modulesOf.has(program)) {
+    const found = program.ownFiles.flatMap((importer) =>
+      importer.statements.filter(ts.isImportDeclaration).flatMap(({ moduleSpecifier }) => {
+        const module = program.checker.getSymbolAtLocation(moduleSpecifier);
+        return module ? { module, specifier: (moduleSpecifier as TS.StringLiteral).text, importer } : [];
+      }),
+    );
+    modulesOf.set(program, found);
+  }
+  return modulesOf.get(program)!;
+}
+
+/** Finds the name by which a symbol can be written at one place, and notes the imports that this needs. */
+export class TypeNames {
+  readonly imports: NeededImport[] = [];
+  private readonly file: TS.SourceFile;
+
+  constructor(
+    private readonly program: TypedProgram,
+    private readonly at: TS.Node,
+  ) {
+    this.file = at.getSourceFile();
+  }
+
+  get text(): string {
+    return this.program.textOf(this.file);
+  }
+
+  inScope(name: string, meaning = SymbolFlags.Type | SymbolFlags.Namespace): TS.Symbol | undefined {
+    const symbol = this.program.checker.resolveName(name, this.at, meaning, false);
+    return symbol && this.program.original(this.program.checker.getExportSymbolOfSymbol(symbol));
+  }
+
+  /** The types that the file declares or imports, by their names there. */
+  get typesOfFile(): [string, TS.Symbol][] {
+    const names = this.file.statements.flatMap((statement): (TS.Identifier | undefined)[] => {
+      if (ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement)) return [statement.name];
+      const bindings = ts.isImportDeclaration(statement) ? statement.importClause?.namedBindings : undefined;
+      if (!ts.isImportDeclaration(statement)) return [];
+      return [
+        statement.importClause?.name,
+        ...(bindings && ts.isNamedImports(bindings) ? bindings.elements.map(({ name }) => name) : []),
+      ];
+    });
+    return names.flatMap((name): [string, TS.Symbol][] => {
+      const symbol = name && this.inScope(name.text);
+      return symbol && symbol.flags & SymbolFlags.Type ? [[name.text, symbol]] : [];
+    });
+  }
+
+  /** An export of a package that the repo imports somewhere. */
+  exportOf(specifier: string, name: string): TS.Symbol | undefined {
+    const { module } = importedModules(this.program).find((known) => known.specifier === specifier) ?? {};
+    const symbol = module && this.program.checker.tryGetMemberInModuleExports(name, module);
+    return symbol && this.program.original(symbol);
+  }
+
+  /** Nothing, if the name is taken. */
+  importAs(name: string, specifier: string): string | undefined {
+    const known = this.imports.find((needed) => needed.name === name);
+    if (known) return known.specifier === specifier ? name : undefined;
+    const isUsed = identifiersNamed(this.file, name).some(
+      ({ parent }) => !ts.isPropertyAccessExpression(parent) && !ts.isQualifiedName(parent),
+    );
+    if (isUsed) return undefined;
+    this.imports.push({ name, specifier });
+    return name;
+  }
+
+  nameOf(symbol: TS.Symbol): string | undefined {
+    if (this.inScope(symbol.name) === symbol) return symbol.name;
+    const [alias] = this.typesOfFile.find(([, known]) => known === symbol) ?? [];
+    if (alias) return alias;
+    const specifier = this.specifierFor(symbol);
+    if (specifier) return this.importAs(symbol.name, specifier);
+    // A member of a namespace, such as `NodeJS.Timeout`.
+    const block = symbol.declarations?.[0]?.parent;
+    const owner = block && (ts.isModuleBlock(block) ? block.parent : block);
+    const isNamespace =
+      owner && (ts.isModuleDeclaration(owner) || ts.isEnumDeclaration(owner)) && ts.isIdentifier(owner.name);
+    const outer = isNamespace ? this.program.symbolOf(owner.name) : undefined;
+    const prefix = outer && this.nameOf(outer);
+    return prefix && `${prefix}.${symbol.name}`;
+  }
+
+  private exports(module: TS.Symbol, symbol: TS.Symbol): boolean {
+    const exported = this.program.checker.tryGetMemberInModuleExports(symbol.name, module);
+    return exported !== undefined && this.program.original(exported) === symbol;
+  }
+
+  /** Only a module that the repo imports already, so never a dependency's dependency. */
+  private specifierFor(symbol: TS.Symbol): string | undefined {
+    const { program, file } = this;
+    const home = symbol.declarations?.[0]?.getSourceFile();
+    if (
+      !home ||
+      home === file ||
+      (isTestFile(program.nameOf(home)) && program.isOwn(home) && !isTestFile(program.nameOf(file)))
+    )
+      return undefined;
+    const offering = importedModules(program).filter(({ module }) => this.exports(module, symbol));
+    const here = offering.find(({ importer }) => importer === file);
+    if (here) return here.specifier;
+    const byName = offering.filter(
+      ({ specifier, importer }) =>
+        !specifier.startsWith('.') && (isTestFile(program.nameOf(file)) || !isTestFile(program.nameOf(importer))),
+    );
+    const [shortest] = byName.map(({ specifier }) => specifier).sort((a, b) => a.length - b.length);
+    if (!program.isOwn(home) || home.isDeclarationFile) return shortest ?? this.relativeLike(offering[0]);
+    // The file that declares it, and not a barrel, which could close a cycle of imports.
+    const direct = offering.filter(({ module }) => module.valueDeclaration === home);
+    return (
+      direct.find((known) => byName.includes(known))?.specifier ??
+      this.relativeLike(direct[0]) ??
+      shortest ??
+      this.relativeLike(offering[0])
+    );
+  }
+
+  /** Another file's relative import, as this file would write it. */
+  private relativeLike(known: ImportedModule | undefined): string | undefined {
+    if (!known?.specifier.startsWith('.') || known.module.valueDeclaration === this.file) return undefined;
+    const target = path.resolve(path.dirname(known.importer.fileName), known.specifier);
+    const relative = path.relative(path.dirname(this.file.fileName), target);
+    return /^\.\.(\/|$)/.test(relative) ? relative : `./${relative}`.replace(/\/$/, '');
+  }
+}

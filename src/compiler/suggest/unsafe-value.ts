@@ -1,0 +1,191 @@
+import type TS from 'typescript';
+import {
+  accessOn,
+  assignedTo,
+  descendants,
+  hasBody,
+  isAnyKeyword,
+  isCast,
+  isCaughtError,
+  rootName,
+  unwrap,
+  wrapped,
+} from '../nodes.js';
+import type { Suggestion } from '../protocol.js';
+import { containsAny, isAny, isUnresolved } from '../type-facts.js';
+import type { TypedProgram } from '../typed-program.js';
+import { ts } from '../typescript.js';
+import { isTestFile } from '../visibility.js';
+import { suggestForCaughtError } from './caught-error.js';
+import { EditBuilder } from './edit-builder.js';
+import { suggestForAny } from './explicit-any.js';
+import { Shape, UsageReader } from './usage-shape.js';
+
+/** A longer type would bury the test. */
+const MAX_CLAIM_LENGTH = 260;
+const MAX_INLINE_CLAIM_LENGTH = 60;
+
+/** The untyped expression that a finding of `no-unsafe-*` points at. */
+function untypedAt(program: TypedProgram, start: TS.Node): TS.Expression | undefined {
+  for (let node = start; node.parent && !ts.isBlock(node); node = node.parent) {
+    const { parent } = node;
+    const value = ts.isReturnStatement(node)
+      ? node.expression
+      : 'initializer' in parent && (parent as TS.VariableDeclaration).name === node
+        ? (parent as TS.VariableDeclaration).initializer
+        : ts.isExpression(node) && !(ts.isPropertyAccessExpression(parent) && parent.name === node)
+          ? (assignedTo(node) ?? node)
+          : undefined;
+    if (value && containsAny(program, program.typeOf(value))) return value;
+  }
+  return undefined;
+}
+
+/** Where an `any` enters: a written `any`, a parameter that its context leaves untyped, or a typed call's result. */
+function sourceOf(program: TypedProgram, given: TS.Expression, depth = 0): TS.Node | undefined {
+  const value = unwrap(given);
+  const isUntyped = (inner: TS.Expression): boolean => containsAny(program, program.typeOf(inner));
+  const follow = (inner: TS.Expression): TS.Node | undefined =>
+    depth < 20 ? sourceOf(program, inner, depth + 1) : undefined;
+  const writtenIn = (type: TS.TypeNode | undefined): TS.Node | undefined => type && descendants(type, isAnyKeyword)[0];
+  if (isUnresolved(program.typeOf(value))) return undefined;
+  if (isCast(value)) return writtenIn(value.type);
+  if (ts.isConditionalExpression(value) || ts.isBinaryExpression(value)) {
+    const parts = ts.isBinaryExpression(value) ? [value.left, value.right] : [value.whenTrue, value.whenFalse];
+    const untyped = parts.find(isUntyped);
+    return untyped && follow(untyped);
+  }
+  if (ts.isAwaitExpression(value)) {
+    const inner = follow(value.expression);
+    return inner === unwrap(value.expression) ? value : inner;
+  }
+  const isChain =
+    ts.isPropertyAccessExpression(value) || ts.isElementAccessExpression(value) || ts.isCallExpression(value);
+  if (isChain && isAny(program.typeOf(value.expression))) return follow(value.expression);
+  let declaration: TS.Node | undefined = ts.isCallExpression(value)
+    ? program.checker.getResolvedSignature(value)?.declaration
+    : program.symbolOf(value)?.valueDeclaration;
+  const written = ts.isCallExpression(value) ? value.typeArguments?.map(writtenIn).find(Boolean) : undefined;
+  if (written) return written;
+  if (!declaration || !program.isOwn(declaration))
+    return ts.isElementAccessExpression(value) && ts.isIdentifier(value.expression)
+      ? (follow(value.expression) ?? value)
+      : value;
+  while (ts.isBindingElement(declaration)) declaration = declaration.parent.parent;
+  const { type, initializer } = declaration as TS.VariableDeclaration;
+  if (type) return writtenIn(type);
+  if (hasBody(declaration) || (initializer && !isUntyped(initializer)))
+    return ts.isIdentifier(value) ? undefined : value;
+  const loop = declaration.parent.parent;
+  if (ts.isForOfStatement(loop)) return follow(loop.expression);
+  if (initializer) return follow(initializer);
+  // A callback of an untyped array gets its elements from there.
+  const call = declaration.parent.parent;
+  const isOfUntypedCall =
+    ts.isParameter(declaration) && ts.isCallExpression(call) && isAny(program.typeOf(call.expression));
+  return isOfUntypedCall ? follow(call.expression) : declaration;
+}
+
+/** The named types that the file already has, and that hold everything which the test reads. */
+function namedTypesFor(program: TypedProgram, builder: EditBuilder, at: TS.Node, shape: Shape): string[] {
+  const keys = [...shape.properties.keys()];
+  const { text } = at.getSourceFile();
+  const fitting = builder.writerAt(at).names.typesOfFile.filter(([name, symbol]) => {
+    const type = program.checker.getDeclaredTypeOfSymbol(symbol);
+    const isUsedSo = new RegExp(`(json\\(\\)\\)?|\\.body) as ${name}\\b`).test(text);
+    return (
+      keys.length >= (isUsedSo ? 1 : 2) &&
+      !(symbol.flags & ts.SymbolFlags.Class) &&
+      keys.every((key) => type.getProperty(key))
+    );
+  });
+  return fitting.length === 1 ? [fitting[0]![0]] : [];
+}
+
+/** Claims for a value in a test: a type that the file names, and then the smallest that says what the test assumes. */
+function claims(
+  program: TypedProgram,
+  at: TS.Node,
+  read: (reader: UsageReader, shape: Shape) => void,
+  apply: (builder: EditBuilder, type: string) => EditBuilder | undefined,
+): Suggestion[] {
+  const builder = new EditBuilder(program);
+  const writer = builder.writerAt(at);
+  const shape = new Shape();
+  read(new UsageReader(program, writer), shape);
+  const smallest = shape.write(writer.quote);
+  const named = namedTypesFor(program, builder, at, shape).flatMap(
+    (name) => apply(new EditBuilder(program), name)?.build() ?? [],
+  );
+  const isWorthIt = smallest && smallest !== 'unknown' && smallest.length <= MAX_CLAIM_LENGTH;
+  return [...named, ...((isWorthIt && apply(builder, smallest)?.build()) || [])];
+}
+
+/** `response.body`, read in many places, gets its type once, where `response` is declared. */
+function claimOnOwner(program: TypedProgram, access: TS.PropertyAccessExpression): Suggestion[] {
+  const owner = ts.isIdentifier(access.expression) ? program.symbolOf(access.expression)?.valueDeclaration : undefined;
+  if (!owner || !ts.isVariableDeclaration(owner) || owner.type || !owner.initializer) return [];
+  const accesses = program.usesOf(owner).map(accessOn);
+  if (accesses.includes(undefined)) return [];
+  const { text: key } = access.name;
+  const [reads, others] = [true, false].map((isIt) => accesses.filter((use) => (use!.name.text === key) === isIt)) as [
+    TS.PropertyAccessExpression[],
+    TS.PropertyAccessExpression[],
+  ];
+  return claims(
+    program,
+    owner,
+    (reader, shape) => reads.forEach((read) => reader.read(read, shape)),
+    (builder, type) => {
+      const kept = new Map(
+        others.map(({ name }) => [
+          name.text,
+          builder.writerAt(owner).write(program.checker.getTypeOfSymbol(program.symbolOf(name)!)),
+        ]),
+      );
+      const members = [...kept].map(([name, text]) => text && `${name}: ${text}`);
+      return members.includes(undefined)
+        ? undefined
+        : builder.annotate(owner, `{ ${[...members, `${key}: ${type}`].join('; ')} }`);
+    },
+  );
+}
+
+/** One type at the source of an untyped value, which clears the findings at all of its uses. */
+export function suggestForUnsafeValue(program: TypedProgram, at: TS.Node): Suggestion[] {
+  const value = untypedAt(program, at);
+  const source = value && sourceOf(program, value);
+  if (!source) return [];
+  if (isAnyKeyword(source)) return suggestForAny(program, source);
+  if (isCaughtError(source)) return suggestForCaughtError(program, source);
+  // An asymmetric matcher such as `expect.any(String)` is untyped on purpose, and a cast on it would only quiet the linter.
+  if (!ts.isExpression(source) || rootName(source) === 'expect' || !isAny(program.typeOf(source))) return [];
+
+  const { parent } = wrapped(source);
+  const variable = ts.isVariableDeclaration(parent) && !parent.type ? parent : undefined;
+  const isOnlyPassedOn =
+    variable &&
+    ts.isIdentifier(variable.name) &&
+    !program
+      .usesOf(variable)
+      .some(
+        (use) =>
+          accessOn(use) && isAny(program.typeOf(use)) && !/\btypeof\b/.test(variable.parent.parent.parent.getText()),
+      );
+  const asUnknown = isOnlyPassedOn ? new EditBuilder(program).annotate(variable, 'unknown').build(true) : [];
+  if (!isTestFile(program.nameOf(source))) return asUnknown;
+  const onOwner = ts.isPropertyAccessExpression(source) && !variable ? claimOnOwner(program, source) : [];
+  const inPlace =
+    onOwner.length > 0
+      ? []
+      : claims(
+          program,
+          source,
+          (reader, shape) => reader.read(source, shape),
+          (builder, type) =>
+            variable || (accessOn(source) && type.length <= MAX_INLINE_CLAIM_LENGTH)
+              ? builder.cast(source, type)
+              : undefined,
+        );
+  return [...onOwner, ...inPlace, ...asUnknown];
+}

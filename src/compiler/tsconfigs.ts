@@ -1,0 +1,96 @@
+import path from 'node:path';
+import type TS from 'typescript';
+import { isInside } from '../system/files.js';
+import { ts } from './typescript.js';
+import { servedName, sourceName } from './vue-script.js';
+
+/** The codes for a config, or one that it extends, that cannot be read. */
+const UNREADABLE = [5012, 5083, 6053];
+const VUE = { extension: 'vue', isMixedContent: true, scriptKind: ts.ScriptKind.Deferred };
+
+export const fileExists = (file: string): boolean => ts.sys.fileExists(file) || ts.sys.fileExists(sourceName(file));
+
+/** One tsconfig, and the repo's files that it holds. Paths are absolute, and Vue components have their own names. */
+export class Tsconfig {
+  private graph: Map<string, string[]> | undefined;
+  private readonly resolutions: TS.ModuleResolutionCache;
+
+  constructor(
+    readonly file: string,
+    readonly parsed: TS.ParsedCommandLine,
+    private readonly root: string,
+  ) {
+    this.resolutions = ts.createModuleResolutionCache(root, (name) => name, parsed.options);
+  }
+
+  get options(): TS.CompilerOptions {
+    return this.parsed.options;
+  }
+
+  get isUnreadable(): boolean {
+    return this.parsed.errors.some(({ code }) => UNREADABLE.includes(code));
+  }
+
+  /** The file of the repo that an import names. Nothing for a package. */
+  resolve(specifier: string, from: string): string | undefined {
+    const host = { ...ts.sys, fileExists };
+    const found = ts.resolveModuleName(
+      specifier,
+      servedName(from),
+      this.options,
+      host,
+      this.resolutions,
+    ).resolvedModule;
+    const file = found && sourceName(found.resolvedFileName);
+    return file && isInside(this.root, file) && !file.includes('/node_modules/') ? file : undefined;
+  }
+
+  /** Each file that it holds, with the files that that one imports. Far cheaper than building the program. */
+  get imports(): Map<string, string[]> {
+    if (this.graph) return this.graph;
+    this.graph = new Map();
+    const pending = new Set(this.parsed.fileNames);
+    for (const file of pending) {
+      const { importedFiles } = ts.preProcessFile(scriptText(file), true, true);
+      const imported = importedFiles.flatMap(({ fileName }) => this.resolve(fileName, file) ?? []);
+      this.graph.set(file, imported);
+      for (const next of imported) pending.add(next);
+    }
+    return this.graph;
+  }
+
+  /** These files, and all that import one of them, directly or not. */
+  withImporters(files: string[]): string[] {
+    const found = new Set(files);
+    for (const file of found)
+      for (const [importer, imported] of this.imports) if (imported.includes(file)) found.add(importer);
+    return [...found];
+  }
+}
+
+function scriptText(file: string): string {
+  const text = ts.sys.readFile(file) ?? '';
+  return file.endsWith('.vue') ? (text.match(/<script\b[^]*?<\/script>/g)?.join('\n') ?? '') : text;
+}
+
+/** The configs that are projects: those given, and those that they reference, but for a base that others only extend. */
+export function readTsconfigs(root: string, names: string[]): Tsconfig[] {
+  const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic: () => undefined };
+  const files = new Set(names.map((name) => path.join(root, name)));
+  const [referenced, extended] = [new Set<string>(), new Set<string>()];
+  const configs: Tsconfig[] = [];
+  for (const file of files) {
+    const parsed = ts.getParsedCommandLineOfConfigFile(file, undefined, host, undefined, undefined, [VUE]);
+    if (!parsed) continue;
+    configs.push(new Tsconfig(file, parsed, root));
+    for (const reference of parsed.projectReferences ?? []) {
+      const other = ts.resolveProjectReferencePath(reference);
+      if (isInside(root, other)) for (const known of [files, referenced]) known.add(other);
+    }
+    for (const base of (parsed.options.configFile as TS.TsConfigSourceFile).extendedSourceFiles ?? [])
+      extended.add(base);
+  }
+  return configs.filter(
+    ({ file }) => referenced.has(file) || !extended.has(file) || /^[jt]sconfig\.json$/.test(path.basename(file)),
+  );
+}

@@ -1,0 +1,112 @@
+import path from 'node:path';
+import type TS from 'typescript';
+import { isInside } from '../system/files.js';
+import { identifiersNamed, nodeAt } from './nodes.js';
+import type { Place, Texts } from './protocol.js';
+import type { Tsconfig } from './tsconfigs.js';
+import { ts } from './typescript.js';
+import { servedName, sourceName, translateOffset, type VueScript } from './vue-script.js';
+
+type Checker = TS.TypeChecker & {
+  /** Public since TypeScript 5.4, and there before. */
+  isTypeAssignableTo(source: TS.Type, target: TS.Type): boolean;
+};
+
+/** One version of a project's program, with the way between its nodes and places in the repo's files. */
+export class TypedProgram {
+  readonly checker: Checker;
+  /** The repo's own files. */
+  readonly ownFiles: TS.SourceFile[];
+
+  constructor(
+    readonly root: string,
+    readonly config: Tsconfig,
+    readonly program: TS.Program,
+    private readonly texts: Texts,
+    private readonly components: ReadonlyMap<TS.SourceFile, VueScript | undefined>,
+  ) {
+    this.checker = program.getTypeChecker();
+    this.ownFiles = program.getSourceFiles().filter((file) => this.isOwn(file));
+  }
+
+  isOwn(node: TS.Node): boolean {
+    const { fileName } = node.getSourceFile();
+    return isInside(this.root, fileName) && !fileName.includes('/node_modules/');
+  }
+
+  file(name: string): TS.SourceFile | undefined {
+    return this.program.getSourceFile(servedName(path.join(this.root, name)));
+  }
+
+  /** The path from the repo's root of the file that holds a node. */
+  nameOf(node: TS.Node): string {
+    return path.relative(this.root, sourceName(node.getSourceFile().fileName));
+  }
+
+  /** The file as people edit it, which for a Vue component is not what the compiler reads. */
+  textOf(file: TS.SourceFile): string {
+    if (!this.components.get(file)) return file.text;
+    return this.texts[this.nameOf(file)] ?? ts.sys.readFile(sourceName(file.fileName))!;
+  }
+
+  /** Nothing for code that Vue's tools generated. */
+  sourceOffset(file: TS.SourceFile, offset: number): number | undefined {
+    const component = this.components.get(file);
+    return component ? translateOffset(component, offset, 'served') : offset;
+  }
+
+  placeOf(node: TS.Node, from = node.getStart(), to = node.end): Place | undefined {
+    const [start, end] = [from, to].map((offset) => this.sourceOffset(node.getSourceFile(), offset));
+    return start === undefined || end === undefined ? undefined : { file: this.nameOf(node), start, end };
+  }
+
+  /** The innermost node at an offset of a file. */
+  nodeAt(name: string, offset: number): TS.Node | undefined {
+    const file = this.file(name);
+    const component = file && this.components.get(file);
+    const served = component ? translateOffset(component, offset, 'source') : offset;
+    return file && served !== undefined ? nodeAt(file, served) : undefined;
+  }
+
+  typeOf(node: TS.Node): TS.Type {
+    return this.checker.getTypeAtLocation(node);
+  }
+
+  /** The symbol that a name stands for, through imports and shorthand properties. */
+  symbolOf(node: TS.Node): TS.Symbol | undefined {
+    const { checker } = this;
+    const { parent } = node;
+    const isShorthand = ts.isShorthandPropertyAssignment(parent) && parent.name === node;
+    const symbol = isShorthand ? checker.getShorthandAssignmentValueSymbol(parent) : checker.getSymbolAtLocation(node);
+    return symbol && this.original(symbol);
+  }
+
+  original(symbol: TS.Symbol): TS.Symbol {
+    return symbol.flags & ts.SymbolFlags.Alias ? this.checker.getAliasedSymbol(symbol) : symbol;
+  }
+
+  /** The expressions that name a declaration: `a` for a variable, `x.a` for a property. A template's are among them. */
+  usesOf(declaration: TS.NamedDeclaration): TS.Expression[] {
+    const { name } = declaration;
+    if (!name || !ts.isMemberName(name)) return [];
+    const home = declaration.getSourceFile();
+    const isVariable = !ts.isClassElement(declaration) && !ts.isTypeElement(declaration);
+    const isTopLevel = !ts.findAncestor(declaration.parent, ts.isFunctionLike);
+    const files = isVariable && !isTopLevel ? [home] : this.ownFiles;
+    return files
+      .flatMap((file) => identifiersNamed(file, name.text))
+      .flatMap((use) => {
+        const { parent } = use;
+        if (use === name || ts.findAncestor(use, ts.isImportDeclaration)) return [];
+        const access = ts.isPropertyAccessExpression(parent) && parent.name === use ? parent : undefined;
+        if (
+          this.components.get(use.getSourceFile()) &&
+          this.sourceOffset(use.getSourceFile(), use.getStart()) === undefined
+        )
+          return [];
+        const isInTemplate =
+          isVariable && isTopLevel && use.getSourceFile() === home && access?.expression.getText() === '__VLS_ctx';
+        return isInTemplate || this.symbolOf(use)?.declarations?.includes(declaration) ? (access ?? use) : [];
+      });
+  }
+}

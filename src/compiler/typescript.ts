@@ -1,0 +1,5 @@
+import { createRequire } from 'node:module';
+import type TS from 'typescript';
+
+/** The TypeScript that this child was started for. Only the child's files may import this. */
+export const ts = createRequire(import.meta.url)(process.env.NIGHTMEND_TYPESCRIPT!) as typeof TS;

@@ -1,0 +1,247 @@
+import type TS from 'typescript';
+import type { TypeLabel } from '../../result/fix.js';
+import { refuse, type Refusal } from '../../result/reasons.js';
+import { overlaps } from '../../syntax/ast.js';
+import { inflows, isUncheckedArgument } from '../inflows.js';
+import {
+  callTaking,
+  descendants,
+  hasBody,
+  hasModifier,
+  isAnyKeyword,
+  isCast,
+  isCaughtError,
+  unwrap,
+  visit,
+} from '../nodes.js';
+import { anyReceivers, outflows } from '../outflows.js';
+import type { BatchChange } from '../protocol.js';
+import { areEquivalent, containsAny, countAny, isAny, isUnknown } from '../type-facts.js';
+import { partAt, siteOf, type Holder, type TypeSite } from '../type-sites.js';
+import type { TypedProgram } from '../typed-program.js';
+import { ts } from '../typescript.js';
+import { hasOutsideCallers, isInSkippedTest, isPublic, isTestFile, PUBLIC_TYPE } from '../visibility.js';
+import { whyAsyncMatters } from './async-callers.js';
+import type { ProgramPair } from './program-pair.js';
+
+const LEAVE = 'Leave this finding to a person.';
+const ONLY_MOVES = refuse(
+  'needs-decision',
+  'The value would still be `any`, there or where it goes next.',
+  'Give the value a type at its source.',
+);
+const UNCHECKED_CLAIM = refuse(
+  'needs-decision',
+  'The value arrives untyped, so nothing would check this type. Only a caught error or a test may claim one.',
+  LEAVE,
+);
+const NARROWS_EXPORT = refuse(
+  'needs-decision',
+  'The function is exported, and its callers here do not say what it accepts.',
+  LEAVE,
+);
+const ADDS_CAST = refuse(
+  'unsafe-edit',
+  'The edit adds a cast, which silences the type checker.',
+  'Fix it without a cast.',
+);
+
+export interface Judged {
+  typeLabel?: TypeLabel;
+  claimsIn?: string[];
+}
+
+/** The nodes of a kind that a change's edits replace or remove. */
+function editedNodes<Found extends TS.Node>(
+  { before }: ProgramPair,
+  { edits }: BatchChange,
+  test: (node: TS.Node) => node is Found,
+): Found[] {
+  return Object.entries(edits).flatMap(([name, own]) => {
+    const file = before.file(name);
+    return (file ? descendants(file, test) : []).filter((node) => {
+      const place = before.placeOf(node);
+      return place && own.some((edit) => overlaps(edit, place));
+    });
+  });
+}
+
+/** The outermost types that a change wrote or wrote in. */
+function writtenSites({ after }: ProgramPair, { places }: BatchChange): TypeSite[] {
+  const sites = new Set<TS.TypeNode>();
+  for (const { file, start, end } of places.filter((place) => place.start < place.end)) {
+    visit(after.file(file)!, (node) => {
+      const place = ts.isSourceFile(node) ? undefined : after.placeOf(node);
+      if (place && !overlaps(place, { start, end })) return false;
+      if (!place || !ts.isTypeNode(node) || ts.isExpressionWithTypeArguments(node)) return true;
+      const isWhollyNew = start <= place.start && place.end <= end;
+      const holdsTypes = ts.forEachChild(node, (child) => ts.isTypeNode(child) || ts.isTypeElement(child));
+      if (isWhollyNew || !holdsTypes) sites.add(node);
+      return !isWhollyNew;
+    });
+  }
+  return [...sites].flatMap((node) => siteOf(node) ?? []);
+}
+
+/** The type of a holder's value, and the holder after the change, which may have lost its annotation. */
+function holderAfter(pair: ProgramPair, holder: Holder): { type: TS.Type; holder?: Holder } | undefined {
+  const { after } = pair;
+  if (hasBody(holder)) {
+    const fn = pair.counterpart(holder);
+    return fn && { type: after.checker.getSignatureFromDeclaration(fn)!.getReturnType(), holder: fn };
+  }
+  if (ts.isCallOrNewExpression(holder)) {
+    const call = pair.counterpart(holder);
+    return call && { type: after.typeOf(call), holder: call };
+  }
+  if (!isCast(holder)) {
+    const name = pair.counterpart(holder.name);
+    return name && { type: after.typeOf(ts.isMemberName(name) ? name : name.parent), holder: name.parent as Holder };
+  }
+  let value: TS.Node | undefined = pair.counterpart(unwrap(holder.expression));
+  while (value && (ts.isParenthesizedExpression(value.parent) || isCast(value.parent))) value = value.parent;
+  return value && { type: after.typeOf(value) };
+}
+
+function holderType(program: TypedProgram, holder: Holder): TS.Type {
+  if (hasBody(holder)) return program.checker.getSignatureFromDeclaration(holder)!.getReturnType();
+  return program.typeOf('name' in holder && ts.isMemberName(holder.name) ? holder.name : holder);
+}
+
+function isAllUnknown(program: TypedProgram, node: TS.TypeNode): boolean {
+  return isUnknown(program.checker.getTypeFromTypeNode(node));
+}
+
+/** Whether the function's own body needs a parameter to have its new type, since it passes it on as one. */
+function isDemandedByBody(program: TypedProgram, { holder, annotation }: TypeSite): boolean {
+  const type = program.checker.getTypeFromTypeNode(annotation);
+  return outflows(program, holder).some((value) => {
+    const expected = callTaking(value) && program.checker.getContextualType(value);
+    return (
+      expected && !isAny(expected) && areEquivalent(program, expected.getNonNullableType(), type.getNonNullableType())
+    );
+  });
+}
+
+/** Whether values of a declared type are also taken on trust somewhere, as in `get<User>(url)` or `json as User`. */
+function isClaimedElsewhere(program: TypedProgram, property: TS.PropertySignature): boolean {
+  const declaration = ts.findAncestor(
+    property,
+    (node) => ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node),
+  );
+  return program.usesOf(declaration as TS.NamedDeclaration).some((use) => {
+    const site = ts.isTypeNode(use.parent) ? siteOf(use.parent) : undefined;
+    if (!site) return !ts.isExportSpecifier(use.parent);
+    const { holder, annotation } = site;
+    if (ts.isCallOrNewExpression(holder)) return isUncheckedArgument(program, holder, annotation);
+    return (
+      isCast(holder) ||
+      ts.isPropertySignature(holder) ||
+      (!ts.isParameter(holder) && (inflows(program, { ...site, node: annotation }) ?? []).some(isAny))
+    );
+  });
+}
+
+/** How much is known of one type that a change wrote. */
+function labelOf(program: TypedProgram, site: TypeSite): TypeLabel | Refusal {
+  const { holder, node } = site;
+  const { checker } = program;
+  if (isCast(holder)) {
+    const operand = unwrap(holder.expression);
+    const isUntyped =
+      containsAny(program, program.typeOf(operand)) || isCaughtError(program.symbolOf(operand)?.valueDeclaration);
+    return isUntyped && !isCast(operand) ? 'claimed' : ADDS_CAST;
+  }
+  if (isAllUnknown(program, node)) return anyReceivers(program, holder).length > 0 ? ONLY_MOVES : 'unknown';
+  const isGeneric = descendants(node, ts.isTypeReferenceNode).some(
+    (name) => checker.getTypeFromTypeNode(name).flags & ts.TypeFlags.TypeParameter,
+  );
+  if (ts.isParameter(holder) && isGeneric) return 'inferred';
+  if (ts.isParameter(holder) && hasOutsideCallers(holder.parent) && !isDemandedByBody(program, site))
+    return NARROWS_EXPORT;
+  const flowing = inflows(program, site);
+  if (!flowing || (flowing.length === 0 && !hasBody(holder) && !ts.isParameter(holder))) return 'claimed';
+  if (ts.isPropertySignature(holder) && isClaimedElsewhere(program, holder)) return 'claimed';
+  // An untyped member of a named type, such as the `body` of a response.
+  const type = checker.getTypeFromTypeNode(node);
+  const hasUntypedMember = (from: TS.Type): boolean =>
+    ts.isTypeLiteralNode(node) &&
+    type.getProperties().some((key) => {
+      const given = from.getProperty(key.name);
+      return given && isAny(checker.getTypeOfSymbol(given));
+    });
+
+  return flowing.some((from) => containsAny(program, from) || hasUntypedMember(from)) ? 'claimed' : 'inferred';
+}
+
+function assessAsync(pair: ProgramPair, change: BatchChange): Judged | Refusal {
+  const keywords = editedNodes(pair, change, (node): node is TS.Node => node.kind === ts.SyntaxKind.AsyncKeyword);
+  const why = keywords.map(({ parent }) => hasBody(parent) && whyAsyncMatters(pair.before, parent)).find(Boolean);
+  if (why) return refuse('changes-behaviour', why, LEAVE);
+  const addsAsync = Object.values(change.edits)
+    .flat()
+    .some(({ text }) => /\basync\b/.test(text));
+  return keywords.length === 0 || addsAsync
+    ? refuse('unsafe-edit', 'The edit does more than remove `async`.', LEAVE)
+    : {};
+}
+
+/** Says how much is known of the types that a change wrote, or why a maintainer would not keep them. */
+export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal {
+  if (change.kind !== 'types') return change.kind === 'async' ? assessAsync(pair, change) : {};
+  const { before, after } = pair;
+  const labels = new Set<TypeLabel>();
+  const removed = editedNodes(pair, change, isAnyKeyword);
+  for (const keyword of removed) {
+    if (isPublic(before, keyword)) return PUBLIC_TYPE;
+    if (ts.findAncestor(keyword, (node) => hasModifier(node, ts.ModifierFlags.Ambient)))
+      return refuse('no-evidence', 'The type describes code that the compiler cannot see.', LEAVE);
+    const site = siteOf(keyword);
+    const now = site && holderAfter(pair, site.holder);
+    if (!site || !now)
+      return refuse('needs-decision', 'No value has this type, so nothing can confirm another.', LEAVE);
+    const part = ts.isCallOrNewExpression(site.holder) ? undefined : partAt(after, site, now.type);
+    const count = countAny(before, holderType(before, site.holder));
+    if (part ? containsAny(after, part) : count > 0 && countAny(after, now.type) >= count) return ONLY_MOVES;
+    if (isUnknown(now.type) && now.holder && anyReceivers(after, now.holder).length > 0) return ONLY_MOVES;
+    labels.add(isUnknown(now.type) ? 'unknown' : 'inferred');
+  }
+
+  const claimsIn = new Set<string>();
+  const keptCasts = new Set(
+    editedNodes(pair, change, ts.isTypeNode)
+      .map((node) => siteOf(node)?.holder)
+      .filter((holder) => holder && isCast(holder) && descendants(holder.type, isAnyKeyword).length === 0)
+      .map((cast) => pair.counterpart(unwrap((cast as TS.AsExpression).expression))),
+  );
+  for (const site of writtenSites(pair, change)) {
+    const { holder } = site;
+    // Another spelling of a type, such as `T[]` for `Array<T>`, says nothing new.
+    const isNewCast = isCast(holder) && !keptCasts.has(unwrap(holder.expression));
+    const typesUntypedValue = !isCast(holder) && !hasBody(holder) && isWhollyWritten(pair, change, site);
+    if (
+      removed.length === 0 &&
+      !isNewCast &&
+      !typesUntypedValue &&
+      !(hasBody(holder) && isWhollyWritten(pair, change, site))
+    )
+      continue;
+    const label = labelOf(after, site);
+    if (removed.length === 0 && (label === 'inferred' || label === NARROWS_EXPORT) && !isNewCast) continue;
+    if (typeof label !== 'string') return label;
+    labels.add(label);
+    const isOnCaughtError =
+      isCast(holder) && isCaughtError(after.symbolOf(unwrap(holder.expression))?.valueDeclaration);
+    if (label !== 'claimed' || isOnCaughtError) continue;
+    if (!isTestFile(after.nameOf(holder)) || isInSkippedTest(holder)) return UNCHECKED_CLAIM;
+    claimsIn.add(after.nameOf(holder));
+  }
+  const typeLabel = (['claimed', 'unknown', 'inferred'] as const).find((label) => labels.has(label));
+  return { typeLabel, claimsIn: [...claimsIn] };
+}
+
+/** Whether the holder had no annotation before: the change wrote its colon too. */
+function isWhollyWritten({ after }: ProgramPair, { places }: BatchChange, { annotation }: TypeSite): boolean {
+  const colon = after.placeOf(annotation, annotation.pos - 1, annotation.pos);
+  return colon !== undefined && places.some((place) => place.file === colon.file && overlaps(place, colon));
+}

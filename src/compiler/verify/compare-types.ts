@@ -1,0 +1,206 @@
+import type TS from 'typescript';
+import { refuse, type Refusal } from '../../result/reasons.js';
+import { lineNumberAt } from '../../syntax/lines.js';
+import { descendants, hasBody, isInFunctionBody, nodeAt, visit } from '../nodes.js';
+import { countAny, isAny, isUnknown, membersOf, typeArgumentsOf } from '../type-facts.js';
+import type { TypedProgram } from '../typed-program.js';
+import { ts } from '../typescript.js';
+import { cannotVouch } from '../unchecked.js';
+import { isExported, isPublic, PUBLIC_TYPE } from '../visibility.js';
+import type { ProgramPair } from './program-pair.js';
+
+const { TypeFlags } = ts;
+const FULL = ts.TypeFormatFlags.NoTruncation;
+const FAMILIES = [
+  TypeFlags.StringLike,
+  TypeFlags.NumberLike,
+  TypeFlags.BooleanLike,
+  TypeFlags.BigIntLike,
+  TypeFlags.Null,
+  TypeFlags.VoidLike,
+  TypeFlags.Unknown,
+  TypeFlags.NonPrimitive,
+];
+/** Vue's generated code declares names that it does not use. */
+const UNUSED = [6133, 6196];
+
+/** Something wrong, at a node of the program after the changes. */
+export interface TypeProblem {
+  node: TS.Node | undefined;
+  refusal: Refusal;
+}
+
+function diagnosticsOf(
+  program: TypedProgram,
+  name: string,
+  withDeclarations: boolean,
+): { code: number; text: string; start?: number; node: TS.Node }[] {
+  const file = program.file(name);
+  if (!file) return [];
+  const { declaration, composite } = program.config.options;
+  const all = [
+    ...program.program.getSyntacticDiagnostics(file),
+    ...program.program.getSemanticDiagnostics(file),
+    ...(withDeclarations && (declaration ?? composite) && isExportedFrom(file)
+      ? program.program.getDeclarationDiagnostics(file)
+      : []),
+  ];
+  return all
+    .map(({ code, messageText, start = 0 }) => ({
+      code,
+      text: ts.flattenDiagnosticMessageText(messageText, '\n').split('\n')[0]!,
+      start: program.sourceOffset(file, start),
+      node: nodeAt(file, start),
+    }))
+    .filter(({ code, start }) => start !== undefined || !UNUSED.includes(code));
+}
+
+const isExportedFrom = ({ text, fileName }: TS.SourceFile): boolean =>
+  /^export\b/m.test(text) && !fileName.endsWith('.vue.ts');
+
+/** The errors that a file has only after the changes. One that moved or is worded another way is not new. */
+export function newDiagnostics(pair: ProgramPair, file: string): TypeProblem[] {
+  const isEdited = file in pair.batch.layers;
+  let found = diagnosticsOf(pair.after, file, isEdited);
+  let known = found.length > 0 ? diagnosticsOf(pair.before, file, isEdited) : [];
+  type Diagnostic = (typeof found)[number];
+  const pairings: ((was: Diagnostic, is: Diagnostic) => boolean)[] = [
+    (was, is) => was.start !== undefined && pair.moved(file, was.start) === is.start,
+    (was, is) => was.text === is.text,
+  ];
+  for (const isSame of pairings) {
+    found = found.filter((is) => {
+      const was = known.find((candidate) => candidate.code === is.code && isSame(candidate, is));
+      known = known.filter((other) => other !== was);
+      return !was;
+    });
+  }
+  return found.map(({ code, text, start = 0, node }) => {
+    const line = lineNumberAt(pair.after.textOf(node.getSourceFile()), start);
+    const detail = `The compiler would report, in ${file} at line ${line}: TS${code}: ${text.slice(0, 200)}`;
+    return { node, refusal: refuse('adds-type-error', detail, 'Choose a type that fits every use.') };
+  });
+}
+
+/** The names of values that a file declares, and its functions for what they return. */
+function declaredValues(file: TS.SourceFile): TS.Node[] {
+  const found: TS.Node[] = [];
+  visit(file, (node) => {
+    const declares =
+      ts.isVariableDeclaration(node) ||
+      ts.isParameter(node) ||
+      ts.isBindingElement(node) ||
+      ts.isPropertyDeclaration(node) ||
+      ts.isPropertySignature(node);
+    if (declares && ts.isMemberName(node.name) && !node.name.text.startsWith('__VLS')) found.push(node.name);
+    if (hasBody(node)) found.push(node);
+  });
+  return found;
+}
+
+function valueType(program: TypedProgram, node: TS.Node): TS.Type {
+  return hasBody(node) ? program.checker.getSignatureFromDeclaration(node)!.getReturnType() : program.typeOf(node);
+}
+
+/** The kinds of value that a type allows, as bits. Types of two programs cannot be compared directly. */
+function familiesOf(program: TypedProgram, type: TS.Type, depth = 0): number {
+  return membersOf(type).reduce((bits, member) => {
+    const index = FAMILIES.findIndex((family) => member.flags & family);
+    const isPromiseOrArray = depth === 0 && /^(Promise|Array)$/.test(member.symbol?.name ?? '');
+    const inner = isPromiseOrArray ? typeArgumentsOf(program, member)[0] : undefined;
+    const innerBits =
+      inner && !isAny(inner) && !isUnknown(inner) && !(inner.flags & TypeFlags.Never)
+        ? familiesOf(program, inner, 1) << 16
+        : 0;
+    return bits | (member.flags & TypeFlags.Never ? 0 : 1 << (index + 1)) | innerBits;
+  }, 0);
+}
+
+/** The types of the props that Vue's compiler turns into checks at run time. */
+function runtimeProps(program: TypedProgram, file: TS.SourceFile): string {
+  const { checker } = program;
+  const macros = descendants(file, ts.isCallExpression).filter(
+    (call) => /^define(Props|Model)$/.test(call.expression.getText()) && call.typeArguments,
+  );
+  const describe = (type: TS.Type): string => `${checker.typeToString(type)} ${familiesOf(program, type)}`;
+  return macros
+    .map((call) => checker.getTypeFromTypeNode(call.typeArguments![0]!))
+    .flatMap((type) =>
+      type.flags & TypeFlags.Object && !checker.isArrayType(type)
+        ? type.getProperties().map((key) => describe(checker.getTypeOfSymbol(key)))
+        : describe(type),
+    )
+    .join();
+}
+
+/** What `emitDecoratorMetadata` records of a decorated member's types, as far as another file can change it. */
+function decoratedTypes(program: TypedProgram, file: TS.SourceFile): string {
+  if (!program.config.options.emitDecoratorMetadata) return '';
+  const owners = descendants(file, ts.isDecorator).map(({ parent }) =>
+    ts.isParameter(parent) ? parent.parent : parent,
+  );
+  const members = owners.flatMap((owner): TS.Node[] =>
+    ts.isClassLike(owner) ? owner.members.filter(ts.isConstructorDeclaration) : [owner],
+  );
+  const written = members.flatMap((member) =>
+    [member, ...(hasBody(member) ? member.parameters : [])].flatMap(
+      (node) => (node as TS.ParameterDeclaration).type ?? [],
+    ),
+  );
+  return written
+    .filter(ts.isTypeReferenceNode)
+    .map((node) => familiesOf(program, program.checker.getTypeFromTypeNode(node), 1))
+    .filter((bits) => bits > 1)
+    .join();
+}
+
+export interface TypeDifferences {
+  problems: TypeProblem[];
+  /** Some value's type has another `any` count or allows other kinds of value. */
+  hasChanged: boolean;
+  /** The names of those values that other files can see. */
+  sharedNames: string[];
+}
+
+/** Compares the type of every value that a file declares. None may get weaker, and no public one may change. */
+export function compareTypes(pair: ProgramPair, name: string, isBodyChange: boolean): TypeDifferences {
+  const { before, after } = pair;
+  const [was, is] = [before.file(name), after.file(name)];
+  const differences: TypeDifferences = { problems: [], hasChanged: false, sharedNames: [] };
+  if (!was || !is) return differences;
+  for (const old of declaredValues(was)) {
+    if (before.sourceOffset(was, old.getStart()) === undefined || (isBodyChange && !isExported(old))) continue;
+    const node = pair.counterpart(old);
+    if (!node) continue;
+    const [oldType, type] = [valueType(before, old), valueType(after, node)];
+    const [oldAnys, anys] = [countAny(before, oldType), countAny(after, type)];
+    const [oldBits, bits] = [familiesOf(before, oldType), familiesOf(after, type)];
+    const isWidened =
+      isBodyChange &&
+      before.checker.typeToString(oldType, undefined, FULL) !== after.checker.typeToString(type, undefined, FULL);
+    if (oldAnys === anys && oldBits === bits && !isWidened) continue;
+    const label = hasBody(node) ? (ts.getNameOfDeclaration(node)?.getText() ?? 'a function') : node.getText();
+    differences.hasChanged = true;
+    if (!isInFunctionBody(node) || ts.isPropertySignature(node.parent)) differences.sharedNames.push(label);
+    const lostAsync = pair.batch.changes[0]?.kind === 'async';
+    if (isWidened || anys > oldAnys || (oldAnys === 0 && !isUnknown(oldType) && !lostAsync && bits & ~oldBits)) {
+      const detail = `The type of ${label} would change from ${before.checker.typeToString(oldType)} to ${after.checker.typeToString(type)}.`;
+      differences.problems.push({
+        node,
+        refusal: refuse('adds-type-error', detail, 'Keep every type at least as precise.'),
+      });
+    } else if (!lostAsync && isPublic(after, node)) differences.problems.push({ node, refusal: PUBLIC_TYPE });
+  }
+  if (name.endsWith('.vue') && runtimeProps(before, was) !== runtimeProps(after, is)) {
+    const node = descendants(is, ts.isCallExpression).find((call) =>
+      /^define(Props|Model)$/.test(call.expression.getText()),
+    );
+    differences.problems.push({ node, refusal: cannotVouch(name, 'defineProps turns this type into running code') });
+  }
+  if (!(name in pair.batch.layers) && decoratedTypes(before, was) !== decoratedTypes(after, is))
+    differences.problems.push({
+      node: undefined,
+      refusal: cannotVouch(name, 'emitDecoratorMetadata turns this type into running code'),
+    });
+  return differences;
+}

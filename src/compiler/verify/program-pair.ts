@@ -1,0 +1,33 @@
+import type TS from 'typescript';
+import { mapOffset } from '../../syntax/edits.js';
+import { hasBody, isCast, unwrap } from '../nodes.js';
+import type { Batch } from '../protocol.js';
+import type { TypedProgram } from '../typed-program.js';
+import { ts } from '../typescript.js';
+
+/** A project before and after a batch of changes. */
+export class ProgramPair {
+  constructor(
+    readonly before: TypedProgram,
+    readonly after: TypedProgram,
+    readonly batch: Batch,
+  ) {}
+
+  /** Where an offset of a file's old text is in its new one. */
+  moved(file: string, offset: number): number {
+    return (this.batch.layers[file] ?? []).reduce(mapOffset, offset);
+  }
+
+  /** A name, an expression or a function after the changes. It is found by a character that no change to types touches. */
+  counterpart<Kind extends TS.Node>(node: Kind): Kind | undefined {
+    const file = this.before.nameOf(node);
+    if (this.after.file(file) === node.getSourceFile()) return node;
+    let last: TS.Node = hasBody(node) ? node.body : node;
+    while (ts.isParenthesizedExpression(last) || isCast(last)) last = unwrap(last.expression);
+    const offset = this.before.sourceOffset(node.getSourceFile(), last.end - 1);
+    const there = offset === undefined ? undefined : this.after.nodeAt(file, this.moved(file, offset));
+    const isIt = (other: TS.Node): boolean =>
+      other.kind === node.kind && (!ts.isIdentifier(other) || other.text === (node as TS.Node as TS.Identifier).text);
+    return ts.findAncestor(there, isIt) as Kind | undefined;
+  }
+}

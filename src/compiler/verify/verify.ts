@@ -1,0 +1,167 @@
+import { hash } from 'node:crypto';
+import path from 'node:path';
+import type TS from 'typescript';
+import type { Refusal } from '../../result/reasons.js';
+import { applyEdits } from '../../syntax/edits.js';
+import { groupBy, unique } from '../../system/lists.js';
+import { hasBody, identifiersNamed, returnedBy } from '../nodes.js';
+import type { Projects } from '../projects.js';
+import type { Assessment, Batch, EmitRule, Operations, Problem, Verification } from '../protocol.js';
+import type { Tsconfig } from '../tsconfigs.js';
+import type { TypedProgram } from '../typed-program.js';
+import { ts } from '../typescript.js';
+import { cannotVouch, whyUnchecked } from '../unchecked.js';
+import { assess } from './assess.js';
+import { compareEmit } from './compare-emit.js';
+import { compareTypes, newDiagnostics, type TypeDifferences } from './compare-types.js';
+import { changesAt, suspectsAt } from './origins.js';
+import { ProgramPair } from './program-pair.js';
+
+/** Files that were found to be fine, by all the texts that this depends on. A batch is checked again each time a change leaves it. */
+const cleanFiles = new Map<string, Omit<TypeDifferences, 'problems'>>();
+
+const changesIn = ({ changes }: Batch, file: string): number[] => changesAt(changes, { file, start: 0, end: Infinity });
+
+function checkEmit(projects: Projects, batch: Batch, rule: EmitRule, assessments: Assessment[]): Problem[] {
+  return Object.keys(batch.layers).flatMap((file): Problem[] => {
+    const before = projects.textOf(file, batch.before);
+    const together = compareEmit(projects, file, before, batch.after[file]!, rule);
+    if (together === 'identical') return [];
+    const suspects = changesIn(batch, file);
+    const alone = (index: number): ReturnType<typeof compareEmit> =>
+      suspects.length === 1 || (rule === 'less-async' && together === 'analysed')
+        ? together
+        : compareEmit(projects, file, before, applyEdits(before, batch.changes[index]!.edits[file] ?? []), rule);
+    const problems = suspects.flatMap((index) => {
+      const result = alone(index);
+      if (result === 'analysed') assessments[index]!.evidence = result;
+      return typeof result === 'string' ? [] : { refusal: result, suspects: [index] };
+    });
+    return typeof together === 'string' ? [] : problems.length > 0 ? problems : [{ refusal: together, suspects }];
+  });
+}
+
+/** Whether no other file can notice an edit: it lies in a function whose return type does not depend on its body. */
+function isContained(program: TypedProgram, file: string, offset: number): boolean {
+  const closesTypes = (node: TS.Node): boolean => {
+    const { parent } = node;
+    return (
+      parent !== undefined &&
+      hasBody(parent) &&
+      parent.body === node &&
+      !ts.isConstructorDeclaration(parent) &&
+      !parent.asteriskToken &&
+      (parent.type !== undefined || returnedBy(parent).length === 0)
+    );
+  };
+  return (
+    ts.findAncestor(program.nodeAt(file, offset), (node) => closesTypes(node) || ts.isImportDeclaration(node)) !==
+    undefined
+  );
+}
+
+/** Checks the changed files of one project, and all that can see their types. */
+function checkProject(
+  projects: Projects,
+  config: Tsconfig,
+  variant: TS.CompilerOptions,
+  batch: Batch,
+  result: Verification,
+  isBodyChange: boolean,
+): void {
+  const project = projects.project(config, variant);
+  const pair = new ProgramPair(project.withTexts(batch.before), project.withTexts(batch.after), batch);
+  const relative = (file: string): string => path.relative(projects.root, file);
+  const edited = Object.keys(batch.layers).filter((file) => config.imports.has(projects.absolute(file)));
+  const isMain = Object.keys(variant).length === 0;
+  const blame = (suspects: number[], refusal: Refusal): unknown => result.problems.push({ suspects, refusal });
+
+  /** For each file to check, the edited files that it depends on. */
+  const causes = new Map(edited.map((file) => [file, [file]]));
+  for (const file of edited) {
+    const source = pair.before.file(file);
+    const isGlobal = source && !ts.isExternalModule(source) && !file.endsWith('js');
+    const importers = (isGlobal ? [...config.imports.keys()] : config.withImporters([projects.absolute(file)]))
+      .map(relative)
+      .filter((other) => other !== file);
+    const visible = changesIn(batch, file).filter((index) =>
+      batch.changes[index]!.edits[file]?.some(({ start }) => !isContained(pair.before, file, start)),
+    );
+    if (importers.length === 0 || visible.length === 0) continue;
+    for (const index of visible) result.assessments[index]!.changesExports = true;
+    for (const importer of importers) causes.set(importer, [...(causes.get(importer) ?? []), file]);
+  }
+
+  const digest = (texts: (string | undefined)[]): string => hash('sha1', JSON.stringify(texts));
+  const beforeDigest = digest(Object.entries(batch.before).flat());
+  const differences = [...causes].map(([file, dependencies]) => {
+    const key = `${config.file} ${isMain} ${file} ${beforeDigest} ${digest(dependencies.map((other) => batch.after[other]))}`;
+    if (cleanFiles.has(key)) return { file, ...cleanFiles.get(key)! };
+    const errors = newDiagnostics(pair, file);
+    const { problems, ...rest } = isMain
+      ? compareTypes(pair, file, isBodyChange)
+      : { problems: [], hasChanged: false, sharedNames: [] };
+    const possible = new Set(dependencies.flatMap((other) => changesIn(batch, other)));
+    for (const { node, refusal } of [...errors, ...problems]) {
+      const suspects = suspectsAt(pair.after, node, file, batch.changes).filter((index) => possible.has(index));
+      blame(suspects.length > 0 ? suspects : [...possible], refusal);
+    }
+    if (errors.length + problems.length === 0) cleanFiles.set(key, rest);
+    return { file, ...rest };
+  });
+  const names = unique(differences.flatMap(({ sharedNames }) => sharedNames));
+  for (const { file, hasChanged } of differences) {
+    const source = pair.after.file(file);
+    if (
+      !edited.includes(file) &&
+      source &&
+      (hasChanged || names.some((name) => identifiersNamed(source, name).length > 0))
+    )
+      result.affected.push(file);
+  }
+}
+
+/** Refuses the changes that their own project cannot vouch for, and labels the rest. It needs no full check. */
+function assessChanges(projects: Projects, batch: Batch, { problems, assessments }: Verification): void {
+  const indexes = batch.changes.map((_, index) => index).filter((index) => batch.changes[index]!.kind !== 'imports');
+  const configOf = (index: number): Tsconfig | undefined =>
+    projects.configsOf(Object.keys(batch.changes[index]!.edits)[0]!)[0];
+  for (const [config, own] of groupBy(indexes, configOf)) {
+    const project = config && projects.project(config);
+    const pair = project && new ProgramPair(project.withTexts(batch.before), project.withTexts(batch.after), batch);
+    for (const index of own) {
+      const change = batch.changes[index]!;
+      const unchecked = Object.keys(change.edits).flatMap((file) => {
+        const why = pair ? whyUnchecked(pair.before, file) : 'it is in no TypeScript project';
+        return why ? cannotVouch(file, why) : [];
+      });
+      const judged = unchecked[0] ?? assess(pair!, change);
+      if ('kind' in judged) problems.push({ refusal: judged, suspects: [index] });
+      else Object.assign(assessments[index]!, judged);
+    }
+  }
+}
+
+/** Is the emitted JavaScript the same, is every new type one to keep, and is there a new diagnostic anywhere? */
+export function verify(projects: Projects, request: Operations['verify']['request']): Verification {
+  const { emit, ...batch } = request;
+  const assessments = batch.changes.map((): Assessment => ({ evidence: 'identical', changesExports: false }));
+  const result: Verification = {
+    problems: emit ? checkEmit(projects, batch, emit, assessments) : [],
+    assessments,
+    affected: [],
+  };
+  if (result.problems.length > 0) return result;
+  const isBodyChange = emit === undefined;
+  const files = Object.keys(batch.layers);
+
+  if (!isBodyChange) assessChanges(projects, batch, result);
+  for (const config of unique(files.flatMap((file) => projects.configsOf(file)))) {
+    for (const variant of projects.variantsOf(config)) {
+      // The second variant can wait until the first has no objection.
+      if (Object.keys(variant).length > 0 && result.problems.length > 0) break;
+      checkProject(projects, config, variant, batch, result, isBodyChange);
+    }
+  }
+  return { ...result, affected: unique(result.affected) };
+}

@@ -1,0 +1,78 @@
+import path from 'node:path';
+import type TS from 'typescript';
+import { refuse } from '../result/reasons.js';
+import { foldersAbove } from '../system/files.js';
+import { parseJson } from '../system/json.js';
+import { bindingOf, hasModifier, identifiersNamed, isInFunctionBody, rootName } from './nodes.js';
+import type { TypedProgram } from './typed-program.js';
+import { ts } from './typescript.js';
+
+export function isTestFile(file: string): boolean {
+  return /[.-](test|spec|e2e|cy)(-d)?\.[cm]?[jt]sx?$|(^|\/)(__tests__|tests?|e2e)\//.test(file);
+}
+
+export function isInSkippedTest(node: TS.Node): boolean {
+  const isSkipped = (call: TS.Node): boolean =>
+    ts.isCallExpression(call) &&
+    /^x?(it|test|describe|suite)$/.test(rootName(call.expression) ?? '') &&
+    /^x|\.(skip|skipIf|todo|fails|failing|fixme)\b/.test(call.expression.getText());
+  return ts.findAncestor(node, isSkipped) !== undefined;
+}
+
+/** Whether other packages may use this file's exports. Their code is not in any program here. */
+function isInLibrary(program: TypedProgram, file: string): boolean {
+  const text = foldersAbove(file)
+    .map((folder) => ts.sys.readFile(path.join(program.root, folder, 'package.json')))
+    .find(Boolean);
+  const manifest = (parseJson(text ?? '') ?? {}) as Record<string, unknown>;
+  // A private package of a monorepo is used through its build, which hides its users too.
+  if (manifest.types ?? manifest.typings ?? manifest.exports) return true;
+  const isApp = manifest.private ?? (manifest.devDependencies as Record<string, string> | undefined)?.electron;
+  return (
+    !isApp && Boolean(manifest.name && (manifest.main ?? manifest.module ?? manifest.files ?? manifest.publishConfig))
+  );
+}
+
+function namesDeclaredBy(statement: TS.Node): string[] {
+  const declarations = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [statement];
+  return declarations.flatMap((declaration) => (declaration as TS.NamedDeclaration).name?.getText() ?? []);
+}
+
+/** Whether other files can see a node's type: it is exported, or an exported declaration's type names it. */
+export function isExported(node: TS.Node, seen = new Set<TS.Node>()): boolean {
+  const isHidden = (inner: TS.Node): boolean =>
+    ts.isClassElement(inner) &&
+    (hasModifier(inner, ts.ModifierFlags.Private) || Boolean(inner.name && ts.isPrivateIdentifier(inner.name)));
+  if (isInFunctionBody(node) || ts.findAncestor(node, isHidden)) return false;
+  const file = node.getSourceFile();
+  const statement = ts.findAncestor(node, ({ parent }) => parent === file);
+  if (!statement || seen.has(statement) || ts.isExpressionStatement(statement)) return false;
+  seen.add(statement);
+  if (!ts.isExternalModule(file) || ts.isExportAssignment(statement) || ts.isExportDeclaration(statement)) return true;
+  if (
+    ts.canHaveModifiers(statement) &&
+    ts.getModifiers(statement)?.some(({ kind }) => kind === ts.SyntaxKind.ExportKeyword)
+  )
+    return true;
+  // Vue's generated code names every top-level variable in the component's export.
+  if (file.fileName.endsWith('.vue.ts')) return false;
+  return namesDeclaredBy(statement).some((name) => identifiersNamed(file, name).some((use) => isExported(use, seen)));
+}
+
+/** Whether a function's callers may be in other files. One that is only written inside an exported value is not. */
+export function hasOutsideCallers(fn: TS.SignatureDeclaration): boolean {
+  const isMember = ts.isClassElement(fn) || ts.isObjectLiteralElement(fn) || ts.isExportAssignment(fn.parent);
+  return (isMember || bindingOf(fn) !== undefined) && isExported(fn);
+}
+
+/** Whether a node is part of what a published package offers. */
+export function isPublic(program: TypedProgram, node: TS.Node): boolean {
+  const file = program.nameOf(node);
+  return !isTestFile(file) && isExported(node) && isInLibrary(program, file);
+}
+
+export const PUBLIC_TYPE = refuse(
+  'needs-decision',
+  'The type is part of what the package exports, and code elsewhere may depend on it.',
+  'Leave this finding to a person.',
+);

@@ -1,0 +1,87 @@
+import { refuse, type Refusal } from '../result/reasons.js';
+import { overlaps, spanOf, walk, type Node, type Span } from '../syntax/ast.js';
+import type { Source } from '../syntax/source.js';
+import { surplus } from '../system/lists.js';
+import { DIRECTIVE } from './static-checks.js';
+import { frameOf } from './top-level.js';
+
+/** The part of a file that one change set edits, before and after. Other change sets may have edited other parts. */
+export interface FileChange {
+  before: { source: Source; spans: Span[] };
+  after: { source: Source; spans: Span[] };
+}
+
+type Side = FileChange['before'];
+
+function commentsIn({ source, spans }: Side): string[] {
+  return source.program.comments
+    .filter((comment) => spans.some((span) => overlaps(span, spanOf(comment))))
+    .map(({ value }) => value.replace(/\s+/g, ' ').trim());
+}
+
+export function keepsFrame({ before, after }: FileChange): Refusal | undefined {
+  return frameOf(before.source) === frameOf(after.source)
+    ? undefined
+    : refuse('unsafe-edit', 'The edit changes a directive, or text outside the script.', 'Leave those as they are.');
+}
+
+export function keepsDirectives({ before, after }: FileChange): Refusal | undefined {
+  const [was, is] = [commentsIn(before), commentsIn(after)];
+  return [...surplus(is, was), ...surplus(was, is)].some((comment) => DIRECTIVE.test(comment))
+    ? refuse(
+        'unsafe-edit',
+        'The edit adds or drops a comment that silences a tool.',
+        'Fix the code itself, without such a comment.',
+      )
+    : undefined;
+}
+
+export function keepsComments({ before, after }: FileChange): Refusal | undefined {
+  const [dropped] = surplus(commentsIn(before), commentsIn(after));
+  return dropped === undefined
+    ? undefined
+    : refuse(
+        'unsafe-edit',
+        `The edit drops the comment "${dropped.slice(0, 60)}".`,
+        'Keep every comment, word for word.',
+      );
+}
+
+function evasion(node: Node): string | undefined {
+  const isCast = (other: Node): boolean => other.type === 'TSAsExpression' || other.type === 'TSTypeAssertion';
+  const { parent } = node;
+  if (node.type === 'TSAnyKeyword') return '`any`';
+  if (node.type === 'TSImportType') return '`import("…")` as a type';
+  if (node.type === 'TSObjectKeyword' || (node.type === 'TSTypeLiteral' && node.members.length === 0))
+    return 'a type that says nothing';
+  if (node.type === 'Identifier' && parent?.type === 'TSTypeReference' && /^(Function|Object)$/.test(node.name))
+    return 'a type that says nothing';
+  if (node.type === 'TSNeverKeyword' && isCast(parent!)) return '`as never`';
+  return node.type === 'TSUnknownKeyword' && isCast(parent!) && isCast(parent!.parent!) ? '`as unknown as`' : undefined;
+}
+
+function evasionsIn({ source, spans }: Side): string[] {
+  const isEdited = (span: Span): boolean => spans.some((edited) => overlaps(edited, span));
+  const found: string[] = [];
+  walk(source.program, (node) => {
+    if (node.type !== 'Program' && !isEdited(spanOf(node))) return false;
+    const isAssertion =
+      node.type === 'TSNonNullExpression' && isEdited({ start: node.range[1] - 1, end: node.range[1] });
+    const what = isAssertion ? '`!`' : evasion(node);
+    if (what) found.push(what);
+    return true;
+  });
+  return found;
+}
+
+/** The ways to quiet a rule about types without saying anything true. A written `object` may be what the compiler infers. */
+export function writesHonestTypes({ before, after }: FileChange): Refusal | undefined {
+  const [added] = surplus(evasionsIn(after), evasionsIn(before));
+  return added
+    ? refuse(
+        'unsafe-edit',
+        `The edit adds ${added}, which silences the type checker.`,
+        'Write the type that the value has, or `unknown`.',
+      )
+    : undefined;
+}

@@ -1,0 +1,51 @@
+import type { Finding } from '../result/finding.js';
+import { refuse, type Refusal } from '../result/reasons.js';
+import { messageOf } from '../system/errors.js';
+
+export const CHANGES_NOTHING = refuse(
+  'unsafe-edit',
+  'The code is unchanged, so the finding is still there.',
+  'Change the code that the finding names.',
+);
+export const CHANGES_SILENCED = refuse(
+  'unsafe-edit',
+  'The edit changes what disable comments silence.',
+  'Fix the code itself, and leave disable comments and their lines as they are.',
+);
+export const TOUCHES_DECLINED = refuse(
+  'declined',
+  'The edit touches a finding whose fix a person declined.',
+  'Leave this finding as it is.',
+);
+
+export function doesNotParse(why: string): Refusal {
+  return refuse(
+    'unsafe-edit',
+    `The result does not parse: ${why}.`,
+    'Send one whole function, from its first word to its last brace.',
+  );
+}
+
+export function findingStays(target: Finding | undefined): Refusal {
+  const detail = target
+    ? `The finding is still there. ${target.ruleId}: ${target.message}`
+    : 'The edit fixes no finding.';
+  return refuse('unsafe-edit', detail, 'Change the code that the finding names.');
+}
+
+export function addsFinding({ ruleId, message }: Finding): Refusal {
+  return refuse(
+    'adds-finding',
+    `The edit adds a finding. ${ruleId}: ${message}`,
+    'Fix the finding without causing that one.',
+  );
+}
+
+/** A guard that cannot get its answer refuses. */
+export function unanswered(error: unknown): Refusal {
+  return refuse(
+    'no-evidence',
+    `The edit could not be examined: ${messageOf(error)}.`,
+    'Leave this finding to a person.',
+  );
+}

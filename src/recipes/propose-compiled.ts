@@ -1,0 +1,90 @@
+import type { Suggestion } from '../compiler/protocol.js';
+import { editsIn, type ChangeSet, type FileState } from '../judge/change-set.js';
+import { checkSpans } from '../judge/compiled-scope.js';
+import type { JudgeOptions } from '../judge/context.js';
+import { KINDS } from '../judge/kinds.js';
+import { editOfFixer } from '../linter/findings.js';
+import { namesRule } from '../linter/rule-ids.js';
+import type { Finding } from '../result/finding.js';
+import type { ChangeKind } from '../result/fix.js';
+import type { Refusal } from '../result/reasons.js';
+import type { Edit } from '../syntax/edits.js';
+import { partChangedBy } from '../syntax/type-syntax.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { ruleFor } from './all-rules.js';
+import { removeDeclarations } from './unused-declarations.js';
+
+/** Change sets for one finding, best first. */
+export type Proposals = (ChangeSet & Pick<Suggestion, 'isLastResort'>)[];
+
+/** The change set for edits that do not say their kind: those of one of ESLint's fixers, or of an editor's agent. */
+export function changeOf(state: FileState, given: Edit[]): Pick<ChangeSet, 'kind' | 'edits'> {
+  const part = partChangedBy(state.source, given);
+  const kind: ChangeKind = part === 'code' ? 'body' : part;
+  // A cast that goes may have been the last use of an imported type.
+  const orphans = kind === 'types' ? removeDeclarations(state, [], given, true) : [];
+  return { kind, edits: editsIn(state.source.file, [...given, ...orphans]) };
+}
+
+/** Whether a change to types or imports may be on offer, as far as can be told without the file's syntax tree. */
+export function mayHaveCompiledChange({ flagOnlyRules }: JudgeOptions, { fix, ruleId }: Finding): boolean {
+  const { typeQuestion, declarationRecipe } = ruleFor(ruleId);
+  return fix !== undefined || (Boolean(typeQuestion ?? declarationRecipe) && !namesRule(flagOnlyRules, ruleId));
+}
+
+function fromSyntax(workspace: Workspace, target: Finding): Proposals | Refusal {
+  const state = workspace.stateOf(target.file);
+  const isLeft = namesRule(workspace.settings.flagOnlyRules, target.ruleId);
+  const made = (!isLeft && ruleFor(target.ruleId).declarationRecipe?.(state, target)) || [];
+  if ('kind' in made) return made;
+  const own = made.length === 0 && target.fix && changeOf(state, [editOfFixer(state.source.text, target.fix)]);
+  if (own) return own.kind === 'body' ? [] : [{ ...own, target, by: 'eslint', tool: 'autofix' }];
+  return made.map((edits) => ({
+    kind: 'imports',
+    edits: editsIn(target.file, edits),
+    target,
+    by: 'recipe',
+    tool: 'recipe',
+  }));
+}
+
+/** The changes to types and imports that need no model. The compiler is asked about all findings at once. */
+export async function proposeCompiledChanges(
+  workspace: Workspace,
+  findings: Finding[],
+): Promise<Map<Finding, Proposals | Refusal>> {
+  const { settings } = workspace;
+  const proposals = new Map<Finding, Proposals | Refusal>();
+  const asked: Finding[] = [];
+  for (const finding of findings.filter((each) => mayHaveCompiledChange(settings, each))) {
+    const { typeQuestion } = ruleFor(finding.ruleId);
+    const { source } = workspace.stateOf(finding.file);
+    const place = { start: finding.start, end: finding.start + 1 };
+    const outside = checkSpans(
+      source,
+      [place],
+      typeQuestion === 'needless-async' ? { ...KINDS.async, outsideFunctions: () => true } : KINDS.types,
+      settings,
+    );
+    if (outside) continue;
+    if (typeQuestion && source.isTyped && !namesRule(settings.flagOnlyRules, finding.ruleId)) asked.push(finding);
+    else proposals.set(finding, fromSyntax(workspace, finding));
+  }
+  const answers = await workspace.suggestTypes(
+    asked.map(({ file, start, end, ruleId }) => ({ file, start, end, question: ruleFor(ruleId).typeQuestion! })),
+  );
+  for (const [index, target] of asked.entries()) {
+    const answer = answers[index]!;
+    const kind = ruleFor(target.ruleId).typeQuestion === 'needless-async' ? 'async' : 'types';
+    const offer = ({ edits, isLastResort }: Suggestion): Proposals[number] => ({
+      kind,
+      edits: new Map(Object.entries(edits)),
+      target,
+      by: 'recipe',
+      tool: 'recipe',
+      isLastResort,
+    });
+    proposals.set(target, 'kind' in answer ? answer : answer.map(offer));
+  }
+  return proposals;
+}

@@ -1,0 +1,12 @@
+import type { Rule } from '../rule.js';
+
+export const noUnsafe: Rule = {
+  names: [
+    'no-unsafe-argument',
+    'no-unsafe-assignment',
+    'no-unsafe-call',
+    'no-unsafe-member-access',
+    'no-unsafe-return',
+  ],
+  typeQuestion: 'unsafe-value',
+};
