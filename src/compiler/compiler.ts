@@ -50,6 +50,10 @@ export class Compiler {
     this.configs = options.files.filter((file) => CONFIG_FILE.test(file) && !file.includes('node_modules/'));
   }
 
+  get hasProjects(): boolean {
+    return this.configs.length > 0;
+  }
+
   private workerFor(file: string): Worker<CompilerRequest, unknown> {
     const { root, confine } = this.options;
     const typescript = typeScriptFor(root, file);

@@ -5,7 +5,7 @@ import { identifiersNamed, nodeAt } from './nodes.js';
 import type { Place, Texts } from './protocol.js';
 import type { Tsconfig } from './tsconfigs.js';
 import { ts } from './typescript.js';
-import { servedName, sourceName, translateOffset, type VueScript } from './vue-script.js';
+import { servedName, sourceName, toServedOffset, toSourceOffset, type VueScript } from './vue-script.js';
 
 type Checker = TS.TypeChecker & {
   /** Public since TypeScript 5.4, and there before. */
@@ -52,7 +52,7 @@ export class TypedProgram {
   /** Nothing for code that Vue's tools generated. */
   sourceOffset(file: TS.SourceFile, offset: number): number | undefined {
     const component = this.components.get(file);
-    return component ? translateOffset(component, offset, 'served') : offset;
+    return component ? toSourceOffset(component, offset) : offset;
   }
 
   placeOf(node: TS.Node, from = node.getStart(), to = node.end): Place | undefined {
@@ -64,7 +64,7 @@ export class TypedProgram {
   nodeAt(name: string, offset: number): TS.Node | undefined {
     const file = this.file(name);
     const component = file && this.components.get(file);
-    const served = component ? translateOffset(component, offset, 'source') : offset;
+    const served = component ? toServedOffset(component, offset) : offset;
     return file && served !== undefined ? nodeAt(file, served) : undefined;
   }
 

@@ -14,7 +14,7 @@ interface ScriptProvider {
 export interface VueScript {
   text: string;
   kind: TS.ScriptKind;
-  /** Pieces of the component that stand unchanged in `text`, the longest first. */
+  /** Pieces of the component that stand unchanged in `text`, in its order. */
   pieces: { source: number; served: number; length: number }[];
 }
 
@@ -39,14 +39,28 @@ export function vueTranslator(
     const script = {
       text: code.snapshot.getText(0, code.snapshot.getLength()),
       kind: scriptKind,
-      pieces: pieces.sort((a, b) => b.length - a.length),
+      pieces: pieces.filter(({ length }) => length > 0).sort((a, b) => a.served - b.served || a.length - b.length),
     };
     plugin.disposeVirtualCode?.(file, root);
     return script;
   };
 }
 
-export function translateOffset({ pieces }: VueScript, offset: number, from: 'source' | 'served'): number | undefined {
-  const piece = pieces.find((candidate) => candidate[from] <= offset && offset <= candidate[from] + candidate.length);
-  return piece && piece[from === 'source' ? 'served' : 'source'] + offset - piece[from];
+export function toSourceOffset({ pieces }: VueScript, offset: number): number | undefined {
+  let [low, high] = [0, pieces.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (pieces[middle]!.served <= offset) low = middle + 1;
+    else high = middle;
+  }
+  const piece = pieces[low - 1];
+  return piece && offset <= piece.served + piece.length ? piece.source + offset - piece.served : undefined;
+}
+
+/** Generated code repeats names and types of the script. The longest piece is the script itself. */
+export function toServedOffset({ pieces }: VueScript, offset: number): number | undefined {
+  const [piece] = pieces
+    .filter(({ source, length }) => source <= offset && offset < source + length)
+    .sort((a, b) => b.length - a.length);
+  return piece && piece.served + offset - piece.source;
 }

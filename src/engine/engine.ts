@@ -91,6 +91,7 @@ export class Engine {
         () => workspace.room.isAmple,
       );
       workspace.sortFixes(first, files);
+      await redoFixes(workspace, await workspace.checkTypesOfBodies(), { deadline });
       await fixCompiled(workspace, files, { deadline, only });
     }
   }

@@ -38,6 +38,7 @@ export async function redoFixes(
     await fixBodies(workspace, file, { ...options, only });
     for (const fix of own) if (fix.by === 'model') await redoEdit(workspace, fix, options.reused ?? false);
   }
+  await workspace.checkTypesOfBodies();
   const others = fixes.filter(({ kind }) => kind !== 'body');
   await fixCompiled(workspace, unique(others.map(({ file }) => file)), {
     ...options,

@@ -111,6 +111,11 @@ export async function submit(toolbox: Call, { findings }: Found, proposals: Chan
       refusals.push(verdict!);
       continue;
     }
+    await toolbox.workspace.checkTypesOfBodies();
+    if (!toolbox.workspace.fixes.includes(verdict!.fix)) {
+      refusals.push(toolbox.workspace.refusalOf(verdict!.fix.resolved[0]!.id)!);
+      continue;
+    }
     toolbox.signal.throwIfAborted();
     const unsaved = toolbox.workingTree?.save();
     if (unsaved) return unsaved;

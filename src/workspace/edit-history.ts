@@ -1,3 +1,4 @@
+import type { Span } from '../syntax/ast.js';
 import type { Edit } from '../syntax/edits.js';
 
 interface Segment<Change> {
@@ -24,6 +25,18 @@ export class EditHistory<Change extends object> {
       ({ addedBy, removedBy }) => (!addedBy || included(addedBy)) && !(removedBy && included(removedBy)),
     );
     return shown.map((piece) => piece.text).join('');
+  }
+
+  /** Where a change wrote or removed text, in the text with every change. */
+  spansOf(change: Change): Span[] {
+    const spans: Span[] = [];
+    let start = 0;
+    for (const { text, addedBy, removedBy } of this.pieces) {
+      const end = removedBy ? start : start + text.length;
+      if (addedBy === change || removedBy === change) spans.push({ start, end });
+      start = end;
+    }
+    return spans;
   }
 
   /** The earlier changes whose text this one rewrote or touches. It makes no sense without them. */

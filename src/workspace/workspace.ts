@@ -12,8 +12,10 @@ import { editsBetween, type Edit } from '../syntax/edits.js';
 import { Source, tryParse } from '../syntax/source.js';
 import { DiskCache } from '../system/disk-cache.js';
 import { unique } from '../system/lists.js';
+import { findTypeOffenders, mayBeTyped } from './body-types.js';
 import { LineBudget, type Room } from './budget.js';
 import { withDependents } from './dependent-fixes.js';
+import type { EditHistory } from './edit-history.js';
 import { atTheirLines, groupFixes } from './fix-groups.js';
 import type { Attributes } from './left-alone.js';
 import { readSource } from './read-source.js';
@@ -54,6 +56,7 @@ export class Workspace {
   /** Files that a change reached and that cannot be linted. */
   private readonly unreachable = new Set<string>();
   private batches = 0;
+  private readonly typeChecked = new WeakSet<Fix>();
   private readonly budget: LineBudget;
   private declined: Set<string>;
 
@@ -201,6 +204,29 @@ export class Workspace {
     if (questions.length === 0) return [];
     const answers = this.tools.compiler.ask('suggest', questions[0]!.file, { texts: this.changedTexts(), questions });
     return answers.catch((error: unknown) => questions.map(() => unanswered(error)));
+  }
+
+  /**
+   * Has the compiler check the changes to bodies that it has not seen, all in one program, and drops those that add a
+   * diagnostic or change an exported type. Returns the other fixes that had to go with them.
+   */
+  async checkTypesOfBodies(): Promise<Fix[]> {
+    const lost: Fix[] = [];
+    for (;;) {
+      const unchecked = this.accepted.filter(
+        (fix) => fix.kind === 'body' && !this.typeChecked.has(fix) && mayBeTyped(fix.file),
+      );
+      const historyOf = (name: string): EditHistory<Fix> => this.files.get(name)!.history;
+      const offenders = await findTypeOffenders(this.tools.compiler, unchecked, this.changedTexts(), historyOf);
+      if (offenders.size === 0) {
+        for (const fix of unchecked) this.typeChecked.add(fix);
+        return lost;
+      }
+      for (const [fix, refusal] of offenders) {
+        for (const { id } of fix.resolved) this.flag(id, refusal);
+        if (this.accepted.includes(fix)) lost.push(...(await this.drop(fix)).filter((other) => !offenders.has(other)));
+      }
+    }
   }
 
   /** Hands change sets to the judge, and applies what it accepts. */

@@ -15,6 +15,7 @@ import {
   rootName,
   unwrap,
   wrapped,
+  type Cast,
 } from '../nodes.js';
 import { anyReceivers, outflows } from '../outflows.js';
 import type { Suggestion } from '../protocol.js';
@@ -45,18 +46,29 @@ function hasWhatIsRead(program: TypedProgram, reads: TS.Expression[], type: TS.T
 function deletion(program: TypedProgram, { annotation, holder }: TypeSite): Suggestion[] {
   const { checker } = program;
   const builder = new EditBuilder(program);
-  const isKnown = (type: TS.Type | undefined): boolean =>
+  const isKnown = (type: TS.Type | undefined, reads = readsOf(program, holder)): boolean =>
     type !== undefined &&
     !containsAny(program, type) &&
     !isNullish(type) &&
     !/^(\{\}|never\[\])$/.test(checker.typeToString(type)) &&
-    hasWhatIsRead(program, readsOf(program, holder), type);
+    hasWhatIsRead(program, reads, type);
   if (isCast(holder)) {
-    const type = program.typeOf(holder.expression);
-    const isNeeded = isUnknown(type) && isCast(wrapped(holder).parent);
-    return !isNeeded && !isCast(wrapped(holder).parent) && (isNullish(type) || isKnown(type))
-      ? builder.removeCast(holder).build()
-      : [];
+    // The casts of one statement go together or not at all, since half of them gone would only look odd.
+    const statement = ts.findAncestor(holder, ts.isStatement)!;
+    const casts = descendants(statement, isCast).filter(
+      (cast) =>
+        isAnyKeyword(cast.type) &&
+        ts.findAncestor(cast, ts.isStatement) === statement &&
+        ts.findAncestor(cast, hasBody) === ts.findAncestor(holder, hasBody),
+    );
+    const all = casts.includes(holder) ? casts : [holder];
+    const isNeedless = (cast: Cast): boolean => {
+      const type = program.typeOf(cast.expression);
+      const restsOnAnother = all.some((inner) => inner !== cast && inner.pos >= cast.pos && inner.end <= cast.end);
+      return !isCast(wrapped(cast).parent) && (restsOnAnother || isNullish(type) || isKnown(type, [cast]));
+    };
+    for (const cast of all) builder.removeCast(cast);
+    return all.every(isNeedless) ? builder.build() : [];
   }
   if (ts.isCallOrNewExpression(holder)) {
     const [first] = holder.arguments ?? [];

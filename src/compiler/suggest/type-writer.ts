@@ -19,6 +19,8 @@ const KEYWORDS =
   TypeFlags.NumberLiteral |
   TypeFlags.BigIntLiteral |
   TypeFlags.NonPrimitive;
+/** After the named types of a union. */
+const USUAL_ORDER = ['string', 'number', 'boolean', 'null', 'undefined'];
 const MAX_DEPTH = 7;
 /** A longer type is a page of structure, which deserves a name that only a person can give. */
 const MAX_TYPE_LENGTH = 140;
@@ -185,7 +187,7 @@ export class TypeWriter {
             ? 'boolean'
             : undefined;
     const kept = [...new Set(texts)].filter((text) => !texts.includes(wider(text) ?? ''));
-    return kept.sort((a, b) => Number(a === 'undefined') - Number(b === 'undefined')).join(' | ');
+    return kept.sort((a, b) => USUAL_ORDER.indexOf(a) - USUAL_ORDER.indexOf(b)).join(' | ');
   }
 
   private tuple(type: TS.TupleTypeReference, depth: number): string {

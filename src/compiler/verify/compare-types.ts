@@ -154,6 +154,16 @@ function decoratedTypes(program: TypedProgram, file: TS.SourceFile): string {
     .join();
 }
 
+/** A type as text, sorted, because the order in which a union is printed depends on what was checked first. */
+function wordsOf({ checker }: TypedProgram, type: TS.Type): string {
+  // A parameter's name is no part of a function's type.
+  const text = checker.typeToString(type, undefined, FULL).replace(/(?<=[(,] ?)[\w$]+(?=\??:)/g, '');
+  return text
+    .split(/\s+|(?=[^\w])|(?<=[^\w])/)
+    .sort()
+    .join('');
+}
+
 export interface TypeDifferences {
   problems: TypeProblem[];
   /** Some value's type has another `any` count or allows other kinds of value. */
@@ -175,9 +185,7 @@ export function compareTypes(pair: ProgramPair, name: string, isBodyChange: bool
     const [oldType, type] = [valueType(before, old), valueType(after, node)];
     const [oldAnys, anys] = [countAny(before, oldType), countAny(after, type)];
     const [oldBits, bits] = [familiesOf(before, oldType), familiesOf(after, type)];
-    const isWidened =
-      isBodyChange &&
-      before.checker.typeToString(oldType, undefined, FULL) !== after.checker.typeToString(type, undefined, FULL);
+    const isWidened = isBodyChange && wordsOf(before, oldType) !== wordsOf(after, type);
     if (oldAnys === anys && oldBits === bits && !isWidened) continue;
     const label = hasBody(node) ? (ts.getNameOfDeclaration(node)?.getText() ?? 'a function') : node.getText();
     differences.hasChanged = true;

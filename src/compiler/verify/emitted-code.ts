@@ -43,9 +43,9 @@ function namesInTemplate(text: string): Set<string> {
 function scriptOf(file: string, text: string): { name: string; code: string } {
   if (!file.endsWith('.vue')) return { name: file, code: text };
   const { code, language = 'js' } = scriptsOf(text);
-  const declared = new Set(code.match(/[A-Za-z_$][\w$]*/g));
+
   const isName = (word: string): boolean =>
-    declared.has(word) && !(ts as { stringToToken?(text: string): unknown }).stringToToken?.(word);
+    /^\D/.test(word) && !(ts as { stringToToken?(text: string): unknown }).stringToToken?.(word);
   const used = [...namesInTemplate(text)].filter(isName).sort();
   return { name: `${file}.${language}`, code: `${code}\n;export const __template = [${used.join(', ')}];` };
 }

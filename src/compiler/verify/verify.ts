@@ -43,6 +43,14 @@ function checkEmit(projects: Projects, batch: Batch, rule: EmitRule, assessments
 
 /** Whether no other file can notice an edit: it lies in a function whose return type does not depend on its body. */
 function isContained(program: TypedProgram, file: string, offset: number): boolean {
+  const at = program.nodeAt(file, offset);
+  const isInContract = (node: TS.Node): boolean =>
+    ts.isInterfaceDeclaration(node) ||
+    ts.isTypeAliasDeclaration(node) ||
+    (ts.isCallExpression(node) && /^define[A-Z]/.test(node.expression.getText()));
+  // A component's `<script setup>` offers only its props, its events and what it exposes.
+  if (file.endsWith('.vue') && !/\bdefineExpose\b|^export\b/m.test(program.textOf(program.file(file)!)))
+    return !ts.findAncestor(at, isInContract);
   const closesTypes = (node: TS.Node): boolean => {
     const { parent } = node;
     return (
@@ -54,10 +62,7 @@ function isContained(program: TypedProgram, file: string, offset: number): boole
       (parent.type !== undefined || returnedBy(parent).length === 0)
     );
   };
-  return (
-    ts.findAncestor(program.nodeAt(file, offset), (node) => closesTypes(node) || ts.isImportDeclaration(node)) !==
-    undefined
-  );
+  return ts.findAncestor(at, (node) => closesTypes(node) || ts.isImportDeclaration(node)) !== undefined;
 }
 
 /** Checks the changed files of one project, and all that can see their types. */
@@ -84,8 +89,11 @@ function checkProject(
     const importers = (isGlobal ? [...config.imports.keys()] : config.withImporters([projects.absolute(file)]))
       .map(relative)
       .filter((other) => other !== file);
-    const visible = changesIn(batch, file).filter((index) =>
-      batch.changes[index]!.edits[file]?.some(({ start }) => !isContained(pair.before, file, start)),
+    const visible = changesIn(batch, file).filter(
+      (index) =>
+        source &&
+        batch.changes[index]!.kind !== 'imports' &&
+        batch.changes[index]!.edits[file]?.some(({ start }) => !isContained(pair.before, file, start)),
     );
     if (importers.length === 0 || visible.length === 0) continue;
     for (const index of visible) result.assessments[index]!.changesExports = true;
@@ -94,6 +102,7 @@ function checkProject(
 
   const digest = (texts: (string | undefined)[]): string => hash('sha1', JSON.stringify(texts));
   const beforeDigest = digest(Object.entries(batch.before).flat());
+
   const differences = [...causes].map(([file, dependencies]) => {
     const key = `${config.file} ${isMain} ${file} ${beforeDigest} ${digest(dependencies.map((other) => batch.after[other]))}`;
     if (cleanFiles.has(key)) return { file, ...cleanFiles.get(key)! };
@@ -156,6 +165,7 @@ export function verify(projects: Projects, request: Operations['verify']['reques
   const files = Object.keys(batch.layers);
 
   if (!isBodyChange) assessChanges(projects, batch, result);
+  if (result.problems.length > 0) return result;
   for (const config of unique(files.flatMap((file) => projects.configsOf(file)))) {
     for (const variant of projects.variantsOf(config)) {
       // The second variant can wait until the first has no objection.
