@@ -80,6 +80,19 @@ export function isUncheckedArgument(
   return !name || !declaration.parameters.some(({ type }) => new RegExp(`\\b${name}\\b`).test(type?.getText() ?? ''));
 }
 
+/** What React puts into a ref that is written as `ref={use}`. */
+function elementGivenTo({ checker }: TypedProgram, use: TS.Expression): TS.Type | undefined {
+  const attribute = use.parent.parent;
+  const expected =
+    ts.isJsxAttribute(attribute) && attribute.name.getText() === 'ref' ? checker.getContextualType(use) : undefined;
+  const current =
+    expected &&
+    membersOf(expected)
+      .map((type) => type.getProperty('current'))
+      .find(Boolean);
+  return current && checker.getTypeOfSymbol(current);
+}
+
 function isEmptyLiteral(value: TS.Expression): boolean {
   const inner = unwrap(value);
   return (
@@ -129,7 +142,8 @@ export function inflows(program: TypedProgram, site: TypeSite): TS.Type[] | unde
   }
   if (ts.isCallOrNewExpression(holder)) {
     if (isUncheckedArgument(program, holder, annotation)) return undefined;
-    const { setter } = containerOf(holder);
+    const { setter, binding } = containerOf(holder);
+    if (binding) types.push(...program.usesOf(binding).flatMap((use) => elementGivenTo(program, use) ?? []));
     const sets = setter
       ? program
           .usesOf(setter)

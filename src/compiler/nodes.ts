@@ -104,7 +104,8 @@ export function rootName(node: TS.Expression): string | undefined {
 /** The declaration that gives a function its name, by which others call it. */
 export function bindingOf(fn: TS.SignatureDeclaration): TS.NamedDeclaration | undefined {
   if (ts.isFunctionDeclaration(fn) || ts.isMethodDeclaration(fn)) return fn;
-  const { parent } = fn;
+  const isMemoised = ts.isCallExpression(fn.parent) && /\buseCallback$/.test(fn.parent.expression.getText());
+  const { parent } = isMemoised ? fn.parent : fn;
   return ts.isVariableDeclaration(parent) || ts.isPropertyDeclaration(parent) ? parent : undefined;
 }
 

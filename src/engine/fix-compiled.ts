@@ -64,6 +64,9 @@ export async function fixCompiled(
         ({ edits }) => JSON.stringify([...edits]),
       ).values(),
     ];
+    // Sites that change together go before a change to one of them alone.
+    const size = ([first]: Proposals): number => (first!.isLastResort ? [...first!.edits.values()].flat().length : 0);
+    alike.sort((a, b) => size(b) - size(a));
     const changeSets = alike.map(([first]) => ({ ...first!, reused }));
     const signatures = changeSets.map((changeSet) => signatureOf(workspace, changeSet));
     const verdicts = await workspace.submit(changeSets);

@@ -19,6 +19,8 @@ export async function checkTestPasses(checks: Checks, file: string): Promise<Ref
     file.startsWith(`${/^cd (\S+) && /.exec(command)?.[1]?.concat('/') ?? ''}`);
   const commands = checks.commands.filter((command) => isTestCommand(command) && runsIt(command));
   if (commands.length === 0) return unknown('no check runs the tests');
+  if (/\be2e\b/.test(file) && !commands.some((command) => command.includes('e2e')))
+    return unknown('no check runs the end-to-end tests');
   const baselines = await checks.baseline();
   const failing = commands.find((command) => {
     const { ok, failingFiles = [] } = baselines[command]!;

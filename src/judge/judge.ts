@@ -1,4 +1,5 @@
 import type { ChangeSet, Judgement } from './change-set.js';
+import { notEditable } from './compiled-scope.js';
 import type { JudgeContext, RepoView } from './context.js';
 import { judgeBodies } from './judge-bodies.js';
 import { judgeCompiled } from './judge-compiled.js';
@@ -13,5 +14,7 @@ export async function judge(changeSets: ChangeSet[], repo: RepoView, context: Ju
   const rules = KINDS[kind];
   if (rules.evidence !== 'comparison') return judgeCompiled(changeSets, rules, repo, context);
   const [file] = edits.keys();
-  return judgeBodies((await repo.editable(file!))!, changeSets, context);
+  const state = await repo.editable(file!);
+  if (state) return judgeBodies(state, changeSets, context);
+  return { verdicts: new Map(changeSets.map((changeSet) => [changeSet, notEditable(file!)])), steps: [], files: [] };
 }

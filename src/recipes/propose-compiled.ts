@@ -9,6 +9,7 @@ import type { Finding } from '../result/finding.js';
 import type { ChangeKind } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Edit } from '../syntax/edits.js';
+import { mayBeTyped } from '../syntax/source.js';
 import { partChangedBy } from '../syntax/type-syntax.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { ruleFor } from './all-rules.js';
@@ -27,7 +28,10 @@ export function changeOf(state: FileState, given: Edit[]): Pick<ChangeSet, 'kind
 }
 
 /** Whether a change to types or imports may be on offer, as far as can be told without the file's syntax tree. */
-export function mayHaveCompiledChange({ flagOnlyRules }: JudgeOptions, { fix, ruleId }: Finding): boolean {
+export function mayHaveCompiledChange({ flagOnlyRules, moduleLevel }: JudgeOptions, finding: Finding): boolean {
+  const { fix, ruleId, file } = finding;
+  // Plain JavaScript has no types, so only what stands outside its functions can change.
+  if (finding.function === null ? !moduleLevel : !mayBeTyped(file)) return false;
   const { typeQuestion, declarationRecipe } = ruleFor(ruleId);
   return fix !== undefined || (Boolean(typeQuestion ?? declarationRecipe) && !namesRule(flagOnlyRules, ruleId));
 }

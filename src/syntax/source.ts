@@ -121,3 +121,8 @@ export function tryParse(file: string, text: string): Source | Error {
     return error as Error;
   }
 }
+
+/** A Vue component says only inside which language it is in. */
+export function mayBeTyped(file: string): boolean {
+  return isTypeScript(file) || file.endsWith('.vue');
+}

@@ -4,12 +4,17 @@ import { unanswered } from '../judge/refusals.js';
 import type { Fix } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
 import { editsBetween } from '../syntax/edits.js';
-import { isTypeScript } from '../syntax/source.js';
+import { mayBeTyped } from '../syntax/source.js';
 import { unique } from '../system/lists.js';
 import type { EditHistory } from './edit-history.js';
 
-export function mayBeTyped(file: string): boolean {
-  return isTypeScript(file) || file.endsWith('.vue');
+/** Whether a change to a body can matter to the compiler: it is in a typed file, and is more than layout. */
+export function mayChangeTypes({ kind, file, before, after, evidence }: Fix): boolean {
+  const isLayout =
+    evidence === 'identical' &&
+    before.replace(/[\s,;]/g, '') === after.replace(/[\s,;]/g, '') &&
+    !before.includes('@ts-');
+  return kind === 'body' && !isLayout && mayBeTyped(file);
 }
 
 /** The changes to bodies that the compiler objects to. `texts` holds them, and every other fix so far. */

@@ -9,10 +9,10 @@ import type { Finding } from '../result/finding.js';
 import type { Fix, FixGroup } from '../result/fix.js';
 import { isMoreTelling, type Refusal } from '../result/reasons.js';
 import { editsBetween, type Edit } from '../syntax/edits.js';
-import { Source, tryParse } from '../syntax/source.js';
+import { mayBeTyped, Source, tryParse } from '../syntax/source.js';
 import { DiskCache } from '../system/disk-cache.js';
 import { unique } from '../system/lists.js';
-import { findTypeOffenders, mayBeTyped } from './body-types.js';
+import { findTypeOffenders, mayChangeTypes } from './body-types.js';
 import { LineBudget, type Room } from './budget.js';
 import { withDependents } from './dependent-fixes.js';
 import type { EditHistory } from './edit-history.js';
@@ -24,6 +24,7 @@ import { TrackedFile, type OpenFile } from './tracked-file.js';
 
 /** How many files are worked on at once, and keep their syntax trees. */
 export const FILES_AT_ONCE = 4;
+const MAX_PARSED_LENGTH = 800_000;
 
 export interface WorkspaceOptions {
   budget?: LineBudget;
@@ -132,8 +133,16 @@ export class Workspace {
     const file = this.files.get(name);
     if (!file) throw new Error(`${name} is not in the workspace`);
     this.parsed.delete(file);
-    const [oldest] = this.parsed.add(file);
-    if (this.parsed.size > FILES_AT_ONCE && this.parsed.delete(oldest!)) oldest!.release();
+    this.parsed.add(file);
+    // Changes to types are judged many files at a time, in rounds.
+    const room = mayBeTyped(name) ? MAX_PARSED_LENGTH : 0;
+    let length = [...this.parsed].reduce((sum, { text }) => sum + text.length, 0);
+    for (const oldest of this.parsed) {
+      if (this.parsed.size <= FILES_AT_ONCE || length <= room) break;
+      this.parsed.delete(oldest);
+      oldest.release();
+      length -= oldest.text.length;
+    }
     return file;
   }
 
@@ -213,9 +222,7 @@ export class Workspace {
   async checkTypesOfBodies(): Promise<Fix[]> {
     const lost: Fix[] = [];
     for (;;) {
-      const unchecked = this.accepted.filter(
-        (fix) => fix.kind === 'body' && !this.typeChecked.has(fix) && mayBeTyped(fix.file),
-      );
+      const unchecked = this.accepted.filter((fix) => !this.typeChecked.has(fix) && mayChangeTypes(fix));
       const historyOf = (name: string): EditHistory<Fix> => this.files.get(name)!.history;
       const offenders = await findTypeOffenders(this.tools.compiler, unchecked, this.changedTexts(), historyOf);
       if (offenders.size === 0) {

@@ -104,6 +104,13 @@ export class TypeWriter {
     if (checker.isTupleType(type)) return this.tuple(type as TS.TupleTypeReference, depth);
     if (type.symbol?.name === 'Element' && /\bJSX\b/.test(checker.getFullyQualifiedName(type.symbol)))
       return this.jsxElement();
+    // Code for a browser sees Node's timers only because some tool installed their types.
+    if (
+      type.symbol?.name === 'Timeout' &&
+      !this.program.isOwn(type.symbol.declarations![0]!) &&
+      this.names.inScope('HTMLElement')
+    )
+      return 'ReturnType<typeof setTimeout>';
     if (hasObjectFlag(type, ObjectFlags.ClassOrInterface | ObjectFlags.Reference))
       return needed(this.reference(type.symbol, type, depth));
     return this.namedLike(type) ?? this.structure(type, depth);

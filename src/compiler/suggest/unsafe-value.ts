@@ -2,6 +2,7 @@ import type TS from 'typescript';
 import {
   accessOn,
   assignedTo,
+  callOf,
   descendants,
   hasBody,
   isAnyKeyword,
@@ -13,6 +14,7 @@ import {
 } from '../nodes.js';
 import type { Suggestion } from '../protocol.js';
 import { containsAny, isAny, isUnresolved } from '../type-facts.js';
+import { usesOfName } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { isTestFile } from '../visibility.js';
@@ -124,7 +126,8 @@ function claims(
 /** `response.body`, read in many places, gets its type once, where `response` is declared. */
 function claimOnOwner(program: TypedProgram, access: TS.PropertyAccessExpression): Suggestion[] {
   const owner = ts.isIdentifier(access.expression) ? program.symbolOf(access.expression)?.valueDeclaration : undefined;
-  if (!owner || !ts.isVariableDeclaration(owner) || owner.type || !owner.initializer) return [];
+  if (!owner || !(ts.isParameter(owner) || (ts.isVariableDeclaration(owner) && owner.initializer)) || owner.type)
+    return [];
   const accesses = program.usesOf(owner).map(accessOn);
   if (accesses.includes(undefined)) return [];
   const { text: key } = access.name;
@@ -151,41 +154,65 @@ function claimOnOwner(program: TypedProgram, access: TS.PropertyAccessExpression
   );
 }
 
+/** A callback's parameter that its context leaves untyped. Outside a test it can only say that nothing is known. */
+function suggestForParameter(program: TypedProgram, parameter: TS.ParameterDeclaration): Suggestion[] {
+  const { name, dotDotDotToken } = parameter;
+  const [only, second] = ts.isObjectBindingPattern(name) ? name.elements : [];
+  const reads = usesOfName(program, parameter);
+  if (dotDotDotToken || (ts.isIdentifier(name) && !isAny(program.typeOf(name)))) return [];
+  const isRead = reads.some((read) => accessOn(read) ?? callOf(read));
+  const unknown = ts.isIdentifier(name)
+    ? 'unknown'
+    : only && !second && `{ ${(only.propertyName ?? only.name).getText()}: unknown }`;
+  if (!isRead) return unknown ? new EditBuilder(program).annotate(parameter, unknown).build(true) : [];
+  if (!isTestFile(program.nameOf(parameter))) return [];
+  return claims(
+    program,
+    parameter,
+    (reader, shape) => reader.readBinding(parameter, shape),
+    (builder, type) => builder.annotate(parameter, type),
+  );
+}
+
+/** `mock.calls[0][0]` is one value to a reader, though it is untyped from `calls[0]` on. */
+function withIndexes(source: TS.Expression): TS.Expression {
+  const { parent } = wrapped(source);
+  const isIndexed =
+    ts.isElementAccessExpression(source) &&
+    ts.isElementAccessExpression(parent) &&
+    parent.expression === wrapped(source);
+  return isIndexed ? withIndexes(parent) : source;
+}
+
+/** A cast where the value is read. It is worth having only if it is the one place that reads the value. */
+function isOnlyRead(source: TS.Expression): boolean {
+  const scope = ts.findAncestor(source, hasBody) ?? source.getSourceFile();
+  return accessOn(source) !== undefined && scope.getText().split(source.getText()).length === 2;
+}
+
 /** One type at the source of an untyped value, which clears the findings at all of its uses. */
 export function suggestForUnsafeValue(program: TypedProgram, at: TS.Node): Suggestion[] {
   const value = untypedAt(program, at);
-  const source = value && sourceOf(program, value);
-  if (!source) return [];
-  if (isAnyKeyword(source)) return suggestForAny(program, source);
-  if (isCaughtError(source)) return suggestForCaughtError(program, source);
+  const found = value && sourceOf(program, value);
+  if (!found) return [];
+  if (isAnyKeyword(found)) return suggestForAny(program, found);
+  if (isCaughtError(found)) return suggestForCaughtError(program, found);
+  if (ts.isParameter(found as TS.Node)) return suggestForParameter(program, found as TS.ParameterDeclaration);
   // An asymmetric matcher such as `expect.any(String)` is untyped on purpose, and a cast on it would only quiet the linter.
-  if (!ts.isExpression(source) || rootName(source) === 'expect' || !isAny(program.typeOf(source))) return [];
+  if (!ts.isExpression(found) || rootName(found) === 'expect' || !isAny(program.typeOf(found))) return [];
 
+  const source = withIndexes(found);
   const { parent } = wrapped(source);
   const variable = ts.isVariableDeclaration(parent) && !parent.type ? parent : undefined;
+  const isGuarded = /\b(typeof|instanceof|isArray)\b/.test(variable?.parent.parent.parent.getText() ?? '');
   const isOnlyPassedOn =
-    variable &&
-    ts.isIdentifier(variable.name) &&
-    !program
-      .usesOf(variable)
-      .some(
-        (use) =>
-          accessOn(use) && isAny(program.typeOf(use)) && !/\btypeof\b/.test(variable.parent.parent.parent.getText()),
-      );
+    variable && ts.isIdentifier(variable.name) && (isGuarded || !program.usesOf(variable).some(accessOn));
   const asUnknown = isOnlyPassedOn ? new EditBuilder(program).annotate(variable, 'unknown').build(true) : [];
   if (!isTestFile(program.nameOf(source))) return asUnknown;
   const onOwner = ts.isPropertyAccessExpression(source) && !variable ? claimOnOwner(program, source) : [];
+  const cast = (builder: EditBuilder, type: string): EditBuilder | undefined =>
+    variable || (type.length <= MAX_INLINE_CLAIM_LENGTH && isOnlyRead(source)) ? builder.cast(source, type) : undefined;
   const inPlace =
-    onOwner.length > 0
-      ? []
-      : claims(
-          program,
-          source,
-          (reader, shape) => reader.read(source, shape),
-          (builder, type) =>
-            variable || (accessOn(source) && type.length <= MAX_INLINE_CLAIM_LENGTH)
-              ? builder.cast(source, type)
-              : undefined,
-        );
+    onOwner.length > 0 ? [] : claims(program, source, (reader, shape) => reader.read(source, shape), cast);
   return [...onOwner, ...inPlace, ...asUnknown];
 }

@@ -27,8 +27,8 @@ export class Shape {
     return (this.element ??= new Shape());
   }
 
-  /** The smallest type that says all of it. Nothing, if there is none. */
-  write(quote: string, allOptional = false): string | undefined {
+  /** The smallest type that says all of it. Nothing, if there is none. Only its `name` tells a list with a length from a text. */
+  write(quote: string, allOptional = false, name = ''): string | undefined {
     const { properties, element, entry } = this;
     const types = [...this.types];
     const forms = [properties.size > 0, element, entry].filter(Boolean).length;
@@ -38,7 +38,9 @@ export class Shape {
       return known.length > 0
         ? [...known, ...types.filter((type) => type === 'null')].join(' | ')
         : this.hasLength
-          ? 'unknown[]'
+          ? /^$|s$|list$|^data$/i.test(name)
+            ? 'unknown[]'
+            : '{ length: number }'
           : (types[0] ?? 'unknown');
     }
     if (element) {
@@ -49,9 +51,9 @@ export class Shape {
       const inner = entry.write(quote, allOptional);
       return inner && `Record<string, ${inner}>`;
     }
-    const members = [...properties].map(([name, shape]) => {
-      const inner = shape.write(quote, allOptional);
-      return inner && `${propertyKey(name, quote)}${shape.isOptional || allOptional ? '?' : ''}: ${inner}`;
+    const members = [...properties].map(([key, shape]) => {
+      const inner = shape.write(quote, allOptional, key);
+      return inner && `${propertyKey(key, quote)}${shape.isOptional || allOptional ? '?' : ''}: ${inner}`;
     });
     return members.includes(undefined)
       ? undefined
@@ -158,7 +160,7 @@ export class UsageReader {
     else if (/^toBe(GreaterThan|LessThan|CloseTo)/.test(matcher)) shape.types.add('number');
     else if (matcher === 'toMatch') shape.types.add('string');
     else if (matcher === 'toBeNull' && !isNegated) shape.types.add('null');
-    else if (matcher === 'toContainEqual') shape.hasLength = true;
+    else if (matcher === 'toContainEqual') void shape.items;
     else if (/^to(Be|Equal|StrictEqual)$/.test(matcher) && expected) this.noteValue(expected, shape);
   }
 

@@ -109,7 +109,13 @@ function holderType(program: TypedProgram, holder: Holder): TS.Type {
 }
 
 function isAllUnknown(program: TypedProgram, node: TS.TypeNode): boolean {
-  return isUnknown(program.checker.getTypeFromTypeNode(node));
+  if (!ts.isTypeLiteralNode(node)) return isUnknown(program.checker.getTypeFromTypeNode(node));
+  // One key that is taken out of a callback's parameter, as in `({ value }: { value: unknown })`.
+  return (
+    ts.isParameter(node.parent) &&
+    ts.isObjectBindingPattern(node.parent.name) &&
+    node.members.every((member) => ts.isPropertySignature(member) && member.type && isAllUnknown(program, member.type))
+  );
 }
 
 /** Whether the function's own body needs a parameter to have its new type, since it passes it on as one. */

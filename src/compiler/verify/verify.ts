@@ -20,6 +20,9 @@ import { ProgramPair } from './program-pair.js';
 /** Files that were found to be fine, by all the texts that this depends on. A batch is checked again each time a change leaves it. */
 const cleanFiles = new Map<string, Omit<TypeDifferences, 'problems'>>();
 
+/** A change to a body is refused if it changes an exported type, so its importers need no check. */
+const CHANGE_EXPORTS = ['types', 'async'];
+
 const changesIn = ({ changes }: Batch, file: string): number[] => changesAt(changes, { file, start: 0, end: Infinity });
 
 function checkEmit(projects: Projects, batch: Batch, rule: EmitRule, assessments: Assessment[]): Problem[] {
@@ -92,7 +95,7 @@ function checkProject(
     const visible = changesIn(batch, file).filter(
       (index) =>
         source &&
-        batch.changes[index]!.kind !== 'imports' &&
+        CHANGE_EXPORTS.includes(batch.changes[index]!.kind) &&
         batch.changes[index]!.edits[file]?.some(({ start }) => !isContained(pair.before, file, start)),
     );
     if (importers.length === 0 || visible.length === 0) continue;
