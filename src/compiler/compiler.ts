@@ -42,16 +42,23 @@ export class Compiler {
   /** By the path of their TypeScript. */
   private readonly workers = new Map<string, Worker<CompilerRequest, unknown>>();
   private readonly configs: string[];
+  private readonly homes: Set<string>;
   /** How many questions went to a child, and how many of those it failed to answer. */
   questions = 0;
   toolFailures = 0;
 
   constructor(private readonly options: CompilerOptions) {
     this.configs = options.files.filter((file) => CONFIG_FILE.test(file) && !file.includes('node_modules/'));
+    this.homes = new Set(this.configs.map((file) => path.posix.dirname(file)));
   }
 
   get hasProjects(): boolean {
     return this.configs.length > 0;
+  }
+
+  /** The nearest folder with a tsconfig. Questions about files of one such folder can share its programs. */
+  homeOf(file: string): string | undefined {
+    return foldersAbove(file).find((folder) => this.homes.has(folder));
   }
 
   private workerFor(file: string): Worker<CompilerRequest, unknown> {

@@ -7,7 +7,7 @@ import { readTsconfigs, type Tsconfig } from './tsconfigs.js';
 import { ts } from './typescript.js';
 
 /** A program with its types takes up to 2 GB. */
-const MAX_OPEN_PROJECTS = 3;
+const MAX_OPEN_PROJECTS = 4;
 const ABOUT_OUTPUT = /^(out(Dir|File)|rootDir|tsBuildInfoFile|incremental|noEmit|sourceMap|configFilePath)$/;
 
 function checkingOptions({ options }: Tsconfig): string {

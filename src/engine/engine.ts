@@ -9,7 +9,7 @@ import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { inLanes } from '../system/lanes.js';
 import { groupBy } from '../system/lists.js';
-import { FILES_AT_ONCE } from '../workspace/workspace.js';
+import { FILES_AT_ONCE } from '../workspace/file-set.js';
 import { dropOffenders } from './bisect.js';
 import { reportFindings } from './findings.js';
 import { fixBodies } from './fix-bodies.js';
@@ -59,6 +59,19 @@ export class Engine {
     this.router = new ModelRouter(tools.workspace, this.models, new FailedTasks(owner.home, repo.clone.root), progress);
   }
 
+  /** Takes the files whose types are judged together: of one project, and not many more than the night has room for. */
+  private nextBatch(pending: string[], byFile: Map<string, Finding[]>): string[] {
+    const { workspace } = this.tools;
+    const { room } = workspace;
+    if (room.exhausted) return pending.splice(0);
+    const wanted = Math.min(Math.max(room.room, MIN_BATCH), MAX_BATCH);
+    const home = workspace.projectOf(pending[0]!);
+    let [size, findings] = [0, 0];
+    while (size < pending.length && findings < wanted && workspace.projectOf(pending[size]!) === home)
+      findings += byFile.get(pending[size++]!)!.length;
+    return pending.splice(0, size);
+  }
+
   /** In the files' order, so that the same night always spends its lines on the same fixes. */
   private async fixWithoutModel({ findings, isExclusive }: FixPlan, deadline: Deadline): Promise<void> {
     const { workspace } = this.tools;
@@ -68,15 +81,7 @@ export class Engine {
     const fix = (file: string): Promise<void> =>
       only ? fixBodies(workspace, file, { deadline, only }) : fixBodiesCached(this.tools, file, deadline);
     while (pending.length > 0) {
-      // Changes to types are judged many files at a time, but not many more than the night has room for.
-      const wanted = workspace.room.exhausted
-        ? Infinity
-        : Math.min(Math.max(workspace.room.room, MIN_BATCH), MAX_BATCH);
-      let count = 0;
-      const files = pending.splice(
-        0,
-        pending.findIndex((file) => (count += byFile.get(file)!.length) >= wanted) + 1 || Infinity,
-      );
+      const files = this.nextBatch(pending, byFile);
       const first = workspace.fixes.length;
       await inLanes(
         files,

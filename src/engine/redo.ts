@@ -2,7 +2,7 @@ import { editsIn } from '../judge/change-set.js';
 import type { Redo } from '../result/fix.js';
 import { carryEdits, editsBetween, shift } from '../syntax/edits.js';
 import type { Deadline } from '../system/deadline.js';
-import { unique } from '../system/lists.js';
+import { groupBy, unique } from '../system/lists.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { fixBodies } from './fix-bodies.js';
 import { fixCompiled } from './fix-compiled.js';
@@ -40,8 +40,7 @@ export async function redoFixes(
   }
   await workspace.checkTypesOfBodies();
   const others = fixes.filter(({ kind }) => kind !== 'body');
-  await fixCompiled(workspace, unique(others.map(({ file }) => file)), {
-    ...options,
-    only: new Set(others.flatMap(({ ids }) => ids)),
-  });
+  const only = new Set(others.flatMap(({ ids }) => ids));
+  for (const files of groupBy(unique(others.map(({ file }) => file)), (file) => workspace.projectOf(file)).values())
+    await fixCompiled(workspace, files, { ...options, only });
 }

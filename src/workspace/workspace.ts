@@ -1,40 +1,27 @@
-import type { Operations, Texts } from '../compiler/protocol.js';
+import type { Operations } from '../compiler/protocol.js';
 import type { ChangeSet, FileState, Verdict } from '../judge/change-set.js';
-import type { JudgeContext, JudgeOptions, JudgeTools, RepoView } from '../judge/context.js';
+import type { JudgeContext, JudgeOptions, JudgeTools } from '../judge/context.js';
 import { judge } from '../judge/judge.js';
-import { matchFindings } from '../judge/match-findings.js';
 import { unanswered } from '../judge/refusals.js';
-import { identifyFindings } from '../linter/findings.js';
 import type { Finding } from '../result/finding.js';
 import type { Fix, FixGroup } from '../result/fix.js';
 import { isMoreTelling, type Refusal } from '../result/reasons.js';
-import { editsBetween, type Edit } from '../syntax/edits.js';
-import { mayBeTyped, Source, tryParse } from '../syntax/source.js';
-import { DiskCache } from '../system/disk-cache.js';
+import type { Edit } from '../syntax/edits.js';
 import { unique } from '../system/lists.js';
 import { findTypeOffenders, mayChangeTypes } from './body-types.js';
 import { LineBudget, type Room } from './budget.js';
 import { withDependents } from './dependent-fixes.js';
 import type { EditHistory } from './edit-history.js';
+import { FileSet, type FileSetOptions } from './file-set.js';
 import { atTheirLines, groupFixes } from './fix-groups.js';
-import type { Attributes } from './left-alone.js';
-import { readSource } from './read-source.js';
 import { pruneSuppressions, type SuppressionsFile } from './suppressions.js';
-import { TrackedFile, type OpenFile } from './tracked-file.js';
+import type { OpenFile } from './tracked-file.js';
 
-/** How many files are worked on at once, and keep their syntax trees. */
-export const FILES_AT_ONCE = 4;
-const MAX_PARSED_LENGTH = 800_000;
-
-export interface WorkspaceOptions {
+export interface WorkspaceOptions extends FileSetOptions {
   budget?: LineBudget;
   /** Ids and anchors of the findings whose fix a person declined. */
   declined?: Iterable<string>;
   suppressions?: SuppressionsFile[];
-  attributes?: ReadonlyMap<string, Attributes>;
-  cache?: DiskCache;
-  /** Whether a change set may edit a file that is not among tonight's. */
-  isSwept?(file: string): boolean;
 }
 
 /** All that the judge decided about one file, as plain data. */
@@ -47,16 +34,12 @@ export interface FileVerdicts {
 
 /** Tonight's files and the fixes accepted so far. They live in memory, and change only through the judge. */
 export class Workspace {
-  private readonly files = new Map<string, TrackedFile>();
+  private files: FileSet;
   /** In the order in which they were accepted. */
   private accepted: Fix[] = [];
   /** Why each finding that was tried is still there, by its id. */
   private readonly refusals = new Map<string, Refusal>();
-  /** The files that hold a syntax tree, the longest unused first. */
-  private readonly parsed = new Set<TrackedFile>();
-  /** Files that a change reached and that cannot be linted. */
-  private readonly unreachable = new Set<string>();
-  private batches = 0;
+
   private readonly typeChecked = new WeakSet<Fix>();
   private readonly budget: LineBudget;
   private declined: Set<string>;
@@ -69,6 +52,7 @@ export class Workspace {
   ) {
     this.budget = options.budget ?? new LineBudget();
     this.declined = new Set(options.declined);
+    this.files = new FileSet(root, tools.linter, options);
   }
 
   private get context(): JudgeContext {
@@ -82,10 +66,11 @@ export class Workspace {
 
   /** Forgets every file and fix. An editor's files can change between any two calls. */
   reset(tools: JudgeTools, options: Pick<WorkspaceOptions, 'suppressions' | 'attributes'>): void {
-    for (const held of [this.files, this.refusals, this.parsed, this.unreachable]) held.clear();
+    this.refusals.clear();
     this.accepted = [];
     this.tools = tools;
     this.options = { ...this.options, ...options };
+    this.files = new FileSet(this.root, tools.linter, this.options);
   }
 
   get fixes(): readonly Fix[] {
@@ -97,53 +82,26 @@ export class Workspace {
   }
 
   get fileNames(): string[] {
-    return [...this.files.keys()];
+    return this.files.names;
   }
 
   file(name: string): OpenFile | undefined {
-    return this.files.get(name);
+    return this.files.find(name);
   }
 
   /** Lints a file and takes it in. Returns why, if it has to be skipped. A file that ESLint ignores is simply left out. */
-  async open(file: string): Promise<string | undefined> {
-    const { linter } = this.tools;
-    const read = await linter.whenIdle(() => readSource(this.root, file, this.options.attributes?.get(file)));
-    if ('why' in read) return (await linter.ignores(file)) ? undefined : read.why;
-    return this.take(file, read.whole);
+  open(file: string): Promise<string | undefined> {
+    return this.files.open(file);
   }
 
   /** The same, for a text that is not on disk. */
-  async take(file: string, whole: string): Promise<string | undefined> {
-    const outcome = await this.tools.linter.lint(file, whole);
-    if (outcome.kind !== 'linted') return outcome.kind === 'failed' ? outcome.why : undefined;
-    const bom = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
-    const { cache = new DiskCache() } = this.options;
-    this.files.set(file, new TrackedFile(file, bom, whole.slice(bom.length), outcome, cache));
-    this.use(file);
-    return undefined;
+  take(file: string, whole: string): Promise<string | undefined> {
+    return this.files.take(file, whole);
   }
 
   /** The file with its syntax tree. */
   stateOf(name: string): FileState {
-    return this.use(name).state;
-  }
-
-  /** Files that were worked on long before release their syntax trees. */
-  private use(name: string): TrackedFile {
-    const file = this.files.get(name);
-    if (!file) throw new Error(`${name} is not in the workspace`);
-    this.parsed.delete(file);
-    this.parsed.add(file);
-    // Changes to types are judged many files at a time, in rounds.
-    const room = mayBeTyped(name) ? MAX_PARSED_LENGTH : 0;
-    let length = [...this.parsed].reduce((sum, { text }) => sum + text.length, 0);
-    for (const oldest of this.parsed) {
-      if (this.parsed.size <= FILES_AT_ONCE || length <= room) break;
-      this.parsed.delete(oldest);
-      oldest.release();
-      length -= oldest.text.length;
-    }
-    return file;
+    return this.files.use(name).state;
   }
 
   get declinedIds(): string[] {
@@ -169,41 +127,9 @@ export class Workspace {
     if (!known || !isMoreTelling(known.reason, refusal.reason)) this.refusals.set(id, refusal);
   }
 
-  /** Takes in a file that a change reaches, though it is not among tonight's. */
-  private async reach(name: string): Promise<TrackedFile | undefined> {
-    if (!this.files.has(name) && !this.unreachable.has(name)) await this.open(name);
-    if (!this.files.has(name)) this.unreachable.add(name);
-    return this.files.get(name)?.unmeasured === undefined && this.files.has(name) ? this.use(name) : undefined;
-  }
-
-  private get view(): RepoView {
-    const { linter } = this.tools;
-    return {
-      editable: async (name) => {
-        const file = (this.options.isSwept?.(name) ?? this.files.has(name)) ? await this.reach(name) : undefined;
-        if (!file) return undefined;
-        const whole = file.bom + file.original;
-        file.prettierClean ??= (await linter.format(name, whole)) === whole;
-        return file.state;
-      },
-      linted: async (names) =>
-        (await Promise.all(names.map((name) => this.reach(name)))).flatMap((file) => file?.state ?? []),
-      changedTexts: () => this.changedTexts(),
-      showCurrentTexts: () => this.showCurrentTexts(),
-      nextBatch: () => (this.batches += 1),
-    };
-  }
-
-  private changedTexts(): Texts {
-    const names = unique(this.accepted.flatMap(({ files }) => files)).sort();
-    return Object.fromEntries(names.map((name) => [name, this.files.get(name)!.text]));
-  }
-
-  private showCurrentTexts(): void {
-    const { linter } = this.tools;
-    linter.showFiles(
-      linter.shownFiles.flatMap((name) => this.files.get(name) ?? []).map(({ name, bom, text }) => [name, bom + text]),
-    );
+  /** Changes to types are judged one project at a time. */
+  projectOf(file: string): string | undefined {
+    return this.tools.compiler.homeOf(file);
   }
 
   /** Asks the compiler what types it can derive, in the files as they are now. */
@@ -211,7 +137,10 @@ export class Workspace {
     questions: Operations['suggest']['request']['questions'],
   ): Promise<Operations['suggest']['result']> {
     if (questions.length === 0) return [];
-    const answers = this.tools.compiler.ask('suggest', questions[0]!.file, { texts: this.changedTexts(), questions });
+    const answers = this.tools.compiler.ask('suggest', questions[0]!.file, {
+      texts: this.files.changedTexts(),
+      questions,
+    });
     return answers.catch((error: unknown) => questions.map(() => unanswered(error)));
   }
 
@@ -223,8 +152,8 @@ export class Workspace {
     const lost: Fix[] = [];
     for (;;) {
       const unchecked = this.accepted.filter((fix) => !this.typeChecked.has(fix) && mayChangeTypes(fix));
-      const historyOf = (name: string): EditHistory<Fix> => this.files.get(name)!.history;
-      const offenders = await findTypeOffenders(this.tools.compiler, unchecked, this.changedTexts(), historyOf);
+      const historyOf = (name: string): EditHistory<Fix> => this.files.get(name).history;
+      const offenders = await findTypeOffenders(this.tools.compiler, unchecked, this.files.changedTexts(), historyOf);
       if (offenders.size === 0) {
         for (const fix of unchecked) this.typeChecked.add(fix);
         return lost;
@@ -238,22 +167,22 @@ export class Workspace {
 
   /** Hands change sets to the judge, and applies what it accepts. */
   async submit(changeSets: ChangeSet[]): Promise<Map<ChangeSet, Verdict>> {
-    const { verdicts, steps, files } = await judge(changeSets, this.view, this.context);
-    for (const { fix, file, edits } of steps) this.files.get(file)!.history.add(fix, edits);
+    const { verdicts, steps, files } = await judge(changeSets, this.files, this.context);
+    for (const { fix, file, edits } of steps) this.files.get(file).history.add(fix, edits);
     for (const fix of unique(steps.map((step) => step.fix))) this.book(fix);
-    for (const state of files) this.use(state.source.file).state = state;
-    if (changeSets[0]!.kind !== 'body') this.showCurrentTexts();
+    for (const state of files) this.files.use(state.source.file).state = state;
+    if (changeSets[0]!.kind !== 'body') this.files.showCurrentTexts();
     return verdicts;
   }
 
   private book(fix: Fix): void {
-    const { line = fix.line } = this.files.get(fix.file)!.initial.find(({ id }) => id === fix.resolved[0]?.id) ?? {};
+    const { line = fix.line } = this.files.get(fix.file).initial.find(({ id }) => id === fix.resolved[0]?.id) ?? {};
     this.accepted.push(Object.assign(fix, { line }));
     this.budget.spend(fix.lines, fix.reused);
   }
 
   verdictsOn(name: string): FileVerdicts {
-    const { history, initial, findings } = this.files.get(name)!;
+    const { history, initial, findings } = this.files.get(name);
     return {
       accepted: this.accepted.filter(({ file }) => file === name).map((fix) => [fix, history.editsOf(fix)]),
       refused: initial.flatMap(({ id }) => (this.refusals.has(id) ? [[id, this.refusals.get(id)!] as const] : [])),
@@ -264,7 +193,7 @@ export class Workspace {
 
   /** Takes over what the judge decided about the same untouched file under the same conditions. */
   restoreVerdicts(name: string, { accepted, refused, left, hasRejected }: FileVerdicts): void {
-    const file = this.files.get(name)!;
+    const file = this.files.get(name);
     for (const [fix, edits] of accepted) {
       file.history.add(fix, edits);
       this.book(fix);
@@ -285,15 +214,16 @@ export class Workspace {
     const dropped = withDependents(this.accepted, fix);
     for (const gone of dropped) {
       this.budget.spend(-gone.lines, gone.reused);
-      for (const name of gone.files) this.files.get(name)!.history.remove(new Set([gone]));
+      for (const name of gone.files) this.files.get(name).history.remove(new Set([gone]));
     }
     this.accepted = this.accepted.filter((other) => !dropped.includes(other));
-    const touched = unique(dropped.flatMap(filesOf)).map((name) => this.files.get(name)!);
+    const touched = unique(dropped.flatMap(filesOf)).map((name) => this.files.get(name));
     for (const file of touched) file.moveTo(file.history.render(), file.findings);
-    this.showCurrentTexts();
+    this.files.showCurrentTexts();
     for (const file of touched) {
       // The file's other fixes needed the dropped ones to lint clean.
-      const other = (await this.relint(file))
+      const fixed = new Set(this.accepted.flatMap(({ resolved }) => resolved.map(({ id }) => id)));
+      const other = (await this.files.relint(file, fixed))
         ? undefined
         : this.accepted.find((kept) => filesOf(kept).includes(file.name));
       if (other) dropped.push(other, ...(await this.drop(other)));
@@ -302,29 +232,12 @@ export class Workspace {
     return dropped.slice(1);
   }
 
-  /** Whether the file has just the findings that its fixes leave. */
-  private async relint(file: TrackedFile): Promise<boolean> {
-    const { name, text, original, initial } = file;
-    const fixed = new Set(this.accepted.flatMap(({ resolved }) => resolved.map(({ id }) => id)));
-    const expected = initial.filter(({ id }) => !fixed.has(id));
-    file.moveTo(text, expected);
-    if (text === original && expected.length === initial.length) return true;
-    const source = tryParse(name, text);
-    const outcome = await this.tools.linter.lint(name, file.bom + text);
-    if (!(source instanceof Source) || outcome.kind !== 'linted') return false;
-    const found = identifyFindings(name, text, source, outcome.messages);
-    const edits = editsBetween(original, text);
-    const { kept, added, resolved } = matchFindings(expected, found, [edits], new Set());
-    file.moveTo(text, kept);
-    return added.length + resolved.length === 0;
-  }
-
   /** The new text of every file that these fixes change. `only` narrows which sources are written out. */
   contents(fixes: readonly Fix[] = this.accepted, only?: string[]): Map<string, string> {
     const included = new Set(fixes);
     const contents = new Map(
       (only ?? unique(fixes.flatMap(({ files }) => files))).map((name) => {
-        const { bom, history } = this.files.get(name)!;
+        const { bom, history } = this.files.get(name);
         return [name, bom + history.render((fix) => included.has(fix))];
       }),
     );
@@ -333,7 +246,7 @@ export class Workspace {
 
     const resolved = fixes.flatMap((fix) => fix.resolved);
     const gone = new Set(resolved.map(({ id }) => id));
-    const fixed = new Map(resolved.map(({ file }) => [file, { initial: this.files.get(file)!.initial, gone }]));
+    const fixed = new Map(resolved.map(({ file }) => [file, { initial: this.files.get(file).initial, gone }]));
     for (const file of suppressions) {
       const pruned = pruneSuppressions(file, fixed);
       if (pruned !== file.text) contents.set(file.name, pruned);
@@ -344,11 +257,11 @@ export class Workspace {
   /** Tonight's fixes as commits, in an order in which each applies to the one before. */
   fixGroups(): FixGroup[] {
     const prerequisitesOf = (fix: Fix): Fix[] =>
-      fix.files.flatMap((name) => this.files.get(name)!.history.prerequisitesOf(fix));
+      fix.files.flatMap((name) => this.files.get(name).history.prerequisitesOf(fix));
     const done: Fix[] = [];
     return groupFixes(this.accepted, prerequisitesOf).map((group) => {
       done.push(...group);
-      const file = this.files.get(group[0]!.file)!;
+      const file = this.files.get(group[0]!.file);
       const contents = this.contents(done, unique(group.flatMap(({ files }) => files)));
       const text = contents.get(file.name)?.slice(file.bom.length);
       return { contents, fixes: text === undefined ? group : atTheirLines(group, file, text) };

@@ -21,7 +21,7 @@ import { readsOf, siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { suggestForCaughtError } from './caught-error.js';
-import { fromAssignedKeys, fromCallee, fromInflows, hasWhatIsRead } from './derived-types.js';
+import { fromAssignedKeys, fromCallee, fromInflows, hasMixedCallers, hasWhatIsRead } from './derived-types.js';
 import { EditBuilder } from './edit-builder.js';
 
 const MAX_SITES_TOGETHER = 6;
@@ -136,7 +136,8 @@ export function suggestForAny(program: TypedProgram, keyword: TS.TypeNode): Sugg
   const site = siteOf(keyword);
   if (!site) return [];
   if (isCaughtError(site.holder)) return suggestForCaughtError(program, site.holder);
-  return [deletion, typeParameter, fromInflows, fromCallee, fromAssignedKeys, unknownTogether].flatMap((source) =>
-    source(program, site),
-  );
+  const sources = hasMixedCallers(program, site)
+    ? [deletion, typeParameter, fromCallee, unknownTogether, fromInflows]
+    : [deletion, typeParameter, fromInflows, fromCallee, fromAssignedKeys, unknownTogether];
+  return sources.flatMap((source) => source(program, site));
 }
