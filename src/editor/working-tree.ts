@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { Compiler } from '../compiler/compiler.js';
 import type { OwnerConfig, Settings } from '../config/settings.js';
 import { judgeOptions } from '../engine/judge-options.js';
 import { isSweptBy } from '../engine/swept-files.js';
+import { checkTestPasses } from '../engine/test-evidence.js';
 import { Grader } from '../evidence/grader.js';
 import { attributesOf } from '../git/attributes.js';
 import type { Checkout } from '../git/checkout.js';
@@ -13,11 +14,14 @@ import { ConfigHomes } from '../linter/config-homes.js';
 import { Linter } from '../linter/linter.js';
 import { stampOf } from '../mcp/repo-files.js';
 import type { WorkingTree } from '../mcp/tool.js';
-import { refuse, type Refusal } from '../result/reasons.js';
+import type { Refusal } from '../result/reasons.js';
+import { readIfThere } from '../system/files.js';
 import { packageHome, Sandbox, type Confine } from '../system/sandbox.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
-import { readSuppressions } from '../workspace/suppressions.js';
+import { readSuppressions, type SuppressionsFile } from '../workspace/suppressions.js';
 import { Workspace } from '../workspace/workspace.js';
+import { checksOnACopy } from './checks-on-copy.js';
+import { writeTogether } from './write-together.js';
 
 /** Where the packages in `node_modules` really are, since some are links. */
 function installedPackages(root: string): string[] {
@@ -32,7 +36,7 @@ function installedPackages(root: string): string[] {
     .map((place) => packageHome(realpathSync(place)));
 }
 
-/** The judge on a person's own files, one at a time and always as they are on disk. */
+/** The judge on a person's own files, always as they are on disk. */
 export class CheckoutWorkingTree implements WorkingTree {
   readonly workspace: Workspace;
   private linter: Linter;
@@ -43,9 +47,12 @@ export class CheckoutWorkingTree implements WorkingTree {
   /** It has read a file from disk that an edit has replaced since. */
   private isCompilerStale = false;
   private stamps = new Map<string, string>();
+  /** These two hold for one call. */
+  private readonly testVerdicts = new Map<string, Promise<Refusal | undefined>>();
+  private suppressions: SuppressionsFile[] = [];
 
   constructor(
-    owner: OwnerConfig,
+    private readonly owner: OwnerConfig,
     private readonly checkout: Checkout,
     private readonly settings: Settings,
   ) {
@@ -58,8 +65,21 @@ export class CheckoutWorkingTree implements WorkingTree {
 
   private get tools(): JudgeTools {
     const { linter, grader, compiler } = this;
-    // No check follows by itself, as it does at night. The person at the editor runs the tests.
-    return { linter, grader, compiler, checkTestPasses: () => Promise.resolve(undefined) };
+    return { linter, grader, compiler, checkTestPasses: (file) => this.checkTestPasses(file) };
+  }
+
+  /** One file after another, since the copy that the checks run on is locked. */
+  private checkTestPasses(file: string): Promise<Refusal | undefined> {
+    if (this.settings.checks?.length === 0) return Promise.resolve(undefined);
+    const withChecks = checksOnACopy(this.owner, this.checkout, this.settings);
+    const run = (): Promise<Refusal | undefined> =>
+      withChecks(
+        (checks) => checkTestPasses(checks, file),
+        () => undefined,
+      );
+    if (!this.testVerdicts.has(file))
+      this.testVerdicts.set(file, Promise.allSettled(this.testVerdicts.values()).then(run));
+    return this.testVerdicts.get(file)!;
   }
 
   private get isSwept(): (file: string) => boolean {
@@ -110,34 +130,35 @@ export class CheckoutWorkingTree implements WorkingTree {
   async load(file: string): Promise<string | undefined> {
     const { checkout } = this;
     if (!this.isSwept(file)) return 'it is not JavaScript, TypeScript or Vue, or "include" or "exclude" leaves it out';
-    const [files, attributes] = await Promise.all([
-      unignoredFiles(checkout.git),
-      attributesOf(checkout.git, [file], ATTRIBUTES),
-    ]);
+    const files = await unignoredFiles(checkout.git);
+    // A change to types may reach any typed file.
+    const reachable = /\.([cm]?tsx?|vue)$/;
+    const others = reachable.test(file) ? files.filter((name) => name !== file && reachable.test(name)) : [];
+    const attributes = await attributesOf(checkout.git, [file, ...others], ATTRIBUTES);
     await this.refreshTools(files, file);
-    this.workspace.reset(this.tools, { attributes, suppressions: readSuppressions(checkout.root, files) });
+    const { linter } = this;
+    linter.showFiles(linter.shownFiles.map((name) => [name, readIfThere(path.join(checkout.root, name)) ?? '']));
+    this.testVerdicts.clear();
+    this.suppressions = readSuppressions(checkout.root, files);
+    this.workspace.reset(this.tools, { attributes, suppressions: this.suppressions });
     return (await this.workspace.open(file)) ?? (this.workspace.file(file) ? undefined : 'ESLint ignores it');
   }
 
   save(): Refusal | undefined {
-    const { root, fixes } = this.workspace;
-    const file = fixes
-      .flatMap(({ files }) => files)
-      .find((name) => {
-        const { bom, original } = this.workspace.file(name)!;
-        return readFileSync(path.join(root, name), 'utf8') !== bom + original;
-      });
-    if (file)
-      return refuse(
-        'unsafe-edit',
-        `${file} changed on disk while the edit was judged.`,
-        'Call read_function, and make the edit again.',
-      );
+    const { workspace } = this;
+    const { root } = workspace;
+    const changes = [...workspace.contents()].map(([name, after]) => {
+      const file = workspace.file(name);
+      const before = file ? file.bom + file.original : this.suppressions.find((other) => other.name === name)!.text;
+      return { name, before, after };
+    });
+    const unsaved = writeTogether(root, changes);
+    if (unsaved) return unsaved;
     this.isCompilerStale = true;
-    for (const [name, text] of this.workspace.contents()) {
-      writeFileSync(path.join(root, name), text);
-      if (!this.linter.remembers(name, true)) this.stamps.set(name, stampOf(path.join(root, name)));
-    }
+    // Of several files, ESLint was not sent every one.
+    const isSent = workspace.fixes.every(({ files }) => files.length === 1);
+    for (const { name } of changes)
+      if (!this.linter.remembers(name, isSent)) this.stamps.set(name, stampOf(path.join(root, name)));
     return undefined;
   }
 

@@ -1,16 +1,19 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import { z } from 'zod';
 import { editsIn, type ChangeSet, type FileState } from '../judge/change-set.js';
+import { closedFence } from '../judge/fence.js';
 import { nameIdeas } from '../recipes/naming/name-ideas.js';
 import { problemWithName } from '../recipes/naming/names.js';
 import type { Finding } from '../result/finding.js';
-import { refuse, type Refusal } from '../result/reasons.js';
+import type { Fix } from '../result/fix.js';
+import { isMoreTelling, refuse, type Refusal } from '../result/reasons.js';
 import { contains } from '../syntax/ast.js';
 import type { Edit } from '../syntax/edits.js';
-import { functionsOverlap, type MeasuredFunction } from '../syntax/functions.js';
+import { functionsOverlap, TOP_LEVEL, type MeasuredFunction } from '../syntax/functions.js';
 import { occurrencesOf, variablesIn } from '../syntax/scope.js';
 import type { Source } from '../syntax/source.js';
 import { shortHash } from '../system/hash.js';
+import { unique } from '../system/lists.js';
 import type { OpenFile } from '../workspace/tracked-file.js';
 import { answer, isRefusal, type Answer, type Call, type Toolbox } from './tool.js';
 
@@ -63,16 +66,21 @@ export async function findFunction(toolbox: Toolbox, id: string): Promise<Found 
   const file = name === undefined ? undefined : await findFile(toolbox, name);
   if (isRefusal(file)) return file;
   const state = file && toolbox.workspace.stateOf(file.name);
-  const fn = state?.source.functions.find((candidate) => candidate.id === inner);
+  const { moduleLevel, threshold } = toolbox.workspace.settings;
+  if (state && inner === TOP_LEVEL && !(moduleLevel && toolbox.workingTree))
+    return closedFence({ kind: 'module-level' }, threshold);
+  const fn = state?.source.functionById(inner);
   if (!state || !fn)
     return refuse(
       'unsafe-edit',
       `No function has the id ${JSON.stringify(id)}.`,
       'Call lint_file, and copy an id from its result.',
     );
-  const findings = state.findings.filter(
-    (finding) => contains(fn, { start: finding.start, end: finding.start }) && (!focus || focus.id === finding.id),
-  );
+  const isInside = (finding: Finding): boolean =>
+    fn.id === TOP_LEVEL
+      ? (finding.function ?? TOP_LEVEL) === TOP_LEVEL
+      : finding.function === fn.id || contains(fn, { start: finding.start, end: finding.start });
+  const findings = state.findings.filter((finding) => isInside(finding) && (!focus || focus.id === finding.id));
   return { kind: 'found', state, fn, findings };
 }
 
@@ -101,12 +109,36 @@ export async function findForWriting(
   return { ...found, findings: focused ? [focused] : found.findings };
 }
 
+/** The same, for the tools that edit nothing but a function. */
+export async function findFunctionForWriting(
+  toolbox: Toolbox,
+  input: z.infer<typeof Guarded>,
+): Promise<Found | Refusal> {
+  const found = await findForWriting(toolbox, input);
+  return found.kind === 'found' && found.fn.id === TOP_LEVEL
+    ? refuse('module-level', 'This tool edits only functions.', 'Call autofix, or leave this finding to a person.')
+    : found;
+}
+
+/** A change to types may reach other files than the one that was named. */
+async function checkPaths({ files }: Toolbox, { edits }: ChangeSet): Promise<Refusal | undefined> {
+  return (await Promise.all([...edits.keys()].map((file) => files.resolve(file)))).find(isRefusal);
+}
+
+function describe({ resolved, kind, evidence, typeLabel, files }: Fix): string {
+  const rules = unique(resolved.map(({ ruleId }) => ruleId)).join(', ');
+  const label = typeLabel ? ` The type is "${typeLabel}".` : '';
+  const places = files.length > 1 ? ` It edits ${files.join(', ')}.` : '';
+  return `It fixes ${rules}; the kind is "${kind}", and the evidence is "${evidence}".${label}${places}`;
+}
+
 /** Offers the judge one proposal after another, until it accepts one. */
 export async function submit(toolbox: Call, { findings }: Found, proposals: ChangeSet[]): Promise<Answer | Refusal> {
   const refusals: Refusal[] = [];
   for (const proposal of proposals) {
     const target = proposal.target ?? (toolbox.focus && findings[0]);
-    const [verdict] = (await toolbox.workspace.submit([{ ...proposal, target }])).values();
+    const outside = await checkPaths(toolbox, proposal);
+    const [verdict] = outside ? [outside] : (await toolbox.workspace.submit([{ ...proposal, target }])).values();
     if (verdict!.kind === 'refused') {
       refusals.push(verdict!);
       continue;
@@ -119,12 +151,12 @@ export async function submit(toolbox: Call, { findings }: Found, proposals: Chan
     toolbox.signal.throwIfAborted();
     const unsaved = toolbox.workingTree?.save();
     if (unsaved) return unsaved;
-    const { resolved, evidence } = verdict!.fix;
+    const { kind, evidence, typeLabel, files } = verdict!.fix;
     const next = toolbox.focus ? 'The task is done; stop here.' : 'Call lint_file to see what is left, or run_tests.';
-    const rules = [...new Set(resolved.map(({ ruleId }) => ruleId))].join(', ');
-    return answer(`Written. It fixes ${rules}; the evidence is "${evidence}".`, next, { written: true, evidence });
+    return answer(`Written. ${describe(verdict!.fix)}`, next, { written: true, kind, evidence, typeLabel, files });
   }
-  return refusals[0]!;
+  // As in the night's report.
+  return refusals.reduce((kept, other) => (isMoreTelling(other.reason, kept.reason) ? other : kept));
 }
 
 /** What `rename_variable` and `copy_parameter` share: find the variable, check the name, submit the edits. */
@@ -134,7 +166,7 @@ export async function submitNaming(
   input: z.infer<typeof Naming>,
   edit: (found: Found, variable: Variable) => Edit[][] | Refusal,
 ): Promise<Answer | Refusal> {
-  const found = await findForWriting(toolbox, input);
+  const found = await findFunctionForWriting(toolbox, input);
   if (found.kind === 'refused') return found;
   const {
     state: { source },

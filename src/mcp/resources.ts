@@ -9,8 +9,10 @@ export interface Resource {
 
 const INSTRUCTION_FILES = ['AGENTS.md', '.github/copilot-instructions.md'];
 const MAX_CHARACTERS = 16_000;
+const TYPE_RULES =
+  'An edit may instead change only types, also in the signature, or only drop a needless `async`. The compiler must confirm the new type: no casts that hide `any`, and no `object`, `{}` or `Function`.';
 
-function rulesInForce({ workspace: { settings }, rules = {} }: Toolbox): string {
+function rulesInForce({ workspace: { settings }, rules = {}, workingTree }: Toolbox): string {
   const { bannedPatterns = [], disallowedLicenses = [] } = settings.policy ?? {};
   const lists = {
     "Rules adopted on top of the repo's ESLint config": Object.keys(rules),
@@ -21,6 +23,7 @@ function rulesInForce({ workspace: { settings }, rules = {} }: Toolbox): string 
   return [
     `Only functions with a complexity below ${settings.threshold} are edited, one at a time.`,
     "An edit must fix a finding, add none, silence nothing, and keep the function's signature, comments and behaviour.",
+    ...(workingTree ? [TYPE_RULES] : []),
     ...Object.entries(lists).flatMap(([title, items]) => (items.length > 0 ? `${title}: ${items.join(', ')}` : [])),
   ].join('\n');
 }

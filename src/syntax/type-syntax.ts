@@ -1,3 +1,4 @@
+import type { TSESTree } from '@typescript-eslint/types';
 import { contains, overlaps, spanOf, walk, type Node, type Span } from './ast.js';
 import { applyEdits, type Edit } from './edits.js';
 import { Source, tryParse } from './source.js';
@@ -24,6 +25,14 @@ function typeSpans({ program }: Source): Span[] {
     return true;
   });
   return spans;
+}
+
+/** The tokens that no change to types adds or removes. */
+export function codeTokens(source: Source): TSESTree.Token[] {
+  const types = typeSpans(source);
+  return source.program.tokens.filter(
+    (token) => !BESIDE_TYPES.test(token.value) && !types.some((span) => contains(span, spanOf(token))),
+  );
 }
 
 /** A file's tokens as three texts, without regard to layout and quotes. */

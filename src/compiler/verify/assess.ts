@@ -2,6 +2,7 @@ import type TS from 'typescript';
 import type { TypeLabel } from '../../result/fix.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { overlaps } from '../../syntax/ast.js';
+import { applyEdits, type Edit } from '../../syntax/edits.js';
 import { inflows, isUncheckedArgument } from '../inflows.js';
 import {
   callTaking,
@@ -180,16 +181,31 @@ function labelOf(program: TypedProgram, site: TypeSite): TypeLabel | Refusal {
   return flowing.some((from) => containsAny(program, from) || hasUntypedMember(from)) ? 'claimed' : 'inferred';
 }
 
+/** Types are not judged in this kind of change, so it must be the one that drops `async` and its `Promise`, and no more. */
 function assessAsync(pair: ProgramPair, change: BatchChange): Judged | Refusal {
+  const { before } = pair;
   const keywords = editedNodes(pair, change, (node): node is TS.Node => node.kind === ts.SyntaxKind.AsyncKeyword);
-  const why = keywords.map(({ parent }) => hasBody(parent) && whyAsyncMatters(pair.before, parent)).find(Boolean);
+  const functions = keywords.map(({ parent }) => parent).filter(hasBody);
+  const why = functions.map((fn) => whyAsyncMatters(before, fn)).find(Boolean);
   if (why) return refuse('changes-behaviour', why, LEAVE);
-  const addsAsync = Object.values(change.edits)
-    .flat()
-    .some(({ text }) => /\basync\b/.test(text));
-  return keywords.length === 0 || addsAsync
-    ? refuse('unsafe-edit', 'The edit does more than remove `async`.', LEAVE)
-    : {};
+  const expected = [
+    ...keywords.map((keyword) => ({ ...before.placeOf(keyword)!, text: '' })),
+    ...functions.flatMap(({ type }) => {
+      const promised = type && ts.isTypeReferenceNode(type) ? type.typeArguments?.[0] : undefined;
+      return promised ? { ...before.placeOf(type!)!, text: promised.getText() } : [];
+    }),
+  ];
+  const isExpected = Object.entries(change.edits).every(([file, edits]) => {
+    const tight = (own: Edit[]): string => applyEdits(before.textOf(before.file(file)!), own).replace(/[\s;,]/g, '');
+    return tight(edits) === tight(expected.filter((edit) => edit.file === file));
+  });
+  return keywords.length > 0 && isExpected
+    ? {}
+    : refuse(
+        'unsafe-edit',
+        'The edit must remove `async` and its `Promise`, and no more.',
+        'Make one change in a call.',
+      );
 }
 
 /** Says how much is known of the types that a change wrote, or why a maintainer would not keep them. */

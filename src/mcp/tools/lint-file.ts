@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { fenceOfFinding } from '../../judge/fence.js';
 import { findFile, hashOf, idOf } from '../functions.js';
+import { fenceFor } from '../proposals.js';
 import { answer, defineTool, isRefusal } from '../tool.js';
 
 const MAX_FINDINGS = 40;
@@ -20,10 +20,12 @@ export const lintFileTool = defineTool({
 
     const { workspace } = toolbox;
     const { source, findings } = workspace.stateOf(file.name);
-    const listed = findings.slice(offset, offset + MAX_FINDINGS).map((finding) => {
+    const page = findings.slice(offset, offset + MAX_FINDINGS);
+    const fences = await Promise.all(page.map((finding) => fenceFor(toolbox, finding)));
+    const listed = page.map((finding, index) => {
       const { line, ruleId, message } = finding;
-      const fn = source.functionOf(finding);
-      const fence = fenceOfFinding(source, finding, { threshold: workspace.settings.threshold }).kind;
+      const fence = fences[index]!;
+      const fn = source.functionOf(finding) ?? (fence === 'open' ? source.topLevel : undefined);
       return {
         line,
         ruleId,

@@ -2,14 +2,16 @@ import { z } from 'zod';
 import { closedFence, fenceAround } from '../../judge/fence.js';
 import { nameIdeas } from '../../recipes/naming/name-ideas.js';
 import { namingFor } from '../../recipes/naming/naming.js';
-import { proposeBodyChanges } from '../../recipes/propose.js';
 import { showFunction } from '../../recipes/replace-function.js';
 import { lineAround } from '../../syntax/lines.js';
 import { outerReferences, variablesIn } from '../../syntax/scope.js';
+import { unique } from '../../system/lists.js';
 import { findFunction, hashOf, Id, idOf, type Found } from '../functions.js';
+import { fenceFor, proposeFixes } from '../proposals.js';
 import { answer, defineTool, fenced, type Toolbox } from '../tool.js';
 
 const MAX_SHOWN_LENGTH = 16_000;
+const MAY_IMPORT = ' If a new type needs an import, put its `import type { … }` line above the function.';
 
 export const Reading = z.object({
   id: z.string(),
@@ -23,28 +25,29 @@ export const Reading = z.object({
 });
 export type Reading = z.infer<typeof Reading>;
 
-function stepFor({ state, fn, findings: [finding] }: Found, { workspace }: Toolbox): Reading['step'] {
+async function stepFor(found: Found, toolbox: Toolbox): Promise<Reading['step']> {
+  const { state, fn, findings } = found;
+  const [finding] = findings;
   if (!finding) return undefined;
+  const isTopLevel = fn === state.source.topLevel;
   const naming = namingFor(state.source, finding);
-  if (naming?.fn === fn)
+  if (naming?.fn === fn && !isTopLevel)
     return { tool: naming.tool, name: naming.variable.name, ideas: nameIdeas(state.source, naming) };
-  const isReady = (['fixers', 'recipes'] as const).some((stage) => {
-    const candidates = proposeBodyChanges(workspace.settings, state, finding, stage);
-    return !('kind' in candidates) && candidates.length > 0;
-  });
-  return { tool: isReady && !workspace.refusalOf(finding.id) ? 'autofix' : 'replace_function' };
+  const { proposals } = await proposeFixes(toolbox, found);
+  if (proposals.length > 0 && !toolbox.workspace.refusalOf(finding.id)) return { tool: 'autofix' };
+  return isTopLevel ? undefined : { tool: 'replace_function' };
 }
 
 export function askForAName({ name, ideas = [] }: NonNullable<Reading['step']>): string {
   return `a name that says what ${name} holds here${ideas.length > 0 ? `, such as ${ideas.join(' or ')}` : ', and is not in use'}`;
 }
 
-function instruct({ id, hash, step }: Reading): string {
-  if (!step) return 'Stop; this function has no findings.';
+function instruct({ id, hash, step }: Reading, mayImport: boolean): string {
+  if (!step) return 'Stop; there is no finding here that these tools can fix.';
   const call = `Call ${step.tool} with id ${JSON.stringify(id)}, hash "${hash}"`;
   if (step.tool === 'autofix') return `${call}.`;
   if (step.name === undefined)
-    return `${call} and, as code, the whole function with the finding fixed and nothing else changed.`;
+    return `${call} and, as code, the whole function with the finding fixed and nothing else changed.${mayImport ? MAY_IMPORT : ''}`;
   return `${call}, name "${step.name}" and, as newName, ${askForAName(step)}.`;
 }
 
@@ -61,7 +64,10 @@ export const readFunctionTool = defineTool({
       fn,
       findings,
     } = found;
-    const code = showFunction(source, fn);
+    const isTopLevel = fn === source.topLevel;
+    const code = isTopLevel
+      ? unique(findings.map(({ start }) => lineAround(source.text, start).trimEnd())).join('\n')
+      : showFunction(source, fn);
     const longest = toolbox.focus?.longest ?? MAX_SHOWN_LENGTH;
     const names = new Set([
       ...variablesIn(source, fn).map(({ name }) => name),
@@ -83,7 +89,10 @@ export const readFunctionTool = defineTool({
 
     const { threshold } = toolbox.workspace.settings;
     const fence = fenceAround(source, fn, { threshold });
-    const step = fence.kind === 'open' ? stepFor(found, toolbox) : undefined;
+    const fences = await Promise.all(findings.map((finding) => fenceFor(toolbox, finding)));
+    // Changes to types and imports reach further than changes to a body.
+    const open = fence.kind === 'open' ? findings : findings.filter((_, index) => fences[index] === 'open');
+    const step = await stepFor({ ...found, findings: open }, toolbox);
     const reading = {
       id: idOf(source, fn),
       hash: hashOf(source, fn),
@@ -94,7 +103,9 @@ export const readFunctionTool = defineTool({
     const head = JSON.stringify({ id: reading.id, hash: reading.hash, complexity: fn.complexity });
     return answer(
       `${head}\n${brief}`,
-      fence.kind === 'open' ? instruct(reading) : `Stop. ${closedFence(fence, threshold).detail}`,
+      fence.kind === 'open' || step
+        ? instruct(reading, source.isTyped && Boolean(toolbox.workingTree))
+        : `Stop. ${closedFence(fence, threshold).detail}`,
       reading,
     );
   },

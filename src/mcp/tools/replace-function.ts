@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { editsIn } from '../../judge/change-set.js';
+import { proposeRewrite } from '../../recipes/propose-rewrite.js';
 import { replaceFunction } from '../../recipes/replace-function.js';
-import { findForWriting, Guarded, submit } from '../functions.js';
+import { findFunctionForWriting, Guarded, submit } from '../functions.js';
 import { defineTool } from '../tool.js';
 
 export const replaceFunctionTool = defineTool({
@@ -10,11 +11,15 @@ export const replaceFunctionTool = defineTool({
   effect: 'writes',
   input: Guarded.extend({ code: z.string().max(50_000).describe('The whole function') }),
   async run(input, toolbox) {
-    const found = await findForWriting(toolbox, input);
+    const found = await findFunctionForWriting(toolbox, input);
     if (found.kind === 'refused') return found;
-    const edits = replaceFunction(found.state.source, found.fn, input.code);
-    return submit(toolbox, found, [
-      { kind: 'body', edits: editsIn(found.state.source.file, edits), by: 'model', tool: 'replace_function' },
-    ]);
+    const { state, fn } = found;
+    // A later night can make a model's fix again only if it is a change to a body.
+    const change = toolbox.workingTree
+      ? proposeRewrite(state, fn, input.code)
+      : { kind: 'body' as const, edits: editsIn(state.source.file, replaceFunction(state.source, fn, input.code)) };
+    return change.kind === 'refused'
+      ? change
+      : submit(toolbox, found, [{ ...change, by: 'model', tool: 'replace_function' }]);
   },
 });
