@@ -7,8 +7,9 @@ import { bindingOf, hasModifier, identifiersNamed, isInFunctionBody, rootName } 
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
 
+/** A name such as `speed-test.ts` or `api-spec.ts` is not enough, but `app.e2e-spec.ts` is. */
 export function isTestFile(file: string): boolean {
-  return /[.-](test|spec|e2e|cy)(-d)?\.[cm]?[jt]sx?$|(^|\/)(__tests__|tests?|e2e)\//.test(file);
+  return /\.(\w+-)?(test|spec|e2e|cy)(-d)?\.[cm]?[jt]sx?$|(^|\/)(__tests__|tests?|e2e)\//.test(file);
 }
 
 export function isInSkippedTest(node: TS.Node): boolean {
@@ -39,7 +40,7 @@ function namesDeclaredBy(statement: TS.Node): string[] {
 }
 
 /** Whether other files can see a node's type: it is exported, or an exported declaration's type names it. */
-export function isExported(node: TS.Node, seen = new Set<TS.Node>()): boolean {
+export function isExported(node: TS.Node, seen = new Set<TS.Node>(), ignoresCalls = false): boolean {
   const isHidden = (inner: TS.Node): boolean =>
     ts.isClassElement(inner) &&
     (hasModifier(inner, ts.ModifierFlags.Private) || Boolean(inner.name && ts.isPrivateIdentifier(inner.name)));
@@ -56,13 +57,22 @@ export function isExported(node: TS.Node, seen = new Set<TS.Node>()): boolean {
     return true;
   // Vue's generated code names every top-level variable in the component's export.
   if (file.fileName.endsWith('.vue.ts')) return false;
-  return namesDeclaredBy(statement).some((name) => identifiersNamed(file, name).some((use) => isExported(use, seen)));
+  // A call hands on what a function returns, and not the function.
+  const isCalled = (use: TS.Node): boolean => ts.isCallExpression(use.parent) && use.parent.expression === use;
+  return namesDeclaredBy(statement).some((name) =>
+    identifiersNamed(file, name).some((use) => !(ignoresCalls && isCalled(use)) && isExported(use, seen)),
+  );
+}
+
+function isTopLevelFunction(fn: TS.SignatureDeclaration): boolean {
+  const statement = ts.isVariableDeclaration(fn.parent) ? fn.parent.parent.parent : fn;
+  return ts.isSourceFile(statement.parent);
 }
 
 /** Whether a function's callers may be in other files. One that is only written inside an exported value is not. */
 export function hasOutsideCallers(fn: TS.SignatureDeclaration): boolean {
   const isMember = ts.isClassElement(fn) || ts.isObjectLiteralElement(fn) || ts.isExportAssignment(fn.parent);
-  return (isMember || bindingOf(fn) !== undefined) && isExported(fn);
+  return (isMember || bindingOf(fn) !== undefined) && isExported(fn, new Set(), isTopLevelFunction(fn));
 }
 
 /** Whether a node is part of what a published package offers. */

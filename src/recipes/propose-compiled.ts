@@ -13,6 +13,7 @@ import { mayBeTyped } from '../syntax/source.js';
 import { partChangedBy } from '../syntax/type-syntax.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { ruleFor } from './all-rules.js';
+import { removeCastParentheses } from './cast-parentheses.js';
 import { removeDeclarations } from './unused-declarations.js';
 
 /** Change sets for one finding, best first. */
@@ -24,7 +25,8 @@ export function changeOf(state: FileState, given: Edit[]): Pick<ChangeSet, 'kind
   const kind: ChangeKind = part === 'code' ? 'body' : part;
   // A cast that goes may have been the last use of an imported type.
   const orphans = kind === 'types' ? removeDeclarations(state, [], given, true) : [];
-  return { kind, edits: editsIn(state.source.file, [...given, ...orphans]) };
+  const parentheses = kind === 'types' ? removeCastParentheses(state.source, given) : [];
+  return { kind, edits: editsIn(state.source.file, [...given, ...parentheses, ...orphans]) };
 }
 
 /** Whether a change to types or imports may be on offer, as far as can be told without the file's syntax tree. */

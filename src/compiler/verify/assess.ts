@@ -3,8 +3,10 @@ import type { TypeLabel } from '../../result/fix.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { overlaps } from '../../syntax/ast.js';
 import { applyEdits, type Edit } from '../../syntax/edits.js';
+import { unique } from '../../system/lists.js';
 import { inflows, isUncheckedArgument } from '../inflows.js';
 import {
+  bindingOf,
   callTaking,
   descendants,
   hasBody,
@@ -21,6 +23,7 @@ import { areEquivalent, containsAny, countAny, isAny, isUnknown } from '../type-
 import { partAt, siteOf, type Holder, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
+import { whyUnchecked } from '../unchecked.js';
 import { hasOutsideCallers, isInSkippedTest, isPublic, isTestFile, PUBLIC_TYPE } from '../visibility.js';
 import { whyAsyncMatters } from './async-callers.js';
 import type { ProgramPair } from './program-pair.js';
@@ -109,6 +112,30 @@ function holderType(program: TypedProgram, holder: Holder): TS.Type {
   return program.typeOf('name' in holder && ts.isMemberName(holder.name) ? holder.name : holder);
 }
 
+/** Whether an `any` stays as it was, in another spelling of its type: `any[]` for `Array<any>`. */
+function isRespelt(pair: ProgramPair, keyword: TS.TypeNode): boolean {
+  const site = siteOf(keyword);
+  const now = site && holderAfter(pair, site.holder);
+  const annotation = now?.holder && 'type' in now.holder ? now.holder.type : undefined;
+  if (!site || !now || !annotation) return false;
+  const print = ({ checker }: TypedProgram, type: TS.Type): string =>
+    checker.typeToString(type, undefined, ts.TypeFormatFlags.NoTruncation);
+  return (
+    descendants(annotation, isAnyKeyword).length === descendants(site.annotation, isAnyKeyword).length &&
+    print(pair.after, now.type) === print(pair.before, holderType(pair.before, site.holder))
+  );
+}
+
+/** A caller whose arguments the compiler does not check, such as one in JavaScript. */
+function checkCallers(program: TypedProgram, fn: TS.SignatureDeclaration): Refusal | undefined {
+  const binding = bindingOf(fn);
+  const files = unique((binding ? program.usesOf(binding) : []).map((use) => program.nameOf(use)));
+  const unchecked = files.find((file) => whyUnchecked(program, file));
+  return unchecked === undefined
+    ? undefined
+    : refuse('no-evidence', `The compiler does not check the caller in ${unchecked}.`, LEAVE);
+}
+
 function isAllUnknown(program: TypedProgram, node: TS.TypeNode): boolean {
   if (!ts.isTypeLiteralNode(node)) return isUnknown(program.checker.getTypeFromTypeNode(node));
   // One key that is taken out of a callback's parameter, as in `({ value }: { value: unknown })`.
@@ -166,6 +193,8 @@ function labelOf(program: TypedProgram, site: TypeSite): TypeLabel | Refusal {
   if (ts.isParameter(holder) && isGeneric) return 'inferred';
   if (ts.isParameter(holder) && hasOutsideCallers(holder.parent) && !isDemandedByBody(program, site))
     return NARROWS_EXPORT;
+  const uncheckedCaller = ts.isParameter(holder) && checkCallers(program, holder.parent);
+  if (uncheckedCaller) return uncheckedCaller;
   const flowing = inflows(program, site);
   if (!flowing || (flowing.length === 0 && !hasBody(holder) && !ts.isParameter(holder))) return 'claimed';
   if (ts.isPropertySignature(holder) && isClaimedElsewhere(program, holder)) return 'claimed';
@@ -213,7 +242,7 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
   if (change.kind !== 'types') return change.kind === 'async' ? assessAsync(pair, change) : {};
   const { before, after } = pair;
   const labels = new Set<TypeLabel>();
-  const removed = editedNodes(pair, change, isAnyKeyword);
+  const removed = editedNodes(pair, change, isAnyKeyword).filter((keyword) => !isRespelt(pair, keyword));
   for (const keyword of removed) {
     if (isPublic(before, keyword)) return PUBLIC_TYPE;
     if (ts.findAncestor(keyword, (node) => hasModifier(node, ts.ModifierFlags.Ambient)))

@@ -70,7 +70,6 @@ function firstDifference(was: EmittedCode, is: EmittedCode, rule: EmitRule): TS.
     const names = declaredNames(node);
     const isUnneeded =
       rule === 'less-unused-code' &&
-      was.isModule &&
       !is.names.has('eval') &&
       names.length > 0 &&
       !names.some((name) => is.names.has(name)) &&
@@ -94,6 +93,10 @@ export function compareEmit(
     EmittedCode,
     EmittedCode,
   ];
+  if (was.isModule && !is.isModule)
+    return refuse('changes-behaviour', 'The file would turn from a module into a script.', LEAVE);
+  if (rule === 'less-unused-code' && !was.isModule)
+    return refuse('no-evidence', 'The file is no ES module, so its names may be global.', LEAVE);
   const different = firstDifference(was, is, rule);
   if (different && options?.emitDecoratorMetadata && /__metadata/.test(different.getText()))
     return cannotVouch(file, 'emitDecoratorMetadata turns this type into running code');
@@ -107,8 +110,6 @@ export function compareEmit(
     ([name]) => was.bindings.get(name) !== is.bindings.get(name) && is.names.has(name),
   );
   if (rebound) return refuse('changes-behaviour', `The code still uses the import ${rebound[0]}.`, LEAVE);
-  if (was.isModule && !is.isModule)
-    return refuse('changes-behaviour', 'The file would turn from a module into a script.', LEAVE);
   const formOf = ({ modules, bindings, statements }: EmittedCode): string =>
     JSON.stringify([modules, [...bindings].sort(), statements.map(({ form }) => form)]);
   return (

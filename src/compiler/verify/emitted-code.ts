@@ -114,7 +114,7 @@ export function emit(
     bindings: new Map(),
     statements: [],
     names: new Set(),
-    isModule: /^\s*(import|export)\b/m.test(code),
+    isModule: file.endsWith('.vue') || /^\s*(import|export)\b/m.test(code),
   };
   for (const node of statements) {
     const specifier =

@@ -1,0 +1,21 @@
+import { spanOf, walk } from '../syntax/ast.js';
+import type { Edit } from '../syntax/edits.js';
+import type { Source } from '../syntax/source.js';
+
+const NEEDS_NONE = /^(Identifier|ThisExpression|MemberExpression|CallExpression|ArrayExpression)$/;
+
+/** ESLint's fixer turns `(a as T).b` into `(a).b`. These edits remove the parentheses that some edits leave so. */
+export function removeCastParentheses(source: Source, edits: Edit[]): Edit[] {
+  const { text } = source;
+  const removals: Edit[] = [];
+  walk(source.program, (node) => {
+    if (node.type !== 'TSAsExpression' || !NEEDS_NONE.test(node.expression.type)) return true;
+    const { start, end } = spanOf(node);
+    const isDropped = edits.some((edit) => !edit.text && edit.start === node.expression.range[1] && edit.end === end);
+    const isObject = node.parent.type === 'MemberExpression' && node.parent.object === node;
+    if (isDropped && isObject && text[start - 1] === '(' && text[end] === ')' && !/\w/.test(text[start - 2] ?? ''))
+      removals.push({ start: start - 1, end: start, text: '' }, { start: end, end: end + 1, text: '' });
+    return true;
+  });
+  return removals.filter(({ start, end }) => !edits.some((edit) => edit.start < end && start < edit.end));
+}

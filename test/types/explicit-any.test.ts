@@ -1,0 +1,87 @@
+import { testSamples, tsconfig, typedEslintConfig, USERS } from '../support/typed-project.js';
+
+const inferred = { label: 'inferred', kind: 'types' };
+const NOTHING_FITS = /^needs-decision: No type that the project has fits/;
+
+// prettier-ignore
+testSamples([
+  ['a cast goes with its parentheses', "import { findUser } from './users';\nexport const name = () => «(findUser(1) as any)→findUser(1)».name;", inferred],
+  ['a callback has its context', "import { findUser } from './users';\nexport const ids = () => [findUser(1)].map((user«: any→») => user.id);", inferred],
+  ['a variable has its value', "import { findUser } from './users';\nexport function id() { const user«: any→» = findUser(1); return user.id; }", inferred],
+  ['a type argument has its argument', "import { findUser } from './users';\nexport const later = () => Promise.resolve«<any>→»(findUser(1));", inferred],
+  ['a return type', "import { findUser, type User } from './users';\nexport function same(user: User): «any→User» { return findUser(user.id); }", inferred],
+  ['the parameter of the callee', "import { greet«→, User» } from './users';\nexport function hello(user: «any→User») { return greet(user); }", inferred],
+  ['the one type that every caller passes', `
+    import { findUser«→, User» } from './users';
+    function idOf(user: «any→User») { return user.id; }
+    export const ids = [idOf(findUser(1)), idOf(findUser(2))];`, inferred],
+  ['the event that a handler is given', `
+    import { on«→, Click» } from './events';
+    const handle = (event: «any→Click») => event.x;
+    on(handle);`, inferred],
+  ['a list has what is pushed', `
+    export function squares(n: number) {
+      const list: «any→number»[] = [];
+      list.push(n * n);
+      return list;
+    }`, inferred],
+  ['sites that feed each other', `
+    import { loadUsers } from './users';
+    «→import type { User } from './users';
+    »export async function names() {
+      let rows: «any→User»[] = [];
+      const page«: { rows: any[] }→» = { rows: await loadUsers() };
+      rows = page.rows;
+      return rows.map((row«: any→») => row.name);
+    }`, inferred],
+  ['sites in two files, the source', "import { loadUsers, type User } from './users';\nexport function rows(_by?: User): Promise<«any→User»[]> { return loadUsers(); }", { file: 'rows.ts' }],
+  ['sites in two files, the use', "import { rows } from './rows';\nexport const names = async () => (await rows()).map((row«: any→») => row.name);", inferred],
+  ['a value that passes through', 'export function first«→<T>»(list: «any→T»[]): «any→T» { return list[0]; }', inferred],
+  ['a value that is not read', 'export function isSet(value: «any→unknown») { return value !== undefined; }', { label: 'unknown' }],
+  ['a value that is narrowed already', "export function size(value: «any→unknown») { return typeof value === 'string' ? value.length : 0; }", { label: 'unknown' }],
+  ['a caught error that is guarded', "export function run(job: () => string) { try { return job(); } catch (error«: any→») { return error instanceof Error ? error.message : ''; } }", { label: 'unknown' }],
+  ['a caught error that is read', 'export function run(job: () => string) { try { return job(); } catch (error«: any→») { return «error→(error as Error)».message; } }', { label: 'claimed' }],
+  ['a caught error of the project', `
+    import { greet } from './users';
+    «→import type { HttpError } from './events';
+    »export function run() { try { return greet; } catch (error«: any→») { return «error→(error as HttpError)».status; } }`, { label: 'claimed' }],
+  ['CRLF and a byte order mark', '\uFEFFexport function size() {\r\n  const list«: any→» = [1];\r\n  return list.length;\r\n}\r\n', inferred],
+  ['TSX', 'export const List = ({ names }: { names: string[] }) => names.map((name«: any→») => name.trim());', { file: '*.tsx' }],
+  ['a Vue script', `
+    <script setup lang="ts">
+    const upper = ['a'].map((name«: any→») => name.toUpperCase());
+    </script>
+    <template><b>{{ upper }}</b></template>`, { file: '*.vue', ...inferred }],
+
+  ['a value that arrives untyped', 'export function name(text: string) { const user: any = JSON.parse(text); return user.name; }', { left: NOTHING_FITS }],
+  ['an untyped value that is only passed on', "import { greet } from './users';\nexport function hello(text: string) { const user: any = JSON.parse(text); return greet(user); }", { left: /^adds-type-error: .*'unknown' is not assignable/ }],
+  ['a cast that hides a missing property', "import { findUser } from './users';\nexport const mail = () => (findUser(1) as any).email;", { left: NOTHING_FITS }],
+  ['an export is not narrowed to its caller', "export function idOf(row: any) { return row.id; }\nidOf({ id: 1 });", { left: NOTHING_FITS }],
+  ['callers that disagree', "function idOf(row: any) { return row.id; }\nexport const ids = [idOf({ id: 1 }), idOf(JSON.parse('1'))];", { left: NOTHING_FITS }],
+  ['an alias', 'export type Json = any;', { left: NOTHING_FITS }],
+  ['a published type', 'export function isSet(value: any) { return value !== undefined; }', { file: 'library/*.ts', left: /^needs-decision: The type is part of what the package exports/ }],
+  ['the inside of a published function', 'export function size(): number { const list«: any→» = [1]; return list.length; }', { file: 'library/*.ts' }],
+  ['a type in defineProps is running code', `
+    <script setup lang="ts">
+    const props = defineProps<{ value: any }>();
+    const isSet = props.value !== undefined;
+    </script>
+    <template><b>{{ isSet }}</b></template>`, { file: '*.vue', left: /^no-evidence: .*defineProps/ }],
+  ['a type that defineProps names is too', `
+    <script setup lang="ts">
+    interface Props { value: any }
+    const props = defineProps<Props>();
+    </script>
+    <template><b>{{ props.value !== undefined }}</b></template>`, { file: '*.vue', left: /^no-evidence: .*defineProps/ }],
+], {
+  eslint: typedEslintConfig(['ts/no-explicit-any'], { vue: true }),
+  packages: ['vue', 'vue-eslint-parser'],
+  files: {
+    'tsconfig.json': tsconfig(),
+    'users.ts': USERS,
+    'events.ts': `export interface Click { x: number }
+export function on(handler: (event: Click) => void) { handler({ x: 1 }); }
+export class HttpError extends Error { status = 500; }\n`,
+    'library/package.json': { name: 'library', types: 'index.d.ts' },
+  },
+});

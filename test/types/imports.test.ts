@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest';
+import { BRANCHES, testSamples, tsconfig, typedEslintConfig, USERS } from '../support/typed-project.js';
+
+const MAY_HAVE_EFFECT = /^no-evidence: Loading \S+ may have an effect/;
+const RUNS_CODE = /^no-evidence: The emitted JavaScript would change/;
+const STILL_NAMED = /^needs-decision: \w+ is still named elsewhere/;
+const END = 'export const one = 1;';
+
+// prettier-ignore
+const fix = testSamples([
+  ['one of several names', "import { findUser«, greet→» } from './users';\nexport const ann = findUser(1);", { kind: 'imports', file: 'several.ts' }],
+  ['a name on its own line', "import {\n«  greet,\n→»  findUser,\n} from './users';\nexport const ann = findUser(1);"],
+  ['the comment of a name that stays', "import {\n  findUser, // The slow one.\n«  greet,\n→»} from './users';\nexport const ann = findUser(1);"],
+  ['an import that the compiler leaves out already', `«import { started } from './effect';\n\n→»${END}`],
+  ['the header of the file stays', `// Copyright Ann\n«import { greet } from './users';\n→»\n${END}`],
+  ['a directive stays', `'use client';\n\n«import { greet } from './users';\n\n→»${END}`],
+  ['the only import of a file that would turn into a script', "import { greet } from './users';\nMath.random();", { left: /^changes-behaviour: .*into a script/ }],
+  ['CRLF and a byte order mark', `\uFEFF«import { greet } from './users';\r\n\r\n→»${END}\r\n`],
+  ['a name in a doc comment', `import { greet } from './users';\n/** See {@link greet}. */\n${END}`, { left: STILL_NAMED }],
+
+  ['verbatimModuleSyntax and a module with an effect', `import { started } from '../effect';\n${END}`, { file: 'verbatim/*.ts', left: MAY_HAVE_EFFECT }],
+  ['verbatimModuleSyntax and a module that only declares', `«import { greet } from '../users';\n→»${END}`, { file: 'verbatim/*.ts' }],
+  ['verbatimModuleSyntax and an import type', `«import type { Started } from '../effect';\n→»${END}`, { file: 'verbatim/*.ts' }],
+  ['JavaScript and a module with an effect', `import { started } from './effect.ts';\n${END}`, { file: '*.js', left: MAY_HAVE_EFFECT }],
+  ['JavaScript and a module that loads one with an effect', `import { started } from './barrel.ts';\n${END}`, { file: '*.js', left: MAY_HAVE_EFFECT }],
+  ['JavaScript and an unknown package', `import plugin from 'plugin';\n${END}`, { file: '*.js', left: MAY_HAVE_EFFECT }],
+  ['JavaScript and a package without effects', `«import pure from 'pure';\n→»${END}`, { file: '*.js' }],
+  ['JavaScript and a built-in module', `«import fs from 'node:fs';\n→»${END}`, { file: '*.js' }],
+  ['React where JSX may need it', "import React from 'react';\nexport const b = <b />;", { file: '*.jsx', left: /^changes-behaviour: The code still uses the import React/ }],
+  ['a Vue template uses some of the imports', `
+    <script setup lang="ts">
+    import { findUser«, greet→» } from './users';
+    </script>
+    <template><b>{{ findUser(1) }}</b></template>`, { file: '*.vue' }],
+  ['defineProps stays without its name', `
+    <script setup lang="ts">
+    «const props = →»defineProps<{ title: string }>();
+    </script>
+    <template><b>{{ title }}</b></template>`, { file: '*.vue' }],
+
+  ['a type goes with its comment and its import', `«import type { User } from './users';\n\n/** Old. */\ninterface Row {\n  user: User;\n}\n\n→»${END}`],
+  ['a constant and a function', `«const LIMITS = { low: 1, high: [2] };\n→»${END}\n«function old() {}\n→»`],
+  ['a call may have an effect', `import { findUser } from './users';\nconst ann = findUser(1);\n${END}`, { left: RUNS_CODE }],
+  ['a read may run a getter', `import { started } from './effect';\nconst size = started.length;\n${END}`, { left: RUNS_CODE }],
+  ['a static block runs', `class Old { static { Math.random(); } }\n${END}`, { left: RUNS_CODE }],
+  ['the last use of a module with an effect', `import { started } from './effect';\nconst old = () => started;\n${END}`, { left: MAY_HAVE_EFFECT }],
+  ['a name of a script is global', 'function onLoad() {}', { left: /^no-evidence: .*global/ }],
+  ['a type of a script is global', 'interface Window { shop: string }', { left: /^no-evidence: .*global/ }],
+  ['a complex function is not removed', `function knot(n: number) { ${BRANCHES} return n; }\n${END}`, { left: /^too-complex/ }],
+
+  ['consistent-type-imports', "import «→type »{ User } from './users';\nexport type Users = User[];"],
+  ['consistent-type-imports must not unload a module', "import { Started } from '../effect';\nexport type All = Started[];", { file: 'verbatim/*.ts', left: MAY_HAVE_EFFECT }],
+  ['array-type', 'export function size(list: «Array<string>→string[]») { return list.length; }', { kind: 'types' }],
+  ['array-type beside an any that stays', 'export function size(list: «Array<any>→any[]») { return list.length; }'],
+  ['no-inferrable-types', 'export let count«: number→» = 0;', { kind: 'types' }],
+  ['order of modules without effects', "«import { greet } from '../users';\nimport { two } from '../numbers';→import { two } from '../numbers';\nimport { greet } from '../users';»\nexport const all = [greet, two];", { file: 'sorted/*.ts', kind: 'imports' }],
+  ['order of names', "import {\n«  greet,\n  findUser,→  findUser,\n  greet,»\n} from '../users';\nexport const all = [greet, findUser];", { file: 'sorted/*.ts' }],
+  ['order of modules with effects', "import { other } from '../other-effect';\nimport { started } from '../effect';\nexport const all = [other, started];", { file: 'sorted/*.ts', left: MAY_HAVE_EFFECT }],
+  ['order of a module that reads what an effect sets', "import { seen } from '../reader';\nimport { started } from '../effect';\nexport const all = [seen, started];", { file: 'sorted/*.ts', left: MAY_HAVE_EFFECT }],
+], {
+  eslint: typedEslintConfig(['ts/no-unused-vars', 'ts/array-type', 'ts/no-inferrable-types'], {
+    vue: true,
+    more: `{ files: ['**/*.ts'], rules: { 'ts/consistent-type-imports': 'error' } },
+      { files: ['*.jsx'], rules: { 'ts/no-unused-vars': 'off', 'no-unused-vars': 'error' } },
+      { files: ['sorted/*.ts'], plugins: { sort: (await import('eslint-plugin-simple-import-sort')).default }, rules: { 'sort/imports': 'error' } },`,
+  }),
+  packages: ['vue', 'vue-eslint-parser', 'eslint-plugin-simple-import-sort'],
+  files: {
+    'tsconfig.json': tsconfig({}, { exclude: ['verbatim'] }),
+    'verbatim/tsconfig.json': tsconfig({ verbatimModuleSyntax: true }),
+    'users.ts': USERS,
+    'numbers.ts': 'export const two = 2;\n',
+    'effect.ts': 'export class Started {}\nexport const started: number[] = [];\nstarted.push(Date.now());\n',
+    'other-effect.ts': 'export const other = Date.now();\n',
+    'reader.ts': 'export const seen = globalThis.Date;\n',
+    'barrel.ts': "export * from './effect';\n",
+    'node_modules/plugin/package.json': { name: 'plugin' },
+    'node_modules/pure/package.json': { name: 'pure', sideEffects: false },
+  },
+});
+
+test.for([
+  [false, 'module-level'],
+  [true, 'fixed'],
+])('with moduleLevel: %s, an unused import is %s', async ([moduleLevel, fate]) => {
+  const { findings } = await fix(['several.ts'], { moduleLevel });
+  expect(findings.map(({ status, reason }) => reason ?? status)).toEqual([fate]);
+});
