@@ -6,8 +6,9 @@ import { format } from 'prettier';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { OwnerFile, RepoEntry, SECTIONS } from '../src/config/schema.js';
-import { RULES, TRUSTED_RULES } from '../src/recipes/all-rules.js';
+import { FLAG_ONLY_RULES, RULES, TRUSTED_RULES } from '../src/recipes/all-rules.js';
 import { TOOLS } from '../src/mcp/tools/all.js';
+import { CHANGE_KINDS, TYPE_LABELS } from '../src/result/fix.js';
 import { REASONS } from '../src/result/reasons.js';
 import { PROJECT } from './support/git.js';
 
@@ -16,15 +17,53 @@ const sectionKeys = Object.entries(SECTIONS).flatMap(([section, { shape }]) =>
   Object.keys(shape).map((key) => `${section}.${key}`),
 );
 const topKeys = Object.keys({ ...OwnerFile.shape, ...RepoEntry.shape }).filter((key) => !(key in SECTIONS));
+const valuesOf = (key) => z.toJSONSchema(OwnerFile.shape[key]).enum.map((value) => JSON.stringify(value));
+const fixedRules = RULES.filter(
+  (rule) => rule.recipe ?? rule.naming ?? rule.typeQuestion ?? rule.declarationRecipe,
+).flatMap(({ names }) => names);
+const sectionOf = (file, title) =>
+  read(file)
+    .split(/^## /m)
+    .find((section) => section.startsWith(`${title}\n`));
+const firstCells = (table) => [...table.matchAll(/^\| (`.*?) +\|/gm)].flatMap(([, cell]) => cell.match(/[\w-]+/g));
 
 test.for([
   ['docs/configuration.md', [...topKeys, ...sectionKeys]],
   ['docs/reports.md', Object.keys(REASONS)],
-  ['docs/fixes.md', RULES.filter(({ recipe, naming }) => recipe ?? naming).flatMap(({ names }) => names)],
+  ['docs/fixes.md', [...fixedRules, ...CHANGE_KINDS, ...TYPE_LABELS]],
+  ['docs/development.md', CHANGE_KINDS],
+  ['docs/configuration.md', ['scope', 'moduleLevel', 'complexFunctions'].flatMap(valuesOf)],
   ['docs/editors.md', TOOLS.map(({ name }) => name)],
   ['docs/the-judge.md', TRUSTED_RULES],
 ])('%s names everything of its kind', ([file, names]) => {
   expect(names.filter((name) => !read(file).includes(`\`${name}\``))).toEqual([]);
+});
+
+test('docs/fixes.md lists no kind or recipe that is not there, and just the rules that are left to a person', () => {
+  const section = (title) => sectionOf('docs/fixes.md', title);
+  expect(firstCells(section('Kinds of change'))).toEqual(CHANGE_KINDS);
+  expect(fixedRules).toEqual(expect.arrayContaining(firstCells(section('Recipes'))));
+  const left = section('Left to a person')
+    .split('this list:')[1]
+    .match(/(?<=`)[\w/-]+(?=`)/g);
+  expect(left.sort()).toEqual(FLAG_ONLY_RULES.map((rule) => rule.replace('@typescript-eslint/', '')).sort());
+});
+
+test('every rule file is in the list of rules', async () => {
+  for (const file of fs.readdirSync(path.join(PROJECT, 'src/recipes/rules'))) {
+    const exported = Object.values(await import(path.join(PROJECT, 'src/recipes/rules', file))).flat();
+    expect(
+      exported.filter((rule) => rule.names && !RULES.includes(rule)),
+      file,
+    ).toEqual([]);
+  }
+});
+
+test('docs/development.md has the folders in their import order, and names only files that are there', () => {
+  const layers = /LAYERS = \[([^\]]*)/.exec(read('eslint.config.js'))[1].match(/\w+/g);
+  expect(firstCells(sectionOf('docs/development.md', 'Folders'))).toEqual(layers);
+  const named = read('docs/development.md').match(/(?<=`)(src|test)\/[^`]*(?=`)/g);
+  expect(named.filter((file) => !fs.existsSync(path.join(PROJECT, file)))).toEqual([]);
 });
 
 // `npx vitest run test/docs.test.ts --update` writes the file anew.

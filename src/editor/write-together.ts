@@ -12,7 +12,9 @@ interface FileWrite {
 
 /** Writes all of some files or none. It writes in place, so that links, modes and editors' watchers stay as they are. */
 export function writeTogether(root: string, writes: FileWrite[]): Refusal | undefined {
-  const hasChanged = ({ name, before }: FileWrite): boolean => readIfThere(path.join(root, name)) !== before;
+  // `readIfThere` leaves out a byte order mark.
+  const hasChanged = ({ name, before }: FileWrite): boolean =>
+    (readIfThere(path.join(root, name)) ?? '') !== before.replace(/^\uFEFF/, '');
   const stale = writes.find(hasChanged);
   if (stale)
     return refuse(

@@ -47,6 +47,19 @@ export function keepsComments({ before, after }: FileChange): Refusal | undefine
       );
 }
 
+/** The compiler erases these too, but a member without them is open to more callers. */
+export function keepsModifiers({ before, after }: FileChange): Refusal | undefined {
+  const modifiersIn = ({ source, spans }: Side): string[] =>
+    source.program.tokens
+      .filter(
+        (token) =>
+          /^(private|protected|override)$/.test(token.value) && spans.some((span) => overlaps(span, spanOf(token))),
+      )
+      .map(({ value }) => value);
+  const [dropped] = surplus(modifiersIn(before), modifiersIn(after));
+  return dropped ? refuse('unsafe-edit', `The edit drops \`${dropped}\`.`, 'Keep every modifier.') : undefined;
+}
+
 function evasion(node: Node): string | undefined {
   const isCast = (other: Node): boolean => other.type === 'TSAsExpression' || other.type === 'TSTypeAssertion';
   const { parent } = node;

@@ -2,7 +2,14 @@ import type { EmitRule } from '../compiler/protocol.js';
 import type { ChangeKind } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Change } from '../syntax/function-change.js';
-import { keepsComments, keepsDirectives, keepsFrame, writesHonestTypes, type FileChange } from './file-guards.js';
+import {
+  keepsComments,
+  keepsDirectives,
+  keepsFrame,
+  keepsModifiers,
+  writesHonestTypes,
+  type FileChange,
+} from './file-guards.js';
 import type { Bounds } from './fence.js';
 import { checkPolicy } from './policy.js';
 import { checkBodyStatically } from './static-checks.js';
@@ -44,7 +51,7 @@ export const KINDS = {
   types: {
     outsideFunctions: unlessForbidden,
     inComplexFunctions: ({ complexFunctions }) => complexFunctions === 'types',
-    guards: [keepsFrame, keepsDirectives, keepsComments, writesHonestTypes],
+    guards: [keepsFrame, keepsDirectives, keepsComments, keepsModifiers, writesHonestTypes],
     evidence: 'same',
   } as CompiledKind,
   imports: {

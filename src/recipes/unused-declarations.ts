@@ -105,7 +105,8 @@ function removeSpecifiers(file: FileContext, { specifiers }: TSESTree.ImportDecl
       return removeLine(file, { start: node.range[0], end });
     const previous = specifiers[specifiers.indexOf(node as TSESTree.ImportClause) - 1];
     const endsLine = /^\r?\n/.test(text.slice(end, end + 2));
-    return node.range[0] > lastKept.range[0] || (endsLine && previous && !gone.includes(previous))
+    return node.range[0] > lastKept.range[0] ||
+      (endsLine && previous?.type === 'ImportSpecifier' && !gone.includes(previous))
       ? cut(previous!.range[1], node.range[1])
       : cut(node.range[0], end);
   });

@@ -4,7 +4,7 @@ import { MAX_FILE_BYTES } from '../workspace/read-source.js';
 import { lineNumberAt } from '../syntax/lines.js';
 import type { Scan } from '../result/night.js';
 
-export const MAX_FILES = 300;
+const MAX_FILES = 300;
 
 export interface ChangedFile {
   file: string;

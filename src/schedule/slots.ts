@@ -10,7 +10,7 @@ const MAX_MISSED = 366;
 const DAY_MS = 86_400_000;
 
 /** Read as UTC, wall times have no clock changes. */
-export function slotAfter(schedule: string, time: WallTime): WallTime {
+function slotAfter(schedule: string, time: WallTime): WallTime {
   return (
     new Cron(schedule, { utcOffset: 0 })
       .nextRun(new Date(`${time}Z`))

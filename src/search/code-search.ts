@@ -37,7 +37,7 @@ const FILLER = new Set(
   ),
 );
 
-export function wordsIn(text: string): string[] {
+function wordsIn(text: string): string[] {
   return (text.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lo}+/gu) ?? []).map((word) => word.toLowerCase());
 }
 

@@ -3,7 +3,7 @@ import { contains, spanOf, type Node } from './ast.js';
 import type { MeasuredFunction } from './functions.js';
 import type { Source } from './source.js';
 
-export function scopesIn(source: Source, fn: MeasuredFunction): Scope[] {
+function scopesIn(source: Source, fn: MeasuredFunction): Scope[] {
   const { scopes } = source.scopes;
   return fn === source.topLevel
     ? scopes

@@ -9,7 +9,7 @@ const ONLY_TYPES =
 const BESIDE_TYPES = /^([(),;]|readonly|public|private|protected|override|type)$/;
 const WRITES_TYPES = /^\)?:|^<|\b(as|satisfies|readonly|public|private|protected|override|type)\b/;
 
-export function isImport(node: Node): boolean {
+function isImport(node: Node): boolean {
   return node.type === 'ImportDeclaration' || (/^Export/.test(node.type) && 'source' in node && node.source !== null);
 }
 

@@ -13,7 +13,7 @@ export function scratch() {
 }
 
 // The person has the same name as the bot, as on a workstation.
-export const IDENTITY = ['-c', 'user.name=Owner', '-c', 'user.email=owner@example.invalid'];
+const IDENTITY = ['-c', 'user.name=Owner', '-c', 'user.email=owner@example.invalid'];
 
 export function git(cwd, ...args) {
   const env = { ...process.env, GIT_CONFIG_GLOBAL: '/dev/null', GIT_EDITOR: 'true' };

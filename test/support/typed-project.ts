@@ -20,7 +20,7 @@ export const before = (code) => code.replace(EDIT, '$1');
 export const after = (code) => code.replace(EDIT, '$2');
 
 /** Takes a template literal's first line break and its indentation off. */
-export function dedent(code) {
+function dedent(code) {
   const [, indent] = /^\n( *)/.exec(code) ?? [];
   const text = indent === undefined ? code : code.replaceAll(`\n${indent}`, '\n').slice(1).trimEnd();
   return text.endsWith('\n') ? text : `${text}\n`;

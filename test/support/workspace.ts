@@ -17,8 +17,6 @@ import { Deadline } from '../../src/system/deadline.js';
 import { DiskCache } from '../../src/system/disk-cache.js';
 import { PROJECT, writeFiles } from './git.js';
 
-export const NO_LIMITS = { changedLinesPerNight: Infinity, changedLinesPerDraft: Infinity };
-
 const CONFIG = `import ts from 'typescript-eslint';
 export default [
   { files: ['**/*.{js,jsx}'], languageOptions: { sourceType: 'commonjs', parserOptions: { ecmaFeatures: { jsx: true } } } },

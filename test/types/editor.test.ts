@@ -38,6 +38,9 @@ const CARELESS = typed.namedSamples([
   ['an implicit any for a parameter', 'export function f(row«: any→») { return row.id; }', { file: 'loose/*.ts', left: ONLY_MOVES }],
   ['a widened return type', 'export function f()«→: unknown» { return findUser(1); }', { file: 'returns/*.ts', left: /^adds-type-error/ }],
   ['a return type that loses a property', 'export function f()«→: { id: number }» { return findUser(1); }', { file: 'returns/*.ts', left: /^adds-type-error/ }],
+  ['a return type that loses a union', 'export function f(role: Role)«→: string» { return role; }', { file: 'returns/*.ts', left: /^adds-type-error: .*lose Role/ }],
+  ['another type that is widened too', 'export function f(role: Role, _other: «any→unknown»): «Role→string» { return role; }', { left: /^unsafe-edit: .*also changes the type Role/ }],
+  ['a modifier that is forgotten', '«private →»f(value: «any→unknown») { return value !== null; }', { left: /^unsafe-edit: The edit drops `private`/, above: 'export class A {\n', more: '}' }],
   ['a claimed return type', 'export function f(text: string)«→: User» { return JSON.parse(text); }', { file: 'returns/*.ts', left: UNTYPED }],
   ['an async that a caller needs', 'export «async →»function f() { return 1; }', { left: /^changes-behaviour: Callers elsewhere/ }],
   ['a type that comes along with async', '«async →»function f(row: «any→object[]») { return row.length; }', { left: /^unsafe-edit/, more: 'await f([]);' }],
@@ -64,10 +67,12 @@ function createProject(files, config) {
 
 test('replace_function refuses every way to hide an any, and says why', async () => {
   const header = (file) =>
-    `import { findUser, greet, type Json, type User } from '${file.includes('/') ? '..' : '.'}/users';\n`;
+    `import { findUser, greet, type Json, type Role, type User } from '${file.includes('/') ? '..' : '.'}/users';\n`;
   const repo = createProject(
     {
-      ...Object.fromEntries(CARELESS.map(({ file, code, more = '' }) => [file, header(file) + before(code) + more])),
+      ...Object.fromEntries(
+        CARELESS.map(({ file, code, above = '', more = '' }) => [file, header(file) + above + before(code) + more]),
+      ),
       'library/package.json': { name: 'library', types: 'index.d.ts' },
       'loose/tsconfig.json': tsconfig({ strict: false }),
       'package.json': { private: true, scripts: { test: 'exit 1' } },
@@ -148,6 +153,8 @@ test('no file is written if one of them changed meanwhile, or cannot be written'
   expect(writeTogether(root, [first, { name: 'b.json', before: 'old', after: 'new' }]).detail).toMatch(
     /changed on disk/,
   );
-  expect(writeTogether(root, [first, { name: 'gone/c.ts', after: 'new' }]).detail).toMatch(/cannot be written/);
+  expect(writeTogether(root, [first, { name: 'gone/c.ts', before: '', after: 'new' }]).detail).toMatch(
+    /cannot be written/,
+  );
   expect(fs.readFileSync(path.join(root, 'a.ts'), 'utf8')).toBe('old');
 });

@@ -4,6 +4,7 @@ import { BRANCHES, testSamples, tsconfig, typedEslintConfig, USERS } from '../su
 const MAY_HAVE_EFFECT = /^no-evidence: Loading \S+ may have an effect/;
 const RUNS_CODE = /^no-evidence: The emitted JavaScript would change/;
 const STILL_NAMED = /^needs-decision: \w+ is still named elsewhere/;
+const CHECKS_A_TYPE = /^needs-decision: \w+ may be there to check a type/;
 const END = 'export const one = 1;';
 
 // prettier-ignore
@@ -42,6 +43,8 @@ const fix = testSamples([
   ['a constant and a function', `«const LIMITS = { low: 1, high: [2] };\n→»${END}\n«function old() {}\n→»`],
   ['a call may have an effect', `import { findUser } from './users';\nconst ann = findUser(1);\n${END}`, { left: RUNS_CODE }],
   ['a read may run a getter', `import { started } from './effect';\nconst size = started.length;\n${END}`, { left: RUNS_CODE }],
+  ['a type that tests another', `type Expect<T extends true> = T;\ntype IsText = Expect<'a' extends string ? true : false>;\n${END}`, { left: CHECKS_A_TYPE }],
+  ['a constant that tests a type', `${END}\nconst isNumber: number = one;`, { left: CHECKS_A_TYPE }],
   ['a static block runs', `class Old { static { Math.random(); } }\n${END}`, { left: RUNS_CODE }],
   ['the last use of a module with an effect', `import { started } from './effect';\nconst old = () => started;\n${END}`, { left: MAY_HAVE_EFFECT }],
   ['a name of a script is global', 'function onLoad() {}', { left: /^no-evidence: .*global/ }],

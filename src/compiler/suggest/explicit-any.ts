@@ -74,7 +74,13 @@ function deletion(program: TypedProgram, { annotation, holder }: TypeSite): Sugg
   const context = ts.isMethodDeclaration(fn)
     ? ts.isObjectLiteralExpression(fn.parent) && checker.getContextualType(fn.parent)
     : ts.isExpression(fn) && checker.getContextualType(fn);
-  return context && !isAny(context) ? builder.removeAnnotation(annotation).build() : [];
+  // A refused deletion is not tried again, so it waits until the context has a type for this parameter.
+  const given = (context || undefined)?.getNonNullableType().getCallSignatures()[0]?.parameters[
+    fn.parameters.indexOf(holder)
+  ];
+  return context && !isAny(context) && !(given && isAny(checker.getTypeOfSymbol(given)))
+    ? builder.removeAnnotation(annotation).build()
+    : [];
 }
 
 /** `first(list: any[]): any` becomes `first<T>(list: T[]): T`, where the value only passes through. */

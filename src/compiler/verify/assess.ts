@@ -1,8 +1,6 @@
 import type TS from 'typescript';
 import type { TypeLabel } from '../../result/fix.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
-import { overlaps } from '../../syntax/ast.js';
-import { applyEdits, type Edit } from '../../syntax/edits.js';
 import { unique } from '../../system/lists.js';
 import { inflows, isUncheckedArgument } from '../inflows.js';
 import {
@@ -15,17 +13,17 @@ import {
   isCast,
   isCaughtError,
   unwrap,
-  visit,
 } from '../nodes.js';
 import { anyReceivers, outflows } from '../outflows.js';
 import type { BatchChange } from '../protocol.js';
 import { areEquivalent, containsAny, countAny, isAny, isUnknown } from '../type-facts.js';
-import { partAt, siteOf, type Holder, type TypeSite } from '../type-sites.js';
+import { partAt, siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { whyUnchecked } from '../unchecked.js';
+import { cannotVouch, whyUnchecked } from '../unchecked.js';
 import { hasOutsideCallers, isInSkippedTest, isPublic, isTestFile, PUBLIC_TYPE } from '../visibility.js';
-import { whyAsyncMatters } from './async-callers.js';
+import { checkDroppedAsync, checkOtherTypes, checkReturnTypes } from './assess-signature.js';
+import { editedNodes, holderAfter, holderType, isRespelt, isWhollyWritten, writtenSites } from './edited-sites.js';
 import type { ProgramPair } from './program-pair.js';
 
 const LEAVE = 'Leave this finding to a person.';
@@ -53,77 +51,6 @@ const ADDS_CAST = refuse(
 export interface Judged {
   typeLabel?: TypeLabel;
   claimsIn?: string[];
-}
-
-/** The nodes of a kind that a change's edits replace or remove. */
-function editedNodes<Found extends TS.Node>(
-  { before }: ProgramPair,
-  { edits }: BatchChange,
-  test: (node: TS.Node) => node is Found,
-): Found[] {
-  return Object.entries(edits).flatMap(([name, own]) => {
-    const file = before.file(name);
-    return (file ? descendants(file, test) : []).filter((node) => {
-      const place = before.placeOf(node);
-      return place && own.some((edit) => overlaps(edit, place));
-    });
-  });
-}
-
-/** The outermost types that a change wrote or wrote in. */
-function writtenSites({ after }: ProgramPair, { places }: BatchChange): TypeSite[] {
-  const sites = new Set<TS.TypeNode>();
-  for (const { file, start, end } of places.filter((place) => place.start < place.end)) {
-    visit(after.file(file)!, (node) => {
-      const place = ts.isSourceFile(node) ? undefined : after.placeOf(node);
-      if (place && !overlaps(place, { start, end })) return false;
-      if (!place || !ts.isTypeNode(node) || ts.isExpressionWithTypeArguments(node)) return true;
-      const isWhollyNew = start <= place.start && place.end <= end;
-      const holdsTypes = ts.forEachChild(node, (child) => ts.isTypeNode(child) || ts.isTypeElement(child));
-      if (isWhollyNew || !holdsTypes) sites.add(node);
-      return !isWhollyNew;
-    });
-  }
-  return [...sites].flatMap((node) => siteOf(node) ?? []);
-}
-
-/** The type of a holder's value, and the holder after the change, which may have lost its annotation. */
-function holderAfter(pair: ProgramPair, holder: Holder): { type: TS.Type; holder?: Holder } | undefined {
-  const { after } = pair;
-  if (hasBody(holder)) {
-    const fn = pair.counterpart(holder);
-    return fn && { type: after.checker.getSignatureFromDeclaration(fn)!.getReturnType(), holder: fn };
-  }
-  if (ts.isCallOrNewExpression(holder)) {
-    const call = pair.counterpart(holder);
-    return call && { type: after.typeOf(call), holder: call };
-  }
-  if (!isCast(holder)) {
-    const name = pair.counterpart(holder.name);
-    return name && { type: after.typeOf(ts.isMemberName(name) ? name : name.parent), holder: name.parent as Holder };
-  }
-  let value: TS.Node | undefined = pair.counterpart(unwrap(holder.expression));
-  while (value && (ts.isParenthesizedExpression(value.parent) || isCast(value.parent))) value = value.parent;
-  return value && { type: after.typeOf(value) };
-}
-
-function holderType(program: TypedProgram, holder: Holder): TS.Type {
-  if (hasBody(holder)) return program.checker.getSignatureFromDeclaration(holder)!.getReturnType();
-  return program.typeOf('name' in holder && ts.isMemberName(holder.name) ? holder.name : holder);
-}
-
-/** Whether an `any` stays as it was, in another spelling of its type: `any[]` for `Array<any>`. */
-function isRespelt(pair: ProgramPair, keyword: TS.TypeNode): boolean {
-  const site = siteOf(keyword);
-  const now = site && holderAfter(pair, site.holder);
-  const annotation = now?.holder && 'type' in now.holder ? now.holder.type : undefined;
-  if (!site || !now || !annotation) return false;
-  const print = ({ checker }: TypedProgram, type: TS.Type): string =>
-    checker.typeToString(type, undefined, ts.TypeFormatFlags.NoTruncation);
-  return (
-    descendants(annotation, isAnyKeyword).length === descendants(site.annotation, isAnyKeyword).length &&
-    print(pair.after, now.type) === print(pair.before, holderType(pair.before, site.holder))
-  );
 }
 
 /** A caller whose arguments the compiler does not check, such as one in JavaScript. */
@@ -210,36 +137,9 @@ function labelOf(program: TypedProgram, site: TypeSite): TypeLabel | Refusal {
   return flowing.some((from) => containsAny(program, from) || hasUntypedMember(from)) ? 'claimed' : 'inferred';
 }
 
-/** Types are not judged in this kind of change, so it must be the one that drops `async` and its `Promise`, and no more. */
-function assessAsync(pair: ProgramPair, change: BatchChange): Judged | Refusal {
-  const { before } = pair;
-  const keywords = editedNodes(pair, change, (node): node is TS.Node => node.kind === ts.SyntaxKind.AsyncKeyword);
-  const functions = keywords.map(({ parent }) => parent).filter(hasBody);
-  const why = functions.map((fn) => whyAsyncMatters(before, fn)).find(Boolean);
-  if (why) return refuse('changes-behaviour', why, LEAVE);
-  const expected = [
-    ...keywords.map((keyword) => ({ ...before.placeOf(keyword)!, text: '' })),
-    ...functions.flatMap(({ type }) => {
-      const promised = type && ts.isTypeReferenceNode(type) ? type.typeArguments?.[0] : undefined;
-      return promised ? { ...before.placeOf(type!)!, text: promised.getText() } : [];
-    }),
-  ];
-  const isExpected = Object.entries(change.edits).every(([file, edits]) => {
-    const tight = (own: Edit[]): string => applyEdits(before.textOf(before.file(file)!), own).replace(/[\s;,]/g, '');
-    return tight(edits) === tight(expected.filter((edit) => edit.file === file));
-  });
-  return keywords.length > 0 && isExpected
-    ? {}
-    : refuse(
-        'unsafe-edit',
-        'The edit must remove `async` and its `Promise`, and no more.',
-        'Make one change in a call.',
-      );
-}
-
 /** Says how much is known of the types that a change wrote, or why a maintainer would not keep them. */
 export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal {
-  if (change.kind !== 'types') return change.kind === 'async' ? assessAsync(pair, change) : {};
+  if (change.kind !== 'types') return (change.kind === 'async' && checkDroppedAsync(pair, change)) || {};
   const { before, after } = pair;
   const labels = new Set<TypeLabel>();
   const removed = editedNodes(pair, change, isAnyKeyword).filter((keyword) => !isRespelt(pair, keyword));
@@ -248,6 +148,9 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
     if (ts.findAncestor(keyword, (node) => hasModifier(node, ts.ModifierFlags.Ambient)))
       return refuse('no-evidence', 'The type describes code that the compiler cannot see.', LEAVE);
     const site = siteOf(keyword);
+    // Vue's tools move the type argument of `defineProps` to an alias.
+    if (ts.findAncestor(keyword, ts.isTypeAliasDeclaration)?.name.text === '__VLS_Props')
+      return cannotVouch(before.nameOf(keyword), 'defineProps turns this type into running code');
     const now = site && holderAfter(pair, site.holder);
     if (!site || !now)
       return refuse('needs-decision', 'No value has this type, so nothing can confirm another.', LEAVE);
@@ -288,11 +191,6 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
     claimsIn.add(after.nameOf(holder));
   }
   const typeLabel = (['claimed', 'unknown', 'inferred'] as const).find((label) => labels.has(label));
-  return { typeLabel, claimsIn: [...claimsIn] };
-}
-
-/** Whether the holder had no annotation before: the change wrote its colon too. */
-function isWhollyWritten({ after }: ProgramPair, { places }: BatchChange, { annotation }: TypeSite): boolean {
-  const colon = after.placeOf(annotation, annotation.pos - 1, annotation.pos);
-  return colon !== undefined && places.some((place) => place.file === colon.file && overlaps(place, colon));
+  const weakened = checkReturnTypes(pair, change) ?? (removed.length > 0 ? checkOtherTypes(pair, change) : undefined);
+  return weakened ?? { typeLabel, claimsIn: [...claimsIn] };
 }

@@ -80,6 +80,8 @@ export function whyAsyncMatters(program: TypedProgram, fn: FunctionWithBody): st
     (ts.isForOfStatement(node) && node.awaitModifier !== undefined) ||
     (ts.isVariableDeclarationList(node) && node.getText().startsWith('await'));
   if (fn.asteriskToken || holds(fn, isAwait)) return 'The function awaits or yields.';
+  const member = ts.isPropertyDeclaration(fn.parent) ? fn.parent : fn;
+  if (member.modifiers?.some(ts.isDecorator)) return 'Its decorator may expect a promise.';
   const call = ts.isExpression(fn) ? callTaking(fn) : undefined;
   const isTest = call && isTestFile(program.nameOf(fn)) && TEST_FUNCTIONS.test(rootName(call.expression) ?? '');
   // Without `async`, a callback with a parameter could be taken for one that calls `done`.
@@ -97,7 +99,7 @@ export function whyAsyncMatters(program: TypedProgram, fn: FunctionWithBody): st
     if (calls.length > 0 && calls.every(isAwaited)) return undefined;
     const mayThrow = holds(
       fn,
-      (node) => ts.isThrowStatement(node) || (calls.length > 0 && ts.isCallOrNewExpression(node)),
+      (node) => ts.isThrowStatement(node) || (receiver !== undefined && ts.isCallOrNewExpression(node)),
     );
     return mayThrow ? 'Its caller may treat a throw and a rejection differently.' : undefined;
   }

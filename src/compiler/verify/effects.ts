@@ -14,7 +14,7 @@ const KNOWN_PACKAGES = /^(react|vue)$/;
 const PURE_CALLS = /^(vue (ref|shallowRef|reactive|computed)|react (createContext|createRef)) /;
 
 /** Whether evaluating an expression can neither throw, nor run other code, nor depend on when it happens. */
-export function isPure(given: TS.Expression, code: EmittedCode): boolean {
+function isPure(given: TS.Expression, code: EmittedCode): boolean {
   const node = unwrap(given);
   const pure = (inner: TS.Expression): boolean => isPure(inner, code);
   if (ts.isLiteralExpression(node) || ts.isArrowFunction(node) || ts.isFunctionExpression(node)) return true;

@@ -75,6 +75,23 @@ const removeUnused: Recipe = (context) => {
   return 'kind' in edits ? edits : [edits];
 };
 
+/** A declaration that is there for the compiler to check, such as `type Same = Expect<Equal<A, B>>` or `const b: B = a`. */
+function isTypeAssertion(file: FileState, node: Node, name: string): boolean {
+  if (node.parent?.type !== 'Program') return false;
+  if (/\.(test|spec)-d\./.test(file.source.file)) return true;
+  if (node.type === 'TSTypeAliasDeclaration')
+    return name.startsWith('_') || /\b(Assert|Expect|Verify|Check)\w*</.test(textOf(file, node.typeAnnotation));
+  if (node.type !== 'VariableDeclaration') return false;
+  const [{ id, init }] = node.declarations;
+  const isChecked = Boolean(id.typeAnnotation) || init?.type === 'TSSatisfiesExpression';
+  return (
+    isChecked &&
+    (name.startsWith('_') ||
+      /^(Identifier|TS\w+Expression)$/.test(init?.type ?? '') ||
+      (init?.type === 'Literal' && init.value === true))
+  );
+}
+
 /** An unused import goes with the other unused names of its statement. An unused declaration goes with what only it used. */
 function removeUnusedDeclaration(file: FileState, finding: Finding): Edit[][] | Refusal {
   const { source } = file;
@@ -88,6 +105,8 @@ function removeUnusedDeclaration(file: FileState, finding: Finding): Edit[][] | 
     candidate.references.every(({ init, identifier }) => init || contains(spanOf(own), spanOf(identifier))) &&
     !isMentioned(source, candidate.name, [spanOf(own)]);
   if (!isUnused(variable, node)) return leaveToAPerson(`${variable.name} is still named elsewhere in the file.`);
+  if (isTypeAssertion(file, node, variable.name))
+    return leaveToAPerson(`${variable.name} may be there to check a type.`);
   const init = node.type === 'VariableDeclaration' ? node.declarations[0].init : undefined;
   // Vue's compiler needs the call, and not its name.
   if (init && source.file.endsWith('.vue') && /^(define[A-Z]\w+|withDefaults)\b/.test(textOf(file, init)))
