@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type TS from 'typescript';
 import { isInside } from '../system/files.js';
+import { groupBy } from '../system/lists.js';
 import { ts } from './typescript.js';
 import { servedName, sourceName } from './vue-script.js';
 
@@ -13,6 +14,7 @@ export const fileExists = (file: string): boolean => ts.sys.fileExists(file) || 
 /** One tsconfig, and the repo's files that it holds. Paths are absolute, and Vue components have their own names. */
 export class Tsconfig {
   private graph: Map<string, string[]> | undefined;
+  private importers: Map<string, [imported: string, importer: string][]> | undefined;
   private readonly resolutions: TS.ModuleResolutionCache;
 
   constructor(
@@ -59,11 +61,13 @@ export class Tsconfig {
     return this.graph;
   }
 
-  /** These files, and all that import one of them, directly or not. */
-  withImporters(files: string[]): string[] {
-    const found = new Set(files);
-    for (const file of found)
-      for (const [importer, imported] of this.imports) if (imported.includes(file)) found.add(importer);
+  /** A file, and all that import it, directly or not. */
+  withImporters(first: string): string[] {
+    const pairs = (): [string, string][] =>
+      [...this.imports].flatMap(([importer, imported]) => imported.map((file): [string, string] => [file, importer]));
+    this.importers ??= groupBy(pairs(), ([file]) => file);
+    const found = new Set([first]);
+    for (const file of found) for (const [, importer] of this.importers.get(file) ?? []) found.add(importer);
     return [...found];
   }
 }

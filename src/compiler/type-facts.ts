@@ -49,6 +49,8 @@ export function countAny(program: TypedProgram, type: TS.Type, depth = 0): numbe
   const { checker } = program;
   const sum = (types: readonly TS.Type[], step = 1): number =>
     types.reduce((total, inner) => total + countAny(program, inner, depth + step), 0);
+  const alias = type.aliasSymbol?.declarations?.[0];
+  if (alias && !type.aliasTypeArguments && !program.isOwn(alias)) return 0;
   if (type.isUnionOrIntersection()) return sum(type.types, 0);
   const given = typeArgumentsOf(program, type);
   const readsAll = checker.isTupleType(type) || CONTAINERS.test((type.aliasSymbol ?? type.symbol)?.name ?? '');

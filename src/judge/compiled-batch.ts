@@ -52,7 +52,12 @@ export class CompiledBatch {
     const files = [...this.files];
     const before = this.repo.changedTexts();
     const placesOf = (member: ChangeSet): Place[] =>
-      files.flatMap(([file, { spans }]) => (spans.get(member) ?? []).map((span) => ({ file, ...span })));
+      [...member.edits.keys()].flatMap((file) =>
+        this.files
+          .get(file)!
+          .spans.get(member)!
+          .map((span) => ({ file, ...span })),
+      );
     return {
       before,
       after: { ...before, ...Object.fromEntries(files.map(([name, { text }]) => [name, text])) },

@@ -12,6 +12,9 @@ interface Prettier {
   format(text: string, options: object): Promise<string> | string;
 }
 
+const MAX_HEAP_BYTES = 1.2e9;
+/** After the first typed lint, which tells how large one program of this repo is. */
+let firstHeap: number | undefined;
 const engines = new Map<string, Promise<RepoEslint>>();
 /** By the kind of request and the config's folder. */
 const loaded = new Map<string, string[]>();
@@ -44,5 +47,8 @@ serve(async (request: LintRequest): Promise<LintReply<unknown>> => {
   // An eslintrc file in any folder can load more code.
   const key = `${request.op} ${folder} ${config === 'eslintrc' && Object.keys(createRequire(import.meta.url).cache).length}`;
   if (isLocal && !loaded.has(key)) loaded.set(key, loadedFiles(root));
-  return { result, sees: isLocal ? loaded.get(key)! : 'all' };
+  if (isLocal) return { result, sees: loaded.get(key)! };
+  const { heapUsed } = process.memoryUsage();
+  firstHeap ??= heapUsed;
+  return { result, sees: 'all', isBloated: heapUsed > Math.max(MAX_HEAP_BYTES, 4 * firstHeap) };
 });

@@ -25,6 +25,10 @@ export class ConfigHomes {
     return this.flat.has(folder) || this.eslintrc.has(folder);
   }
 
+  packageOf(file: string): string | undefined {
+    return foldersAbove(file).find((folder) => this.packages.has(folder));
+  }
+
   /** Nothing for a file that none of the repo's configs covers. */
   of(file: string): ConfigHome | undefined {
     if (this.flat.size + this.eslintrc.size === 0) return { folder: '.', config: 'none' };

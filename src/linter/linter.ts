@@ -42,6 +42,7 @@ export class Linter {
   private readonly shown = new Map<string, string>();
   private readonly sent = new Map<string, string>();
   private shownStamp = '';
+  private lastPackage: string | undefined;
   private idle: string[] | undefined;
   /** The first failure of a config below the root. It costs only the files under that config. */
   broken: RunError | undefined;
@@ -142,13 +143,25 @@ export class Linter {
     }
   }
 
+  /** Typed rules never let go of a package's program, so a large monorepo would fill the heap. */
+  private restartBetweenPackages(file: string, isBloated = false): void {
+    const folder = this.options.homes.packageOf(file);
+    // Requests that are on their way would reach a new child without the shown texts.
+    if (isBloated && folder !== this.lastPackage && (this.shown.size === 0 || this.worker.load === 0)) {
+      this.sent.clear();
+      this.worker.restart();
+    }
+    this.lastPackage = folder;
+  }
+
   /** Nothing for a file that no config covers. */
   private async ask<Op extends keyof Results>(op: Op, file: string, text: string): Promise<Results[Op] | undefined> {
     const { lintCache } = this.options;
     const request = this.requestFor(op, file, text);
     if (!request) return undefined;
     const afresh = async (): Promise<LintReply<Results[Op]>> => {
-      const reply = (await this.askChild(request)) as LintReply<Results[Op]>;
+      const { isBloated, ...reply } = (await this.askChild(request)) as LintReply<Results[Op]>;
+      if (op === 'lint') this.restartBetweenPackages(file, isBloated);
       for (const seen of [reply.sees].flat()) this.seen.add(seen);
       return reply;
     };

@@ -59,4 +59,6 @@ export interface LintReply<Result> {
   result: Result;
   /** The repo's other files that the result depends on: those that its config loads, or, as for typed rules, all. */
   sees: string[] | 'all';
+  /** The child holds the programs of many packages, and a new one would need far less memory. */
+  isBloated?: boolean;
 }

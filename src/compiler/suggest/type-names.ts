@@ -1,6 +1,8 @@
 import path from 'node:path';
 import type TS from 'typescript';
+import { unique } from '../../system/lists.js';
 import { identifiersNamed } from '../nodes.js';
+import { areEquivalent, isAny, isNullish } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { isTestFile } from '../visibility.js';
@@ -32,6 +34,26 @@ function importedModules(program: TypedProgram): ImportedModule[] {
     modulesOf.set(program, found);
   }
   return modulesOf.get(program)!;
+}
+
+const MIN_TELLING_SIZE = 4;
+const typesOf = new WeakMap<TypedProgram, TS.Symbol[]>();
+
+/** The interfaces and aliases that the repo's own modules export. */
+function exportedTypes(program: TypedProgram): TS.Symbol[] {
+  if (!typesOf.has(program)) {
+    const modules = unique(importedModules(program).map(({ module }) => module)).filter(
+      ({ valueDeclaration }) => valueDeclaration && program.isOwn(valueDeclaration),
+    );
+    const symbols = modules
+      .flatMap((module) => program.checker.getExportsOfModule(module))
+      .map((symbol) => program.original(symbol));
+    typesOf.set(
+      program,
+      unique(symbols).filter(({ flags }) => flags & (SymbolFlags.Interface | SymbolFlags.TypeAlias)),
+    );
+  }
+  return typesOf.get(program)!;
 }
 
 /** Finds the name by which a symbol can be written at one place, and notes the imports that this needs. */
@@ -70,6 +92,29 @@ export class TypeNames {
       const symbol = name && this.inScope(name.text);
       return symbol && symbol.flags & SymbolFlags.Type ? [[name.text, symbol]] : [];
     });
+  }
+
+  /** The one named type that is the same as an unnamed one: of this file, or else, if it is large enough to tell, of the repo. */
+  nameOfEquivalent(type: TS.Type): string | undefined {
+    const { program } = this;
+    const isTelling = (member: TS.Type): boolean => !isNullish(member) && !(member.flags & ts.TypeFlags.BooleanLike);
+    const size = type.isUnion() ? type.types.filter(isTelling).length : type.getProperties().length;
+    const keys = (of: TS.Type): string =>
+      of
+        .getProperties()
+        .map(({ name }) => name)
+        .sort()
+        .join();
+    const wanted = size < 2 ? undefined : keys(type);
+    const isSame = (symbol: TS.Symbol): boolean => {
+      if (symbol.declarations?.some((node) => (node as TS.InterfaceDeclaration).typeParameters)) return false;
+      const declared = program.checker.getDeclaredTypeOfSymbol(symbol);
+      return !isAny(declared) && keys(declared) === wanted && areEquivalent(program, declared, type);
+    };
+    if (wanted === undefined) return undefined;
+    const near = unique(this.typesOfFile.map(([, symbol]) => symbol)).filter(isSame);
+    const alike = near.length > 0 || size < MIN_TELLING_SIZE ? near : exportedTypes(program).filter(isSame);
+    return alike.length === 1 ? this.nameOf(alike[0]!) : undefined;
   }
 
   /** An export of a package that the repo imports somewhere. */

@@ -1,5 +1,5 @@
 import type TS from 'typescript';
-import { areEquivalent, hasObjectFlag, isAny, isNullish, typeArgumentsOf } from '../type-facts.js';
+import { areEquivalent, hasObjectFlag, isAny, isNullish, isPromise, typeArgumentsOf } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { TypeNames } from './type-names.js';
@@ -89,9 +89,9 @@ export class TypeWriter {
         : needed(this.names.inScope(type.symbol.name) === type.symbol && type.symbol.name);
     const named = type.aliasSymbol && this.reference(type.aliasSymbol, type, depth);
     if (named) return named;
-    if (type.isUnion()) return this.namedLike(type) ?? this.union([type], depth);
+    if (type.isUnion()) return this.names.nameOfEquivalent(type) ?? this.union([type], depth);
     if (type.isIntersection())
-      return this.namedLike(type) ?? type.types.map((part) => this.operand(part, depth)).join(' & ');
+      return this.names.nameOfEquivalent(type) ?? type.types.map((part) => this.operand(part, depth)).join(' & ');
     if (type.flags & TypeFlags.IndexedAccess) {
       const { objectType, indexType } = type as TS.IndexedAccessType;
       return `${this.operand(objectType, depth)}[${this.type(indexType, depth + 1)}]`;
@@ -111,9 +111,12 @@ export class TypeWriter {
       this.names.inScope('HTMLElement')
     )
       return 'ReturnType<typeof setTimeout>';
+    // A name such as `Prisma__UserClient` is a library's own business. People write the promise that it is.
+    if (type.symbol?.name.includes('__') && hasObjectFlag(type, ObjectFlags.Reference) && isPromise(type))
+      return `Promise<${this.type(needed(checker.getAwaitedType(type)), depth + 1)}>`;
     if (hasObjectFlag(type, ObjectFlags.ClassOrInterface | ObjectFlags.Reference))
       return needed(this.reference(type.symbol, type, depth));
-    return this.namedLike(type) ?? this.structure(type, depth);
+    return this.names.nameOfEquivalent(type) ?? this.structure(type, depth);
   }
 
   private operand(type: TS.Type, depth: number): string {
@@ -122,7 +125,7 @@ export class TypeWriter {
     return isLoose && !/^[\w$.]+(<.*>)?$/.test(text) ? `(${text})` : text;
   }
 
-  /** Arguments that equal their defaults are left out. */
+  /** Arguments that equal their defaults are left out, and so are later ones that are made of `any`. */
   private reference(symbol: TS.Symbol, type: TS.Type, depth: number): string | undefined {
     const { checker } = this.program;
     const name = this.names.nameOf(symbol);
@@ -135,35 +138,13 @@ export class TypeWriter {
       if (!written) return false;
       const earlier = parameters.findIndex((parameter) => parameter.name.text === written.getText());
       const fallback = earlier >= 0 ? given[earlier]! : checker.getTypeFromTypeNode(written);
-      return isAny(fallback) === isAny(given[index]!) && areEquivalent(this.program, fallback, given[index]!);
+      const isDetail = index > 0 && typeArgumentsOf(this.program, given[index]!).some(isAny);
+      return (
+        isDetail || (isAny(fallback) === isAny(given[index]!) && areEquivalent(this.program, fallback, given[index]!))
+      );
     };
     while (given.length > 0 && isDefault(given.length - 1)) given.pop();
     return given.length === 0 ? name : `${name}<${given.map((argument) => this.type(argument, depth + 1)).join(', ')}>`;
-  }
-
-  /** The one type of this file that is the same as an unnamed one. */
-  private namedLike(type: TS.Type): string | undefined {
-    const { checker } = this.program;
-    const keys = (of: TS.Type): string =>
-      of
-        .getProperties()
-        .map(({ name }) => name)
-        .sort()
-        .join();
-    if (!type.isUnion() && type.getProperties().length < 2) return undefined;
-    if (
-      type.isUnion() &&
-      type.types.filter((member) => !isNullish(member) && !(member.flags & TypeFlags.BooleanLike)).length < 2
-    )
-      return undefined;
-    const alike = this.names.typesOfFile.filter(([, symbol]) => {
-      const declared = checker.getDeclaredTypeOfSymbol(symbol);
-      const isGeneric = symbol.declarations?.some((node) => (node as TS.InterfaceDeclaration).typeParameters);
-      return (
-        !isGeneric && !isAny(declared) && keys(declared) === keys(type) && areEquivalent(this.program, declared, type)
-      );
-    });
-    return alike.length === 1 ? alike[0]![0] : undefined;
   }
 
   private union(types: TS.Type[], depth: number): string {

@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import path from 'node:path';
 import type TS from 'typescript';
 import type { Refusal } from '../../result/reasons.js';
 import { applyEdits } from '../../syntax/edits.js';
@@ -79,7 +78,7 @@ function checkProject(
 ): void {
   const project = projects.project(config, variant);
   const pair = new ProgramPair(project.withTexts(batch.before), project.withTexts(batch.after), batch);
-  const relative = (file: string): string => path.relative(projects.root, file);
+  const relative = (file: string): string => file.slice(projects.root.length + 1);
   const edited = Object.keys(batch.layers).filter((file) => config.imports.has(projects.absolute(file)));
   const isMain = Object.keys(variant).length === 0;
   const blame = (suspects: number[], refusal: Refusal): unknown => result.problems.push({ suspects, refusal });
@@ -89,7 +88,7 @@ function checkProject(
   for (const file of edited) {
     const source = pair.before.file(file);
     const isGlobal = source && !ts.isExternalModule(source) && !file.endsWith('js');
-    const importers = (isGlobal ? [...config.imports.keys()] : config.withImporters([projects.absolute(file)]))
+    const importers = (isGlobal ? [...config.imports.keys()] : config.withImporters(projects.absolute(file)))
       .map(relative)
       .filter((other) => other !== file);
     const visible = changesIn(batch, file).filter(
@@ -100,25 +99,27 @@ function checkProject(
     );
     if (importers.length === 0 || visible.length === 0) continue;
     for (const index of visible) result.assessments[index]!.changesExports = true;
-    for (const importer of importers) causes.set(importer, [...(causes.get(importer) ?? []), file]);
+    for (const importer of importers) (causes.get(importer) ?? causes.set(importer, []).get(importer)!).push(file);
   }
 
   const digest = (texts: (string | undefined)[]): string => hash('sha1', JSON.stringify(texts));
   const beforeDigest = digest(Object.entries(batch.before).flat());
 
+  const afterDigests = new Map(edited.map((file) => [file, digest([batch.after[file]])]));
   const differences = [...causes].map(([file, dependencies]) => {
-    const key = `${config.file} ${isMain} ${file} ${beforeDigest} ${digest(dependencies.map((other) => batch.after[other]))}`;
+    const key = `${config.file} ${isMain} ${file} ${beforeDigest} ${digest(dependencies.map((other) => afterDigests.get(other)))}`;
     if (cleanFiles.has(key)) return { file, ...cleanFiles.get(key)! };
     const errors = newDiagnostics(pair, file);
     const { problems, ...rest } = isMain
       ? compareTypes(pair, file, isBodyChange)
       : { problems: [], hasChanged: false, sharedNames: [] };
-    const possible = new Set(dependencies.flatMap((other) => changesIn(batch, other)));
-    for (const { node, refusal } of [...errors, ...problems]) {
+    const all = [...errors, ...problems];
+    const possible = new Set(all.length > 0 ? dependencies.flatMap((other) => changesIn(batch, other)) : []);
+    for (const { node, refusal } of all) {
       const suspects = suspectsAt(pair.after, node, file, batch.changes).filter((index) => possible.has(index));
       blame(suspects.length > 0 ? suspects : [...possible], refusal);
     }
-    if (errors.length + problems.length === 0) cleanFiles.set(key, rest);
+    if (all.length === 0) cleanFiles.set(key, rest);
     return { file, ...rest };
   });
   const names = unique(differences.flatMap(({ sharedNames }) => sharedNames));
