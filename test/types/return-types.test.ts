@@ -6,6 +6,7 @@ const NO_NAME = /^needs-decision: The return type holds `any`, or has no short n
 // prettier-ignore
 const fix = testSamples([
   ['a primitive', 'export function twice(n: number)«→: number» { return n * 2; }', { kind: 'types', file: 'twice.ts' }],
+  ['explicit-module-boundary-types', 'const half = (n: number) => n / 2;\nexport function quarter(n: number)«→: number» { return half(half(n)); }', { file: 'boundary.ts' }],
   ['no value', 'export async function wait()«→: Promise<void>» { await 1; }'],
   ['one literal is widened', "export const name = ()«→: string» => 'Ann';"],
   ['an arrow without parentheses gets them', 'export const all = [1].map(«n→(n): number» => n + 1);'],
@@ -65,7 +66,10 @@ const fix = testSamples([
     <template><b>{{ next() }}</b></template>`, { file: '*.vue' }],
   ['a file that is not checked', '// @ts-nocheck\nexport function one() { return 1; }', { left: /^no-evidence: .*@ts-nocheck/ }],
 ], {
-  eslint: typedEslintConfig({ 'ts/explicit-function-return-type': ['error', { allowTypedFunctionExpressions: false }] }, { vue: true }),
+  eslint: typedEslintConfig({ 'ts/explicit-function-return-type': ['error', { allowTypedFunctionExpressions: false }] }, {
+    vue: true,
+    more: "{ files: ['boundary.ts'], rules: { 'ts/explicit-function-return-type': 0, 'ts/explicit-module-boundary-types': 2 } }",
+  }),
   packages: ['@types/react', 'vue', 'vue-eslint-parser'],
   files: {
     'tsconfig.json': tsconfig({}, { exclude: ['verbatim'] }),
