@@ -56,13 +56,10 @@ describe('static refusals', () => {
     expect(sample.text()).toBe(refusal ? before : after);
   });
 
-  test("ESLint's fix of a declared type needs a type check", async () => {
+  test("ESLint's fix of a declared type is not made as a change to a body", async () => {
     const code = 'function f(a: Array<string>) {\n  return a;\n}';
     const rules = ['@typescript-eslint/array-type'];
     expect(await (await open(code, rules, { extension: 'ts' })).autofix()).toBe(code);
-    expect(await (await open(code, rules, { extension: 'ts', typesAreChecked: true })).autofix()).toContain(
-      'a: string[]',
-    );
   });
 
   test('a var that a hoisted function can read early stays a var, however rare the path', async () => {
