@@ -106,6 +106,11 @@ function render(contents: Contents, boxes: Boxes, [mostFixes, mostFlagged]: [num
   const grades = [...groupBy(fixes, ({ evidence }) => evidence)].map(
     ([grade, group]) => `- **${group.length} ${grade}**: ${EVIDENCE_MEANINGS[grade]}.`,
   );
+  const typed = fixes.filter(({ restsOnTypes }) => restsOnTypes).length;
+  if (typed > 0)
+    grades.push(
+      `- Of those compared, **${typed} on declared types**: the inputs held only values that the types allow.`,
+    );
   const labels = [...groupBy(fixes, ({ typeLabel }) => typeLabel)].flatMap(([label, group]) =>
     label ? `- **${group.length} ${label}**: ${LABEL_MEANINGS[label]}.` : [],
   );

@@ -25,6 +25,7 @@ const RecordedInVersion1 = z.object({
 const Recorded = RecordedInVersion1.extend({
   kind: z.enum(CHANGE_KINDS),
   files: z.array(z.string()).min(1),
+  restsOnTypes: z.boolean().optional(),
   changesExports: z.boolean().optional(),
   typeLabel: z.enum(TYPE_LABELS).optional(),
 });

@@ -56,7 +56,7 @@ export function reportFindings(
     const { skipReason } = finding;
     const isClosed =
       skipReason === 'too-complex' ? workspace.settings.complexFunctions !== 'types' : skipReason === 'unmeasured';
-    if (isClosed) return { reason: skipReason! };
+    if (isClosed) return { reason: skipReason!, detail: workspace.file(finding.file)?.unmeasured };
     if (workspace.isDeclined(finding)) return { reason: 'declined' };
     const refusal = workspace.refusalOf(finding.id);
     if (refusal) return { reason: refusal.reason, detail: refusal.detail };
@@ -73,7 +73,7 @@ export function reportFindings(
         ...whyLeft(finding),
         lineAfter: linesAfter.get(id) ?? line,
       };
-    const { by, tool, evidence, kind, typeLabel } = fix;
-    return { ...factsOf(finding), status: 'fixed', by, tool, evidence, kind, typeLabel };
+    const { by, tool, evidence, restsOnTypes, kind, typeLabel } = fix;
+    return { ...factsOf(finding), status: 'fixed', by, tool, evidence, restsOnTypes, kind, typeLabel };
   });
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Settings } from '../config/settings.js';
 
-const CODE = /\.([cm]?[jt]s|[jt]sx|vue)$/;
+const CODE = /\.([cm]?[jt]s|[jt]sx|vue|svelte)$/;
 const NEVER = /(^|\/)node_modules\//;
 
 /** A pattern counts from the repo's root, or from the `folder` that was named. */

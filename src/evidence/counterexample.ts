@@ -14,7 +14,7 @@ function show(run: Run, path: string, depth = 0): string {
   if (typeof value === 'function') return 'a function';
   if (depth > 1) return '…';
   const keys = [...run.values.keys()].filter(
-    (key) => key.startsWith(path) && /^(\.\w+|\[\d+\])$/.test(key.slice(path.length)),
+    (key) => key.startsWith(path) && /^(\.\w+(?:(?<=valueOf)\(\))?|\[\d+\])$/.test(key.slice(path.length)),
   );
   if (Array.isArray(value)) return `[${keys.map((key) => show(run, key, depth + 1)).join(', ')}]`;
   return `{${keys.map((key) => `${key.slice(path.length + 1)}: ${show(run, key, depth + 1)}`).join(', ')}}`;
@@ -22,16 +22,20 @@ function show(run: Run, path: string, depth = 0): string {
 
 /** Such as `label(undefined): "none" before, "undefined" after`. */
 export function describeDifference(name: string, before: Run, after: Run): string {
-  const index = [...before.events, undefined].findIndex((event, position) => event !== after.events[position]);
+  // A different result or call tells more than the reads that led to it.
+  const effectsOf = ({ events }: Run): string[] => events.filter((event) => !event.startsWith('reads '));
+  const eventsOf = String(effectsOf(before)) === String(effectsOf(after)) ? ({ events }: Run) => events : effectsOf;
+  const [was, is] = [eventsOf(before), eventsOf(after)];
+  const index = [...was, undefined].findIndex((event, position) => event !== is[position]);
   const outcome = (run: Run): string => {
-    const event = run.events[index] ?? (run.endless ? 'never ends' : 'nothing more');
+    const event = (run === before ? was : is)[index] ?? (run.endless ? 'never ends' : 'nothing more');
     return clip(event.replace(/^returns /, ''), 90);
   };
   const conditions = [...before.values]
     .filter(
       ([path, value]) =>
         Object(value) !== value &&
-        !/^arguments\[\d+\](\.\w+|\[\d+\])*$/.test(path) &&
+        !/^arguments\[\d+\](\.valueOf\(\)|\.\w+|\[\d+\])*$/.test(path) &&
         !(path.endsWith(' throws') && !value),
     )
     .slice(0, MAX_CONDITIONS)

@@ -1,61 +1,56 @@
-import { around, LOOSELY_EQUAL, type Primitive, type Primitives } from './primitives.js';
-import { NO_HINT, type Hint, type Hints, type ValueKind } from './protocol.js';
+import { withoutNodePrefix } from '../syntax/specifiers.js';
+import { elementFactory, NEEDLESS_FRAGMENT } from './elements.js';
+import { PendingPromises } from './pending-promises.js';
+import type { Primitive, Primitives } from './primitives.js';
+import type { Comparison, Hint } from './protocol.js';
 import { hashText, Random } from './random.js';
 import type { Realm } from './realm.js';
 import { recordingProxy } from './recording-proxy.js';
+import { fits, type Shape } from './shapes.js';
+import { IGNORES_RESULTS } from './surroundings.js';
 import type { Trace } from './trace.js';
+import { ValueMaker, type Place } from './value-maker.js';
 
 /** Decides every value of one run. Both versions get the same input. */
 export interface Input {
   seed: number;
   /** Another roll, or a fixed value, for some access paths. */
   overrides: Map<string, { roll: number } | { value: Primitive | [Primitive] }>;
+  /** Lists and texts are this long. */
+  length?: number;
+  /** An outside function answers every call alike, so that a loop of retries runs to its end. */
+  isSteady?: boolean;
 }
 
 export interface RunContext {
+  comparison: Comparison;
   realm: Realm;
   hints: Map<string, Hint>;
   primitives: Primitives;
+  types: Map<string, Shape | undefined>;
 }
 
-const ANY_KIND: ValueKind[] = [
-  'string',
-  'string',
-  'number',
-  'number',
-  'literal',
-  'boolean',
-  'nullish',
-  'object',
-  'object',
-  'object',
-  'array',
-  'function',
-];
-const OFF_HINT_RATES = [0, 0, 0.03, 0.1, 0.4];
-const DEEPEST = 4;
-const INDEXES = ['[0]', '[1]', '[2]'];
-
-export function runContextFor(realm: Realm, hints: Hints, primitives: Primitives): RunContext {
-  return { realm, hints: new Map(Object.entries(hints.byName)), primitives };
-}
+const PROMISE: Shape = { kind: 'promise' };
 
 /**
  * Everything outside the function for one run: arguments, `this` and free variables. A value is made when it is first
  * asked for, from the seed and its access path alone, so both versions meet the same values in any order.
- * Calls and writes go to the trace.
+ * Reads, calls and writes go to the trace.
  */
 export class GeneratedInputs {
   /** Every value made so far, by access path. */
   readonly values = new Map<string, unknown>();
-  private readonly offHintRate: number;
-  private readonly looseEqualValues: Primitive[] | undefined;
-  /** Outside calls change outside data, which shows a read that moved across a call. */
-  private readonly mutatesOnCall: boolean;
+  /** The declared types of those that have one. */
+  readonly shapes = new Map<string, Shape>();
+  readonly pending: PendingPromises;
+  private readonly maker: ValueMaker;
+  /** Outside data changes with each outside call and each wait, which shows a read that moved across one. */
+  private readonly isChanging: boolean;
   /** Outside functions call the callbacks that they are given at once, as `each` would. */
   private readonly callsCallbacks: boolean;
   private readonly turns = new Map<string, number>();
-  private calls = 0;
+  private readonly lists: unknown[][] = [];
+  private moments = 0;
   private callingBack = false;
 
   constructor(
@@ -64,19 +59,21 @@ export class GeneratedInputs {
     readonly trace: Trace,
   ) {
     const random = new Random(input.seed);
-    this.offHintRate = random.pick(OFF_HINT_RATES);
-    this.looseEqualValues = random.chance(0.2) ? random.pick(LOOSELY_EQUAL) : undefined;
-    this.mutatesOnCall = random.chance(0.2);
+    this.isChanging = random.chance(0.2) && !input.length && !input.isSteady;
     this.callsCallbacks = random.chance(0.4);
+    this.maker = new ValueMaker(this, input, random);
+    this.pending = new PendingPromises(runContext.realm, trace, input.seed);
   }
 
-  randomAt(path: string, override = this.input.overrides.get(path)): Random {
+  randomAt(given: string): Random {
+    const path = this.input.isSteady ? given.replace(/#\d+/g, '') : given;
+    const override = this.input.overrides.get(path);
     return new Random(hashText(path, override && 'roll' in override ? override.roll : this.input.seed));
   }
 
-  /** A number that is new each time that this name asks. */
+  /** A number that is new each time that this name asks, and after each outside call. */
   next(name: string): number {
-    return this.randomAt(this.turnOf(name)).integer();
+    return hashText(this.turnOf(`${name} at ${this.moments}`), this.input.seed);
   }
 
   private turnOf(name: string): string {
@@ -85,18 +82,23 @@ export class GeneratedInputs {
     return turn === 1 ? `${name}()` : `${name}()#${turn}`;
   }
 
-  value(path: string, name: string, depth = 0): unknown {
+  /** Other code gets to run. It may shorten a list, as a listener does that removes itself. */
+  letOthersRun(): void {
+    this.moments += 1;
+    if (this.isChanging && this.input.seed % 2 === 0) for (const list of this.lists) list.shift();
+  }
+
+  value(place: Place): unknown {
+    const { path, shape } = place;
     const known = this.values.get(path);
     if (known !== undefined || this.values.has(path)) return known;
     const override = this.input.overrides.get(path);
-    const random = this.randomAt(path, override);
-    const { kinds } = this.runContext.hints.get(name) ?? NO_HINT;
-    const isOffHint = kinds.length === 0 || random.chance(override ? 0.3 : this.offHintRate);
     const value =
-      override && 'value' in override
+      override && 'value' in override && fits(shape, override.value)
         ? this.given(path, override.value)
-        : this.make(random.pick(isOffHint ? ANY_KIND : kinds), path, name, random, depth);
+        : this.maker.make(place, this.randomAt(path));
     this.values.set(path, value);
+    if (shape && shape !== PROMISE) this.shapes.set(path, shape);
     return value;
   }
 
@@ -106,66 +108,13 @@ export class GeneratedInputs {
     return this.array(path, value);
   }
 
-  private make(kind: ValueKind, path: string, name: string, random: Random, depth: number): unknown {
-    const {
-      primitives,
-      realm: { global },
-    } = this.runContext;
-    const elements = (): unknown[] =>
-      INDEXES.slice(0, depth < DEEPEST ? random.below(4) : 0).map((index) =>
-        this.value(path + index, `${name}[]`, depth + 1),
-      );
-    if (this.looseEqualValues && ['string', 'number', 'boolean', 'nullish'].includes(kind) && random.chance(0.8))
-      return random.pick(this.looseEqualValues);
-    switch (kind) {
-      case 'string':
-        return random.pick(primitives.strings);
-      case 'number':
-        return random.chance(0.5) ? random.below(4) : random.pick(primitives.numbers);
-      case 'boolean':
-        return random.chance(0.8);
-      case 'nullish':
-        return random.pick([null, undefined]);
-      case 'literal': {
-        const { literals } = this.runContext.hints.get(name) ?? NO_HINT;
-        if (literals.length === 0) return random.pick(primitives.all);
-        return random.chance(0.7) ? random.pick(literals) : random.pick(around(random.pick(literals)));
-      }
-      case 'bigint':
-        return BigInt(random.below(3));
-      case 'symbol':
-        return Symbol(path);
-      case 'array':
-        return this.array(path, elements());
-      case 'object':
-        return recordingProxy(this, path, name, random, false);
-      case 'function':
-        return recordingProxy(this, path, name, random, true);
-      case 'promise':
-        return this.trace.named(
-          path,
-          random.chance(0.25)
-            ? global.Promise.reject(new global.Error(path))
-            : global.Promise.resolve(this.value(`await ${path}`, name, depth + 1)),
-        );
-      case 'date':
-        return this.trace.watched(path, new global.Date(random.integer() * 100));
-      case 'regexp':
-        return this.trace.watched(path, new global.RegExp(random.pick(['a', '^\\d+$', 'b*'])));
-      case 'error':
-        return this.trace.watched(path, new global.Error(path));
-      case 'map':
-        return this.trace.watched(path, new global.Map(elements().map((element, index) => [`k${index}`, element])));
-      case 'set':
-        return this.trace.watched(path, new global.Set(elements()));
-      case 'bytes':
-        return this.trace.watched(path, new global.Uint8Array([random.below(256), 0, random.below(256)]));
-    }
-  }
-
-  private array(path: string, elements: unknown[]): unknown[] {
+  array(path: string, elements: unknown[]): unknown[] {
     const { trace } = this;
-    const watched = new Proxy(this.runContext.realm.blank.array(...elements), {
+    const list = this.runContext.realm.blank.array(...elements);
+    if (this.isChanging) this.lists.push(list);
+    const watched = new Proxy(list, {
+      // Awaiting a value asks it for `then`.
+      get: (target, key) => (key !== 'then' && trace.lookInto(path), Reflect.get(target, key)),
       set: (target, key, value) => (trace.write(`${path}[${String(key)}]`, [value]), Reflect.set(target, key, value)),
       deleteProperty: (target, key) => (
         trace.write(`${path}[${String(key)}]`, []),
@@ -175,11 +124,11 @@ export class GeneratedInputs {
     return trace.named(path, watched);
   }
 
-  /** Reads outside data. What the function wrote stays; anything else may have changed with the last outside call. */
-  read(path: string, name: string): unknown {
-    const value = this.value(path, name);
-    return this.mutatesOnCall && this.calls > 0 && typeof value !== 'function'
-      ? this.value(`${path} (after call ${this.calls})`, name)
+  /** Outside data as it is now. What the function wrote stays; anything else may have changed since other code ran. */
+  current(place: Place): unknown {
+    const value = this.value(place);
+    return this.isChanging && this.moments > 0 && typeof value !== 'function'
+      ? this.value({ ...place, path: `${place.path} (after call ${this.moments})` })
       : value;
   }
 
@@ -188,50 +137,75 @@ export class GeneratedInputs {
     if (this.callingBack) return;
     this.callingBack = true;
     try {
-      const args = [0, 1, 2].map((index) => this.value(`callback of ${turn}[${index}]`, `callback#${index}`));
-      this.trace.record('has its callback return', callback.apply(this.objectAt('callback this'), args));
+      const args = [0, 1, 2].map((index) =>
+        this.value({ path: `callback of ${turn}[${index}]`, name: `callback#${index}` }),
+      );
+      const result = callback.apply(this.objectAt('callback this'), args);
+      this.trace.record('has its callback return', this.trace.resultIgnored.has(callback) ? undefined : result);
     } finally {
       this.callingBack = false;
     }
   }
 
-  call(path: string, name: string, receiver: unknown, args: unknown[], isNew: boolean): unknown {
-    this.trace.call(isNew ? `new ${path}` : path, receiver, args);
-    this.calls += 1;
+  call({ path, name, shape }: Place, receiver: unknown, args: unknown[], isNew: boolean): unknown {
+    const { trace, runContext } = this;
+    const { comparison } = runContext;
+    if (IGNORES_RESULTS.test(path)) for (const arg of args) trace.resultIgnored.add(arg);
+    if ((path === '__import' || path === 'require') && typeof args[0] === 'string')
+      args[0] = withoutNodePrefix(args[0]);
+    const isOnProps = comparison.hasFrozenProps && receiver === this.values.get('arguments[0]');
+    trace.call(isNew ? `new ${path}` : path, isOnProps ? undefined : receiver, args);
+    this.letOthersRun();
     const turn = this.turnOf(isNew ? `new ${path}` : path);
     if (this.callsCallbacks)
       for (const arg of args)
-        if (this.trace.escaped.includes(arg as never)) this.callBack(arg as (...args: unknown[]) => unknown, turn);
+        if (trace.escaped.includes(arg as never)) this.callBack(arg as (...args: unknown[]) => unknown, turn);
     const failure = `${turn} throws`;
     const random = this.randomAt(failure);
-    const throws = random.chance(this.input.overrides.has(failure) ? 0.5 : this.offHintRate / 2);
+    const throws = random.chance(this.input.overrides.has(failure) ? 0.5 : this.maker.offHintRate / 2);
     this.values.set(failure, throws);
-    if (throws) throw this.trace.named(`error from ${turn}`, new this.runContext.realm.global.Error(turn));
-    const result = `${name}()`;
-    return isNew ? recordingProxy(this, turn, result, random, false) : this.value(turn, result);
+    if (throws) throw trace.named(`error from ${turn}`, new runContext.realm.global.Error(turn));
+    const result = { path: turn, name: `${name}()` };
+    if (isNew) return recordingProxy(this, result, random, false);
+    const declared = shape?.kind === 'function' ? shape.of : undefined;
+    return this.value({
+      ...result,
+      shape: declared ?? (comparison.promises.includes(result.name) ? PROMISE : undefined),
+    });
   }
 
-  objectAt(path: string): unknown {
-    if (!this.values.has(path)) this.values.set(path, recordingProxy(this, path, path, this.randomAt(path), false));
+  objectAt(path: string, shape?: Shape): unknown {
+    if (!this.values.has(path))
+      this.values.set(path, recordingProxy(this, { path, name: path, shape }, this.randomAt(path), false));
     return this.values.get(path);
   }
 
   /** What a `with` statement looks the function's free variables up in. */
   scope(): object {
-    const written = new Map<string | symbol, unknown>();
+    const { trace, runContext } = this;
+    const written = new Map<string | symbol, unknown>([
+      ['__jsx', elementFactory(this)],
+      ['__fragment', Symbol.for('Fragment')],
+      [NEEDLESS_FRAGMENT, NEEDLESS_FRAGMENT],
+    ]);
+    const read = (name: string): unknown => {
+      const value = this.current({ path: name, name, shape: runContext.types.get(name) });
+      if (runContext.comparison.observedNames.includes(name)) trace.read('', name, value);
+      return value;
+    };
     const scope: object = new Proxy(
       {},
       {
         has: () => true,
-        get: (_, key) => (typeof key === 'symbol' || written.has(key) ? written.get(key) : this.read(key, key)),
+        get: (_, key) => (typeof key === 'symbol' || written.has(key) ? written.get(key) : read(key)),
         set: (_, key, value) => {
-          this.trace.write(String(key), [value]);
+          trace.write(String(key), [value]);
           written.set(key, value);
           return true;
         },
       },
     );
-    this.trace.noReceiver = scope;
+    trace.noReceiver = scope;
     return scope;
   }
 }

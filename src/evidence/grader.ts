@@ -8,11 +8,13 @@ import { Worker } from '../system/worker.js';
 import type { Change } from '../syntax/function-change.js';
 import { beyondInputs } from './beyond-inputs.js';
 import { changedStatements } from './changed-statements.js';
+import { declaredTypesOf } from './declared-types.js';
 import { collectHints } from './hints.js';
 import { minifyAlike } from './minify.js';
 import { instrument, type Compiled } from './probes.js';
 import type { Comparison, Grade } from './protocol.js';
 import { builtInsOf, hidesNames, isStrict, standalone } from './standalone.js';
+import { convertedIn, frameworkFacts, promisesIn } from './surroundings.js';
 
 function parse(code: string): Compiled {
   const program = parseJavaScript(code, 'commonjs');
@@ -25,22 +27,35 @@ function parse(code: string): Compiled {
   return { code, program, subject: functions[wrapper + 1]! };
 }
 
-function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolean, thorough: boolean): Comparison {
-  const [before, after] = instrument(was, is, thorough);
+/** What the code that esbuild writes for `using` needs. */
+const FOR_USING = ['Symbol', 'TypeError', 'Error', 'Object', 'Promise'];
+
+type Facts = Pick<Comparison, 'types' | 'thorough'> & ReturnType<typeof frameworkFacts>;
+
+function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolean, facts: Facts): Comparison {
+  const [before, after] = instrument(was, is, facts.thorough);
   const subjects = [was.subject, is.subject];
+  const nodes = subjects.flatMap(nodesIn);
   return {
+    ...facts,
     name: change.before.fn.name.replace(/\(.*\)$/, ' callback'),
     before,
     after,
     parameters: was.subject.params.length,
-    variadic: subjects
-      .flatMap(nodesIn)
-      .some((node) => node.type === 'RestElement' || (node.type === 'Identifier' && node.name === 'arguments')),
+    variadic: nodes.some(
+      (node) => node.type === 'RestElement' || (node.type === 'Identifier' && node.name === 'arguments'),
+    ),
     strict: isStrict(change.before),
-    builtIns: [...builtInsOf(change.before), ...builtInsOf(change.after)],
+    builtIns: [
+      ...builtInsOf(change.before),
+      ...builtInsOf(change.after),
+      ...((was.code + is.code).includes('__using') ? FOR_USING : []),
+    ],
     hints: collectHints(subjects),
+    promises: promisesIn(was.subject),
+    converted: convertedIn(was.subject),
+    isAsync: nodes.some((node) => isFunction(node) && node.async),
     brief,
-    thorough,
   };
 }
 
@@ -57,45 +72,55 @@ export class Grader {
   ) {
     const options = {
       script: 'dist/src/evidence/child.js',
-      // The sandbox's own program is found by PATH.
-      env: { TZ: 'UTC', PATH: process.env.PATH ?? '' },
+      // The sandbox's own program is found by PATH. The zone is hours and minutes off UTC, and has summer time.
+      env: { TZ: 'America/St_Johns', PATH: process.env.PATH ?? '' },
       execArgv: ['--max-old-space-size=512', '--disallow-code-generation-from-strings'],
       confine,
-      timeoutMs: 20_000,
+      // Only for a child that is stuck. Its work is bounded by steps, and by the processor time that its watchdog allows.
+      timeoutMs: 900_000,
     };
     this.workers = [new Worker(options), new Worker(options)];
   }
 
-  /** `thorough` is for code that a model wrote, where the change can be anything. */
-  async grade(given: Change, thorough = false): Promise<Grade> {
+  /** `thorough` is for code that a model wrote, where the change can be anything. `usesReact`: the lint rules say so. */
+  async grade(given: Change, thorough = false, usesReact = false): Promise<Grade> {
     try {
       const change = given.before.fn === given.before.source.topLevel ? changedStatements(given) : given;
       const sides = [change.before, change.after].map((version) => {
         const { source, fn } = version;
         return [source.language, fn.name, source.slice(fn.whole), isStrict(version), builtInsOf(version)];
       });
-      const { known, keep } = this.cache.at<Grade>('grade', thorough, sides);
-      return known ?? keep(await this.gradeAfresh(change, thorough));
+      const facts = { thorough, types: declaredTypesOf(change.before), ...frameworkFacts(change.before, usesReact) };
+      const { known, keep } = this.cache.at<Grade>('grade', facts, sides);
+      return known ?? keep(await this.gradeAfresh(change, facts));
     } catch (error) {
       this.toolFailures += 1;
       return { kind: 'unknown', why: messageOf(error).split('\n').at(-1)! };
     }
   }
 
-  private async gradeAfresh(change: Change, thorough: boolean): Promise<Grade> {
+  private async gradeAfresh(change: Change, facts: Facts): Promise<Grade> {
     const [was, is] = await Promise.all([standalone(change.before), standalone(change.after)]);
     if (hidesNames(change.before) || hidesNames(change.after))
       return { kind: 'unknown', why: 'the function uses eval or with' };
     if (was === is) return { kind: 'identical' };
     const alike = await minifyAlike(was, is);
     const [before, after] = [parse(was), parse(is)];
-    const [idlest] = this.workers.toSorted((a, b) => a.load - b.load);
-    const running = idlest!.ask(comparisonOf(change, before, after, alike, thorough));
+    const running = this.compare(comparisonOf(change, before, after, alike, facts));
     const grade = await (alike ? running.catch(() => undefined) : running);
     if (grade?.kind === 'differs') return grade;
     if (alike || !grade) return { kind: 'identical' };
     const why = beyondInputs(before.subject, after.subject);
     return why ? { kind: 'unknown', why } : grade;
+  }
+
+  private async compare(comparison: Comparison): Promise<Grade> {
+    const [idlest] = this.workers.toSorted((a, b) => a.load - b.load);
+    const isTyped = !comparison.brief && Object.keys(comparison.types).length > 0;
+    const grade = isTyped ? await idlest!.ask(comparison) : undefined;
+    // A changed branch that the types rule out can still be reached without them.
+    if (grade && grade.kind !== 'unknown') return grade;
+    return idlest!.ask({ ...comparison, types: {} });
   }
 
   async close(): Promise<void> {

@@ -47,7 +47,7 @@ class Collector {
   readonly flows: [string, string][] = [];
 
   hint(name: string): Hint {
-    const hint = this.byName.get(name) ?? { kinds: [], literals: [], properties: [] };
+    const hint = this.byName.get(name) ?? { kinds: [], literals: [], properties: [], aliases: [] };
     this.byName.set(name, hint);
     return hint;
   }
@@ -201,13 +201,16 @@ export function collectHints(subjects: FunctionNode[]): Hints {
   };
   const known = new Set([...collector.byName.keys(), ...collector.flows.map(([from]) => from)]);
   for (const name of [...known].flatMap((plain) => [plain, `${plain}[]`, `${plain}()`])) {
-    const hints = [...aliasesOf(name)].flatMap((alias) => collector.byName.get(alias) ?? []);
-    if (hints.length === 0) continue;
+    const aliases = [...aliasesOf(name)];
+    const hints = aliases.flatMap((alias) => collector.byName.get(alias) ?? []);
+    if (hints.length === 0 && aliases.length === 1) continue;
     byName.set(name, {
+      aliases,
       kinds: hints.flatMap(({ kinds }) => kinds),
       literals: [...new Set(hints.flatMap(({ literals }) => literals))],
       properties: [...new Set(hints.flatMap(({ properties }) => properties))],
     });
   }
-  return { byName: Object.fromEntries(byName), literals: literalsIn(subjects) };
+  const keys = nodes.flatMap((node) => (node.type === 'MemberExpression' && !node.computed && lastName(node)) || []);
+  return { byName: Object.fromEntries(byName), literals: literalsIn(subjects), keys: [...new Set(keys)] };
 }

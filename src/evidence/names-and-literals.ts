@@ -50,7 +50,7 @@ export function literalsIn(subjects: Node[]): Literal[] {
   const nodes = subjects.flatMap(nodesIn);
   const literals = nodes
     .map(literalOf)
-    .filter((literal) => literal !== undefined && literal !== 'use strict') as Literal[];
+    .filter((literal) => literal !== undefined && !/^(use strict$|dom:)/.test(String(literal))) as Literal[];
   const codes = nodes.some((node) => /^(charCodeAt|codePointAt)$/.test(lastName(node) ?? ''))
     ? literals.filter((literal) => typeof literal === 'number')
     : [];

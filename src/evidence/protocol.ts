@@ -1,3 +1,4 @@
+import type { DeclaredTypes } from './declared-types.js';
 import type { Instrumented } from './probes.js';
 
 export type ValueKind =
@@ -27,14 +28,18 @@ export interface Hint {
   kinds: ValueKind[];
   literals: Literal[];
   properties: string[];
+  /** The names that the value goes on to have. */
+  aliases: string[];
 }
 
-export const NO_HINT: Hint = { kinds: [], literals: [], properties: [] };
+export const NO_HINT: Hint = { kinds: [], literals: [], properties: [], aliases: [] };
 
 export interface Hints {
   /** Keyed by `name`, `.property`, `name()`, `name[]`, `#0` for a parameter or `callback#0` for an inner function's. */
   byName: Record<string, Hint>;
   literals: Literal[];
+  /** The properties that the code reads by name. */
+  keys: string[];
 }
 
 export interface Comparison {
@@ -47,6 +52,20 @@ export interface Comparison {
   strict: boolean;
   builtIns: string[];
   hints: Hints;
+  types: DeclaredTypes;
+  /** The names of calls that always return a promise. */
+  promises: string[];
+  /** The names of values that the code turns into primitives on purpose. */
+  converted: string[];
+  /** It awaits something, so any outside call may return a promise. */
+  isAsync: boolean;
+  isVue: boolean;
+  /** Its caller is known to ignore what it returns. */
+  isResultIgnored: boolean;
+  /** The first argument is a React component's props, which have no getters and never change. */
+  hasFrozenProps: boolean;
+  /** Outside names whose reading can itself be observed. */
+  observedNames: string[];
   /** The versions minify alike, so running them is only a second opinion. */
   brief: boolean;
   /** The change can be anything, as in code that a model wrote. */
@@ -55,6 +74,6 @@ export interface Comparison {
 
 export type Grade =
   | { kind: 'identical' }
-  | { kind: 'compared' }
+  | { kind: 'compared'; restsOnTypes?: boolean }
   | { kind: 'differs'; counterexample: string }
   | { kind: 'unknown'; why: string };

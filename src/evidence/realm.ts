@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import vm from 'node:vm';
 import { parseRegExpLiteral } from '@eslint-community/regexpp';
 import { meaningOf } from './patterns.js';
@@ -11,7 +12,7 @@ export interface Hooks {
 
 export type Subject = (scope: object) => (this: unknown) => (...args: unknown[]) => unknown;
 
-const SETUP = `(hooks, ownErrors) => {
+const SETUP = `(hooks, ownErrors, types) => {
   Error.stackTraceLimit = 0;
   const TooLong = RangeError;
   Math.random = () => (hooks.next('Math.random') % 1000) / 1000;
@@ -39,6 +40,8 @@ const SETUP = `(hooks, ownErrors) => {
     });
     globalThis[name] = real.prototype.constructor = proxy;
   }
+  const { from } = Array;
+  Array.from = function (...args) { return args[0] && !types.isProxy(args[0]) && bounded({ length: args[0].length }), from.apply(this, args); };
   const { fill } = Array.prototype;
   Array.prototype.fill = function (...args) { return bounded(this), fill.apply(this, args); };
   return Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, globalThis[name]]));
@@ -61,7 +64,7 @@ export class Realm {
   );
 
   constructor(private readonly hooks: Hooks) {
-    this.global = vm.runInContext(SETUP, this.context)(hooks, this.ownErrors);
+    this.global = vm.runInContext(SETUP, this.context)(hooks, this.ownErrors, { isProxy: types.isProxy });
   }
 
   /** Patterns that mean the same get one spelling. */

@@ -1,6 +1,9 @@
 import { NO_HINT } from './protocol.js';
 import type { Random } from './random.js';
 import type { GeneratedInputs } from './generated-inputs.js';
+import { propertyOf } from './shapes.js';
+import { mayHaveValueOf } from './surroundings.js';
+import type { Place } from './value-maker.js';
 
 type Key = string | symbol;
 
@@ -15,19 +18,28 @@ class StandIn implements ProxyHandler<object> {
 
   constructor(
     private readonly inputs: GeneratedInputs,
-    private readonly path: string,
-    private readonly name: string,
+    private readonly place: Place,
     private readonly random: Random,
     target: object,
   ) {
     this.proxy = new Proxy(target, this);
   }
 
+  private get path(): string {
+    return this.place.path;
+  }
+
+  private get isFrozen(): boolean {
+    return this.inputs.runContext.comparison.hasFrozenProps && this.path === 'arguments[0]';
+  }
+
   /** The keys that it owns up to. */
   private get listed(): Set<string> {
-    const { inputs, name, random } = this;
+    const { inputs, random } = this;
+    const { name, shape } = this.place;
     return (this.chosen ??= new Set([
       ...(inputs.runContext.hints.get(name) ?? NO_HINT).properties.filter(() => random.chance(0.8)),
+      ...Object.keys(shape?.kind === 'object' ? shape.properties : {}).filter(() => random.chance(0.8)),
       ...['a', 'b'].filter(() => random.chance(0.6)),
     ]));
   }
@@ -37,8 +49,31 @@ class StandIn implements ProxyHandler<object> {
   }
 
   private derived(key: string): unknown {
+    const { inputs } = this;
+    const { hints, comparison } = inputs.runContext;
     const name = `.${key}`;
-    return this.inputs.read(this.path + name, this.inputs.runContext.hints.has(name) ? name : `${this.name}[]`);
+    const isNamed = hints.has(name) || comparison.hints.keys.includes(key);
+    const place = {
+      path: this.path + name,
+      name: isNamed ? name : `${this.place.name}[]`,
+      shape: propertyOf(this.place.shape, key),
+    };
+    return this.isFrozen ? inputs.value(place) : inputs.current(place);
+  }
+
+  private read<Value>(key: string, value: Value): Value {
+    if (!this.isFrozen) this.inputs.trace.read(this.path, this.pathOf(key), value);
+    return value;
+  }
+
+  private toPrimitive(hint: string): unknown {
+    const { inputs, path, place } = this;
+    const random = inputs.randomAt(`${path}.valueOf()`);
+    const hasValueOf =
+      hint !== 'string' && random.chance(0.5) && mayHaveValueOf(inputs.runContext.comparison, place.name);
+    if (!hasValueOf) return `[${path}]`;
+    inputs.values.set(`${path}.valueOf()`, random.below(4));
+    return inputs.values.get(`${path}.valueOf()`);
   }
 
   private isListed(target: object, key: Key): key is string {
@@ -52,7 +87,9 @@ class StandIn implements ProxyHandler<object> {
 
   get(target: object, key: Key): unknown {
     const { inputs, path } = this;
-    if (key === Symbol.toPrimitive) return () => `[${path}]`;
+    if (key === Symbol.toPrimitive) return (hint: string) => this.toPrimitive(hint);
+    if (typeof key === 'symbol' && /dispose$/i.test(key.description ?? ''))
+      return () => inputs.call({ path: `${path}.dispose`, name: '.dispose' }, this.proxy, [], false);
     if (key === Symbol.hasInstance)
       return (value: unknown) =>
         Object(value) === value && inputs.randomAt(`${inputs.trace.nameOf(value)} instanceof ${path}`).chance(0.5);
@@ -61,7 +98,9 @@ class StandIn implements ProxyHandler<object> {
         this.pathOf(key),
         (...args: unknown[]) => `[${path}${args.map((arg) => ` ${inputs.trace.describe(arg)}`).join('')}]`,
       );
-    const isBuiltIn = key === 'constructor' ? Object.hasOwn(target, key) : key in target;
+    if (typeof key === 'string' && Object.hasOwn(target, key))
+      return this.read(key, Reflect.get(target, key, this.proxy));
+    const isBuiltIn = key !== 'constructor' && key in target;
     if (
       typeof key === 'symbol' ||
       isBuiltIn ||
@@ -69,7 +108,7 @@ class StandIn implements ProxyHandler<object> {
       (ONLY_IF_LISTED.has(key) && !this.listed.has(key))
     )
       return Reflect.get(target, key, this.proxy);
-    return key === 'prototype' ? inputs.objectAt(this.pathOf(key)) : this.derived(key);
+    return key === 'prototype' ? inputs.objectAt(this.pathOf(key)) : this.read(key, this.derived(key));
   }
 
   set(target: object, key: Key, value: unknown, receiver: object): boolean {
@@ -99,7 +138,7 @@ class StandIn implements ProxyHandler<object> {
   }
 
   ownKeys(target: object): Key[] {
-    return [...new Set([...this.listed, ...Reflect.ownKeys(target)])];
+    return this.read('*', [...new Set([...this.listed, ...Reflect.ownKeys(target)])]);
   }
 
   getOwnPropertyDescriptor(target: object, key: Key): PropertyDescriptor | undefined {
@@ -118,24 +157,18 @@ class StandIn implements ProxyHandler<object> {
   }
 
   apply(_: object, receiver: unknown, args: unknown[]): unknown {
-    return this.inputs.call(this.path, this.name, receiver, args, false);
+    return this.inputs.call(this.place, receiver, args, false);
   }
 
   construct(_: object, args: unknown[], newTarget: { prototype: object }): object {
-    const made = this.inputs.call(this.path, this.name, undefined, args, true) as object;
+    const made = this.inputs.call(this.place, undefined, args, true) as object;
     return newTarget === this.proxy ? made : Object.create(newTarget.prototype);
   }
 }
 
 /** An object or function that has whatever property the code asks it for. It keeps `random` for itself. */
-export function recordingProxy(
-  inputs: GeneratedInputs,
-  path: string,
-  name: string,
-  random: Random,
-  callable: boolean,
-): object {
+export function recordingProxy(inputs: GeneratedInputs, place: Place, random: Random, callable: boolean): object {
   const { blank } = inputs.runContext.realm;
   const target = callable ? blank.function() : blank.object();
-  return inputs.trace.named(path, new StandIn(inputs, path, name, random, target).proxy);
+  return inputs.trace.named(place.path, new StandIn(inputs, place, random, target).proxy);
 }

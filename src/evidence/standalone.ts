@@ -1,9 +1,11 @@
+import type { TSESTree } from '@typescript-eslint/types';
 import globals from 'globals';
-import { contains, isFunction, lastName, nodesIn, spanOf, type Node } from '../syntax/ast.js';
+import { contains, isFunction, lastName, nodesIn, spanOf, walk, type Node } from '../syntax/ast.js';
 import { isMethod } from '../syntax/functions.js';
 import { outerReferences } from '../syntax/scope.js';
 import type { Version } from '../syntax/function-change.js';
 import { applyEdits, shift, type Edit } from '../syntax/edits.js';
+import { DOM, NEEDLESS_FRAGMENT } from './elements.js';
 
 // The real ones would run text as code, or lead to everything else.
 const NEVER_REAL = new Set([
@@ -20,11 +22,41 @@ function ancestorsOf(node: Node): Node[] {
   return node.parent ? [node.parent, ...ancestorsOf(node.parent)] : [];
 }
 
+export function isDomTag(name: Node): boolean {
+  return name.type === 'JSXIdentifier' && /^[a-z]/.test(name.name);
+}
+
+/** One element in a fragment that is returned or stands in a DOM element. A component could tell it among its children. */
+function isNeedless({ children, parent }: TSESTree.JSXFragment): boolean {
+  const [only, second] = children.filter(
+    (child) => child.type !== 'JSXText' || !/^[ \t]*\r?\n[ \t\r\n]*$/.test(child.raw),
+  );
+  const isInDom = parent.type === 'JSXElement' && isDomTag(parent.openingElement.name);
+  return (
+    only?.type === 'JSXElement' &&
+    !second &&
+    (isInDom || /^(ReturnStatement|ArrowFunctionExpression)$/.test(parent.type))
+  );
+}
+
 /** Rewrites what is legal only inside the function's own class or module. */
 function detach(node: Node, root: Node): Edit[] {
   const span = spanOf(node);
   const inner = (): Node[] => ancestorsOf(node).filter((ancestor) => contains(spanOf(root), spanOf(ancestor)));
   switch (node.type) {
+    // They run when the class is defined, not with the function. The judge sees to it that they stay as they are.
+    case 'Decorator':
+      return node.parent.type === 'TSParameterProperty' && node.parent.parent === root ? [] : [{ ...span, text: '' }];
+    case 'JSXOpeningElement':
+    case 'JSXClosingElement':
+      return isDomTag(node.name) ? [{ start: node.name.range[0], end: node.name.range[0], text: DOM }] : [];
+    case 'JSXFragment':
+      return isNeedless(node)
+        ? [
+            { ...spanOf(node.openingFragment), text: `<${NEEDLESS_FRAGMENT}>` },
+            { ...spanOf(node.closingFragment), text: `</${NEEDLESS_FRAGMENT}>` },
+          ]
+        : [];
     case 'Super':
       return inner().some((ancestor) => ancestor.type === 'ClassBody' || (ancestor !== root && isMethod(ancestor)))
         ? []
@@ -65,8 +97,11 @@ function detach(node: Node, root: Node): Edit[] {
  */
 export async function standalone({ source, fn }: Version): Promise<string> {
   const { node } = fn;
-  const nodes = nodesIn(node);
-  const edits = nodes.flatMap((inner) => detach(inner, node));
+  const edits: Edit[] = [];
+  walk(node, (inner) => {
+    edits.push(...detach(inner, node));
+    return inner.type !== 'Decorator';
+  });
   // Without its name, a declared function calls itself like any other outside function, and the recursion ends there.
   if (node.type === 'FunctionDeclaration' && node.id) edits.push({ ...spanOf(node.id), text: '' });
   const head = isMethod(node) ? `${node.async ? 'async ' : ''}function${node.generator ? '*' : ''} ` : '';

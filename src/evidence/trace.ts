@@ -1,5 +1,6 @@
 import { types } from 'node:util';
 import { crc32 } from 'node:zlib';
+import { Reads } from './reads.js';
 import type { Realm } from './realm.js';
 
 type Callable = (...args: unknown[]) => unknown;
@@ -30,12 +31,15 @@ export class Trace {
   readonly events: string[] = [];
   /** Functions that the code made and let out. They are called later, to see what they do. */
   readonly escaped: Callable[] = [];
+  /** Callbacks that went to a caller which is known to ignore what they return. */
+  readonly resultIgnored = new Set<unknown>();
   /** `with` passes its object as the receiver of a plain call. */
   noReceiver: object | undefined;
   private readonly names = new Map<unknown, string>();
   /** The objects that the code made and let out, in the order in which they were first seen. */
   private readonly made = new Map<object, number>();
   private readonly watching: [string, object][] = [];
+  private readonly reads = new Reads();
 
   constructor(private readonly realm: Realm) {}
 
@@ -58,23 +62,45 @@ export class Trace {
     return typeof value === 'object' && types.isNativeError(value) && !this.realm.ownErrors.has(value);
   }
 
+  log(event: string): void {
+    this.reads.flush(this.events);
+    this.events.push(event);
+  }
+
+  /** `owner` and `path` are access paths. Looking up a method is part of calling it. */
+  read(owner: string, path: string, value: unknown): void {
+    this.reads.passThrough(owner);
+    if (typeof value !== 'function') this.reads.add(path, this.names.get(value));
+  }
+
+  lookInto(list: string): void {
+    this.reads.lookInto(list);
+  }
+
+  /** After a crash, it does not matter how far each version had read. */
+  endCall(hasCrashed: boolean): void {
+    this.reads.end(hasCrashed ? [] : this.events);
+  }
+
   record(verb: string, value: unknown): void {
-    this.events.push(`${verb} ${this.describe(value)}`);
+    if (this.isEngineError(value)) this.reads.end([]);
+    this.log(`${verb} ${this.describe(value)}`);
   }
 
   call(name: string, receiver: unknown, args: unknown[]): void {
     const hasReceiver = receiver !== undefined && receiver !== null && receiver !== this.noReceiver;
     const on = hasReceiver ? this.describe(receiver) : '';
     const usual = name.slice(0, Math.max(name.lastIndexOf('.'), 0));
-    this.events.push(
+    this.log(
       `calls ${name}(${args.map((arg) => this.describe(arg)).join(', ')})${on === usual ? '' : ` on ${on || 'nothing'}`}`,
     );
   }
 
   /** Without a value, it is a `delete`. */
   write(path: string, value: unknown[]): void {
+    this.reads.passThrough(path.slice(0, Math.max(path.lastIndexOf('.'), 0)));
     if (value.length > 0) this.record(`sets ${path} =`, value[0]);
-    else this.events.push(`deletes ${path}`);
+    else this.log(`deletes ${path}`);
   }
 
   /** Records what became of the objects that the outside still holds. */
@@ -153,7 +179,7 @@ export class Trace {
   private kindOf(object: object, inside: object[]): string {
     if (typeof object === 'function') {
       const methods = Reflect.ownKeys(object.prototype ?? {}).length > 1 ? this.describe(object.prototype, inside) : '';
-      return `function ${object.name}/${object.length} ${methods}`;
+      return `function ${String(object.name).replace(/^bound /, '')}/${object.length} ${methods}`;
     }
     if (this.isPlain(object)) return '';
     if (types.isNativeError(object) || types.isPromise(object) || types.isGeneratorObject(object))

@@ -22,6 +22,12 @@ export interface ChangeSet {
   edits: ReadonlyMap<string, Edit[]>;
   /** The finding that must go. Without one, any finding will do. */
   target?: Finding;
+  /** More findings that must go with the target, in a change to a body. */
+  companions?: {
+    findings: Finding[];
+    /** The edits for one that is still there, once the other edits are in. */
+    editsFor(file: FileState, finding: Finding): Edit[];
+  };
   /** For the record only. No verdict depends on these two. */
   by: Author;
   tool: string;

@@ -53,9 +53,9 @@ export function closedFence(fence: Exclude<Fence, { kind: 'open' }>, threshold: 
 /** Refuses an edit that changed a byte of a complex function inside its own, or that made a function complex. */
 export function checkComplexity(
   before: Source,
-  was: MeasuredFunction,
+  was: Span,
   after: Source,
-  is: MeasuredFunction,
+  is: Span,
   threshold: number,
 ): Refusal | undefined {
   const complexIn = (source: Source, fn: Span): Measured[] =>

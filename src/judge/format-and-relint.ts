@@ -1,29 +1,16 @@
 import { editOfFixer, identifyFindings } from '../linter/findings.js';
 import type { Linter } from '../linter/linter.js';
 import type { Finding } from '../result/finding.js';
-import { refuse, type Refusal } from '../result/reasons.js';
+import type { Refusal } from '../result/reasons.js';
 import { contains, type Span } from '../syntax/ast.js';
-import { applyEdits, byPosition, editsBetween, shift, type Edit } from '../syntax/edits.js';
+import { applyEdits, byPosition, compatibleEdits } from '../syntax/edits.js';
 import type { MeasuredFunction } from '../syntax/functions.js';
 import { Source, tryParse } from '../syntax/source.js';
-import { tidy } from '../syntax/tidy.js';
-import type { ChangeSet, FileState } from './change-set.js';
+import { applyToCandidate, editsOf, targetsOf, type Candidate, type FixerEdit } from './candidate.js';
+import type { FileState } from './change-set.js';
 import { matchFindings, type Matched } from './match-findings.js';
+import { reformat } from './reformat.js';
 import { CHANGES_SILENCED, doesNotParse } from './refusals.js';
-
-/** A change to one function on its way through the judge. The candidates of one batch lie in different functions. */
-export interface Candidate {
-  changeSet: ChangeSet;
-  /** The edits are ESLint's own fix of the target, whoever sent them. */
-  isOwnFix: boolean;
-  fn: MeasuredFunction;
-  /** The function's new text. */
-  text: string;
-  /** What a fixer has just written and is still to be tidied, from the function's start. */
-  untidy?: Span;
-  /** The findings whose fixers made the edit. */
-  fixers: Finding[];
-}
 
 export interface Relinted extends Matched {
   kind: 'relinted';
@@ -34,16 +21,6 @@ export interface Relinted extends Matched {
 
 const MAX_PASSES = 8;
 
-/** Applies edits, given in offsets of the file in which the candidate's text starts at `at`. */
-export function applyToCandidate(candidate: Candidate, at: number, edits: Edit[], fixer?: Finding): void {
-  const local = edits.map((edit) => shift(edit, -at));
-  candidate.text = applyEdits(candidate.text, local);
-  const [edit] = local;
-  candidate.untidy =
-    edit && fixer && !fixer.layout ? { start: edit.start, end: edit.start + edit.text.length } : undefined;
-  if (fixer) candidate.fixers.push(fixer);
-}
-
 function compose(
   { source }: FileState,
   candidates: Candidate[],
@@ -51,72 +28,58 @@ function compose(
 ): { source: Source; spans: Map<Candidate, Span> } | Refusal {
   const spans = new Map<Candidate, Span>();
   let distance = 0;
-  for (const candidate of candidates.toSorted((a, b) => byPosition(a.fn, b.fn))) {
+  for (const candidate of candidates.toSorted((a, b) => byPosition(a.region, b.region))) {
     spans.set(candidate, {
-      start: candidate.fn.start + distance,
-      end: candidate.fn.start + distance + candidate.text.length,
+      start: candidate.region.start + distance,
+      end: candidate.region.start + distance + candidate.text.length,
     });
-    distance += candidate.text.length - (candidate.fn.end - candidate.fn.start);
+    distance += candidate.text.length - (candidate.region.end - candidate.region.start);
   }
   const text = applyEdits(
     source.text,
-    candidates.map(({ fn, text }) => ({ start: fn.start, end: fn.end, text })),
+    candidates.map(({ region, text }) => ({ start: region.start, end: region.end, text })),
   );
   const parsed = known?.text === text ? known : tryParse(source.file, text);
   return parsed instanceof Source ? { source: parsed, spans } : doesNotParse(parsed.message);
 }
 
-async function format(
-  file: FileState,
-  source: Source,
-  spans: Map<Candidate, Span>,
-  linter: Linter,
-): Promise<Refusal | undefined> {
-  if (!file.prettierClean) {
-    for (const [candidate, span] of spans) {
-      if (candidate.untidy)
-        applyToCandidate(candidate, span.start, tidy(source, span, shift(candidate.untidy, span.start), file.style));
-    }
-    return undefined;
-  }
-  const formatted = (await linter.format(source.file, source.text)) ?? source.text;
-  const edits = editsBetween(source.text, formatted.replace(/^\uFEFF/, ''));
-  if (edits.some((edit) => ![...spans.values()].some((span) => contains(span, edit)))) {
-    return refuse(
-      'unsafe-edit',
-      'Prettier would have to reformat code outside the function.',
-      'Leave this finding to a person.',
-    );
-  }
-  for (const [candidate, span] of spans)
-    applyToCandidate(
-      candidate,
-      span.start,
-      edits.filter((edit) => contains(span, edit)),
-    );
-  return undefined;
+/** Where a candidate's function stands in the new text. */
+export function functionOf(candidate: Candidate, { source, spans }: Relinted): MeasuredFunction | undefined {
+  if (candidate.fn.id === source.topLevel.id) return source.topLevel;
+  if (candidate.region !== candidate.fn) return source.functionById(candidate.fn.id);
+  const span = spans.get(candidate)!;
+  return source.functions.find(({ start, end }) => start === span.start && end === span.end);
 }
 
-/** Applies one follow-on autofix per candidate, such as `let` to `const` after `var` to `let`. Says whether there was any. */
-function followOn({ source, spans, added, kept }: Relinted): boolean {
+/**
+ * Applies follow-on autofixes, such as `let` to `const` after `var` to `let`, and the edits for targets that had to
+ * wait for another's. Says whether there was any.
+ */
+function followOn(file: FileState, relinted: Relinted): boolean {
+  const { source, spans, added, kept } = relinted;
+  const byFixer = (fixer: Finding): FixerEdit[] =>
+    fixer.fix ? [{ ...editOfFixer(source.text, fixer.fix), fixer }] : [];
   let changed = false;
   for (const [candidate, span] of spans) {
+    const { changeSet, isOwnFix } = candidate;
+    const ids = new Set(targetsOf(changeSet).map(({ id }) => id));
     // Fixing one `else` of a chain brings up the next, which looks like the same finding.
-    const again = candidate.isOwnFix ? kept.filter(({ id }) => id === candidate.changeSet.target?.id) : [];
-    for (const finding of [...added, ...again]) {
-      const edit = finding.fix && editOfFixer(source.text, finding.fix);
-      if (!edit || !contains(span, edit)) continue;
-      applyToCandidate(candidate, span.start, [edit], finding);
-      changed = true;
-      break;
-    }
+    const again = kept
+      .filter(({ id }) => ids.has(id))
+      .map((finding) =>
+        isOwnFix
+          ? byFixer(finding)
+          : (changeSet.companions?.editsFor({ ...file, source, findings: kept }, finding) ?? []),
+      );
+    const bounds = candidate.region === candidate.fn ? span : functionOf(candidate, relinted);
+    const lists = [...added.map(byFixer), ...again].filter((list) =>
+      list.every((edit) => bounds && contains(bounds, edit)),
+    );
+    const edits = compatibleEdits(lists);
+    if (edits.length > 0) applyToCandidate(candidate, span.start, edits);
+    changed ||= edits.length > 0;
   }
   return changed;
-}
-
-/** Each candidate's edits to the file, word by word. */
-export function editsOf({ source }: FileState, { fn, text }: Candidate): Edit[] {
-  return editsBetween(source.slice(fn), text).map((edit) => shift(edit, fn.start));
 }
 
 /**
@@ -128,11 +91,11 @@ export async function formatAndRelint(
   candidates: Candidate[],
   linter: Linter,
 ): Promise<Relinted | Refusal> {
-  const targets = new Set(candidates.map(({ changeSet }) => changeSet.target));
+  const targets = new Set(candidates.flatMap(({ changeSet }) => targetsOf(changeSet)));
   for (let pass = 1; ; pass += 1) {
     const raw = compose(file, candidates);
     if ('kind' in raw) return raw;
-    const composed = (await format(file, raw.source, raw.spans, linter)) ?? compose(file, candidates, raw.source);
+    const composed = (await reformat(file, raw.source, raw.spans, linter)) ?? compose(file, candidates, raw.source);
     if ('kind' in composed) return composed;
 
     const { source } = composed;
@@ -145,7 +108,7 @@ export async function formatAndRelint(
       ...composed,
       ...matchFindings(file.findings, findings, [edits], targets),
     };
-    if (pass < MAX_PASSES && followOn(relinted)) continue;
+    if (pass < MAX_PASSES && followOn(file, relinted)) continue;
     if (outcome.silenced === file.silenced) return relinted;
     return CHANGES_SILENCED;
   }

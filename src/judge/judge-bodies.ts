@@ -1,61 +1,37 @@
-import { isDeepStrictEqual } from 'node:util';
-import { editOfFixer } from '../linter/findings.js';
 import type { Finding } from '../result/finding.js';
-import type { Evidence, Fix } from '../result/fix.js';
+import type { Fix } from '../result/fix.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { contains, type Span } from '../syntax/ast.js';
-import { countChangedLines, narrow, type Edit } from '../syntax/edits.js';
+import { contains } from '../syntax/ast.js';
+import { countChangedLines } from '../syntax/edits.js';
 import type { Change } from '../syntax/function-change.js';
 import { functionsOverlap } from '../syntax/functions.js';
+import { statementAt } from '../syntax/statements.js';
 import { unique } from '../system/lists.js';
+import { checkScope, LEAVES_FUNCTION, startOf } from './body-scope.js';
+import { editsOf, targetsOf, type Candidate } from './candidate.js';
 import type { ChangeSet, FileState, Judgement, Verdict } from './change-set.js';
 import type { JudgeContext } from './context.js';
-import { checkComplexity, closedFence, fenceAround, fenceOfFinding, type Bounds } from './fence.js';
-import { applyToCandidate, editsOf, formatAndRelint, type Candidate, type Relinted } from './format-and-relint.js';
+import { checkComplexity } from './fence.js';
+import { formatAndRelint, functionOf, type Relinted } from './format-and-relint.js';
 import { checkGuards, KINDS } from './kinds.js';
-import { addsFinding, CHANGES_NOTHING, findingStays, TOUCHES_DECLINED, unanswered } from './refusals.js';
+import { addsFinding, findingStays, TOUCHES_DECLINED, unanswered } from './refusals.js';
 
-const LEAVES_FUNCTION = refuse(
-  'unsafe-edit',
-  'The edit reaches outside its function.',
-  'Send that one function and nothing else.',
-);
-
-const at = ({ start }: Span): Span => ({ start, end: start });
-
-function isSuggested(text: string, edits: Edit[], target: Finding | undefined): boolean {
-  return target?.suggestions.some((fix) => isDeepStrictEqual(edits, [editOfFixer(text, fix)])) ?? false;
+/** The findings that must go with the target. A name is chosen for one variable at a time, so that is no half fix. */
+function companionsOf({ source, findings }: FileState, changeSet: ChangeSet): Finding[] {
+  const { target, isMechanical } = changeSet;
+  if (!target || isMechanical) return targetsOf(changeSet);
+  const statement = statementAt(source, target);
+  const isBeside = (other: Finding): boolean =>
+    other.ruleId === target.ruleId && other.function === target.function && statementAt(source, other) === statement;
+  return [...targetsOf(changeSet), ...findings.filter(isBeside)];
 }
 
-function checkScope({ source }: FileState, changeSet: ChangeSet, given: Bounds): Candidate | Refusal {
-  const { target } = changeSet;
-  if (changeSet.edits.size > 1) return LEAVES_FUNCTION;
-  const { threshold } = given;
-  // Only a fixed procedure may write code outside functions.
-  const bounds = { threshold, moduleLevel: KINDS.body.outsideFunctions(given) && changeSet.isMechanical };
-  const edits = changeSet.edits
-    .get(source.file)!
-    .map((edit) => narrow(source.text, edit))
-    .filter((edit) => edit.text || edit.start < edit.end);
-  if (edits.length === 0) return CHANGES_NOTHING;
-
-  const home = target && fenceOfFinding(source, target, bounds);
-  if (home && home.kind !== 'open') return closedFence(home, threshold);
-
-  const spans: Span[] = home ? [...edits, home.fn === source.topLevel ? at(target) : home.fn] : edits;
-  const reach = { start: Math.min(...spans.map(({ start }) => start)), end: Math.max(...spans.map(({ end }) => end)) };
-  const fence = fenceAround(source, reach, bounds);
-  if (fence.kind !== 'open') return closedFence(fence, threshold);
-  const ownFix = target?.fix && editOfFixer(source.text, target.fix);
-  const isOwnFix = isDeepStrictEqual(edits, [ownFix]);
-  const candidate: Candidate = { changeSet, isOwnFix, fn: fence.fn, text: source.slice(fence.fn), fixers: [] };
-  applyToCandidate(
-    candidate,
-    fence.fn.start,
-    edits,
-    isOwnFix || isSuggested(source.text, edits, target) ? target : undefined,
+function leavesCompanion({ line, message }: Finding): Refusal {
+  return refuse(
+    'unsafe-edit',
+    `The edit leaves a finding of the same rule in its statement, on line ${line}: ${message}`,
+    'Fix all of them in one edit.',
   );
-  return candidate;
 }
 
 /** What the edit did to the findings. In a batch of one, findings outside the function are its doing too. */
@@ -66,10 +42,12 @@ function checkFindings(
   context: JudgeContext,
 ): Pick<Fix, 'resolved' | 'ids'> | Refusal {
   const alone = relinted.spans.size === 1;
-  const added = relinted.added.find((finding) => alone || contains(relinted.spans.get(candidate)!, at(finding)));
-  const resolved = relinted.resolved.filter((finding) => alone || contains(candidate.fn, at(finding)));
+  const added = relinted.added.find((finding) => alone || contains(relinted.spans.get(candidate)!, startOf(finding)));
+  const resolved = relinted.resolved.filter((finding) => alone || contains(candidate.fn, startOf(finding)));
   const { target } = candidate.changeSet;
   if (target ? !resolved.includes(target) : resolved.length === 0) return findingStays(target);
+  const left = companionsOf(file, candidate.changeSet).find((finding) => !resolved.includes(finding));
+  if (left) return leavesCompanion(left);
   if (added) return addsFinding(added);
 
   // Of two findings that are alike, the one that stays takes the first id, whichever was fixed. So go by the ids that vanish.
@@ -98,19 +76,23 @@ function checkFindings(
 }
 
 async function gatherEvidence(
+  file: FileState,
   candidate: Candidate,
   change: Change,
   context: JudgeContext,
-): Promise<Evidence | Refusal> {
-  const grade = await context.grader.grade(change, !candidate.changeSet.isMechanical);
-  if (grade.kind === 'identical' || grade.kind === 'compared') return grade.kind;
+): Promise<Pick<Fix, 'evidence' | 'restsOnTypes'> | Refusal> {
+  const usesReact = file.findings.some(({ ruleId }) => /^(@eslint-)?react(-[\w-]+)?\//.test(ruleId));
+  const grade = await context.grader.grade(change, !candidate.changeSet.isMechanical, usesReact);
+  if (grade.kind === 'identical') return { evidence: 'identical' };
+  if (grade.kind === 'compared') return { evidence: 'compared', restsOnTypes: grade.restsOnTypes };
   if (grade.kind === 'differs')
     return refuse('changes-behaviour', grade.counterexample, 'Keep the same result for that input too.');
-  const vouchedFor =
-    candidate.isOwnFix &&
-    candidate.fixers.every(({ layout, ruleId }) => layout || context.trustedRules.includes(ruleId));
+  // Any plugin can call its rule `layout`, so the word counts only for ESLint's own.
+  const isTrusted = ({ layout, ruleId }: Finding): boolean =>
+    (layout && !ruleId.includes('/')) || context.trustedRules.includes(ruleId);
+  const vouchedFor = candidate.isOwnFix && candidate.fixers.every(isTrusted);
   return vouchedFor
-    ? 'checked'
+    ? { evidence: 'checked' }
     : refuse(
         'no-evidence',
         `The two versions could not be compared: ${grade.why}.`,
@@ -125,32 +107,33 @@ async function checkEdit(
   context: JudgeContext,
   pendingLines: number,
 ): Promise<Verdict> {
-  const span = relinted.spans.get(candidate)!;
-  const { functions, topLevel } = relinted.source;
-  const fn =
-    candidate.fn.id === topLevel.id
-      ? topLevel
-      : functions.find(({ start, end }) => start === span.start && end === span.end);
+  const fn = functionOf(candidate, relinted);
   if (!fn) return LEAVES_FUNCTION;
   const change = { before: { source: file.source, fn: candidate.fn }, after: { source: relinted.source, fn } };
-  const lines = countChangedLines(file.source.slice(candidate.fn), candidate.text);
+  const lines = countChangedLines(file.source.slice(candidate.region), candidate.text);
 
   const findings =
-    checkComplexity(file.source, candidate.fn, relinted.source, fn, context.threshold) ??
+    checkComplexity(
+      file.source,
+      candidate.region,
+      relinted.source,
+      relinted.spans.get(candidate)!,
+      context.threshold,
+    ) ??
     (await checkGuards(KINDS.body.guards, { ...change, isOwnFix: candidate.isOwnFix }, context)) ??
     checkFindings(file, candidate, relinted, context);
   if ('kind' in findings) return findings;
   const evidence =
     context.checkRoom(pendingLines + lines, candidate.changeSet.reused) ??
-    (await gatherEvidence(candidate, change, context));
-  if (typeof evidence !== 'string') return evidence;
+    (await gatherEvidence(file, candidate, change, context));
+  if ('kind' in evidence) return evidence;
   const { by, tool, reused = false } = candidate.changeSet;
   const { line, ruleId } = findings.resolved[0]!;
   const place = { file: file.source.file, files: [file.source.file], line, function: candidate.fn.id };
-  const texts = { before: file.source.slice(candidate.fn), after: candidate.text };
+  const texts = { before: file.source.slice(candidate.fn), after: relinted.source.slice(fn) };
   return {
     kind: 'accepted',
-    fix: { kind: 'body', ...findings, ...place, ...texts, ruleId, by, tool, evidence, lines, reused },
+    fix: { kind: 'body', ...findings, ...place, ...texts, ...evidence, ruleId, by, tool, lines, reused },
   };
 }
 
@@ -158,8 +141,8 @@ async function checkEdit(
 function attributable(relinted: Relinted): boolean {
   const batch = [...relinted.spans];
   return (
-    relinted.added.every((finding) => batch.some(([, span]) => contains(span, at(finding)))) &&
-    relinted.resolved.every((finding) => batch.some(([candidate]) => contains(candidate.fn, at(finding))))
+    relinted.added.every((finding) => batch.some(([, span]) => contains(span, startOf(finding)))) &&
+    relinted.resolved.every((finding) => batch.some(([candidate]) => contains(candidate.fn, startOf(finding))))
   );
 }
 

@@ -1,10 +1,10 @@
 import type { TSESTree } from '@typescript-eslint/types';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { isFunction, lastName, nodesIn, spanOf, walk, type FunctionNode, type Node } from '../syntax/ast.js';
+import { lastName, nodesIn, spanOf, type FunctionNode, type Node } from '../syntax/ast.js';
 import type { Change, Version } from '../syntax/function-change.js';
-import { isMethod, type MeasuredFunction } from '../syntax/functions.js';
 import type { Source } from '../syntax/source.js';
 import { surplus } from '../system/lists.js';
+import { checkHandedOut } from './handed-out.js';
 
 function tight(source: Source, node: Node | undefined): string {
   return node ? source.slice(spanOf(node)).replace(/[\s,;]+/g, '') : '';
@@ -15,7 +15,7 @@ function typeOfParameter(source: Source, parameter: TSESTree.Parameter): string 
   if (parameter.type === 'TSParameterProperty') {
     const { range, parameter: inner } = parameter;
     const name = lastName(inner.type === 'AssignmentPattern' ? inner.left : inner);
-    return `${source.text.slice(range[0], inner.range[0])}${name}${typeOfParameter(source, inner)}`;
+    return `${source.text.slice(parameter.decorators.at(-1)?.range[1] ?? range[0], inner.range[0]).trimStart()}${name}${typeOfParameter(source, inner)}`;
   }
   const declared = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
   return `${declared.optional ? '?' : ''}${tight(source, declared.typeAnnotation)}`;
@@ -45,50 +45,6 @@ function signatureOf({ source, fn }: Version, named: number): Record<string, str
   };
 }
 
-function isConstructible(node: FunctionNode): boolean {
-  return node.type !== 'ArrowFunctionExpression' && !node.async && !node.generator && !isMethod(node);
-}
-
-function usedAsConstructor(node: Node, name: string): boolean {
-  const { parent } = node;
-  if (!parent || lastName(node) !== name) return false;
-  if (parent.type === 'NewExpression') return parent.callee === node;
-  if (parent.type === 'MemberExpression') return parent.object === node && lastName(parent) === 'prototype';
-  return (
-    ('superClass' in parent && parent.superClass === node) ||
-    (parent.type === 'BinaryExpression' && parent.operator === 'instanceof')
-  );
-}
-
-/** Other files may call it with `new`, so looking like a constructor is enough. */
-function mayBeConstructed(source: Source, { node, name }: MeasuredFunction): boolean {
-  let setsThis = false;
-  let returnsValue = false;
-  walk(node.body, (inner) => {
-    setsThis ||=
-      inner.type === 'MetaProperty' ||
-      (inner.type === 'AssignmentExpression' &&
-        inner.operator === '=' &&
-        inner.left.type === 'MemberExpression' &&
-        inner.left.object.type === 'ThisExpression');
-    returnsValue ||= inner.type === 'ReturnStatement' && inner.argument !== null;
-    return !isFunction(inner);
-  });
-  return (
-    /^[_$]*\p{Lu}|^(constructor|ctor|init)$/u.test(name) ||
-    (setsThis && !returnsValue) ||
-    nodesIn(source.program).some((other) => usedAsConstructor(other, name))
-  );
-}
-
-function lostConstructor({ before, after }: Change): MeasuredFunction | undefined {
-  return before.source.functions.find((was) => {
-    if (was.start < before.fn.start || was.end > before.fn.end || !isConstructible(was.node)) return false;
-    const is = after.source.functionById(was.id);
-    return is && !isConstructible(is.node) && mayBeConstructed(before.source, was);
-  });
-}
-
 export function checkSignature(change: Change): Refusal | undefined {
   const { length } = change.before.fn.node.params;
   const [was, is] = [signatureOf(change.before, length), signatureOf(change.after, length)];
@@ -99,13 +55,7 @@ export function checkSignature(change: Change): Refusal | undefined {
       `The edit changes the function's ${part}.`,
       "Keep the function's first line as it is, and change only its body.",
     );
-  const lost = lostConstructor(change);
-  if (!lost) return undefined;
-  return refuse(
-    'changes-behaviour',
-    `${lost.name} could no longer be called with new.`,
-    'Keep it a `function`, or leave this finding to a person.',
-  );
+  return checkHandedOut(change);
 }
 
 /** Types inside the body leave no trace at run time, so nothing else would notice the model losing one. */

@@ -4,29 +4,19 @@ import { contains, nodesIn, spanOf, type Node } from '../syntax/ast.js';
 import type { Change, Version } from '../syntax/function-change.js';
 import { outerReferences, variablesIn } from '../syntax/scope.js';
 import { surplus } from '../system/lists.js';
+import { checkCompiledText } from './compiled-text.js';
 import type { BodyChange } from './kinds.js';
+import { checkPointless } from './pointless-edits.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 import { checkTopLevel } from './top-level.js';
 
 export const DIRECTIVE =
   /eslint|@ts-|@type\b|@satisfies|(prettier|biome|deno-lint)-ignore|(istanbul|c8|v8) ignore|[jt]s[hl]int|oxlint|NOSONAR|\$Flow|^\s*(globals?|exported)\s/;
-const PURE_BUILT_INS = new Set([
-  'undefined',
-  'NaN',
-  'Infinity',
-  'Array',
-  'Boolean',
-  'JSON',
-  'Math',
-  'Number',
-  'Object',
-  'RegExp',
-  'String',
-  'isFinite',
-  'isNaN',
-  'parseFloat',
-  'parseInt',
-]);
+const PURE_BUILT_INS = new Set(
+  `undefined NaN Infinity Array BigInt Boolean JSON Map Math Number Object Promise Reflect RegExp Set String Symbol
+  WeakMap WeakSet Error RangeError TypeError isFinite isNaN parseFloat parseInt
+  decodeURI decodeURIComponent encodeURI encodeURIComponent`.split(/\s+/),
+);
 
 function commentsIn({ source, fn }: Version): string[] {
   return source.program.comments
@@ -99,7 +89,10 @@ function outsideNames({ source, fn }: Version): string[] {
     .filter(({ identifier, resolved }) => resolved?.defs.length || !PURE_BUILT_INS.has(identifier.name))
     .map(({ identifier }) => identifier.name);
   const imports = nodesIn(fn.node).filter(({ type }) => type === 'ImportExpression' || type === 'MetaProperty');
-  return [...names, ...imports.map((node) => source.slice(spanOf(node)))];
+  return [
+    ...names,
+    ...imports.map((node) => source.slice(spanOf(node)).replace(/["`]/g, "'").replace("('node:", "('")),
+  ];
 }
 
 function checkOutsideNames({ before, after }: Change): Refusal | undefined {
@@ -159,6 +152,8 @@ export function checkBodyStatically(change: BodyChange): Refusal | undefined {
     checkTypeEscapes(change) ??
     (change.isOwnFix ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
     checkOutsideNames(change) ??
+    checkCompiledText(change) ??
+    checkPointless(change) ??
     checkEarlyUse(change) ??
     checkTopLevel(change)
   );

@@ -1,10 +1,11 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import { refuse, type Refusal } from '../result/reasons.js';
-import { contains, spanOf, type Node } from '../syntax/ast.js';
+import { contains, lastName, spanOf, type Node } from '../syntax/ast.js';
 import type { Change } from '../syntax/function-change.js';
 import { isEditable } from '../syntax/functions.js';
 import { topLevelVariables } from '../syntax/scope.js';
 import type { Source } from '../syntax/source.js';
+import { assignmentsInTemplate } from '../syntax/vue.js';
 import { surplus } from '../system/lists.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 
@@ -49,11 +50,20 @@ export function frameOf(source: Source): string {
   return JSON.stringify([directives, text.slice(0, scripts[0]?.start), around]);
 }
 
+/** A template that assigns to a ref sets its `value`. */
+function isRef({ defs: [def] }: Variable): boolean {
+  const init = def?.type === 'Variable' && def.node.id.type === 'Identifier' ? def.node.init : undefined;
+  return init?.type === 'CallExpression' && /^(ref|shallowRef|computed|defineModel)$/.test(lastName(init.callee) ?? '');
+}
+
 function assignedConstants(source: Source): string[] {
+  const assignedByTemplate = assignmentsInTemplate(source);
   return topLevelVariables(source)
     .filter(
       (variable) =>
-        declarationOf(variable)?.kind === 'const' && variable.references.some((use) => use.isWrite() && !use.init),
+        declarationOf(variable)?.kind === 'const' &&
+        (variable.references.some((use) => use.isWrite() && !use.init) ||
+          (!isRef(variable) && assignedByTemplate(variable.name))),
     )
     .map(({ name }) => name);
 }

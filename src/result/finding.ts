@@ -51,6 +51,7 @@ export interface FixedFinding extends FindingFacts {
   by: Author;
   tool: string;
   evidence: Evidence;
+  restsOnTypes?: boolean;
   kind: ChangeKind;
   typeLabel?: TypeLabel;
 }

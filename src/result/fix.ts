@@ -28,6 +28,8 @@ export interface FixRecord {
   /** The tool that made the edit, such as `autofix` or `rename_variable`. */
   tool: string;
   evidence: Evidence;
+  /** The inputs of the comparison came from declared types, so it says nothing of values that break them. */
+  restsOnTypes?: boolean;
   kind: ChangeKind;
   /** Every file that it edits. */
   files: string[];

@@ -94,3 +94,12 @@ export function carryEdits(edits: Edit[], from: string, to: string): Edit[] | un
 export function countChangedLines(before: string, after: string): number {
   return diffLines(before, after).reduce((sum, change) => sum + (change.added || change.removed ? change.count : 0), 0);
 }
+
+/** The edits of each list that neither overlaps nor touches an earlier one, in order. A list is taken whole or left out. */
+export function compatibleEdits<Kept extends Edit>(lists: Kept[][]): Kept[] {
+  const kept: Kept[] = [];
+  for (const edits of lists)
+    if (!edits.some((edit) => kept.some((other) => edit.start <= other.end && other.start <= edit.end)))
+      kept.push(...edits);
+  return kept.sort(byPosition);
+}

@@ -23,30 +23,39 @@ export function parseJavaScript(text: string, sourceType: 'module' | 'commonjs')
   return espree.parse(text, { ...options, ecmaVersion: 'latest' }) as unknown as Program;
 }
 
+/** The trees that TypeScript's parser made. */
+const fromTypeScript = new WeakSet<Program>();
+
+function parseTypeScript(language: Language, text: string): Program {
+  // Loading TypeScript takes half a second, which a JavaScript repo need not pay.
+  const { parse } =
+    require('@typescript-eslint/typescript-estree') as typeof import('@typescript-eslint/typescript-estree');
+  const program = parse(text, {
+    filePath: `source.${language}`,
+    range: true,
+    tokens: true,
+    comment: true,
+    jsDocParsingMode: 'none',
+  }) as Program;
+  fromTypeScript.add(program);
+  return program;
+}
+
 function parseProgram(language: Language, text: string): Program {
-  if (language !== 'jsx') {
-    // Loading TypeScript takes half a second, which a JavaScript repo need not pay.
-    const { parse } =
-      require('@typescript-eslint/typescript-estree') as typeof import('@typescript-eslint/typescript-estree');
-    return parse(text, {
-      filePath: `source.${language}`,
-      range: true,
-      tokens: true,
-      comment: true,
-      jsDocParsingMode: 'none',
-    }) as Program;
-  }
+  if (language !== 'jsx') return parseTypeScript(language, text);
   try {
     return parseJavaScript(text, 'module');
   } catch (error) {
+    // espree knows no decorators.
+    if (String(error).includes("Unexpected character '@'")) return parseTypeScript(language, text);
     if (/^(import|export)\s/m.test(text)) throw error;
     return parseJavaScript(text, 'commonjs');
   }
 }
 
 /** The two analysers give results of one shape, but each needs its own parser's tree. */
-function analyseScopes(language: Language, program: Program): ScopeManager {
-  if (language !== 'jsx') {
+function analyseScopes(program: Program): ScopeManager {
+  if (fromTypeScript.has(program)) {
     const { analyze } =
       require('@typescript-eslint/scope-manager') as typeof import('@typescript-eslint/scope-manager');
     return analyze(program, { sourceType: 'module', lib: [] });
@@ -77,6 +86,7 @@ export class Source {
     readonly file: string,
     readonly text: string,
   ) {
+    if (file.endsWith('.svelte')) throw new Error('nightmend does not edit Svelte components');
     const vue = file.endsWith('.vue') ? scriptsOf(text) : undefined;
     const name = vue ? `.${vue.language}` : file;
     this.language = !isTypeScript(name) ? 'jsx' : name.endsWith('x') ? 'tsx' : 'ts';
@@ -92,7 +102,7 @@ export class Source {
   }
 
   get scopes(): ScopeManager {
-    return (this.scopeManager ??= analyseScopes(this.language, this.program));
+    return (this.scopeManager ??= analyseScopes(this.program));
   }
 
   slice({ start, end }: Span): string {

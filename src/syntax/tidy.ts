@@ -5,10 +5,15 @@ import type { Source } from './source.js';
 import { narrow, type Edit } from './edits.js';
 import { lineEndAt, type FileStyle } from './file-style.js';
 
+/** What a fixer has just written. */
+export interface Written extends Span {
+  removesElse: boolean;
+}
+
 /** What a fixer has just written, and how the file is laid out. */
 interface TidyContext {
   source: Source;
-  edited: Span;
+  edited: Written;
   style: FileStyle;
   eol: string;
 }
@@ -121,7 +126,7 @@ function alignStatements(context: TidyContext, block: TSESTree.BlockStatement | 
   const anchor = statements[first - 1];
   const moved = statements.slice(first).filter((statement) => statement.range[0] <= edited.end);
   const [lead] = moved;
-  if (anchor?.type !== 'IfStatement' || !lead || !startsLine(text, anchor.range[0])) return [];
+  if (!edited.removesElse || anchor?.type !== 'IfStatement' || !lead || !startsLine(text, anchor.range[0])) return [];
 
   const indent = indentAt(text, anchor.range[0]);
   const gap = spaceAfter(text, anchor.range[1], '');
@@ -134,7 +139,10 @@ function alignStatements(context: TidyContext, block: TSESTree.BlockStatement | 
     ...reindent(source, content, was, indent),
   ];
   if (lastLine <= tail.start || !contains(spanOf(block), tail)) return edits;
-  return [...edits, { start: tail.start, end: lastLine, text: context.style.paddedBlocks ? eol + eol : eol }];
+  // The empty lines below the old block stay.
+  const breaks = text.slice(Math.max(edited.end, tail.start), lastLine).split('\n').length - 1;
+  const least = context.style.paddedBlocks ? 2 : 1;
+  return [...edits, { start: tail.start, end: lastLine, text: eol.repeat(Math.max(breaks, least)) }];
 }
 
 /** Names that were lined up under the first one, before `var` grew into `const`. */
@@ -176,12 +184,16 @@ function tidyNode(context: TidyContext, node: Node): Edit[] {
 }
 
 /** Edits to white space that make what a fixer wrote look like the rest of its file. */
-export function tidy(source: Source, fn: Span, edited: Span, style: FileStyle): Edit[] {
-  const context = { source, edited, style, eol: lineEndAt(source.text, edited.start) };
-  const near = { start: edited.start - 1, end: edited.end + 1 };
-  const edits = nodesIn(smallestNodeAround(source.program, fn))
-    .filter((node) => overlaps(spanOf(node), near))
-    .flatMap((node) => tidyNode(context, node))
+export function tidy(source: Source, fn: Span, written: Written[], style: FileStyle): Edit[] {
+  const nodes = written.length > 0 ? nodesIn(smallestNodeAround(source.program, fn)) : [];
+  const edits = written
+    .flatMap((edited) => {
+      const context = { source, edited, style, eol: lineEndAt(source.text, edited.start) };
+      const near = { start: edited.start - 1, end: edited.end + 1 };
+      return nodes.filter((node) => overlaps(spanOf(node), near)).flatMap((node) => tidyNode(context, node));
+    })
     .filter((edit) => source.slice(edit) !== edit.text && contains(fn, narrow(source.text, edit)));
-  return edits.filter((edit, index) => !edits.slice(0, index).some((earlier) => overlaps(earlier, edit)));
+  const clash = (a: Edit, b: Edit): boolean =>
+    overlaps(a, b) || (a.start === b.start && a.end === b.end && a.text === b.text);
+  return edits.filter((edit, index) => !edits.slice(0, index).some((earlier) => clash(earlier, edit)));
 }

@@ -24,3 +24,21 @@ export function scriptsOf(text: string): Scripts {
   const code = spans.map(({ start, end }, index) => blank(spans[index - 1]?.end ?? 0, start) + text.slice(start, end));
   return { spans, code: code.join('') + blank(spans.at(-1)?.end ?? 0), language };
 }
+
+const WRITING_ATTRIBUTE = /(?:(?:@|v-on|v-model)[^\s=]*|\.sync|[\s:(]ref)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)/g;
+
+/** Tells whether a component's template may assign to a name. It reads the text, so it errs towards yes. */
+export function assignmentsInTemplate({ text, scripts }: { text: string; scripts: Span[] }): (name: string) => boolean {
+  const template = [...scripts, { start: text.length }]
+    .map(({ start }, index) => text.slice(scripts[index - 1]?.end ?? 0, start))
+    .join('\n');
+  const values = Array.from(template.matchAll(WRITING_ATTRIBUTE), ([attribute, value]) =>
+    // A handler that is one name is called.
+    /^(@|v-on)/.test(attribute) && !/[=+-]|\b(of|in)\b/.test(value!) ? '' : value,
+  ).join('\n');
+  return (name) => {
+    const word = `(?<![\\w$.])${name.replaceAll('$', '\\$&')}(?![\\w$])`;
+    const assigned = new RegExp(`(\\+\\+|--)\\s*${word}|${word}\\s*(\\+\\+|--|[-+*/%&|^?]*=(?![="'>]))`);
+    return assigned.test(template) || new RegExp(`${word}(?!\\s*[.(])`).test(values);
+  };
+}

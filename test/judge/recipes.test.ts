@@ -63,7 +63,11 @@ test.for([
 test.for([
   ['const c = 1;\nreturn a(b);', 'return a(b);'],
   ['const c = a();\nreturn b;', 'a();\nreturn b;'],
-  ['const { c, d } = a;\nreturn d + b;', 'const { d } = a;\nreturn d + b;'],
+  ['const [c, d] = a;\nreturn d + b;', 'const [, d] = a;\nreturn d + b;'],
+  ['let c = 0;\nif (a) {\n  c = b();\n}', 'if (a) {\n  b();\n}'],
+  ['const c = Date.now();\nreturn a(b);', 'return a(b);'],
+  ['const c = () => a();\nreturn a(b);', 'return a(b);'],
+  ['const c = 1, d = 2, e = 3;\nreturn a(b, c);', 'const c = 1;\nreturn a(b, c);'],
   ['try {\n  a();\n} catch (error) {\n  b();\n}', 'try {\n  a();\n} catch {\n  b();\n}'],
 ])('an unused binding goes: %j', async ([before, after]) => {
   expect(await (await open(`${fn(before)}\nf();`, ['no-unused-vars'])).fixWithoutModel()).toBe(`${fn(after)}\nf();`);
@@ -90,10 +94,12 @@ test.for([
 });
 
 test('a `this` alias goes, and the functions that used it become arrows', async () => {
-  const before = fn('const self = this;\n\na(function (c) {\n  self.add(c);\n});\nreturn { next() { return self; } };');
+  const before = fn(
+    'const self = this;\n\na.forEach(function (c) {\n  self.add(c);\n});\nreturn { next() { return self; } };',
+  );
   const sample = await open(before, ['@typescript-eslint/no-this-alias'], { extension: 'ts' });
   expect(await sample.fixWithoutModel()).toBe(
-    fn('a((c) => {\n  this.add(c);\n});\nreturn { next: () => { return this; } };'),
+    fn('a.forEach((c) => {\n  this.add(c);\n});\nreturn { next: () => { return this; } };'),
   );
   expect(sample.workspace.fixes).toMatchObject([{ by: 'recipe' }]);
 });

@@ -5,6 +5,7 @@ import type { Finding } from '../../result/finding.js';
 import type { Refusal } from '../../result/reasons.js';
 import { contains, spanOf, type Node } from '../../syntax/ast.js';
 import type { Edit } from '../../syntax/edits.js';
+import { isPureCall } from '../../syntax/pure-calls.js';
 import { topLevelVariables, variableAt } from '../../syntax/scope.js';
 import { unique } from '../../system/lists.js';
 import {
@@ -16,7 +17,7 @@ import {
   type Recipe,
   type RecipeContext,
 } from '../code-text.js';
-import { hasEffects } from '../effects.js';
+import { isOnlyComputed } from '../effects.js';
 import { renameVariable } from '../naming/rename.js';
 import type { Rule } from '../rule.js';
 import { isMentioned, removableNode, removeDeclarations } from '../unused-declarations.js';
@@ -29,16 +30,39 @@ function removeItem(items: Node[], item: Node): Edit {
     : { start: previous!.range[1], end: item.range[1], text: '' };
 }
 
-function removeDeclarator(context: RecipeContext, declarator: TSESTree.VariableDeclarator): Edit[][] {
+/** What takes the place of a statement that only stored a value: nothing, or the call for whatever else it does. */
+function withoutStoring(context: RecipeContext, statement: Node, value: Node | null): Edit | undefined {
+  if (!standsAlone(context, statement)) return undefined;
+  if (!value || isOnlyComputed(value)) return removeLine(context, spanOf(statement));
+  return /^(Call|Await)Expression$/.test(value.type) && !isPureCall(value)
+    ? replace(statement, textOf(context, value) + context.style.semicolon)
+    : undefined;
+}
+
+function removeVariable(context: RecipeContext, variable: Variable, declarator: TSESTree.VariableDeclarator): Edit[][] {
   const { parent: statement, init } = declarator;
-  if (statement.declarations.length > 1)
-    return hasEffects(init) ? [] : [[removeItem(statement.declarations, declarator)]];
-  if (!standsAlone(context, statement) || !['var', 'let', 'const'].includes(statement.kind)) return [];
-  if (!hasEffects(init)) return [[removeLine(context, spanOf(statement))]];
-  // The call stays, for whatever else it does.
-  return /^(Call|Await)Expression$/.test(init!.type)
-    ? [[replace(statement, textOf(context, init!) + context.style.semicolon)]]
-    : [];
+  if (!['var', 'let', 'const'].includes(statement.kind)) return [];
+  const assignments = variable.references
+    .filter((use) => !use.init)
+    .map(({ identifier: { parent } }) =>
+      parent.type === 'AssignmentExpression' && parent.parent.type === 'ExpressionStatement'
+        ? withoutStoring(context, parent.parent, parent.right)
+        : undefined,
+    );
+  const fromList =
+    !init || isOnlyComputed(init) ? (): Edit => removeItem(statement.declarations, declarator) : undefined;
+  const edits = [
+    statement.declarations.length > 1 ? fromList?.() : withoutStoring(context, statement, init),
+    ...assignments,
+  ];
+  return edits.includes(undefined) ? [] : [edits as Edit[]];
+}
+
+/** `[a, b]` becomes `[a]` or `[, b]`. */
+function removeElement({ elements }: TSESTree.ArrayPattern, name: Node): Edit[][] {
+  const named = elements.filter((element) => element !== null);
+  if (named.length < 2) return [];
+  return [[named.at(-1) === name ? removeItem(named, name) : replace(name, '')]];
 }
 
 /** An unused variable, destructured key or `catch` binding goes. */
@@ -46,10 +70,12 @@ const removeUnused: Recipe = (context) => {
   const { source, finding, fn } = context;
   const variable = variableAt(source, fn, finding.start);
   const [definition] = variable?.defs ?? [];
-  if (!variable || !definition || variable.references.some(({ init }) => !init)) return [];
+  if (!variable || !definition || variable.references.some((use) => use.isRead())) return [];
   const name = definition.name as Node;
   const holder = name.parent!;
 
+  if (holder.type === 'VariableDeclarator') return removeVariable(context, variable, holder);
+  if (variable.references.some(({ init }) => !init)) return [];
   if (holder.type === 'CatchClause') {
     const keyword = holder.range[0] + 'catch'.length;
     return [
@@ -62,13 +88,15 @@ const removeUnused: Recipe = (context) => {
       ],
     ];
   }
-  if (holder.type === 'VariableDeclarator') return removeDeclarator(context, holder);
+  if (holder.type === 'ArrayPattern') return removeElement(holder, name);
+  if (definition.type === 'FunctionName' && holder.type === 'FunctionDeclaration')
+    return standsAlone(context, holder) ? [[removeLine(context, spanOf(holder))]] : [];
   if (holder.type === 'Property' && holder.parent.type === 'ObjectPattern') {
     const { properties } = holder.parent;
     // Beside a rest element, the key is there to be left out.
     return properties.length > 1 && properties.at(-1)!.type === 'Property' ? [[removeItem(properties, holder)]] : [];
   }
-  if (definition.type !== 'Parameter' || holder.type === 'ArrayPattern') return [];
+  if (definition.type !== 'Parameter') return [];
   if (!/must match \/\^_/.test(finding.message))
     return leaveToAPerson(`Removing ${variable.name} would change the function's number of parameters.`);
   const edits = renameVariable(source, fn, variable, `_${variable.name}`);
