@@ -42,7 +42,7 @@ function passedTo(program: TypedProgram, parameter: TS.ParameterDeclaration): TS
     const [signature, other] = checker.getContextualType(callback)?.getNonNullableType().getCallSignatures() ?? [];
     return signature && !other ? [signature.getTypeParameterAtPosition(index)] : undefined;
   };
-  if (parameter.dotDotDotToken) return undefined;
+  if (parameter.dotDotDotToken || index < 0) return undefined;
   const binding = bindingOf(fn);
   if (!binding || ('type' in binding && binding !== fn && binding.type))
     return fromContext(fn as TS.Node as TS.Expression);

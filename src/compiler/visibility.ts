@@ -9,7 +9,9 @@ import { ts } from './typescript.js';
 
 /** A name such as `speed-test.ts` or `api-spec.ts` is not enough, but `app.e2e-spec.ts` is. */
 export function isTestFile(file: string): boolean {
-  return /\.(\w+-)?(test|spec|e2e|cy)(-d)?\.[cm]?[jt]sx?$|(^|\/)(__tests__|tests?|e2e)\//.test(file);
+  // In a framework's router, a folder named `test` is a page.
+  const outsideRoutes = file.replace(/(^|\/)(app|pages|routes)\/(?!.*__tests__)(.*\/)?/, '$1');
+  return /\.(\w+-)?(test|spec|e2e|cy)(-d)?\.[cm]?[jt]sx?$|(^|\/)(__tests__|tests?|e2e)\//.test(outsideRoutes);
 }
 
 export function isInSkippedTest(node: TS.Node): boolean {

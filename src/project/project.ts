@@ -103,5 +103,11 @@ const COREPACK_HOME = process.env.COREPACK_HOME ?? path.join(os.homedir(), '.cac
 /** What pnpm and Yarn may read and must be told, to run with no home folder and to make a `node_modules`. */
 export const PACKAGE_TOOLS = {
   readable: [COREPACK_HOME],
-  env: { COREPACK_HOME, YARN_NODE_LINKER: 'node-modules', npm_config_manage_package_manager_versions: 'false' },
+  env: {
+    COREPACK_HOME,
+    YARN_NODE_LINKER: 'node-modules',
+    npm_config_manage_package_manager_versions: 'false',
+    // pnpm 11 would take a copied node_modules for another store's, and delete it before the first script.
+    pnpm_config_verify_deps_before_run: 'false',
+  },
 };

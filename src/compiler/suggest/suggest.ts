@@ -1,28 +1,37 @@
 import type TS from 'typescript';
 import { refuse, type Refusal } from '../../result/reasons.js';
+import { messageOf } from '../../system/errors.js';
 import { isAnyKeyword } from '../nodes.js';
 import type { Projects } from '../projects.js';
 import type { Operations, Suggestion, TypeQuestion } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { cannotVouch, whyUnchecked } from '../unchecked.js';
 import { isPublic, PUBLIC_TYPE } from '../visibility.js';
-import { suggestForAny } from './explicit-any.js';
 import { suggestWithoutAsync } from './needless-async.js';
 import { suggestReturnType } from './return-type.js';
-import { suggestForUnsafeValue } from './unsafe-value.js';
+import { suggestForUnsafeValue, suggestForWrittenAny } from './unsafe-value.js';
 
 type Suggester = (program: TypedProgram, at: TS.Node) => Suggestion[] | Refusal;
 
 /** Each with what to say when it finds nothing. */
 const SUGGESTERS: Record<TypeQuestion, [Suggester, string]> = {
   'explicit-any': [
-    (program, at) => (isPublic(program, at) ? PUBLIC_TYPE : isAnyKeyword(at) ? suggestForAny(program, at) : []),
+    (program, at) => (isPublic(program, at) ? PUBLIC_TYPE : isAnyKeyword(at) ? suggestForWrittenAny(program, at) : []),
     'No type that the project has fits here.',
   ],
   'unsafe-value': [suggestForUnsafeValue, 'The value arrives untyped, and nothing here says what it is.'],
   'return-type': [suggestReturnType, 'The return type holds `any`, or has no short name.'],
   'needless-async': [suggestWithoutAsync, 'The function cannot do without `async`.'],
 };
+
+/** One site that trips the compiler must not cost the others their answers. */
+function attempt(suggester: Suggester, program: TypedProgram, at: TS.Node): Suggestion[] | Refusal {
+  try {
+    return suggester(program, at);
+  } catch (error) {
+    return refuse('no-evidence', `The compiler failed here: ${messageOf(error)}.`, 'Leave this finding to a person.');
+  }
+}
 
 export function suggest(
   projects: Projects,
@@ -37,7 +46,7 @@ export function suggest(
     if (why) return cannotVouch(file, why);
     const [suggester, whyNothing] = SUGGESTERS[question];
     const at = program.nodeAt(file, start);
-    const found = at ? suggester(program, at) : [];
+    const found = at ? attempt(suggester, program, at) : [];
     return 'kind' in found || found.length > 0
       ? found
       : refuse('needs-decision', whyNothing, 'Leave this finding to a person.');

@@ -13,7 +13,7 @@ import {
   wrapped,
 } from '../nodes.js';
 import type { Suggestion } from '../protocol.js';
-import { containsAny, isAny, isUnresolved } from '../type-facts.js';
+import { containsAny, isAny, isUnknown, isUnresolved } from '../type-facts.js';
 import { usesOfName } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
@@ -154,6 +154,32 @@ function claimOnOwner(program: TypedProgram, access: TS.PropertyAccessExpression
   );
 }
 
+/** In a test, `(await res.json()) as any` and `const body: any = …` may also say what the test assumes. */
+export function suggestForWrittenAny(program: TypedProgram, keyword: TS.TypeNode): Suggestion[] {
+  const derived = suggestForAny(program, keyword);
+  const { parent } = keyword;
+  const variable = isCast(parent) ? wrapped(parent).parent : parent;
+  if (!isTestFile(program.nameOf(keyword)) || !ts.isVariableDeclaration(variable) || !variable.initializer)
+    return derived;
+  const value = program.typeOf(isCast(parent) ? parent.expression : variable.initializer);
+  if (!isAny(value) && !isUnknown(value)) return derived;
+  const claimed = claims(
+    program,
+    keyword,
+    (reader, shape) => reader.readBinding(variable, shape),
+    (builder, type) =>
+      // An annotation on an untyped value would still be an unsafe assignment.
+      isCast(parent)
+        ? builder.replace(keyword, type)
+        : builder.removeAnnotation(keyword).cast(variable.initializer!, type),
+  );
+  return [
+    ...derived.filter(({ isLastResort }) => !isLastResort),
+    ...claimed,
+    ...derived.filter(({ isLastResort }) => isLastResort),
+  ];
+}
+
 /** A callback's parameter that its context leaves untyped. Outside a test it can only say that nothing is known. */
 function suggestForParameter(program: TypedProgram, parameter: TS.ParameterDeclaration): Suggestion[] {
   const { name, dotDotDotToken } = parameter;
@@ -195,7 +221,7 @@ export function suggestForUnsafeValue(program: TypedProgram, at: TS.Node): Sugge
   const value = untypedAt(program, at);
   const found = value && sourceOf(program, value);
   if (!found) return [];
-  if (isAnyKeyword(found)) return suggestForAny(program, found);
+  if (isAnyKeyword(found)) return suggestForWrittenAny(program, found);
   if (isCaughtError(found)) return suggestForCaughtError(program, found);
   if (ts.isParameter(found as TS.Node)) return suggestForParameter(program, found as TS.ParameterDeclaration);
   // An asymmetric matcher such as `expect.any(String)` is untyped on purpose, and a cast on it would only quiet the linter.

@@ -104,13 +104,15 @@ function isClaimedElsewhere(program: TypedProgram, property: TS.PropertySignatur
 }
 
 /** How much is known of one type that a change wrote. */
-function labelOf(program: TypedProgram, site: TypeSite): TypeLabel | Refusal {
+function labelOf(program: TypedProgram, site: TypeSite, replacesAny: boolean): TypeLabel | Refusal {
   const { holder, node } = site;
   const { checker } = program;
   if (isCast(holder)) {
     const operand = unwrap(holder.expression);
     const isUntyped =
-      containsAny(program, program.typeOf(operand)) || isCaughtError(program.symbolOf(operand)?.valueDeclaration);
+      containsAny(program, program.typeOf(operand)) ||
+      (replacesAny && isUnknown(program.typeOf(operand))) ||
+      isCaughtError(program.symbolOf(operand)?.valueDeclaration);
     return isUntyped && !isCast(operand) ? 'claimed' : ADDS_CAST;
   }
   if (isAllUnknown(program, node)) return anyReceivers(program, holder).length > 0 ? ONLY_MOVES : 'unknown';
@@ -180,7 +182,7 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
       !(hasBody(holder) && isWhollyWritten(pair, change, site))
     )
       continue;
-    const label = labelOf(after, site);
+    const label = labelOf(after, site, removed.length > 0);
     if (removed.length === 0 && (label === 'inferred' || label === NARROWS_EXPORT) && !isNewCast) continue;
     if (typeof label !== 'string') return label;
     labels.add(label);

@@ -73,6 +73,19 @@ function ownReceiver(program: TypedProgram, fn: FunctionWithBody): TS.NamedDecla
   return receiver && program.isOwn(receiver) ? receiver : undefined;
 }
 
+/** A test of an async hook would still pass with a plain one, and no longer test anything. */
+function isAsyncOnPurpose(program: TypedProgram, fn: FunctionWithBody): boolean {
+  const saysSo = (text = ''): boolean => /async|promise|await/i.test(text);
+  const file = program.nameOf(fn);
+  const hasTitle = (node: TS.Node): boolean =>
+    ts.isCallExpression(node) &&
+    node.arguments.slice(0, 1).some((first) => ts.isStringLiteralLike(first) && saysSo(first.text));
+  return (
+    saysSo(ts.getNameOfDeclaration(fn)?.getText()) ||
+    (isTestFile(file) && (/-d\.\w+$/.test(file) || ts.findAncestor(fn, hasTitle) !== undefined))
+  );
+}
+
 /** Why someone could tell that a function lost its `async`. Nothing, if nobody can. */
 export function whyAsyncMatters(program: TypedProgram, fn: FunctionWithBody): string | undefined {
   const isAwait = (node: TS.Node): boolean =>
@@ -89,6 +102,7 @@ export function whyAsyncMatters(program: TypedProgram, fn: FunctionWithBody): st
     return fn.parameters.some(({ name }) => name.getText() === 'done')
       ? 'The test takes a `done` callback.'
       : undefined;
+  if (isAsyncOnPurpose(program, fn)) return 'Its name or its test says that it is meant to be async.';
   if (returnedBy(fn).some((value) => membersOf(program.typeOf(value)).some((type) => isAny(type) || isPromise(type))))
     return 'The function may return a promise.';
 
