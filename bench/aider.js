@@ -13,7 +13,7 @@ import { FLAG_ONLY_RULES } from '../dist/src/recipes/all-rules.js';
 import { Grader } from '../dist/src/evidence/grader.js';
 import { Random } from '../dist/src/evidence/random.js';
 import { Source, tryParse } from '../dist/src/syntax/source.js';
-import { CLI, isInsideFence, packageIn, smallPackages, classifyFindings } from './packages.js';
+import { CLI, isInsideFence, packageIn, smallPackages, lintPackage } from './packages.js';
 
 const FINDINGS = 20;
 /** 1,500 tokens, at 3.5 characters a token. */
@@ -41,7 +41,7 @@ await new Promise((resolve) => meter.listen(0, '127.0.0.1', resolve));
 const baseUrl = `http://127.0.0.1:${meter.address().port}/v1`;
 
 const pool = smallPackages.flatMap((name) =>
-  classifyFindings(packageIn(folder, name))
+  lintPackage(packageIn(folder, name))
     .filter(({ text }) => text.length < MAX_FILE_LENGTH)
     .flatMap((source) =>
       source.messages

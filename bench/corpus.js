@@ -2,16 +2,7 @@
 //   node bench/corpus.js FOLDER [NAME...]     (FOLDER keeps the repos for the next run)
 import { Source } from '../dist/src/syntax/source.js';
 import { sortedCounts } from '../test/support/eslint-counts.js';
-import {
-  checkPatch,
-  isInsideFence,
-  keyOf,
-  packageIn,
-  smallPackages,
-  surplus,
-  classifyFindings,
-  sweep,
-} from './packages.js';
+import { checkPatch, isInsideFence, keyOf, packageIn, smallPackages, surplus, lintPackage, sweep } from './packages.js';
 
 const [folder, ...given] = process.argv.slice(2);
 if (!folder) throw new Error('usage: node bench/corpus.js FOLDER [NAME...]');
@@ -19,7 +10,7 @@ if (!folder) throw new Error('usage: node bench/corpus.js FOLDER [NAME...]');
 function measure(name) {
   const dir = packageIn(folder, name);
   const { findings, patch } = sweep(folder, name, {}, '--no-model');
-  const before = classifyFindings(dir);
+  const before = lintPackage(dir);
   const fixed = new Map(
     findings.filter(({ status }) => status === 'fixed').map((finding) => [keyOf(finding), finding]),
   );

@@ -37,7 +37,7 @@ export function sweep(folder, name, config, ...more) {
 }
 
 /** Every linted file with its text, ESLint's messages and ESLint's own complexity counts. */
-export function classifyFindings(dir) {
+export function lintPackage(dir) {
   return JSON.parse(run(dir, 'npx', 'eslint', '--format=json', '.').stdout).map(({ filePath, messages }) => {
     const text = fs.readFileSync(filePath, 'utf8');
     return {
@@ -72,7 +72,7 @@ export function checkPatch(name, dir, before, patch) {
   const errorsBefore = typeErrors(dir);
   execFileSync('git', ['apply', '--allow-empty', patch], { cwd: dir });
   try {
-    const after = classifyFindings(dir);
+    const after = lintPackage(dir);
     return {
       complexChanged: surplus(complexOf(before), complexOf(after)),
       findingsAdded: surplus(rulesOf(after), rulesOf(before)),

@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { FLAG_ONLY_RULES } from '../dist/src/recipes/all-rules.js';
-import { checkPatch, isInsideFence, keyOf, packageIn, smallPackages, classifyFindings, sweep } from './packages.js';
+import { checkPatch, isInsideFence, keyOf, packageIn, smallPackages, lintPackage, sweep } from './packages.js';
 
 const [folder, baseUrl, ...given] = process.argv.slice(2);
 if (!baseUrl) throw new Error('usage: node bench/yield.js FOLDER MODEL_URL [NAME...]');
@@ -15,7 +15,7 @@ function measure(name) {
   // What the model failed on before would cost nothing this time.
   fs.rmSync(path.resolve(folder, '.nightmend/cache'), { recursive: true, force: true });
   const { findings, model, patch, seconds } = sweep(folder, name, { model: { baseUrl } });
-  const before = classifyFindings(dir);
+  const before = lintPackage(dir);
   const wanted = new Set(
     before.flatMap((source) =>
       source.messages

@@ -38,7 +38,7 @@ function transportFor(
   return new StreamableHTTPClientTransport(new URL(url!), { requestInit: { headers, redirect: 'error' } });
 }
 
-/** The tools to borrow. Throws if the server is not the one that the owner described. */
+/** The tools to offer the agent. Throws if the server is not the one that the owner described. */
 function chooseTools(
   server: string,
   { version, tools: wanted }: McpServerSettings,
@@ -63,7 +63,7 @@ function chooseTools(
   });
 }
 
-function borrow(server: string, client: Client, { name, description = '', inputSchema }: Listing): Tool {
+function externalTool(server: string, client: Client, { name, description = '', inputSchema }: Listing): Tool {
   return {
     name: `mcp__${server}__${name}`,
     description: description.slice(0, 300),
@@ -108,7 +108,7 @@ export async function connectExternalTools(
         client.getServerVersion()?.version,
         (await client.listTools()).tools,
       );
-      externalTools.tools.push(...chosen.map((tool) => borrow(server, client, tool)));
+      externalTools.tools.push(...chosen.map((tool) => externalTool(server, client, tool)));
     } catch (error) {
       await externalTools.close();
       if (error instanceof RunError) throw error;

@@ -9,6 +9,7 @@ let projects: Projects | undefined;
 
 serve(async (request: CompilerRequest): Promise<unknown> => {
   projects ??= new Projects(request.root, request.configs);
+  if (request.op === 'prepare') return projects.prepare(request.file);
   if (request.op === 'suggest') return suggest(projects, request);
   return request.op === 'verify' ? verify(projects, request) : attribute(projects, request);
 });

@@ -92,6 +92,16 @@ export class Compiler {
     }
   }
 
+  /** Starts the child and its first program, which can be built while ESLint is still at work on another core. */
+  prepare(file: string): void {
+    const { root } = this.options;
+    if (this.workers.size > 0 || !this.hasProjects) return;
+    // A child that fails here fails the first real question too, which reports it.
+    this.workerFor(file)
+      .ask({ op: 'prepare', root, configs: this.configs, file })
+      .catch(() => undefined);
+  }
+
   /** Frees the memory. A later question starts a new child. */
   async close(): Promise<void> {
     await Promise.all([...this.workers.values()].map((worker) => worker.close()));

@@ -75,6 +75,12 @@ export class Projects {
     return project;
   }
 
+  prepare(file: string): null {
+    const [config] = this.configsOf(file);
+    if (config) this.project(config).withTexts({});
+    return null;
+  }
+
   /** A loose project is checked a second time with `noImplicitAny`, where a read that turns into `any` is an error. */
   variantsOf({ options }: Tsconfig): TS.CompilerOptions[] {
     const isStrict = options.noImplicitAny ?? options.strict ?? Number.parseInt(ts.version, 10) >= 6;

@@ -6,7 +6,7 @@ import type { Edit } from '../syntax/edits.js';
 /** The texts that differ from those on disk, by path from the repo's root, without a byte order mark. */
 export type Texts = Record<string, string>;
 
-export interface Place extends Span {
+export interface FileSpan extends Span {
   file: string;
 }
 
@@ -28,7 +28,7 @@ export interface BatchChange {
   /** As proposed, to the text before the batch. */
   edits: Record<string, Edit[]>;
   /** What it wrote, formatting included, in the text after the batch. */
-  places: Place[];
+  places: FileSpan[];
 }
 
 export interface Batch {
@@ -53,7 +53,7 @@ export interface Assessment {
   claimsIn?: string[];
 }
 
-export interface Verification {
+export interface BatchVerdict {
   problems: Problem[];
   /** One for each change. */
   assessments: Assessment[];
@@ -62,14 +62,16 @@ export interface Verification {
 }
 
 export interface Operations {
+  /** Builds the program that holds a file, ahead of the questions about it. */
+  prepare: { request: { file: string }; result: null };
   suggest: {
-    request: { texts: Texts; questions: (Place & { question: TypeQuestion })[] };
+    request: { texts: Texts; questions: (FileSpan & { question: TypeQuestion })[] };
     result: (Suggestion[] | Refusal)[];
   };
   /** Without an emit rule, the running code may differ, and only the types are compared. */
-  verify: { request: Batch & { emit?: EmitRule }; result: Verification };
+  verify: { request: Batch & { emit?: EmitRule }; result: BatchVerdict };
   /** For each place, the changes that its types come from. */
-  attribute: { request: Pick<Batch, 'after' | 'changes'> & { places: Place[] }; result: number[][] };
+  attribute: { request: Pick<Batch, 'after' | 'changes'> & { places: FileSpan[] }; result: number[][] };
 }
 
 export type CompilerRequest = {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type TS from 'typescript';
 import { isInside } from '../system/files.js';
 import { identifiersNamed, nodeAt } from './nodes.js';
-import type { Place, Texts } from './protocol.js';
+import type { FileSpan, Texts } from './protocol.js';
 import type { Tsconfig } from './tsconfigs.js';
 import { ts } from './typescript.js';
 import { servedName, sourceName, toServedOffset, toSourceOffset, type VueScript } from './vue-script.js';
@@ -55,7 +55,7 @@ export class TypedProgram {
     return component ? toSourceOffset(component, offset) : offset;
   }
 
-  placeOf(node: TS.Node, from = node.getStart(), to = node.end): Place | undefined {
+  placeOf(node: TS.Node, from = node.getStart(), to = node.end): FileSpan | undefined {
     const [start, end] = [from, to].map((offset) => this.sourceOffset(node.getSourceFile(), offset));
     return start === undefined || end === undefined ? undefined : { file: this.nameOf(node), start, end };
   }

@@ -1,5 +1,7 @@
+import { ruleFor } from '../recipes/all-rules.js';
 import type { Finding } from '../result/finding.js';
 import type { Progress, Scan } from '../result/night.js';
+import { mayBeTyped } from '../syntax/source.js';
 import type { Deadline } from '../system/deadline.js';
 import { inLanes } from '../system/lanes.js';
 import { classifyFindings } from './findings.js';
@@ -34,6 +36,9 @@ export async function scan(
     const why = isOpen ? undefined : isLate ? 'the time ran out before it was linted' : await workspace.open(file);
     skipped[index] = why ? [{ file, why }] : [];
     findings[index] = workspace.file(file) ? classifyFindings(tools, file) : [];
+    // Where ESLint's answers were all known, the compiler's may be too.
+    if (linter.hasAsked && mayBeTyped(file) && findings[index].some(({ ruleId }) => ruleFor(ruleId).typeQuestion))
+      tools.compiler.prepare(file);
   });
   const { broken } = linter;
   if (broken && workspace.fileNames.length === 0) throw broken;

@@ -1,4 +1,4 @@
-import type { Batch, Place, Problem } from '../compiler/protocol.js';
+import type { Batch, FileSpan, Problem } from '../compiler/protocol.js';
 import { editOfFixer, identifyFindings } from '../linter/findings.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
@@ -9,7 +9,7 @@ import { unique } from '../system/lists.js';
 import type { ChangeSet, FileState } from './change-set.js';
 import { checkSpans } from './compiled-scope.js';
 import type { JudgeContext, RepoView } from './context.js';
-import { EditedFile, type Layer } from './edited-file.js';
+import { EditedFile, type EditLayer } from './edited-file.js';
 import { checkGuards, type CompiledKind } from './kinds.js';
 import { matchFindings, type Matched } from './match-findings.js';
 import { addsFinding, CHANGES_SILENCED, doesNotParse, findingStays, TOUCHES_DECLINED } from './refusals.js';
@@ -51,7 +51,7 @@ export class CompiledBatch {
   get request(): Batch {
     const files = [...this.files];
     const before = this.repo.changedTexts();
-    const placesOf = (member: ChangeSet): Place[] =>
+    const placesOf = (member: ChangeSet): FileSpan[] =>
       [...member.edits.keys()].flatMap((file) =>
         this.files
           .get(file)!
@@ -135,7 +135,7 @@ export class CompiledBatch {
   }
 
   /** For findings in the new texts, the change sets that they most likely come from. */
-  async suspectsOf(places: Place[]): Promise<ChangeSet[][]> {
+  async suspectsOf(places: FileSpan[]): Promise<ChangeSet[][]> {
     const mustAsk = this.members.length > 1 && places.length > 0;
     const { after, changes } = this.request;
     const found = mustAsk
@@ -151,7 +151,7 @@ export class CompiledBatch {
     return relinted
       .map(({ source, added }) => {
         const file = this.files.get(source.file);
-        const layer: Layer = [];
+        const layer: EditLayer = [];
         for (const { fix } of file ? added : []) {
           const edit = fix && editOfFixer(source.text, fix);
           const isFree =
@@ -183,7 +183,7 @@ export class CompiledBatch {
         edits.get(finding.file)?.some((edit) => edit.start <= finding.start && finding.end <= edit.end),
       );
     const elsewhere = others.filter((finding) => editors(finding).length === 0);
-    const moved = ({ file, start }: Finding): Place => {
+    const moved = ({ file, start }: Finding): FileSpan => {
       const at = (this.files.get(file)?.layers ?? []).reduce(mapOffset, start);
       return { file, start: at, end: at };
     };

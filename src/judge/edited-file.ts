@@ -6,7 +6,7 @@ import { tryParse, type Source } from '../syntax/source.js';
 import type { ChangeSet, FileState } from './change-set.js';
 
 /** Ordered edits to one text, each with the change set that it is for. */
-export type Layer = (Edit & { owner: ChangeSet })[];
+export type EditLayer = (Edit & { owner: ChangeSet })[];
 
 function distance(a: Span, b: Span): number {
   return Math.max(a.start - b.end, b.start - a.end, 0);
@@ -14,7 +14,7 @@ function distance(a: Span, b: Span): number {
 
 /** One file with a batch of change sets in it, and then their formatting and follow-on fixes. */
 export class EditedFile {
-  readonly layers: Layer[] = [];
+  readonly layers: EditLayer[] = [];
   /** What each change set wrote, in `text`. */
   readonly spans = new Map<ChangeSet, Span[]>();
   text: string;
@@ -26,7 +26,7 @@ export class EditedFile {
     readonly members: ChangeSet[],
   ) {
     this.text = state.source.text;
-    const layer: Layer = [];
+    const layer: EditLayer = [];
     for (const owner of members) {
       this.spans.set(owner, []);
       // Two change sets may need the same import. The first one writes it.
@@ -45,7 +45,7 @@ export class EditedFile {
     return (this.parsed ??= tryParse(this.name, this.text));
   }
 
-  apply(given: Layer): void {
+  apply(given: EditLayer): void {
     const layer = given.toSorted(byPosition);
     if (layer.length === 0) return;
     for (const spans of this.spans.values())

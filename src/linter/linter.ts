@@ -48,6 +48,8 @@ export class Linter {
   broken: RunError | undefined;
   /** How many questions the child failed to answer. */
   toolFailures = 0;
+  /** Some answer was not in the cache. */
+  hasAsked = false;
 
   constructor(private readonly options: LinterOptions) {
     this.worker = new Worker({
@@ -160,6 +162,7 @@ export class Linter {
     const request = this.requestFor(op, file, text);
     if (!request) return undefined;
     const afresh = async (): Promise<LintReply<Results[Op]>> => {
+      this.hasAsked = true;
       const { isBloated, ...reply } = (await this.askChild(request)) as LintReply<Results[Op]>;
       if (op === 'lint') this.restartBetweenPackages(file, isBloated);
       for (const seen of [reply.sees].flat()) this.seen.add(seen);

@@ -35,7 +35,7 @@ test('start sweeps nothing; a trigger sweeps, after a reboot too, and uses up no
   expect(fs.readFileSync(path.join(pm2.env.PM2_HOME, 'dump.pm2'), 'utf8')).not.toContain(repo.forge.token);
   await pm2.run('kill');
   await pm2.run('resurrect');
-  await pm2.relinted();
+  await pm2.settled();
 
   expect(await pm2.trigger('sweep', 'elsewhere')).toMatchObject({
     status: 'error',
@@ -60,7 +60,7 @@ test("PM2's cron runs the night once, and a trigger works after it", async () =>
   expect((await repo.draft()).draft).toBe(true);
 
   await pm2.run('restart', 'nightmend-nightly');
-  await pm2.relinted();
+  await pm2.settled();
   expect((await pm2.trigger('sweep')).status).toBe('started');
   expect(await pm2.runs(2)).toEqual(['schedule done', 'trigger done']);
 });
@@ -76,7 +76,7 @@ test('a night that was slept through is caught up once, at low priority, though 
 
   expect((await pm2.trigger('sweep')).status).toBe('busy');
   await pm2.run('restart', 'nightmend-nightly');
-  await pm2.relinted();
+  await pm2.settled();
   expect(await repo.run()).toMatchObject({ code: 1, stderr: expect.stringContaining('Another run is sweeping') });
   expect(await isHeld(nightLockName(homeOf(repo)))).toBe(true);
   fs.writeFileSync(gate, '');

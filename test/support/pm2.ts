@@ -39,7 +39,7 @@ export function usePm2(repo) {
   onTestFinished(() => run('kill'));
   const apps = async () =>
     Object.fromEntries(JSON.parse(await run('jlist')).map(({ name, pid, pm2_env }) => [name, { ...pm2_env, pid }]));
-  const relinted = () =>
+  const settled = () =>
     patiently(async () => {
       const all = await apps();
       expect([all['nightmend-nightly'].status, all.nightmend.axm_actions.length]).toEqual(['stopped', 2]);
@@ -48,8 +48,8 @@ export function usePm2(repo) {
     env,
     run,
     apps,
-    relinted,
-    start: async (file = 'ecosystem.config.js') => (await run('start', file), relinted()),
+    settled,
+    start: async (file = 'ecosystem.config.js') => (await run('start', file), settled()),
     trigger: async (...args) => JSON.parse(/\]=(\{.*\})/.exec(await run('trigger', 'nightmend', ...args))[1]),
     /** The history, once it has this many runs and none is active. */
     runs: (count) =>

@@ -6,7 +6,7 @@ import { ts } from '../typescript.js';
 import { isTestFile } from '../visibility.js';
 import { EditBuilder } from './edit-builder.js';
 import type { TypeWriter } from './type-writer.js';
-import { Shape, UsageReader } from './usage-shape.js';
+import { UsageShape, UsageReader } from './usage-shape.js';
 
 /** More casts in one handler read worse than the `any` did. */
 const MAX_CASTS = 3;
@@ -27,7 +27,12 @@ function ownErrorType(program: TypedProgram, keys: string[]): TS.Type | undefine
 }
 
 /** The type that says what the handler already assumes: a named one where the project has it. */
-function errorTypeFor(program: TypedProgram, writer: TypeWriter, shape: Shape, handler: string): string | undefined {
+function errorTypeFor(
+  program: TypedProgram,
+  writer: TypeWriter,
+  shape: UsageShape,
+  handler: string,
+): string | undefined {
   const { names, quote } = writer;
   const keys = [...shape.properties.keys()];
   if (shape.isOpaque || keys.length === 0) return undefined;
@@ -72,7 +77,7 @@ export function suggestForCaughtError(
 
   const builder = asUnknown();
   const writer = builder.writerAt(declaration);
-  const shape = new Shape();
+  const shape = new UsageShape();
   const reader = new UsageReader(program, new EditBuilder(program).writerAt(declaration));
   for (const read of reads) reader.read(read, shape);
   const type = errorTypeFor(program, writer, shape, handler);

@@ -21,7 +21,7 @@ import { isTestFile } from '../visibility.js';
 import { suggestForCaughtError } from './caught-error.js';
 import { EditBuilder } from './edit-builder.js';
 import { suggestForAny } from './explicit-any.js';
-import { Shape, UsageReader } from './usage-shape.js';
+import { UsageShape, UsageReader } from './usage-shape.js';
 
 /** A longer type would bury the test. */
 const MAX_CLAIM_LENGTH = 260;
@@ -89,7 +89,7 @@ function sourceOf(program: TypedProgram, given: TS.Expression, depth = 0): TS.No
 }
 
 /** The named types that the file already has, and that hold everything which the test reads. */
-function namedTypesFor(program: TypedProgram, builder: EditBuilder, at: TS.Node, shape: Shape): string[] {
+function namedTypesFor(program: TypedProgram, builder: EditBuilder, at: TS.Node, shape: UsageShape): string[] {
   const keys = [...shape.properties.keys()];
   const { text } = at.getSourceFile();
   const fitting = builder.writerAt(at).names.typesOfFile.filter(([name, symbol]) => {
@@ -108,12 +108,12 @@ function namedTypesFor(program: TypedProgram, builder: EditBuilder, at: TS.Node,
 function claims(
   program: TypedProgram,
   at: TS.Node,
-  read: (reader: UsageReader, shape: Shape) => void,
+  read: (reader: UsageReader, shape: UsageShape) => void,
   apply: (builder: EditBuilder, type: string) => EditBuilder | undefined,
 ): Suggestion[] {
   const builder = new EditBuilder(program);
   const writer = builder.writerAt(at);
-  const shape = new Shape();
+  const shape = new UsageShape();
   read(new UsageReader(program, writer), shape);
   const smallest = shape.write(writer.quote);
   const named = namedTypesFor(program, builder, at, shape).flatMap(

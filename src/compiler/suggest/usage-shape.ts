@@ -6,25 +6,25 @@ import { ts } from '../typescript.js';
 import { propertyKey, type TypeWriter } from './type-writer.js';
 
 /** What code assumes of an untyped value, going by what it does with it. */
-export class Shape {
-  readonly properties = new Map<string, Shape>();
+export class UsageShape {
+  readonly properties = new Map<string, UsageShape>();
   /** The written types that it is compared with or passed as. */
   readonly types = new Set<string>();
-  element: Shape | undefined;
+  element: UsageShape | undefined;
   /** The value under a key that is not known in advance. */
-  entry: Shape | undefined;
+  entry: UsageShape | undefined;
   isOptional = false;
   hasLength = false;
   /** It is used in a way that no small type describes. */
   isOpaque = false;
 
-  property(name: string): Shape {
-    if (!this.properties.has(name)) this.properties.set(name, new Shape());
+  property(name: string): UsageShape {
+    if (!this.properties.has(name)) this.properties.set(name, new UsageShape());
     return this.properties.get(name)!;
   }
 
-  get items(): Shape {
-    return (this.element ??= new Shape());
+  get items(): UsageShape {
+    return (this.element ??= new UsageShape());
   }
 
   /** The smallest type that says all of it. Nothing, if there is none. Only its `name` tells a list with a length from a text. */
@@ -81,7 +81,10 @@ export class UsageReader {
     private readonly writer: TypeWriter,
   ) {}
 
-  readBinding(declaration: TS.VariableDeclaration | TS.ParameterDeclaration | TS.BindingElement, shape: Shape): void {
+  readBinding(
+    declaration: TS.VariableDeclaration | TS.ParameterDeclaration | TS.BindingElement,
+    shape: UsageShape,
+  ): void {
     const { name } = declaration;
     if (ts.isIdentifier(name)) return this.program.usesOf(declaration).forEach((use) => this.read(use, shape));
     for (const element of name.elements) {
@@ -92,7 +95,7 @@ export class UsageReader {
     }
   }
 
-  read(value: TS.Expression, shape: Shape): void {
+  read(value: TS.Expression, shape: UsageShape): void {
     const node = wrapped(value);
     if (this.seen.has(node)) return;
     this.seen.add(node);
@@ -103,7 +106,7 @@ export class UsageReader {
       const key = parent.argumentExpression;
       if (ts.isStringLiteralLike(key)) return this.read(parent, shape.property(key.text));
       const isIndex = this.program.typeOf(key).flags & ts.TypeFlags.NumberLike;
-      return this.read(parent, isIndex ? shape.items : (shape.entry ??= new Shape()));
+      return this.read(parent, isIndex ? shape.items : (shape.entry ??= new UsageShape()));
     }
     if (ts.isVariableDeclaration(parent) && !parent.type) return this.readBinding(parent, shape);
     if (ts.isForOfStatement(parent) && ts.isVariableDeclarationList(parent.initializer))
@@ -118,7 +121,7 @@ export class UsageReader {
     if (expected) this.note(this.program.checker.getNonNullableType(expected), shape, true);
   }
 
-  private readMember(access: TS.PropertyAccessExpression, shape: Shape): void {
+  private readMember(access: TS.PropertyAccessExpression, shape: UsageShape): void {
     const name = access.name.text;
     const call = callOf(access);
     if (access.questionDotToken) shape.isOptional = true;
@@ -138,7 +141,7 @@ export class UsageReader {
     } else shape.isOpaque = true;
   }
 
-  private readOperand(binary: TS.BinaryExpression, node: TS.Expression, shape: Shape): void {
+  private readOperand(binary: TS.BinaryExpression, node: TS.Expression, shape: UsageShape): void {
     const operator = binary.operatorToken.getText();
     const other = binary.left === node ? binary.right : binary.left;
     if (/^([-*/%]|[<>]=?)$/.test(operator)) shape.types.add('number');
@@ -150,7 +153,7 @@ export class UsageReader {
     }
   }
 
-  private readMatcher(expectation: TS.Expression, shape: Shape): void {
+  private readMatcher(expectation: TS.Expression, shape: UsageShape): void {
     let access = accessOn(expectation);
     const isNegated = access?.name.text === 'not';
     if (isNegated) access = accessOn(access!);
@@ -165,7 +168,7 @@ export class UsageReader {
   }
 
   /** A value that the untyped one is compared with. An object says too much, since its keys need not be read. */
-  private noteValue(given: TS.Expression, shape: Shape): void {
+  private noteValue(given: TS.Expression, shape: UsageShape): void {
     const { program } = this;
     const value = unwrap(given);
     const matcher = ts.isCallExpression(value) ? value.expression.getText() : '';
@@ -183,7 +186,7 @@ export class UsageReader {
       this.note(isNullish(type) ? type : widened(program, program.checker.getNonNullableType(type)), shape, true);
   }
 
-  private note(type: TS.Type, shape: Shape, onlySimple = false): void {
+  private note(type: TS.Type, shape: UsageShape, onlySimple = false): void {
     if (containsAny(this.program, type) || isUnknown(type) || type.flags & ts.TypeFlags.TypeParameter) return;
     const known = this.writer.names.imports.length;
     const text = this.writer.write(type);

@@ -1,15 +1,15 @@
 import type TS from 'typescript';
 import { callTaking, hasBody, returnedBy, visit } from '../nodes.js';
 import type { Projects } from '../projects.js';
-import type { BatchChange, Operations, Place } from '../protocol.js';
+import type { BatchChange, Operations, FileSpan } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 
 const MAX_STEPS = 8;
 const MAX_NODES = 400;
 
-export function changesAt(changes: BatchChange[], { file, start, end }: Place): number[] {
-  const touches = (place: Place): boolean => place.file === file && place.start <= end && start <= place.end;
+export function changesAt(changes: BatchChange[], { file, start, end }: FileSpan): number[] {
+  const touches = (place: FileSpan): boolean => place.file === file && place.start <= end && start <= place.end;
   return changes.flatMap(({ places }, index) => (places.some(touches) ? index : []));
 }
 

@@ -5,7 +5,7 @@ import { applyEdits } from '../../syntax/edits.js';
 import { groupBy, unique } from '../../system/lists.js';
 import { hasBody, identifiersNamed, returnedBy } from '../nodes.js';
 import type { Projects } from '../projects.js';
-import type { Assessment, Batch, EmitRule, Operations, Problem, Verification } from '../protocol.js';
+import type { Assessment, Batch, EmitRule, Operations, Problem, BatchVerdict } from '../protocol.js';
 import type { Tsconfig } from '../tsconfigs.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
@@ -73,7 +73,7 @@ function checkProject(
   config: Tsconfig,
   variant: TS.CompilerOptions,
   batch: Batch,
-  result: Verification,
+  result: BatchVerdict,
   isBodyChange: boolean,
 ): void {
   const project = projects.project(config, variant);
@@ -135,7 +135,7 @@ function checkProject(
 }
 
 /** Refuses the changes that their own project cannot vouch for, and labels the rest. It needs no full check. */
-function assessChanges(projects: Projects, batch: Batch, { problems, assessments }: Verification): void {
+function assessChanges(projects: Projects, batch: Batch, { problems, assessments }: BatchVerdict): void {
   const indexes = batch.changes.map((_, index) => index).filter((index) => batch.changes[index]!.kind !== 'imports');
   const configOf = (index: number): Tsconfig | undefined =>
     projects.configsOf(Object.keys(batch.changes[index]!.edits)[0]!)[0];
@@ -156,10 +156,10 @@ function assessChanges(projects: Projects, batch: Batch, { problems, assessments
 }
 
 /** Is the emitted JavaScript the same, is every new type one to keep, and is there a new diagnostic anywhere? */
-export function verify(projects: Projects, request: Operations['verify']['request']): Verification {
+export function verify(projects: Projects, request: Operations['verify']['request']): BatchVerdict {
   const { emit, ...batch } = request;
   const assessments = batch.changes.map((): Assessment => ({ evidence: 'identical', changesExports: false }));
-  const result: Verification = {
+  const result: BatchVerdict = {
     problems: emit ? checkEmit(projects, batch, emit, assessments) : [],
     assessments,
     affected: [],
