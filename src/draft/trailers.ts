@@ -66,8 +66,12 @@ export function madeByNewerVersion(what: string): RunError {
  * while this hash holds. It leaves out line numbers, so that it outlasts a rebase.
  */
 function sealOf(message: string, { diff, tree, parents }: Pick<Commit, 'diff' | 'tree' | 'parents'>): string {
-  const change =
-    parents.length > 1 ? [tree, ...parents] : diff.split('\n').filter((line) => line && !/^(@@|index) /.test(line));
+  // Where .gitattributes has git show no lines of a file, only the hashes of its blobs tell an amended commit from ours.
+  const isPartOfChange = (line: string, index: number, lines: string[]): boolean =>
+    line.startsWith('index ')
+      ? Boolean(lines[index + 1]?.startsWith('Binary files '))
+      : line !== '' && !line.startsWith('@@ ');
+  const change = parents.length > 1 ? [tree, ...parents] : diff.split('\n').filter(isPartOfChange);
   return shortHash([message.trim(), change], 16);
 }
 

@@ -44,7 +44,10 @@ export async function fixCompiled(
   let withLastResorts = false;
   for (;;) {
     if (deadline.passed || (workspace.room.exhausted && !reused)) {
-      const waiting = open().filter((finding) => !refused.has(finding.id) && !finding.fix);
+      const waiting = open().filter(
+        (finding) =>
+          !refused.has(finding.id) && !finding.fix && (finding.function !== null || workspace.settings.moduleLevel),
+      );
       return waiting.forEach(({ id }) => workspace.refusalOf(id) ?? workspace.flag(id, OUT_OF_ROOM));
     }
     proposed ??= await proposeCompiledChanges(workspace, open());

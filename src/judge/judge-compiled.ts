@@ -2,6 +2,7 @@ import type { Assessment, Problem } from '../compiler/protocol.js';
 import type { Finding } from '../result/finding.js';
 import type { Fix } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
+import { contains } from '../syntax/ast.js';
 import { mapOffset, shift } from '../syntax/edits.js';
 import { TOP_LEVEL } from '../syntax/functions.js';
 import { groupBy, unique } from '../system/lists.js';
@@ -93,13 +94,18 @@ function accept(
   verdicts: Map<ChangeSet, Verdict>,
   number: number,
 ): Judgement {
+  // A finding on a method's name lies outside the method's own node.
+  const functionAround = ({ file, start }: Finding): string => {
+    const { source } = relinted.find(({ state }) => state.source.file === file)!.state;
+    return source.functions.findLast(({ whole }) => contains(whole, { start, end: start + 1 }))?.id ?? TOP_LEVEL;
+  };
   const fixes = new Map(
     batch.members.map((member, index): [ChangeSet, Fix] => {
       const { kind, by, tool, reused = false } = member;
       const { evidence, changesExports, typeLabel } = assessments[index]!;
       const findings = resolved.get(member)!;
       const { file, line, ruleId } = findings[0]!;
-      const place = { file, line, function: findings[0]!.function ?? TOP_LEVEL, files: [...member.edits.keys()] };
+      const place = { file, line, function: functionAround(findings[0]!), files: [...member.edits.keys()] };
       const facts = { kind, ruleId, by, tool, evidence, typeLabel, changesExports: changesExports || undefined };
       const ids = findings.map(({ anchor }) => anchor);
       return [

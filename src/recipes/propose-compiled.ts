@@ -33,7 +33,7 @@ export function changeOf(state: FileState, given: Edit[]): Pick<ChangeSet, 'kind
 export function mayHaveCompiledChange({ flagOnlyRules, moduleLevel }: JudgeOptions, finding: Finding): boolean {
   const { fix, ruleId, file } = finding;
   // Plain JavaScript has no types, so only what stands outside its functions can change.
-  if (finding.function === null ? !moduleLevel : !mayBeTyped(file)) return false;
+  if (!mayBeTyped(file) && (finding.function !== null || !moduleLevel)) return false;
   const { typeQuestion, declarationRecipe } = ruleFor(ruleId);
   return fix !== undefined || (Boolean(typeQuestion ?? declarationRecipe) && !namesRule(flagOnlyRules, ruleId));
 }

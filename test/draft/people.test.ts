@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { commitFiles, git } from '../support/git.js';
+import { commitFiles, git, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { BRANCH, createRepo, fates, fixable, fixed, shadowing } from '../support/repo.js';
 
@@ -216,4 +216,22 @@ test('each base has its own branch and draft', async () => {
   });
   repo.env.BASE_BRANCH = 'release/2';
   expect((await repo.runNight()).draft).toMatchObject({ action: 'opened', number: 2, branch: 'nightmend/release/2' });
+});
+
+test("an amended commit is a person's, also where .gitattributes hides the file's diff", async () => {
+  const repo = await createRepo({ '.gitattributes': '*.js -diff\n', 'a.js': fixable('one') });
+  await repo.runNight();
+  const theirs = repo.onDraft((run) => {
+    writeFiles(repo.desk, { 'a.js': `${fixed('one')}// Mine.\n` });
+    run('commit', '--all', '--amend', '--no-edit');
+  });
+  repo.pushToBase({ 'a.js': fixable('two') });
+
+  const { draft } = await repo.runNight();
+
+  expect([draft.action, draft.why, repo.tip()]).toEqual([
+    'paused',
+    expect.stringMatching(/holds a person's commits/),
+    theirs,
+  ]);
 });
