@@ -1,17 +1,20 @@
 // Injects seeded bugs into the corpus's simple functions, and counts how many get a passing grade.
 // Those that pass are listed in FOLDER/survivors.txt, but for the ones that `isEquivalent` knows to change nothing.
-//   node bench/judge.js FOLDER [BUGS] [SEED]     (after bench/corpus.js has made the repos in FOLDER)
+//   node bench/judge.js FOLDER [BUGS] [SEED]            (after bench/corpus.js has made the repos in FOLDER)
+//   node bench/judge.js FOLDER BUGS SEED REPO...       (the functions of these git checkouts instead)
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { applyEdits } from '../dist/src/syntax/edits.js';
 import { Grader } from '../dist/src/evidence/grader.js';
 import { Random } from '../dist/src/evidence/random.js';
+import { checkCompiledText } from '../dist/src/judge/compiled-text.js';
 import { fenceAround } from '../dist/src/judge/fence.js';
 import { nodesIn, spanOf } from '../dist/src/syntax/ast.js';
 import { Source } from '../dist/src/syntax/source.js';
 
-const [folder, wanted = 1000, seed = 1] = process.argv.slice(2);
-if (!folder) throw new Error('usage: node bench/judge.js FOLDER [BUGS] [SEED]');
+const [folder, wanted = 1000, seed = 1, ...repos] = process.argv.slice(2);
+if (!folder) throw new Error('usage: node bench/judge.js FOLDER [BUGS] [SEED] [REPO...]');
 const corpus = JSON.parse(fs.readFileSync(new URL('corpus.json', import.meta.url), 'utf8'));
 
 function operatorEdit(source, node, table) {
@@ -64,18 +67,26 @@ function isEquivalent(source, node) {
   );
 }
 
-const sources = Object.entries(corpus)
-  .filter(([name]) => name !== 'three')
-  .flatMap(([name, { source }]) => source.map((place) => path.join(folder, name, place)))
-  .flatMap((place) =>
-    path.extname(place)
-      ? [place]
-      : fs
-          .readdirSync(place, { recursive: true })
-          .sort()
-          .map((file) => path.join(place, file)),
-  )
-  .filter((file) => /\.[jt]s$/.test(file) && !/\/(tests|testing|benchmarks)\/|\.(test|d)\./.test(file))
+const corpusFiles = () =>
+  Object.entries(corpus)
+    .filter(([name]) => name !== 'three')
+    .flatMap(([name, { source }]) => source.map((place) => path.join(folder, name, place)))
+    .flatMap((place) =>
+      path.extname(place)
+        ? [place]
+        : fs
+            .readdirSync(place, { recursive: true })
+            .sort()
+            .map((file) => path.join(place, file)),
+    );
+const trackedIn = (repo) =>
+  execFileSync('git', ['ls-files'], { cwd: repo, encoding: 'utf8' })
+    .split('\n')
+    .map((file) => path.join(repo, file));
+
+const sources = (repos.length > 0 ? repos.flatMap(trackedIn) : corpusFiles())
+  .filter((file) => /\.([jt]sx?|vue)$/.test(file))
+  .filter((file) => !/\/(tests|testing|benchmarks|generated|public)\/|\.(test|spec|d|min)\./.test(file))
   .map((file) => new Source(path.relative(folder, file), fs.readFileSync(file, 'utf8')));
 
 const grader = new Grader();
@@ -102,7 +113,8 @@ for (const [kind, inject] of Object.entries(BUGS)) {
     }
     const fn = mutant.functions.find(({ start }) => start === fence.fn.start);
     const began = performance.now();
-    const grade = await grader.grade({ before: { source, fn: fence.fn }, after: { source: mutant, fn } }, true);
+    const change = { before: { source, fn: fence.fn }, after: { source: mutant, fn } };
+    const grade = checkCompiledText(change) ? { kind: 'differs' } : await grader.grade(change, true);
     times.push(performance.now() - began);
     row.bugs += 1;
     const passes = grade.kind === 'identical' || grade.kind === 'compared';

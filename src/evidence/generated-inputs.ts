@@ -113,8 +113,10 @@ export class GeneratedInputs {
     const list = this.runContext.realm.blank.array(...elements);
     if (this.isChanging) this.lists.push(list);
     const watched = new Proxy(list, {
-      // Awaiting a value asks it for `then`.
-      get: (target, key) => (key !== 'then' && trace.lookInto(path), Reflect.get(target, key)),
+      get: (target, key) => {
+        if (typeof key === 'string' && /^(length$|\d)/.test(key)) trace.lookInto(path);
+        return Reflect.get(target, key);
+      },
       set: (target, key, value) => (trace.write(`${path}[${String(key)}]`, [value]), Reflect.set(target, key, value)),
       deleteProperty: (target, key) => (
         trace.write(`${path}[${String(key)}]`, []),

@@ -60,6 +60,8 @@ export interface Comparison {
   /** It awaits something, so any outside call may return a promise. */
   isAsync: boolean;
   isVue: boolean;
+  /** Its file defines or imports objects with a `valueOf` of their own. */
+  knowsValueOf: boolean;
   /** Its caller is known to ignore what it returns. */
   isResultIgnored: boolean;
   /** The first argument is a React component's props, which have no getters and never change. */

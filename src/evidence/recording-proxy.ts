@@ -69,8 +69,7 @@ class StandIn implements ProxyHandler<object> {
   private toPrimitive(hint: string): unknown {
     const { inputs, path, place } = this;
     const random = inputs.randomAt(`${path}.valueOf()`);
-    const hasValueOf =
-      hint !== 'string' && random.chance(0.5) && mayHaveValueOf(inputs.runContext.comparison, place.name);
+    const hasValueOf = hint !== 'string' && random.chance(0.5) && mayHaveValueOf(inputs.runContext.comparison, place);
     if (!hasValueOf) return `[${path}]`;
     inputs.values.set(`${path}.valueOf()`, random.below(4));
     return inputs.values.get(`${path}.valueOf()`);

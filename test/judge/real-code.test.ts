@@ -67,6 +67,7 @@ const RIGHT_EDITS = [
   ['an optional object', 'ts', f('a?: { b: number }', 'return a && a.b;'), 'a && a.b', 'a?.b', true],
   ['a decorated text', 'ts', "class A { m(@Param('id') id: string) { § return 'user ' + id; } }", "'user ' + id", '`user ${id}`', true],
   ['a built-in', 'js', f('a', 'return [parseFloat(a), 1];'), '[parseFloat(a), 1]', '[...new Set([Number.parseFloat(a)]), 1]'],
+  ['Object.hasOwn', 'js', f('a, b', 'return a.hasOwnProperty(b);'), 'a.hasOwnProperty(b)', 'Object.hasOwn(a, b)'],
   ['await for then', 'js', later('api', 'return api.get().then((reply) => reply.data);'), 'return api.get().then((reply) => reply.data)', 'const reply = await api.get(); return reply.data'],
   ['an await that nothing follows', 'js', later('', 'return await load();'), 'await ', ''],
   ["an executor's result", 'js', 'function f(ms) { return new Promise((done) => { § return setTimeout(done, ms); }); }', 'return setTimeout', 'setTimeout'],
