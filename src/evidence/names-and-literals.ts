@@ -38,7 +38,13 @@ export function namesOf(node: Node | null | undefined): string[] {
   }
 }
 
+/** A product of numbers, such as `1024 * 1024`, counts as a literal. */
 export function literalOf(node: Node | null | undefined): Literal | undefined {
+  if (node?.type === 'BinaryExpression' && /^\*\*?$/.test(node.operator)) {
+    const [left, right] = [literalOf(node.left), literalOf(node.right)];
+    if (typeof left !== 'number' || typeof right !== 'number') return undefined;
+    return node.operator === '*' ? left * right : left ** right;
+  }
   if (node?.type === 'UnaryExpression' && node.operator === '-' && node.argument.type === 'Literal')
     return -Number(node.argument.value);
   if (node?.type === 'TemplateElement') return node.value.cooked ?? undefined;

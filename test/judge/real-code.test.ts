@@ -43,6 +43,7 @@ const TRAPS = [
   ['letter case', 'ts', f('a: string, b: string', 'return a.toLowerCase() === b.toLowerCase();'), 'a.toLowerCase() === b.toLowerCase()', 'a === b', /true before, false after/],
   ['a number past 2^31', 'ts', f('a: number', 'return a > 0 ? Math.trunc(a) : 0;'), 'Math.trunc(a)', 'a | 0', /before/],
   ['an object with a valueOf', 'js', f('a', "return 'n' + a;"), "'n' + a", '`n${a}`', /valueOf/],
+  ['a value just below a product', 'ts', f('a: number', 'return a < 1024 * 1024 ? (a / 1024).toFixed(1) : 0;'), 'a / 1024', 'a / 1025', /before/],
   ['the time zone', 'ts', f('a: Date', 'return a.getUTCDate();'), 'getUTCDate', 'getDate', /before/],
   ['an inherited key', 'js', f('a', 'const t = { x: 1 }; return t.hasOwnProperty(a);'), 't.hasOwnProperty(a)', 'a in t', /constructor/],
   ['a listener that removes itself', 'js', f('', 'for (const one of [...all]) one();'), '[...all]', 'all', /before/],
