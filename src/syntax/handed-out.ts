@@ -5,7 +5,7 @@ import type { MeasuredFunction } from './functions.js';
 import type { Source } from './source.js';
 
 /** Where a function goes when it leaves the file's sight. `name` is that of the callee, or of the property. */
-export interface Recipient {
+interface Recipient {
   kind: 'callee' | 'property' | 'export' | 'unknown';
   name: string;
 }
