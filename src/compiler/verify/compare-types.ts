@@ -122,7 +122,7 @@ function runtimeProps(program: TypedProgram, file: TS.SourceFile): string {
   const macros = descendants(file, ts.isCallExpression).filter(
     (call) => /^define(Props|Model)$/.test(call.expression.getText()) && call.typeArguments,
   );
-  const describe = (type: TS.Type): string => `${checker.typeToString(type)} ${familiesOf(program, type)}`;
+  const describe = (type: TS.Type): string => `${wordsOf(program, type)} ${familiesOf(program, type)}`;
   return macros
     .map((call) => checker.getTypeFromTypeNode(call.typeArguments![0]!))
     .flatMap((type) =>

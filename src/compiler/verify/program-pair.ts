@@ -25,7 +25,8 @@ export class ProgramPair {
     let last: TS.Node = hasBody(node) ? node.body : node;
     while (ts.isParenthesizedExpression(last) || isCast(last)) last = unwrap(last.expression);
     const offset = this.before.sourceOffset(node.getSourceFile(), last.end - 1);
-    const there = offset === undefined ? undefined : this.after.nodeAt(file, this.moved(file, offset));
+    const isRemoved = this.batch.layers[file]?.[0]?.some(({ start, end }) => start <= offset! && offset! < end);
+    const there = offset === undefined || isRemoved ? undefined : this.after.nodeAt(file, this.moved(file, offset));
     const isIt = (other: TS.Node): boolean =>
       other.kind === node.kind && (!ts.isIdentifier(other) || other.text === (node as TS.Node as TS.Identifier).text);
     return ts.findAncestor(there, isIt) as Kind | undefined;
