@@ -117,6 +117,8 @@ export class UsageReader {
     if (callOf(node) || (ts.isNewExpression(parent) && parent.expression === node)) return void (shape.isOpaque = true);
     const call = callTaking(node);
     if (call?.expression.getText() === 'expect' && call.arguments![0] === node) return this.readMatcher(call, shape);
+    if (/^Object\.(keys|values|entries)$/.test(call?.expression.getText() ?? ''))
+      return void (shape.entry ??= new UsageShape());
     const expected = this.program.checker.getContextualType(node);
     if (expected) this.note(this.program.checker.getNonNullableType(expected), shape, true);
   }
