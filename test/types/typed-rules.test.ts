@@ -23,6 +23,9 @@ testSamples([
 
   ['an assertion that does nothing', "import { findUser«, type User→» } from './users';\nexport const name = () => «(findUser(1) as User)→findUser(1)».name;", { kind: 'types' }],
 
+  ['an assertion that keeps a literal type', "export function theme() { const mode = 'dark' as 'dark'; return { mode }; }", { left: /^adds-type-error: The type of theme would change/ }],
+  ['a hook that a test wants async', "import { handle, test } from './runner';\ntest('takes an async handler', () => handle(async () => 1).then(() => undefined));", { ...inTest, left: /^needs-decision: .* meant to be async/ }],
+
   ['one type at the source clears the uses in a test', `
     ${RUNNER}
     test('has a name', async () => {

@@ -80,6 +80,10 @@ function firstDifference(was: EmittedCode, is: EmittedCode, rule: EmitRule): TS.
   return is.statements[next]?.node;
 }
 
+function metadataOf({ statements }: EmittedCode): string {
+  return statements.flatMap(({ node }) => node.getText().match(/__metadata\(.*/g) ?? []).join();
+}
+
 /** Compares the JavaScript that two texts of a file compile to, under the repo's own options. */
 export function compareEmit(
   projects: Projects,
@@ -98,7 +102,7 @@ export function compareEmit(
   if (rule === 'less-unused-code' && !was.isModule)
     return refuse('no-evidence', 'The file is no ES module, so its names may be global.', LEAVE);
   const different = firstDifference(was, is, rule);
-  if (different && options?.emitDecoratorMetadata && /__metadata/.test(different.getText()))
+  if (different && options?.emitDecoratorMetadata && rule === 'same' && metadataOf(was) !== metadataOf(is))
     return cannotVouch(file, 'emitDecoratorMetadata turns this type into running code');
   if (different)
     return refuse(

@@ -164,6 +164,18 @@ function wordsOf({ checker }: TypedProgram, type: TS.Type): string {
     .join('');
 }
 
+/** Whether an exported type that is still inferred has `string` where it had `'dark'`, as after a dropped assertion. */
+function losesLiteral({ before, after }: ProgramPair, node: TS.Node, oldType: TS.Type, type: TS.Type): boolean {
+  const declaration = (hasBody(node) ? node : node.parent) as TS.VariableDeclaration;
+  if (declaration.type || !isExported(node)) return false;
+  const [was, is] = [
+    before.checker.typeToString(oldType, undefined, FULL),
+    after.checker.typeToString(type, undefined, FULL),
+  ];
+  const primitives = (text: string): number => text.match(/\b(string|number|boolean)\b/g)?.length ?? 0;
+  return !/\b(any|unknown)\b/.test(was) && primitives(is) > primitives(was);
+}
+
 export interface TypeDifferences {
   problems: TypeProblem[];
   /** Some value's type has another `any` count or allows other kinds of value. */
@@ -185,7 +197,9 @@ export function compareTypes(pair: ProgramPair, name: string, isBodyChange: bool
     const [oldType, type] = [valueType(before, old), valueType(after, node)];
     const [oldAnys, anys] = [countAny(before, oldType), countAny(after, type)];
     const [oldBits, bits] = [familiesOf(before, oldType), familiesOf(after, type)];
-    const isWidened = isBodyChange && wordsOf(before, oldType) !== wordsOf(after, type);
+    const isWidened = isBodyChange
+      ? wordsOf(before, oldType) !== wordsOf(after, type)
+      : name in pair.batch.layers && losesLiteral(pair, node, oldType, type);
     if (oldAnys === anys && oldBits === bits && !isWidened) continue;
     const label = hasBody(node) ? (ts.getNameOfDeclaration(node)?.getText() ?? 'a function') : node.getText();
     differences.hasChanged = true;
