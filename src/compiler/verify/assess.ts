@@ -104,14 +104,14 @@ function isClaimedElsewhere(program: TypedProgram, property: TS.PropertySignatur
 }
 
 /** How much is known of one type that a change wrote. */
-function labelOf(program: TypedProgram, site: TypeSite, replacesAny: boolean): TypeLabel | Refusal {
+function labelOf(program: TypedProgram, site: TypeSite, replacesCastToAny: boolean): TypeLabel | Refusal {
   const { holder, node } = site;
   const { checker } = program;
   if (isCast(holder)) {
     const operand = unwrap(holder.expression);
     const isUntyped =
       containsAny(program, program.typeOf(operand)) ||
-      (replacesAny && isUnknown(program.typeOf(operand))) ||
+      (replacesCastToAny && isUnknown(program.typeOf(operand))) ||
       isCaughtError(program.symbolOf(operand)?.valueDeclaration);
     return isUntyped && !isCast(operand) ? 'claimed' : ADDS_CAST;
   }
@@ -182,7 +182,11 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
       !(hasBody(holder) && isWhollyWritten(pair, change, site))
     )
       continue;
-    const label = labelOf(after, site, removed.length > 0);
+    const label = labelOf(
+      after,
+      site,
+      removed.some(({ parent }) => isCast(parent)),
+    );
     if (removed.length === 0 && (label === 'inferred' || label === NARROWS_EXPORT) && !isNewCast) continue;
     if (typeof label !== 'string') return label;
     labels.add(label);
