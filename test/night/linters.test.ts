@@ -28,8 +28,9 @@ test('a repo without a config gets the bundled one, and `rules` adopts more', as
   expect(night.notes).toContainEqual(expect.stringMatching(/^"react.jsx-key" under "rules" applied to no file/));
   expect([night.scan.eslint, fates(night)]).toEqual([
     expect.stringMatching(/^bundled ESLint 10/),
-    ['one fixed', 'two needs-decision'],
+    ['one fixed', 'two no-evidence'],
   ]);
+  expect(night.findings[1].detail).toMatch(/it is in no TypeScript project/);
 });
 
 test("the repo's own copy and plugins run in one child, without the token", async () => {
