@@ -34,14 +34,19 @@ test('type errors are compared as sets: an old one is tolerated and a new one is
   const code =
     'export function kept(list: (string | undefined)[]): string[] {\n  return list.filter((item) => !!item) as string[];\n}\nexport function size(a?: string): number {\n  return !!a ? a.length : 0;\n}\nexport const wrong: number = "";\n';
   const config = `import ts from ${JSON.stringify(import.meta.resolve('typescript-eslint'))};\nexport default [{ files: ['*.ts'], languageOptions: { parser: ts.parser }, rules: { 'no-implicit-coercion': 1 } }];`;
-  const night = await createCheckout({
-    'eslint.config.mjs': config,
-    'tsconfig.json': { compilerOptions: { strict: true, lib: ['es5'], types: [] } },
-    'a.ts': code,
-  }).runNight();
+  // Under this name only the check reads the config. The judge's own compiler would refuse the fix first.
+  const command = 'tsc --noEmit -p types.json';
+  const night = await createCheckout(
+    {
+      'eslint.config.mjs': config,
+      'types.json': { compilerOptions: { strict: true, lib: ['es5'], types: [] } },
+      'a.ts': code,
+    },
+    { checks: [command] },
+  ).runNight();
   expect(fates(night)).toEqual(['kept/filter() fixed', 'size fails-checks']);
   expect(night.findings[1].detail).toContain('TS18048');
-  expect(night.checks).toEqual([{ command: 'tsc --noEmit', outcome: 'no-new-errors' }]);
+  expect(night.checks).toEqual([{ command, outcome: 'no-new-errors' }]);
 });
 
 test('a red or hanging check vouches for nothing, and what a check writes is thrown away', async () => {
