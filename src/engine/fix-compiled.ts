@@ -77,8 +77,7 @@ export async function fixCompiled(
       const verdict = verdicts.get(changeSets[index]!);
       if (verdict?.kind === 'accepted') proposed = undefined;
       if (verdict?.kind !== 'refused') continue;
-      // That its target stays says nothing about the others.
-      for (const { target } of verdict.detail.startsWith('The finding is still there') ? group.slice(0, 1) : group) {
+      for (const { target } of verdict.isOfTargetOnly ? group.slice(0, 1) : group) {
         refused.set(target!.id, (refused.get(target!.id) ?? new Set<string>()).add(signatures[index]!));
         workspace.flag(target!.id, verdict);
       }

@@ -2,6 +2,7 @@ import { refuse, type Refusal } from '../result/reasons.js';
 import { overlaps, spanOf, walk, type Node, type Span } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
 import { surplus } from '../system/lists.js';
+import { dropsComment, silencesTypeChecker } from './refusals.js';
 import { DIRECTIVE } from './static-checks.js';
 import { frameOf } from './top-level.js';
 
@@ -38,13 +39,7 @@ export function keepsDirectives({ before, after }: FileChange): Refusal | undefi
 
 export function keepsComments({ before, after }: FileChange): Refusal | undefined {
   const [dropped] = surplus(commentsIn(before), commentsIn(after));
-  return dropped === undefined
-    ? undefined
-    : refuse(
-        'unsafe-edit',
-        `The edit drops the comment "${dropped.slice(0, 60)}".`,
-        'Keep every comment, word for word.',
-      );
+  return dropped === undefined ? undefined : dropsComment(dropped);
 }
 
 /** The compiler erases these too, but a member without them is open to more callers. */
@@ -90,11 +85,5 @@ function evasionsIn({ source, spans }: Side): string[] {
 /** The ways to quiet a rule about types without saying anything true. A written `object` may be what the compiler infers. */
 export function writesHonestTypes({ before, after }: FileChange): Refusal | undefined {
   const [added] = surplus(evasionsIn(after), evasionsIn(before));
-  return added
-    ? refuse(
-        'unsafe-edit',
-        `The edit adds ${added}, which silences the type checker.`,
-        'Write the type that the value has, or `unknown`.',
-      )
-    : undefined;
+  return added ? silencesTypeChecker(added, 'Write the type that the value has, or `unknown`.') : undefined;
 }

@@ -26,11 +26,23 @@ export function doesNotParse(why: string): Refusal {
   );
 }
 
+export function dropsComment(comment: string): Refusal {
+  return refuse(
+    'unsafe-edit',
+    `The edit drops the comment "${comment.slice(0, 60)}".`,
+    'Keep every comment, word for word.',
+  );
+}
+
+export function silencesTypeChecker(added: string, remedy: string): Refusal {
+  return refuse('unsafe-edit', `The edit adds ${added}, which silences the type checker.`, remedy);
+}
+
 export function findingStays(target: Finding | undefined): Refusal {
   const detail = target
     ? `The finding is still there. ${target.ruleId}: ${target.message}`
     : 'The edit fixes no finding.';
-  return refuse('unsafe-edit', detail, 'Change the code that the finding names.');
+  return { ...refuse('unsafe-edit', detail, 'Change the code that the finding names.'), isOfTargetOnly: true };
 }
 
 export function addsFinding({ ruleId, message }: Finding): Refusal {

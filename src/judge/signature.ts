@@ -2,6 +2,7 @@ import type { TSESTree } from '@typescript-eslint/types';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { lastName, nodesIn, spanOf, type FunctionNode, type Node } from '../syntax/ast.js';
 import type { Change, Version } from '../syntax/function-change.js';
+import { variablesIn } from '../syntax/scope.js';
 import type { Source } from '../syntax/source.js';
 import { surplus } from '../system/lists.js';
 import { checkHandedOut } from './handed-out.js';
@@ -60,11 +61,17 @@ export function checkSignature(change: Change): Refusal | undefined {
 
 /** Types inside the body leave no trace at run time, so nothing else would notice the model losing one. */
 export function checkInnerTypes({ before, after }: Change): Refusal | undefined {
-  const typesIn = ({ source, fn }: Version): string[] =>
+  const kept = new Set(variablesIn(after.source, after.fn).map(({ name }) => name));
+  const typesIn = ({ source, fn }: Version, except: Node[] = []): string[] =>
     nodesIn(fn.node)
+      .filter((node) => !except.includes(node))
       .filter(({ type }) => type === 'TSTypeAnnotation' || type === 'TSTypeParameterInstantiation')
       .map((node) => tight(source, node));
-  const [lost] = surplus(typesIn(before), typesIn(after));
+  const unread = variablesIn(before.source, before.fn)
+    .filter(({ name, references }) => !kept.has(name) && !references.some((use) => use.isRead()))
+    .flatMap(({ defs: [def] }) => (def?.type === 'Variable' && def.name.typeAnnotation ? nodesIn(def.name) : []));
+  // A variable that nothing reads takes its type with it when it is deleted.
+  const [lost] = surplus(typesIn(before, unread), typesIn(after));
   return lost
     ? refuse('unsafe-edit', `The edit changes a declared type (${lost}).`, 'Keep every type annotation as it is.')
     : undefined;

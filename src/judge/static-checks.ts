@@ -7,7 +7,9 @@ import { surplus } from '../system/lists.js';
 import { checkCompiledText } from './compiled-text.js';
 import type { BodyChange } from './kinds.js';
 import { checkPointless } from './pointless-edits.js';
+import { dropsComment, silencesTypeChecker } from './refusals.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
+import { checkSvelte } from './svelte.js';
 import { checkTopLevel } from './top-level.js';
 
 export const DIRECTIVE =
@@ -34,12 +36,7 @@ function checkComments({ before, after }: Change): Refusal | undefined {
     );
   }
   const [dropped] = surplus(was, is);
-  if (dropped === undefined) return undefined;
-  return refuse(
-    'unsafe-edit',
-    `The edit drops the comment "${dropped.slice(0, 60)}".`,
-    'Keep every comment, word for word.',
-  );
+  return dropped === undefined ? undefined : dropsComment(dropped);
 }
 
 /** Some rules fall silent for any comment, or for a `void`, though nothing was mended. */
@@ -75,13 +72,7 @@ function typeEscape(node: Node): string[] {
 
 function checkTypeEscapes({ before, after }: Change): Refusal | undefined {
   const [added] = surplus(nodesIn(after.fn.node).flatMap(typeEscape), nodesIn(before.fn.node).flatMap(typeEscape));
-  return added
-    ? refuse(
-        'unsafe-edit',
-        `The edit adds ${added}, which silences the type checker.`,
-        'Fix it without casts, `any` or `!`.',
-      )
-    : undefined;
+  return added ? silencesTypeChecker(added, 'Fix it without casts, `any` or `!`.') : undefined;
 }
 
 function outsideNames({ source, fn }: Version): string[] {
@@ -153,6 +144,7 @@ export function checkBodyStatically(change: BodyChange): Refusal | undefined {
     (change.isOwnFix ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
     checkOutsideNames(change) ??
     checkCompiledText(change) ??
+    checkSvelte(change) ??
     checkPointless(change) ??
     checkEarlyUse(change) ??
     checkTopLevel(change)

@@ -9,7 +9,7 @@ import type { Finding } from '../result/finding.js';
 import type { ChangeKind } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Edit } from '../syntax/edits.js';
-import { mayBeTyped } from '../syntax/source.js';
+import { isSvelte, mayBeTyped } from '../syntax/source.js';
 import { partChangedBy } from '../syntax/type-syntax.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { ruleFor } from './all-rules.js';
@@ -21,7 +21,7 @@ export type Proposals = (ChangeSet & Pick<Suggestion, 'isLastResort'>)[];
 
 /** The change set for edits that do not say their kind: those of one of ESLint's fixers, or of an editor's agent. */
 export function changeOf(state: FileState, given: Edit[]): Pick<ChangeSet, 'kind' | 'edits'> {
-  const part = partChangedBy(state.source, given);
+  const part = isSvelte(state.source.file) ? 'code' : partChangedBy(state.source, given);
   const kind: ChangeKind = part === 'code' ? 'body' : part;
   // A cast that goes may have been the last use of an imported type.
   const orphans = kind === 'types' ? removeDeclarations(state, [], given, true) : [];
@@ -32,6 +32,7 @@ export function changeOf(state: FileState, given: Edit[]): Pick<ChangeSet, 'kind
 /** Whether a change to types or imports may be on offer, as far as can be told without the file's syntax tree. */
 export function mayHaveCompiledChange({ flagOnlyRules, moduleLevel }: JudgeOptions, finding: Finding): boolean {
   const { fix, ruleId, file } = finding;
+  if (isSvelte(file)) return false;
   // Plain JavaScript has no types, so only what stands outside its functions can change.
   if (!mayBeTyped(file) && (finding.function !== null || !moduleLevel)) return false;
   const { typeQuestion, declarationRecipe } = ruleFor(ruleId);

@@ -34,6 +34,8 @@ export interface Refusal {
   remedy: string;
   /** The server or the clock got in the way, so another try may end otherwise. */
   transient?: boolean;
+  /** The same edits may still resolve another finding. */
+  isOfTargetOnly?: boolean;
 }
 
 export function refuse(reason: Reason, detail: string, remedy: string): Refusal {

@@ -16,6 +16,10 @@ export function isTypeScript(file: string): boolean {
   return /\.[cm]?tsx?$/.test(file);
 }
 
+export function isSvelte(file: string): boolean {
+  return file.endsWith('.svelte');
+}
+
 type Language = 'jsx' | 'ts' | 'tsx';
 
 export function parseJavaScript(text: string, sourceType: 'module' | 'commonjs'): Program {
@@ -74,7 +78,7 @@ function analyseScopes(program: Program): ScopeManager {
 /** A file's text with its tree and its measured functions. Throws when the text does not parse. */
 export class Source {
   readonly language: Language;
-  /** The parts of the text that are code: all of it, but in a Vue component. */
+  /** The parts of the text that are code: all of it, but in a Vue or Svelte component. */
   readonly scripts: Span[];
   readonly program: Program;
   readonly measured: Measured[];
@@ -86,12 +90,14 @@ export class Source {
     readonly file: string,
     readonly text: string,
   ) {
-    if (file.endsWith('.svelte')) throw new Error('nightmend does not edit Svelte components');
-    const vue = file.endsWith('.vue') ? scriptsOf(text) : undefined;
-    const name = vue ? `.${vue.language}` : file;
+    const component = /\.(vue|svelte)$/.test(file) ? scriptsOf(text) : undefined;
+    // The compiler reads Vue's components only, so nothing would check the types here.
+    if (isSvelte(file) && component?.language && component.language !== 'js')
+      throw new Error('nightmend edits Svelte components only where their script is JavaScript');
+    const name = component ? `.${component.language}` : file;
     this.language = !isTypeScript(name) ? 'jsx' : name.endsWith('x') ? 'tsx' : 'ts';
-    this.scripts = vue?.spans ?? [{ start: 0, end: text.length }];
-    this.program = parseProgram(this.language, vue?.code ?? text);
+    this.scripts = component?.spans ?? [{ start: 0, end: text.length }];
+    this.program = parseProgram(this.language, component?.code ?? text);
     this.topLevel = topLevelOf(this.program, text.length);
     this.measured = measureFunctions(this.program);
     this.functions = this.measured.filter(isEditable);

@@ -13,8 +13,8 @@ import { LineBudget, type Room } from './budget.js';
 import { withDependents } from './dependent-fixes.js';
 import type { EditHistory } from './edit-history.js';
 import { FileSet, type FileSetOptions } from './file-set.js';
-import { atTheirLines, groupFixes } from './fix-groups.js';
-import { pruneSuppressions, type SuppressionsFile } from './suppressions.js';
+import { contentsWith, fixGroupsOf } from './fix-groups.js';
+import type { SuppressionsFile } from './suppressions.js';
 import type { OpenFile } from './tracked-file.js';
 
 export interface WorkspaceOptions extends FileSetOptions {
@@ -234,38 +234,12 @@ export class Workspace {
 
   /** The new text of every file that these fixes change. `only` narrows which sources are written out. */
   contents(fixes: readonly Fix[] = this.accepted, only?: string[]): Map<string, string> {
-    const included = new Set(fixes);
-    const contents = new Map(
-      (only ?? unique(fixes.flatMap(({ files }) => files))).map((name) => {
-        const { bom, history } = this.files.get(name);
-        return [name, bom + history.render((fix) => included.has(fix))];
-      }),
-    );
-    const { suppressions = [] } = this.options;
-    if (suppressions.length === 0) return contents;
-
-    const resolved = fixes.flatMap((fix) => fix.resolved);
-    const gone = new Set(resolved.map(({ id }) => id));
-    const fixed = new Map(resolved.map(({ file }) => [file, { initial: this.files.get(file).initial, gone }]));
-    for (const file of suppressions) {
-      const pruned = pruneSuppressions(file, fixed);
-      if (pruned !== file.text) contents.set(file.name, pruned);
-    }
-    return contents;
+    return contentsWith(this.files, this.options.suppressions ?? [], fixes, only);
   }
 
   /** Tonight's fixes as commits, in an order in which each applies to the one before. */
   fixGroups(): FixGroup[] {
-    const prerequisitesOf = (fix: Fix): Fix[] =>
-      fix.files.flatMap((name) => this.files.get(name).history.prerequisitesOf(fix));
-    const done: Fix[] = [];
-    return groupFixes(this.accepted, prerequisitesOf).map((group) => {
-      done.push(...group);
-      const file = this.files.get(group[0]!.file);
-      const contents = this.contents(done, unique(group.flatMap(({ files }) => files)));
-      const text = contents.get(file.name)?.slice(file.bom.length);
-      return { contents, fixes: text === undefined ? group : atTheirLines(group, file, text) };
-    });
+    return fixGroupsOf(this.files, this.options.suppressions ?? [], this.accepted);
   }
 }
 

@@ -12,6 +12,7 @@ async function verdictOn(extension, code, from, to) {
 
 const f = (parameters, body, head = 'function') => `${head} f(${parameters}) { § ${body} }`;
 const later = (parameters, body) => f(parameters, body, 'async function');
+const svelte = (body) => `<script>let cart = []; ${f('item', body)}</script><b>{cart.length < 2}</b>`;
 const component = (body) => `function F(props) { § ${body} }`;
 
 // prettier-ignore
@@ -56,6 +57,10 @@ const TRAPS = [
   ['a type parameter that hides an alias', 'ts', 'type T = boolean;\nfunction f<T>(a: T) { § return a === false; }', 'a === false', '!a', /before/],
   ['?. for !', 'ts', f('a?: { b: 1; c: 2 }', 'return [a!.b, a!.c];'), 'a!.c', 'a?.c', /would hide a missing value/],
   ['an unused local renamed', 'js', f('', 'const a = 1; go();'), 'const a', 'const _a', /only renames/],
+  ["Svelte's assignment of a list to itself", 'svelte', svelte('cart.push(item); cart = cart;'), 'cart = cart;', '', /Svelte's compiler acts on the assignment to cart/],
+  ['an assignment that Svelte no longer sees', 'svelte', svelte('cart.last = item;'), 'cart.last', 'const all = cart; all.last', /the assignment to cart.last/],
+  ['a rune that leaves its declaration', 'svelte', svelte('const box = $state(item); return box;'), 'const box = $state(item); return box', 'return $state(item)', /acts on box=\$state/],
+  ['the type of a variable that is read', 'ts', f('', 'const a: string[] = []; go(a);'), 'const a: string[] = []; go(a)', 'go([])', /changes a declared type/],
   ['a pure call left behind', 'js', f('a', 'const b = a.trim(); return a;'), 'const b = ', '', /does nothing without its result/],
 ];
 
@@ -78,6 +83,8 @@ const RIGHT_EDITS = [
   ['a needless fragment', 'jsx', component('return <><b /></>;'), '<><b /></>', '<b />'],
   ['the node: prefix', 'js', f('', "return import('path');"), "'path'", "'node:path'"],
   ["a list's callback as an arrow", 'js', f('a', 'return a.map(function (b) { return [b]; });'), 'function (b)', '(b) =>'],
+  ['a function in a Svelte component', 'svelte', svelte('let next = [item]; cart = next;'), 'let next', 'const next'],
+  ['an unused variable with a type', 'ts', f('', 'const a: Array<string> = []; go();'), 'const a: Array<string> = [];', ''],
   ['a long local loop', 'js', f('', 'let n = 0; for (let i = 0; i < 5000; i++) n += i; return n;'), 'i++', 'i = 1 + i'],
 ];
 

@@ -17,8 +17,12 @@ import { Deadline } from '../../src/system/deadline.js';
 import { DiskCache } from '../../src/system/disk-cache.js';
 import { PROJECT, writeFiles } from './git.js';
 
+// Stands in for Svelte's parser: it lints the script, with the markup blanked out.
+const SVELTE = `{ files: ['**/*.svelte'], languageOptions: { parser: { parseForESLint: (text, options) =>
+  ts.parser.parseForESLint(text.replace(/<script.*?>|<\\/script>.*/g, (tag) => ' '.repeat(tag.length)), options) } } }`;
 const CONFIG = `import ts from 'typescript-eslint';
 export default [
+  ${SVELTE},
   { files: ['**/*.{js,jsx}'], languageOptions: { sourceType: 'commonjs', parserOptions: { ecmaFeatures: { jsx: true } } } },
   { files: ['**/*.ts'], languageOptions: { parser: ts.parser }, plugins: { '@typescript-eslint': ts.plugin } },
 ];`;
