@@ -5,7 +5,8 @@ import type { Remote } from '../git/remote.js';
 import { readBoxes } from './boxes.js';
 import { readMarker, type Marker } from './marker.js';
 import { collectDeclines, type DraftRecord, type Declines } from './declines.js';
-import { idsOf, readTrailers, activeFixes, type DraftCommit, type ActiveFix } from './trailers.js';
+import { readOwnership } from './own-commits.js';
+import { idsOf, activeFixes, type DraftCommit, type ActiveFix } from './trailers.js';
 
 /** Where a night's draft lives. */
 export interface DraftContext {
@@ -65,11 +66,11 @@ async function readCommits(
   { clone, baseCommit }: DraftContext,
   tip: string,
 ): Promise<{ commits: DraftCommit[]; baseRewritten: boolean }> {
-  const all = (await clone.commitsIn(tip, [baseCommit])).map(readTrailers);
+  const all = await readOwnership(clone, tip, [baseCommit]);
   const formerBases = all.flatMap(({ base }) => (all.some(({ sha }) => sha === base) ? [base!] : []));
   if (formerBases.length === 0) return { commits: all, baseRewritten: false };
   return {
-    commits: (await clone.commitsIn(tip, [baseCommit, ...new Set(formerBases)])).map(readTrailers),
+    commits: await readOwnership(clone, tip, [baseCommit, ...new Set(formerBases)]),
     baseRewritten: true,
   };
 }

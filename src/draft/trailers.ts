@@ -4,12 +4,11 @@ import { inertJson } from '../report/text.js';
 import { AUTHORS, CHANGE_KINDS, GRADES, TYPE_LABELS, type FixRecord } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
 import { RunError } from '../system/errors.js';
-import { shortHash } from '../system/hash.js';
 import { parseJson } from '../system/json.js';
 import { unique } from '../system/lists.js';
+import { isSealed, sealed, type Change } from './seal.js';
 
-const VERSION = 2;
-const SEAL = /\nNightmend-Patch: (\w+)\s*$/;
+const VERSION = 3;
 
 const RecordedInVersion1 = z.object({
   ids: z.array(z.string().regex(/^[0-9a-f]{12}$/)),
@@ -46,6 +45,8 @@ export interface Trailers {
 
 export interface DraftCommit extends Partial<Trailers> {
   sha: string;
+  /** Of its trailers, if it has any. */
+  version?: number;
   /** nightmend made it, and nobody has changed it since. */
   isOurs: boolean;
   hasOneParent: boolean;
@@ -61,20 +62,6 @@ export function madeByNewerVersion(what: string): RunError {
   );
 }
 
-/**
- * An amend keeps the author and the trailers, and on a workstation the owner shares our name. So a commit is ours only
- * while this hash holds. It leaves out line numbers, so that it outlasts a rebase.
- */
-function sealOf(message: string, { diff, tree, parents }: Pick<Commit, 'diff' | 'tree' | 'parents'>): string {
-  // Where .gitattributes has git show no lines of a file, only the hashes of its blobs tell an amended commit from ours.
-  const isPartOfChange = (line: string, index: number, lines: string[]): boolean =>
-    line.startsWith('index ')
-      ? Boolean(lines[index + 1]?.startsWith('Binary files '))
-      : line !== '' && !line.startsWith('@@ ');
-  const change = parents.length > 1 ? [tree, ...parents] : diff.split('\n').filter(isPartOfChange);
-  return shortHash([message.trim(), change], 16);
-}
-
 /** A file or rule name in a commit message, where not even backticks keep `@team` or `fixes #1` from acting. */
 export function inertName(name: string): string {
   const percent = (mark: string): string =>
@@ -84,7 +71,7 @@ export function inertName(name: string): string {
 
 /** The whole message of a commit that makes this change. */
 export function withTrailers(
-  change: Pick<Commit, 'diff' | 'tree' | 'parents'>,
+  change: Change,
   text: string,
   { base, round, fixes, checks, withdrawn }: Trailers,
 ): string {
@@ -97,7 +84,7 @@ export function withTrailers(
     ...(checks ? [`Nightmend-Checks: ${inertJson(checks)}`] : []),
     ...(withdrawn.length > 0 ? [`Nightmend-Withdrawn: ${withdrawn.join(' ')}`] : []),
   ].join('\n');
-  return `${message}\nNightmend-Patch: ${sealOf(message, change)}\n`;
+  return sealed(message, change);
 }
 
 /** Version 1 knew only changes to one function's body. */
@@ -121,7 +108,8 @@ export function readTrailers(commit: Commit): DraftCommit {
   if (Number(version) > VERSION) throw madeByNewerVersion(`Commit ${sha.slice(0, 8)}`);
   return {
     sha,
-    isOurs: SEAL.exec(message)?.[1] === sealOf(message.replace(SEAL, ''), commit),
+    version: Number(version),
+    isOurs: isSealed(message, commit, Number(version)),
     base: values('Base').find((value) => /^[0-9a-f]{40,}$/.test(value)),
     round: Number(values('Round')[0]) || 0,
     hasOneParent,

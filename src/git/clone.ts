@@ -37,6 +37,28 @@ const PLAIN_DIFF = [
 ];
 const BARE_DIFF = [...PLAIN_DIFF, '--unified=0', '--inter-hunk-context=0'];
 
+/** One path that a commit changes. A blob that is not there has a name of zeros. */
+export interface BlobChange {
+  /** As git prints it, which may be in quotes. */
+  path: string;
+  before: string;
+  after: string;
+  /** Only if the mode changes. */
+  newMode?: string;
+}
+
+const RAW_LINE = /^:(\d+) (\d+) (\w+) (\w+) \w+\t(.*)$/;
+
+/** Splits what `--raw --patch` prints. */
+function readChanges(output: string): Pick<Commit, 'blobs' | 'diff'> {
+  const [, raw = '', diff = ''] = /^\n*((?::.*\n)*)([^]*)$/.exec(output)!;
+  const blobs = raw.split('\n').flatMap((line): BlobChange[] => {
+    const [, oldMode, mode, before = '', after = '', name] = RAW_LINE.exec(line) ?? [];
+    return name ? [{ path: name, before, after, newMode: mode === oldMode ? undefined : mode }] : [];
+  });
+  return { blobs: blobs.sort((a, b) => (a.path < b.path ? -1 : 1)), diff };
+}
+
 export interface Commit {
   sha: string;
   parents: string[];
@@ -44,6 +66,8 @@ export interface Commit {
   message: string;
   /** Without context. Empty for a merge. */
   diff: string;
+  /** In the order of their paths. Empty for a merge. */
+  blobs: BlobChange[];
 }
 
 export interface TreeEntry {
@@ -193,6 +217,9 @@ export class Clone {
       '--reverse',
       '--topo-order',
       '--format=%x00%x00%H %T %P%n%B%x00',
+      '--raw',
+      '--no-abbrev',
+      '--ignore-submodules=none',
       '--patch',
       '--root',
       ...BARE_DIFF,
@@ -204,9 +231,9 @@ export class Clone {
       .split(/\0\0(?=[0-9a-f]{40,} )/)
       .slice(1)
       .map((entry) => {
-        const [, head = '', message = '', diff = ''] = /^(.*)\n([^\0]*)\0([^]*)$/.exec(entry) ?? [];
+        const [, head = '', message = '', changes = ''] = /^(.*)\n([^\0]*)\0([^]*)$/.exec(entry) ?? [];
         const [sha = '', tree = '', ...parents] = head.trim().split(' ');
-        return { sha, tree, parents, message, diff };
+        return { sha, tree, parents, message, ...readChanges(changes) };
       });
   }
 }

@@ -87,7 +87,7 @@ test('text from a repo, a linter or a model stays text in the body', () => {
       const body = bodyWith(text);
       const live = new MarkdownIt({ html: true })
         .render(body)
-        .replace(/<code>[^]*?<\/code>|<!-- nightmend:v1 [^>@#]* -->/g, '');
+        .replace(/<code>[^]*?<\/code>|<!-- nightmend:v\d+ [^>@#]* -->/g, '');
       expect(live).not.toMatch(/@team|#1|GH-1|<img|ffffffffffff/);
       expect([readBoxes(body), readMarker(body).title]).toEqual([NO_BOXES, text]);
       expect(bodyWith(text, body.replaceAll('\n', '\r\n'))).toBe(body);
@@ -192,7 +192,7 @@ test("no plan replaces a branch that holds a person's commits, or writes to a pu
 test('version 1 of the marker and the trailers opens whole, and a later version is not guessed at', () => {
   const marker = `<!-- nightmend:v1 {"round":1,"since":"all","proposed":"yny+wOKM","declined":"","restored":"","owed":"","lines":"iZxx","title":"T","byTitle":true} -->`;
   expect(readMarker(marker)).toMatchObject({ proposed: ['ca7cbec0e28c'], byTitle: true });
-  expect(() => readMarker(marker.replace('v1', 'v2'))).toThrow(/newer nightmend/);
+  expect(() => readMarker(marker.replace('v1', 'v99'))).toThrow(/newer nightmend/);
 
   const fix = {
     ids: ['ca7cbec0e28c'],
@@ -218,7 +218,7 @@ test('version 1 of the marker and the trailers opens whole, and a later version 
     withdrawn: ['0123456789ab'],
   });
   expect(readTrailers({ ...commit, diff: `${commit.diff}+c\n` }).isOurs).toBe(false);
-  expect(() => readTrailers({ ...commit, message: message.replace('Version: 1', 'Version: 3') })).toThrow(
+  expect(() => readTrailers({ ...commit, message: message.replace('Version: 1', 'Version: 99') })).toThrow(
     /newer nightmend/,
   );
 });
