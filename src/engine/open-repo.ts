@@ -16,6 +16,7 @@ import { isHttp, isLocalPath, type Checkout, type Origin } from '../git/checkout
 import { Clone } from '../git/clone.js';
 import { Remote } from '../git/remote.js';
 import { RunError, UsageError } from '../system/errors.js';
+import { setTimeLimit } from '../system/time-limit.js';
 import type { SweepRequest } from './request.js';
 
 export interface Repo extends DraftContext {
@@ -141,6 +142,7 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
   const { origin, root } = checkout;
   const notes = [...owner.warnings];
   const ownerSettings = resolveSettings(owner, checkout);
+  setTimeLimit(ownerSettings.limits.minutes);
   progress('clone', `updating from ${origin?.url ?? root}`);
 
   let forgeProblem: RunError | undefined;
@@ -174,6 +176,7 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
   );
 
   const settings = await settingsAt(owner, { checkout, clone, base, baseCommit }, notes);
+  setTimeLimit(settings.limits.minutes);
   return {
     checkout,
     clone,

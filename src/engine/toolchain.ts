@@ -11,6 +11,7 @@ import { Checks } from '../project/checks.js';
 import { discoverChecks } from '../project/discover.js';
 import { PACKAGE_TOOLS } from '../project/project.js';
 import { DiskCache } from '../system/disk-cache.js';
+import { hasUndecodableName } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
 import { unique } from '../system/lists.js';
 import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
@@ -63,7 +64,8 @@ export async function openToolchain(
 ): Promise<Toolchain> {
   const { clone, settings } = repo;
   const { root } = clone;
-  const { commit, tracked, files } = snapshot;
+  const { commit, files } = snapshot;
+  const tracked = snapshot.tracked.filter((file) => !hasUndecodableName(root, file));
   const { cache: cacheFolder } = request.owner.home;
   const sandbox = openSandbox(request.owner, repo);
   const homes = new ConfigHomes(root, tracked);

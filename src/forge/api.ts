@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit } from '@octokit/rest';
 import type { z } from 'zod';
+import { timerDelay } from '../system/deadline.js';
 import { messageOf, RunError } from '../system/errors.js';
 import { VERSION } from '../system/own-package.js';
 import { mask } from '../system/secrets.js';
+import { isPastTimeLimit, timeAllowed } from '../system/time-limit.js';
 import type { ForgeAddress } from './locate.js';
 
 const REQUEST_TIMEOUT_MS = 60_000;
@@ -43,8 +45,12 @@ interface HttpFailure {
 /** How long a rate limit asks us to wait. Nothing, if this is no rate limit. */
 function waitAskedFor({ status, response }: HttpFailure, message: string): number | undefined {
   const headers = response?.headers ?? {};
-  if (status !== 403 && status !== 429) return undefined;
-  if (headers['retry-after']) return (Number(headers['retry-after']) || 0) * 1000;
+  if (status !== 403 && status !== 429 && !(status === 503 && headers['retry-after'])) return undefined;
+  const retryAfter = headers['retry-after']?.trim() ?? '';
+  if (/^\d+(\.\d+)?$/.test(retryAfter)) return Number(retryAfter) * 1000;
+  // An HTTP date is in GMT, though its oldest form does not say so. The forge's clock counts, since ours may be off.
+  const until = /\d:\d\d/.test(retryAfter) ? Date.parse(retryAfter.replace(/( GMT)?$/, ' GMT')) : NaN;
+  if (!Number.isNaN(until)) return Math.max(until - (Date.parse(headers.date ?? '') || Date.now()), 0);
   if (headers['x-ratelimit-remaining'] === '0')
     return Math.max(Number(headers['x-ratelimit-reset']) * 1000 - Date.now(), 0) || 1000;
   return status === 429 || /rate limit/i.test(message) ? 60_000 : undefined;
@@ -81,7 +87,7 @@ export class Api {
       try {
         // A redirected POST comes back as a GET, and would read as a success.
         const request = {
-          signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+          signal: AbortSignal.timeout(timerDelay(timeAllowed(REQUEST_TIMEOUT_MS))),
           redirect: isRead ? ('follow' as const) : ('error' as const),
         };
         const { data, headers } = await this.octokit.request(route, { ...parameters, request });
@@ -93,10 +99,11 @@ export class Api {
         const failure = error as HttpFailure;
         const status = failure.response ? (failure.status ?? 0) : 0;
         const limited = waitAskedFor(failure, messageOf(error));
-        const mayRepeat = limited !== undefined || ((status === 0 || status >= 500) && !route.startsWith('POST '));
+        const mayRepeat = (limited !== undefined && status < 500) || ((status === 0 || status >= 500) && !route.startsWith('POST '));
         const pause = RETRY_PAUSES_MS[attempt];
-        const longestWait = this.token.value ? MAX_WAIT_MS : 0;
-        if (!mayRepeat || pause === undefined || (limited ?? 0) > longestWait)
+        const longestWait = this.token.value ? timeAllowed(MAX_WAIT_MS) : 0;
+        const isOutOfTime = status === 0 && attempt > 0 && isPastTimeLimit();
+        if (!mayRepeat || isOutOfTime || pause === undefined || (limited ?? 0) > longestWait)
           throw this.explain(route, status, messageOf(error), limited);
         await sleep(limited ?? pause);
       }

@@ -1,6 +1,9 @@
 import { simpleGit } from 'simple-git';
+import { timerDelay } from '../system/deadline.js';
 import { messageOf, RunError } from '../system/errors.js';
 import { mask } from '../system/secrets.js';
+import { killDescendants } from '../system/signals.js';
+import { isPastTimeLimit, timeAllowed, TimeoutError } from '../system/time-limit.js';
 
 export interface GitResult {
   code: number;
@@ -25,6 +28,8 @@ const ALWAYS = {
   GIT_LFS_SKIP_SMUDGE: '1',
 };
 const SILENCE_MS = 10 * 60_000;
+/** Once the time is up, git still has to commit and push what was fixed. */
+const AFTER_THE_LIMIT_MS = 60_000;
 
 /** git in one folder, through simple-git. Config travels in the environment, so a token is never in argv or on disk. */
 export class Git {
@@ -59,6 +64,29 @@ export class Git {
 
   /** Resolves whatever the exit code. simple-git waits 50 ms after a command that printed nothing, so `--quiet` costs time. */
   async attempt(args: string[], input?: string): Promise<GitResult> {
+    const abort = new AbortController();
+    const allowedMs = timerDelay(isPastTimeLimit() ? AFTER_THE_LIMIT_MS : timeAllowed(Infinity));
+    const began = Date.now();
+    const stop = (): void => {
+      killDescendants(args.join(' '));
+      abort.abort();
+    };
+    const [deadline, silence] = [setTimeout(stop, allowedMs), setTimeout(stop, SILENCE_MS)];
+    try {
+      return await this.run(args, input, abort.signal, () => silence.refresh());
+    } catch (error) {
+      if (!abort.signal.aborted) throw error;
+      throw new TimeoutError(
+        `git ${args[0]} did not end in ${Math.round((Date.now() - began) / 1000)} s.`,
+        'Check that `git fetch origin` ends in the checkout, or raise "limits.minutes".',
+      );
+    } finally {
+      clearTimeout(deadline);
+      clearTimeout(silence);
+    }
+  }
+
+  private async run(args: string[], input: string | undefined, abort: AbortSignal, onOutput: () => void): Promise<GitResult> {
     let result: GitResult | undefined;
     try {
       await simpleGit({
@@ -66,7 +94,7 @@ export class Git {
         allowEnvironment: Object.keys(this.env),
         allowConfig: Object.keys(this.setup.config ?? {}),
         completion: { onClose: true, onExit: 2000 },
-        timeout: { block: SILENCE_MS },
+        abort,
         input: () => input,
         // Left to itself, simple-git takes a failure with nothing on stderr for a success.
         errors: (error, { exitCode, stdOut, stdErr }) => {
@@ -80,6 +108,7 @@ export class Git {
         },
       })
         .env(this.env)
+        .outputHandler((_command, stdout, stderr) => [stdout, stderr].forEach((stream) => stream.on('data', onOutput)))
         .raw(args);
     } catch (error) {
       throw new RunError(
@@ -88,6 +117,7 @@ export class Git {
         'Check that git 2.31 or later is installed and on PATH.',
       );
     }
+    abort.throwIfAborted();
     if (!result || result.code < 0)
       throw new RunError(
         'git',

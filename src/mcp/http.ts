@@ -9,6 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { VERSION } from '../system/own-package.js';
 import { isSameSecret } from '../system/secrets.js';
+import { MAX_BYTES, OversizedMessage } from './oversized.js';
 import type { Tool } from './tool.js';
 
 const MAX_SESSIONS = 100;
@@ -49,6 +50,8 @@ export function httpListener(createServer: () => McpServer, tools: Tool[], token
     if (route === '/info')
       return reply(200, { name: 'nightmend', version: VERSION, tools: tools.map(({ name }) => name) });
     if (route !== '/mcp') return reply(404, { error: 'The routes are /mcp and /info.' });
-    void mcp(request, response);
+    if (!(Number(request.headers['content-length']) > MAX_BYTES.http)) return void mcp(request, response);
+    const oversized = new OversizedMessage(MAX_BYTES.http);
+    request.on('data', (chunk: Buffer) => oversized.add(chunk)).on('end', () => reply(200, oversized.reply));
   };
 }

@@ -4,12 +4,14 @@ import os from 'node:os';
 import path from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
+import { z } from 'zod';
 import { lastLines, runCommand } from '../system/command.js';
 import { RunError } from '../system/errors.js';
-import { isInside, readIfThere, writeWhole } from '../system/files.js';
+import { hasUndecodableName, isInside, readIfThere, writeWhole } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
-import { parseJson } from '../system/json.js';
 import { packageHome, type Confine } from '../system/sandbox.js';
+import { readStored } from '../system/stored.js';
+import { timeAllowed } from '../system/time-limit.js';
 import { PACKAGE_TOOLS, packageToolOf, readJson, type Manifest } from './project.js';
 
 export interface DependencyOptions {
@@ -34,6 +36,7 @@ export interface Dependencies {
 }
 
 const INSTALL_TIMEOUT_MS = 30 * 60_000;
+const Stamp = z.object({ key: z.string(), linked: z.array(z.string()), packages: z.string().optional() });
 
 /** Copies a tree. A link into the checkout, such as a workspace package's, is pointed at the clone so that checks test the clone. */
 async function copyTree(from: string, to: string, moves: [string, string][], linked: Set<string>): Promise<void> {
@@ -41,6 +44,7 @@ async function copyTree(from: string, to: string, moves: [string, string][], lin
   await Promise.all(
     (await readdir(from, { withFileTypes: true })).map(async (entry) => {
       const [source, target] = [path.join(from, entry.name), path.join(to, entry.name)];
+      if (hasUndecodableName(from, entry.name)) return undefined;
       if (entry.isDirectory()) return entry.name === '.cache' ? undefined : copyTree(source, target, moves, linked);
       if (!entry.isSymbolicLink())
         return entry.isFile() ? copyFile(source, target, constants.COPYFILE_FICLONE) : undefined;
@@ -94,15 +98,15 @@ async function installAfresh(
     npm_config_userconfig: userconfig,
     ...Object.fromEntries(Object.entries(caches).map(([name, folder]) => [name, path.join(packageCache, folder)])),
   };
-  const { ok, output } = await runCommand(command, {
+  const { ok, timedOut, output } = await runCommand(command, {
     cwd: path.join(root, project),
-    timeoutMs: INSTALL_TIMEOUT_MS,
+    timeoutMs: timeAllowed(INSTALL_TIMEOUT_MS),
     env,
     confine: confineInstall(),
   });
   if (ok) return;
   const remedy = `Install the base branch's dependencies in ${path.join(checkout, project)}; nightmend then copies them from there.`;
-  throw new RunError('install', `Installing the repo's dependencies failed:\n${lastLines(output, 8)}`, remedy);
+  throw new RunError('install', `Installing the repo's dependencies ${timedOut ? 'did not end in time' : 'failed'}:\n${lastLines(output, 8)}`, remedy);
 }
 
 /** Gives one project of the clone its `node_modules`, unless it has the right ones. */
@@ -123,9 +127,11 @@ export async function provideDependencies(
   ];
   const key = shortHash([process.versions.modules, wanted, lock, folders, copied], 32);
   const stampFile = path.join(root, '.git', `nightmend-dependencies-${shortHash(project)}`);
-  const stamp = parseJson(readIfThere(stampFile) ?? '') as Dependencies | undefined;
+  const stamp = readStored(stampFile, Stamp);
+  // A check, or a cleaner of old files, may have taken packages away since.
+  const packages = (): string => shortHash(installedVersions(ours, Object.keys(wanted)));
   const needsSome = Boolean(Object.keys(wanted).length > 0 || manifest.workspaces || lockfile === 'pnpm-lock.yaml');
-  if (stamp?.key === key && (!needsSome || existsSync(path.join(ours, 'node_modules')))) return stamp;
+  if (stamp?.key === key && (stamp.packages ?? packages()) === packages() && (!needsSome || existsSync(path.join(ours, 'node_modules')))) return stamp;
   const linked = new Set<string>();
 
   await rm(stampFile, { force: true });
@@ -145,6 +151,6 @@ export async function provideDependencies(
     await installAfresh(options, install);
   }
   const dependencies = { key, linked: [...linked] };
-  writeWhole(stampFile, JSON.stringify(dependencies));
+  writeWhole(stampFile, JSON.stringify({ ...dependencies, packages: packages() }));
   return { ...dependencies, isFresh: !fits && needsSome };
 }

@@ -1,8 +1,10 @@
 import path from 'node:path';
+import { z } from 'zod';
 import type { Home } from '../config/home.js';
 import type { DraftReport, NightResult } from '../result/night.js';
-import { jsonLinesLog, readIfThere } from '../system/files.js';
+import { jsonLinesLog } from '../system/files.js';
 import { parseJson } from '../system/json.js';
+import { readStoredText } from '../system/stored.js';
 import { showWallTime, wallTime } from './state.js';
 
 export type StartedBy = 'schedule' | 'catch-up' | 'trigger' | 'hand';
@@ -30,6 +32,14 @@ export interface Alert {
 }
 
 const NIGHTS_WITHOUT_MODEL = 3;
+const StoredEntry = z.object({
+  version: z.literal(1),
+  time: z.string().refine((time) => !Number.isNaN(Date.parse(time))),
+  repo: z.string(),
+  by: z.string(),
+  outcome: z.string(),
+  why: z.string().optional(),
+});
 
 export function historyFile(home: Home): string {
   return path.join(home.state, 'history.jsonl');
@@ -37,10 +47,9 @@ export function historyFile(home: Home): string {
 
 /** Oldest first. A line that a crash cut short is passed over. */
 export function readHistory(home: Home, most = Infinity): Entry[] {
-  const lines = (readIfThere(historyFile(home)) ?? '').trimEnd().split('\n').slice(-most);
+  const lines = readStoredText(historyFile(home)).trimEnd().split('\n').slice(-most);
   return lines
-    .map((line) => parseJson(line) as (Entry & { version: number }) | undefined)
-    .filter((entry) => entry?.version === 1) as Entry[];
+    .map((line) => parseJson(line)).filter((entry) => StoredEntry.safeParse(entry).success) as Entry[];
 }
 
 export function record(home: Home, entry: Omit<Entry, 'time'>): void {

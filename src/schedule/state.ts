@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { z } from 'zod';
 import type { Home } from '../config/home.js';
-import { readIfThere, writeWhole } from '../system/files.js';
-import { parseJson } from '../system/json.js';
+import { writeWhole } from '../system/files.js';
+import { readStored } from '../system/stored.js';
 
 /**
  * A reading of the local wall clock, such as `2026-03-29T02:00:00`. Comparing readings, and not instants, gives one
@@ -19,6 +20,14 @@ export interface ScheduleState {
   /** The night that is owed has begun, and is not over for every repo. */
   begun?: { finished: string[]; tries: number; retryAt: number };
 }
+
+const StoredState: z.ZodType<ScheduleState> = z.object({
+  version: z.literal(1),
+  schedule: z.string(),
+  due: z.iso.datetime({ local: true }),
+  notify: z.string().optional().catch(undefined),
+  begun: z.object({ finished: z.array(z.string()), tries: z.number(), retryAt: z.number() }).optional().catch(undefined),
+});
 
 export function wallTime(instant: Date): WallTime {
   return new Date(instant.getTime() - instant.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
@@ -42,8 +51,7 @@ export function residentLockName(home: Home): string {
 
 /** Nothing, if there is none or it is damaged. The schedule then starts afresh. */
 export function readState(home: Home): ScheduleState | undefined {
-  const state = parseJson(readIfThere(path.join(home.state, 'schedule.json')) ?? '') as ScheduleState | undefined;
-  return state?.version === 1 && typeof state.due === 'string' ? state : undefined;
+  return readStored(path.join(home.state, 'schedule.json'), StoredState);
 }
 
 export function writeState(home: Home, state: ScheduleState): void {

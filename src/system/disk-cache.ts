@@ -1,26 +1,32 @@
-import { readIfThere, writeWhole } from './files.js';
+import { crc32 } from 'node:zlib';
+import { writeWhole } from './files.js';
 import { shortHash } from './hash.js';
 import { parseJson } from './json.js';
 import { buildId } from './own-package.js';
+import { readStoredText } from './stored.js';
 
 const KEY_LENGTH = 32;
 const MAX_CHARACTERS = 80_000_000;
 
+function headerOf(body: string): string {
+  return `nightmend-memo 2 ${buildId()} ${crc32(body)}\n`;
+}
+
 /**
  * Results of slow, repeatable work. A key must hold everything that its result depends on, but for nightmend's own code:
- * a file that another build wrote counts as empty. Values stay JSON until they are asked for.
+ * a file that another build wrote, or whose checksum is wrong, counts as empty. Values stay JSON until they are asked for.
  */
 export class DiskCache {
   /** The longest unused first. */
   private readonly entries = new Map<string, string>();
   private characters = 0;
   private changed = false;
-  private readonly header: string;
 
   constructor(private readonly file?: string) {
-    this.header = file ? `nightmend-memo 1 ${buildId()}` : '';
-    const [header, ...lines] = ((file && readIfThere(file)) ?? '').split('\n');
-    if (header === this.header) for (const line of lines) this.keep(line.slice(0, KEY_LENGTH), line.slice(KEY_LENGTH));
+    const text = file ? readStoredText(file) : '';
+    const body = text.slice(text.indexOf('\n') + 1);
+    if (text && text.startsWith(headerOf(body)))
+      for (const line of body.split('\n')) this.keep(line.slice(0, KEY_LENGTH), line.slice(KEY_LENGTH));
   }
 
   private keep(id: string, json: string): void {
@@ -50,8 +56,9 @@ export class DiskCache {
   }
 
   save(): void {
-    if (this.file && this.changed)
-      writeWhole(this.file, [this.header, ...Array.from(this.entries, ([id, json]) => id + json)].join('\n'));
+    if (!this.file || !this.changed) return;
+    const body = Array.from(this.entries, ([id, json]) => id + json).join('\n');
+    writeWhole(this.file, headerOf(body) + body);
     this.changed = false;
   }
 }

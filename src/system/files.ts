@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, lstatSync, mkdirSync, openSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { mask } from './secrets.js';
 
@@ -29,12 +29,30 @@ export function writeWhole(file: string, content: string | Buffer): void {
   renameSync(partial, file);
 }
 
+/** git's output is decoded as UTF-8, so a name in another encoding arrives with replacement characters and opens nothing. */
+export function hasUndecodableName(root: string, file: string): boolean {
+  return file.includes('\uFFFD') && !lstatSync(path.join(root, file), { throwIfNoEntry: false });
+}
+
+/** A last line that a crash cut short is ended first, or it would swallow this one. */
+function appendLine(file: string, line: string): void {
+  if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) rmSync(file, { recursive: true });
+  const descriptor = openSync(file, 'a+');
+  try {
+    const last = Buffer.from('\n');
+    readSync(descriptor, last, 0, 1, Math.max(fstatSync(descriptor).size - 1, 0));
+    appendFileSync(descriptor, `${last.toString() === '\n' ? '' : '\n'}${line}\n`);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 export type Log = (entry: object) => void;
 
 /** One JSON object a line, with secrets masked. The file appears with its first entry. */
 export function jsonLinesLog(file: string): Log {
   return (entry) => {
     mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    appendFileSync(file, `${mask(JSON.stringify({ version: 1, time: new Date().toISOString(), ...entry }))}\n`);
+    appendLine(file, mask(JSON.stringify({ version: 1, time: new Date().toISOString(), ...entry })));
   };
 }

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { RunError } from './errors.js';
 import { isInside } from './files.js';
 import { ownFile } from './own-package.js';
+import { timeAllowed } from './time-limit.js';
 
 /** What a confined process may touch, beside the system's own folders, which it may read. */
 export interface Access {
@@ -126,10 +127,12 @@ export class Sandbox {
     const { status, error, stderr } = spawnSync(command!, args, {
       cwd: '/',
       encoding: 'utf8',
+      timeout: timeAllowed(60_000),
+      killSignal: 'SIGKILL',
       env: { PATH: process.env.PATH },
     });
     if (status === 0) return sandbox;
-    const missing = error
+    const missing = (error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT' ? `${command} hangs` : error
       ? `${command} is not installed`
       : `${command} does not work here (${stderr.trim().split('\n')[0]})`;
     if (setting === 'required')

@@ -1,15 +1,17 @@
 import { spawnSync } from 'node:child_process';
 
-/** git leaves its HTTP helper running when it is killed, so the whole tree below this process is listed and ended. */
-function killDescendants(): void {
-  const listing = spawnSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).stdout ?? '';
-  const rows = listing
-    .trim()
-    .split('\n')
-    .map((row) => row.trim().split(/\s+/).map(Number));
-  const below = (parent: number): number[] =>
-    rows.filter(([, ppid]) => ppid === parent).flatMap(([pid]) => [pid!, ...below(pid!)]);
-  for (const pid of below(process.pid)) {
+/**
+ * Ends this process's children whose command line holds `words`, and all that they started: git leaves its HTTP or SSH
+ * helper running when it is killed.
+ */
+export function killDescendants(words = ''): void {
+  const { stdout } = spawnSync('ps', ['-Aww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8', timeout: 5000, maxBuffer: Infinity });
+  const rows = [...(stdout ?? '').matchAll(/^ *(\d+) +(\d+) (.*)$/gm)];
+  const below = (parent: number, wanted = ''): number[] =>
+    rows
+      .filter(([, , ppid, command]) => Number(ppid) === parent && command!.includes(wanted))
+      .flatMap(([, pid]) => [Number(pid), ...below(Number(pid))]);
+  for (const pid of below(process.pid, words)) {
     try {
       process.kill(pid, 'SIGKILL');
     } catch {

@@ -1,9 +1,11 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { timerDelay } from './deadline.js';
 import { messageOf } from './errors.js';
 import { ownFile } from './own-package.js';
 import type { Confine } from './sandbox.js';
 import { mask } from './secrets.js';
+import { isPastTimeLimit, timeAllowed, TimeoutError } from './time-limit.js';
 
 export interface WorkerOptions {
   /** The built script, from the package's root. */
@@ -12,9 +14,12 @@ export interface WorkerOptions {
   env: Record<string, string>;
   execArgv?: string[];
   confine?: Confine;
+  /** For one request. A run's time limit may leave less. */
   timeoutMs: number;
 }
 
+/** Of a run's time, so that one request that hangs leaves some for the others. */
+const SHARE_FOR_A_REQUEST = 0.5;
 const ENDED = 'the process ended before it answered';
 
 type WorkerReply<Result> = { nightmend: true; result: Result } | { nightmend: true; error: string };
@@ -33,6 +38,8 @@ export class Worker<Request extends object, Result> {
   private child: ChildProcess | undefined;
   private readonly waiting: Waiting<Request, Result>[] = [];
   private timer: NodeJS.Timeout | undefined;
+  /** It hung past the run's time limit, so it is asked nothing more. */
+  private lateTimeout: TimeoutError | undefined;
 
   constructor(private readonly options: WorkerOptions) {}
 
@@ -42,6 +49,7 @@ export class Worker<Request extends object, Result> {
   }
 
   ask(request: Request): Promise<Result> {
+    if (this.lateTimeout) return Promise.reject(this.lateTimeout);
     return new Promise((resolve, reject) => {
       if (this.waiting.push({ request, resolve, reject }) === 1) this.watch();
       this.send(request);
@@ -63,10 +71,17 @@ export class Worker<Request extends object, Result> {
 
   /** Gives the oldest request its time. */
   private watch(): void {
-    const { timeoutMs } = this.options;
     clearTimeout(this.timer);
-    if (this.waiting.length > 0)
-      this.timer = setTimeout(() => this.abandon(`no answer in ${timeoutMs / 1000} s`), timeoutMs);
+    if (this.waiting.length === 0) return;
+    const timeoutMs = timerDelay(timeAllowed(this.options.timeoutMs, SHARE_FOR_A_REQUEST));
+    this.timer = setTimeout(() => {
+      const error = new TimeoutError(`no answer in ${Math.round(timeoutMs / 100) / 10} s`);
+      if (isPastTimeLimit()) {
+        this.lateTimeout = error;
+        for (const { reject } of this.waiting.splice(0)) reject(error);
+      }
+      this.abandon(error);
+    }, timeoutMs);
   }
 
   /** A new child gets what still waits. */
@@ -77,8 +92,8 @@ export class Worker<Request extends object, Result> {
     for (const { request } of this.waiting) this.send(request);
   }
 
-  private abandon(why: string): void {
-    this.waiting.shift()?.reject(new Error(why));
+  private abandon(error: Error): void {
+    this.waiting.shift()?.reject(error);
     this.restart();
   }
 
@@ -89,7 +104,7 @@ export class Worker<Request extends object, Result> {
     const kill = (): boolean => child.kill('SIGKILL');
     const onEnd = (): void => {
       process.off('exit', kill);
-      if (this.child === child) this.abandon(ENDED);
+      if (this.child === child) this.abandon(new Error(ENDED));
     };
     process.once('exit', kill);
     return child
