@@ -11,8 +11,10 @@ import { answer, fenced, type Tool } from '../mcp/tool.js';
 import { refuse } from '../result/reasons.js';
 import { messageOf, RunError } from '../system/errors.js';
 import { VERSION } from '../system/own-package.js';
+import { timeAllowed } from '../system/time-limit.js';
 
 const MAX_CHARACTERS = 4000;
+const ANSWER_MS = 60_000;
 
 export interface ExternalTools {
   tools: Tool[];
@@ -73,7 +75,7 @@ function externalTool(server: string, client: Client, { name, description = '', 
     async run(input, { signal }) {
       const { content, isError } = await client.callTool(
         { name, arguments: input as Record<string, unknown> },
-        { signal },
+        { signal, timeout: timeAllowed(ANSWER_MS) },
       );
       const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
       const shown = text.slice(0, MAX_CHARACTERS);
@@ -101,12 +103,12 @@ export async function connectExternalTools(
     const client = new Client({ name: 'nightmend-agent', version: VERSION });
     clients.push(client);
     try {
-      await client.connect(transportFor(settings, env, cwd));
+      await client.connect(transportFor(settings, env, cwd), { timeout: timeAllowed(ANSWER_MS) });
       const chosen = chooseTools(
         server,
         settings,
         client.getServerVersion()?.version,
-        (await client.listTools()).tools,
+        (await client.listTools(undefined, { timeout: timeAllowed(ANSWER_MS) })).tools,
       );
       externalTools.tools.push(...chosen.map((tool) => externalTool(server, client, tool)));
     } catch (error) {

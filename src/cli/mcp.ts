@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { saveToken } from '../config/edit-config.js';
 import { loadOwnerConfig, type OwnerConfig } from '../config/settings.js';
 import { CheckoutWorkingTree } from '../editor/working-tree.js';
@@ -8,6 +8,7 @@ import { checksOnACopy } from '../editor/checks-on-copy.js';
 import { openWorkTree, settingsOnDisk } from '../editor/open-toolbox.js';
 import { unignoredFiles } from '../git/list-files.js';
 import { httpListener } from '../mcp/http.js';
+import { withoutOversizedLines } from '../mcp/oversized.js';
 import { RepoFiles } from '../mcp/repo-files.js';
 import { serverFactory } from '../mcp/server.js';
 import type { Toolbox } from '../mcp/tool.js';
@@ -62,7 +63,8 @@ export async function mcp(given: string, { http, port, readOnly, config }: McpOp
     );
     return tell(`serving ${dir} at ${site}/mcp, to callers with ${TOKEN} as their bearer token`);
   }
-  serveStdio(createServer);
+  const lines = withoutOversizedLines((reply) => process.stdout.write(`${JSON.stringify(reply)}\n`));
+  serveStdio(createServer, { transport: new StdioServerTransport(process.stdin.pipe(lines)) });
   // The editor is gone, and the children would keep this process alive.
   process.stdin.once('close', () => void workingTree.close().finally(() => process.exit()));
 }

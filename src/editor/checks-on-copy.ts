@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { OwnerConfig, Settings } from '../config/settings.js';
 import type { Checkout } from '../git/checkout.js';
 import { Clone, SUBMODULE_MODE } from '../git/clone.js';
+import { replacingDamagedClone } from '../git/damaged-clone.js';
 import { repoKey } from '../git/repo-key.js';
 import type { Toolbox } from '../mcp/tool.js';
 import { isPrivate } from '../mcp/repo-files.js';
@@ -45,9 +46,12 @@ export function checksOnACopy(owner: OwnerConfig, checkout: Checkout, settings: 
       );
     try {
       progress('clone', 'copying the work tree');
-      const clone = await Clone.open(cloneRoot, checkout);
-      const commit = await snapshot(clone, checkout);
-      await clone.reset(commit);
+      const [clone, commit] = await replacingDamagedClone(cloneRoot, progress, async () => {
+        const copy = await Clone.open(cloneRoot, checkout);
+        const taken = await snapshot(copy, checkout);
+        await copy.reset(taken);
+        return [copy, taken] as const;
+      });
       const tracked = await clone.files(commit);
       const toolchain = await openToolchain(
         { dir: checkout.dir, owner, progress },

@@ -30,7 +30,9 @@ function includeMatcher(patterns: string[]): Matcher {
 
 /** As in .gitignore. Braces, a leading `./` and extended globs work too. */
 function excludeMatcher(patterns: string[]): Matcher {
-  const extended = patterns.filter((pattern) => EXTENDED_GLOB.test(pattern) && !/^!(?!\()/.test(pattern)).map(globMatcher);
+  const extended = patterns
+    .filter((pattern) => EXTENDED_GLOB.test(pattern) && !/^!(?!\()/.test(pattern))
+    .map(globMatcher);
   const lines = patterns.flatMap((pattern) => braceExpand(pattern)).map((line) => line.replace(/^(!?)\.\//, '$1/'));
   const rules = ignore.default({ ignorecase: false, allowRelativePaths: true }).add(lines);
   return (file) => rules.ignores(file) || extended.some((matches) => matches(file));

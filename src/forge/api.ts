@@ -99,7 +99,8 @@ export class Api {
         const failure = error as HttpFailure;
         const status = failure.response ? (failure.status ?? 0) : 0;
         const limited = waitAskedFor(failure, messageOf(error));
-        const mayRepeat = (limited !== undefined && status < 500) || ((status === 0 || status >= 500) && !route.startsWith('POST '));
+        const mayRepeat =
+          (limited !== undefined && status < 500) || ((status === 0 || status >= 500) && !route.startsWith('POST '));
         const pause = RETRY_PAUSES_MS[attempt];
         const longestWait = this.token.value ? timeAllowed(MAX_WAIT_MS) : 0;
         const isOutOfTime = status === 0 && attempt > 0 && isPastTimeLimit();

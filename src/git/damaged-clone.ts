@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
+import type { Progress } from '../result/night.js';
 import { asRunError } from '../system/errors.js';
 import { Git } from './git.js';
 
@@ -28,7 +29,7 @@ async function isCausedByClone(root: string, error: unknown): Promise<boolean> {
  */
 export async function replacingDamagedClone<Result>(
   root: string,
-  announce: (text: string) => void,
+  progress: Progress,
   work: () => Promise<Result>,
 ): Promise<Result> {
   const isOld = lstatSync(root, { throwIfNoEntry: false }) !== undefined;
@@ -36,7 +37,7 @@ export async function replacingDamagedClone<Result>(
     return await work();
   } catch (error) {
     if (!isOld || !(await isCausedByClone(root, error))) throw error;
-    announce('the private clone is damaged; making a new one');
+    progress('clone', 'the private clone is damaged; making a new one');
     await rm(root, { recursive: true, force: true });
     return work();
   }

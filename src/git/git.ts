@@ -86,7 +86,12 @@ export class Git {
     }
   }
 
-  private async run(args: string[], input: string | undefined, abort: AbortSignal, onOutput: () => void): Promise<GitResult> {
+  private async run(
+    args: string[],
+    input: string | undefined,
+    abort: AbortSignal,
+    onOutput: () => void,
+  ): Promise<GitResult> {
     let result: GitResult | undefined;
     try {
       await simpleGit({

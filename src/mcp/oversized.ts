@@ -47,7 +47,7 @@ export function withoutOversizedLines(send: (reply: object) => void, limit = MAX
     // Lines that were joined again could pass the SDK's limit together.
     readableObjectMode: true,
     transform(chunk: Buffer, _encoding, done) {
-      for (let start = 0; start < chunk.length; ) {
+      for (let start = 0; start < chunk.length;) {
         const end = chunk.indexOf('\n', start) + 1;
         const part = chunk.subarray(start, end || chunk.length);
         start += part.length;

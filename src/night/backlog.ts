@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { z } from 'zod';
 import type { ReportedFinding } from '../result/finding.js';
-import { readIfThere, writeWhole } from '../system/files.js';
-import { parseJson } from '../system/json.js';
+import { writeWhole } from '../system/files.js';
+import { readStored } from '../system/stored.js';
 
 const BATCH_SIZE = 25;
 const Stored = z.object({ version: z.literal(1), resumeAt: z.string() });
@@ -20,7 +20,7 @@ export class Backlog {
     files: string[],
     private readonly stateFile: string,
   ) {
-    const stored = files.length > 0 ? Stored.safeParse(parseJson(readIfThere(stateFile) ?? '')).data : undefined;
+    const stored = files.length > 0 ? readStored(stateFile, Stored) : undefined;
     const first = Math.max(files.indexOf(stored?.resumeAt ?? ''), 0);
     this.files = [...files.slice(first), ...files.slice(0, first)];
   }

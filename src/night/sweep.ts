@@ -8,6 +8,7 @@ import { bodyFor, carryOut, MOVED } from '../draft/publish.js';
 import { readRemoteDraft } from '../draft/remote-draft.js';
 import { contentsOf, planWrites } from '../draft/writes.js';
 import { readCheckout } from '../git/checkout.js';
+import { replacingDamagedClone } from '../git/damaged-clone.js';
 import { repoKey } from '../git/repo-key.js';
 import type { Tool } from '../mcp/tool.js';
 import { count } from '../report/text.js';
@@ -17,6 +18,7 @@ import { RunError } from '../system/errors.js';
 import { jsonLinesLog, writeWhole } from '../system/files.js';
 import { tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
+import { setTimeLimit, withTimeLimit } from '../system/time-limit.js';
 import { Backlog } from './backlog.js';
 import { chooseFiles, filesOfDraft } from './choose-files.js';
 import { JudgedFixes } from './judged-fixes.js';
@@ -110,7 +112,7 @@ async function runNight(
 
   const pull = forge && !request.dryRun ? await carryOut(repo, forge, draft, writes) : draft.open;
   if (pull === MOVED) return MOVED;
-  if (start.plan.kind !== 'pause' && !request.noModel) judged.keep([]);
+  if (start.plan.kind !== 'pause' && !request.noModel) judged.settle(findings);
 
   const { action, why, text } = writes;
   const report: DraftReport = {
@@ -147,7 +149,7 @@ async function runNight(
   return { result, patch: committed.patch };
 }
 
-export async function sweep(request: SweepRequest): Promise<Night> {
+async function sweepRepo(request: SweepRequest): Promise<Night> {
   const began = new Date();
   const { home } = request.owner;
   const checkout = await readCheckout(request.dir);
@@ -158,25 +160,30 @@ export async function sweep(request: SweepRequest): Promise<Night> {
 
   let externalTools: ExternalTools | undefined;
   try {
-    const { mcpServers } = resolveSettings(request.owner, checkout);
+    const { mcpServers, limits } = resolveSettings(request.owner, checkout);
+    setTimeLimit(limits.minutes);
     if (Object.keys(mcpServers).length > 0)
       externalTools = await (
         await import('../agent/other-servers.js')
       ).connectExternalTools(mcpServers, request.owner.env, checkout.root);
+    // A dry run that ends forgets its fixes, and must not forget those that a real run has yet to push.
     const judged = new JudgedFixes(
-      request.dryRun ? undefined : path.join(home.cache, `judged-${repoKey(checkout)}.json`),
+      path.join(home.cache, `judged-${request.dryRun ? 'dry-' : ''}${repoKey(checkout)}.json`),
     );
-    for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt += 1) {
+    const tryNight = async (): ReturnType<typeof runNight> => {
       // The judge's code loads while git works.
       const [repo] = await Promise.all([openRepo(request, checkout, cloneRoot), import('./fix-files.js')]);
       const deadline = new Deadline(repo.settings.limits.minutes * 60_000 - (Date.now() - began.getTime()));
-      const night = await runNight(request, {
+      return runNight(request, {
         repo,
         deadline,
         reportFolder,
         judged,
         externalTools: externalTools?.tools,
       });
+    };
+    for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt += 1) {
+      const night = await replacingDamagedClone(cloneRoot, request.progress, tryNight);
       if (night !== MOVED) return night;
       request.progress('draft', 'someone changed the draft meanwhile; starting again from their version');
     }
@@ -189,4 +196,8 @@ export async function sweep(request: SweepRequest): Promise<Night> {
     await externalTools?.close();
     lock.release();
   }
+}
+
+export function sweep(request: SweepRequest): Promise<Night> {
+  return withTimeLimit(() => sweepRepo(request));
 }

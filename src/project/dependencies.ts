@@ -106,7 +106,11 @@ async function installAfresh(
   });
   if (ok) return;
   const remedy = `Install the base branch's dependencies in ${path.join(checkout, project)}; nightmend then copies them from there.`;
-  throw new RunError('install', `Installing the repo's dependencies ${timedOut ? 'did not end in time' : 'failed'}:\n${lastLines(output, 8)}`, remedy);
+  throw new RunError(
+    'install',
+    `Installing the repo's dependencies ${timedOut ? 'did not end in time' : 'failed'}:\n${lastLines(output, 8)}`,
+    remedy,
+  );
 }
 
 /** Gives one project of the clone its `node_modules`, unless it has the right ones. */
@@ -131,7 +135,12 @@ export async function provideDependencies(
   // A check, or a cleaner of old files, may have taken packages away since.
   const packages = (): string => shortHash(installedVersions(ours, Object.keys(wanted)));
   const needsSome = Boolean(Object.keys(wanted).length > 0 || manifest.workspaces || lockfile === 'pnpm-lock.yaml');
-  if (stamp?.key === key && (stamp.packages ?? packages()) === packages() && (!needsSome || existsSync(path.join(ours, 'node_modules')))) return stamp;
+  if (
+    stamp?.key === key &&
+    (stamp.packages ?? packages()) === packages() &&
+    (!needsSome || existsSync(path.join(ours, 'node_modules')))
+  )
+    return stamp;
   const linked = new Set<string>();
 
   await rm(stampFile, { force: true });

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readIfThere, writeWhole } from '../system/files.js';
-import { parseJson } from '../system/json.js';
+import { z } from 'zod';
+import { writeWhole } from '../system/files.js';
+import { readStored } from '../system/stored.js';
 
 export interface QueuedReview {
   dir: string;
@@ -9,19 +10,19 @@ export interface QueuedReview {
   tries: number;
 }
 
-interface Stored {
-  version: 1;
-  waiting: QueuedReview[];
+const Stored = z.object({
+  version: z.literal(1),
+  waiting: z.array(z.object({ dir: z.string(), number: z.number(), tries: z.number() })),
   /** The ids and body hashes of recent deliveries. */
-  seen: string[];
-}
+  seen: z.array(z.string()).catch([]),
+});
 
 const MAX_SEEN = 2000;
 const MAX_TRIES = 3;
 
 /** Pull requests to review, one at a time. Every change is on disk before it is acted on. */
 export class ReviewQueue {
-  private readonly state: Stored;
+  private readonly state: z.infer<typeof Stored>;
   private running: QueuedReview | undefined;
   private isDraining = false;
 
@@ -31,8 +32,7 @@ export class ReviewQueue {
     private readonly review: (job: QueuedReview) => Promise<boolean>,
     private readonly pauseMs = 30_000,
   ) {
-    const stored = parseJson(readIfThere(file) ?? '') as Stored | undefined;
-    this.state = stored?.version === 1 ? stored : { version: 1, waiting: [], seen: [] };
+    this.state = readStored(file, Stored) ?? { version: 1, waiting: [], seen: [] };
   }
 
   private save(): void {

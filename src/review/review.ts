@@ -1,6 +1,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { readCheckout } from '../git/checkout.js';
+import { replacingDamagedClone } from '../git/damaged-clone.js';
 import { repoKey } from '../git/repo-key.js';
 import { openRepo, settingsAt, type Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
@@ -9,6 +10,7 @@ import { RunError, UsageError } from '../system/errors.js';
 import { jsonLinesLog, readIfThere, writeWhole } from '../system/files.js';
 import { tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
+import { withTimeLimit } from '../system/time-limit.js';
 import { composeComment, REVIEW_MARK } from './comment.js';
 import { examine, type Examination, type Examined } from './examine.js';
 import type { ReviewResult } from './result.js';
@@ -118,10 +120,14 @@ export async function reviewPull(request: SweepRequest, number: number): Promise
   if (!lock) throw new RunError('busy', `Another review of ${checkout.root} is under way.`, 'Wait for it to end.');
   try {
     await removeIfTainted(cloneRoot);
-    const result = await reviewIn(request, await openRepo(request, checkout, cloneRoot), number, reportFolder);
+    const tryReview = async (): Promise<ReviewResult> =>
+      reviewIn(request, await openRepo(request, checkout, cloneRoot), number, reportFolder).finally(() =>
+        removeIfTainted(cloneRoot),
+      );
+    const result = await withTimeLimit(() => replacingDamagedClone(cloneRoot, request.progress, tryReview));
     writeWhole(path.join(reportFolder, 'report.json'), mask(JSON.stringify(result, null, 2)));
     return result;
   } finally {
-    await removeIfTainted(cloneRoot).finally(lock.release);
+    lock.release();
   }
 }

@@ -48,8 +48,7 @@ export function historyFile(home: Home): string {
 /** Oldest first. A line that a crash cut short is passed over. */
 export function readHistory(home: Home, most = Infinity): Entry[] {
   const lines = readStoredText(historyFile(home)).trimEnd().split('\n').slice(-most);
-  return lines
-    .map((line) => parseJson(line)).filter((entry) => StoredEntry.safeParse(entry).success) as Entry[];
+  return lines.map((line) => parseJson(line)).filter((entry) => StoredEntry.safeParse(entry).success) as Entry[];
 }
 
 export function record(home: Home, entry: Omit<Entry, 'time'>): void {

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import type { Home } from '../config/home.js';
-import { readIfThere, writeWhole } from '../system/files.js';
+import { writeWhole } from '../system/files.js';
+import { readStoredText } from '../system/stored.js';
 import { historyFile } from './history.js';
 
 const UNUSED_MS = 30 * 86_400_000;
@@ -37,6 +38,6 @@ export function prune(home: Home): void {
   // PM2 holds these open for appending, so they are emptied and not removed.
   for (const log of entriesOf(home.logs))
     if (/^nightmend.*\.log$/.test(path.basename(log)) && statSync(log).size > LARGEST_LOG_BYTES) truncateSync(log);
-  const lines = (readIfThere(historyFile(home)) ?? '').split(/(?<=\n)/);
+  const lines = readStoredText(historyFile(home)).split(/(?<=\n)/);
   if (lines.length > HISTORY_KEPT) writeWhole(historyFile(home), lines.slice(-HISTORY_KEPT).join(''));
 }

@@ -26,7 +26,10 @@ const StoredState: z.ZodType<ScheduleState> = z.object({
   schedule: z.string(),
   due: z.iso.datetime({ local: true }),
   notify: z.string().optional().catch(undefined),
-  begun: z.object({ finished: z.array(z.string()), tries: z.number(), retryAt: z.number() }).optional().catch(undefined),
+  begun: z
+    .object({ finished: z.array(z.string()), tries: z.number(), retryAt: z.number() })
+    .optional()
+    .catch(undefined),
 });
 
 export function wallTime(instant: Date): WallTime {

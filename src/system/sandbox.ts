@@ -132,9 +132,12 @@ export class Sandbox {
       env: { PATH: process.env.PATH },
     });
     if (status === 0) return sandbox;
-    const missing = (error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT' ? `${command} hangs` : error
-      ? `${command} is not installed`
-      : `${command} does not work here (${stderr.trim().split('\n')[0]})`;
+    const missing =
+      (error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT'
+        ? `${command} hangs`
+        : error
+          ? `${command} is not installed`
+          : `${command} does not work here (${stderr.trim().split('\n')[0]})`;
     if (setting === 'required')
       throw new RunError('no-sandbox', `"sandbox" is "required", but ${missing}.`, HOW_TO_GET_A_SANDBOX);
     return new Sandbox([], missing);

@@ -5,7 +5,11 @@ import { spawnSync } from 'node:child_process';
  * helper running when it is killed.
  */
 export function killDescendants(words = ''): void {
-  const { stdout } = spawnSync('ps', ['-Aww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8', timeout: 5000, maxBuffer: Infinity });
+  const { stdout } = spawnSync('ps', ['-Aww', '-o', 'pid=,ppid=,args='], {
+    encoding: 'utf8',
+    timeout: 5000,
+    maxBuffer: Infinity,
+  });
   const rows = [...(stdout ?? '').matchAll(/^ *(\d+) +(\d+) (.*)$/gm)];
   const below = (parent: number, wanted = ''): number[] =>
     rows
