@@ -1,5 +1,5 @@
 import { code, count, functionName, phrase, place, tally } from '../report/text.js';
-import { AUTHOR_NAMES, CHECK_OUTCOMES, EVIDENCE_MEANINGS, LABEL_MEANINGS } from '../report/wording.js';
+import { AUTHOR_NAMES, checkOutcome, EVIDENCE_MEANINGS, LABEL_MEANINGS } from '../report/wording.js';
 import type { FlaggedFinding } from '../result/finding.js';
 import type { CheckReport } from '../result/night.js';
 import { REASONS, type Reason } from '../result/reasons.js';
@@ -7,6 +7,7 @@ import { TOP_LEVEL } from '../syntax/functions.js';
 import { groupBy, unique } from '../system/lists.js';
 import { box, type Boxes } from './boxes.js';
 import { fixedSections } from './fixed-list.js';
+import { renewalComment, warningsFor, type Renewal } from './renewal.js';
 import { section } from './section.js';
 import { filesOf, type ActiveFix } from './trailers.js';
 
@@ -16,6 +17,10 @@ export interface Contents {
   /** The ids and anchors that people have declined. */
   declined: ReadonlySet<string>;
   checks: CheckReport[];
+  /** The base branch's commit tonight. */
+  baseCommit?: string;
+  /** Missing where every fix is tonight's. */
+  renewal?: Renewal;
   /** Such as "14 files changed since v2.3.0". */
   scanned: string;
   /** Where a person's commits from an earlier draft were kept. */
@@ -101,6 +106,17 @@ function whereAndWhat(fixes: ActiveFix[]): string {
   return `, all ${isInside ? 'inside simple functions' : 'in simple functions or at the top level'}.`;
 }
 
+function renewalOf({ renewal, baseCommit, checks }: Contents): Renewal {
+  return { base: baseCommit, stale: [], ...renewal, checks };
+}
+
+/** Whether a body says of the evidence what these contents would. */
+export function showsRenewal(body: string, contents: Contents): boolean {
+  const renewal = renewalOf(contents);
+  const lines = [renewalComment(renewal), ...warningsFor(renewal, contents.baseCommit).join('\n').split('\n')];
+  return contents.fixes.length === 0 || lines.every((line) => body.includes(line.trim()));
+}
+
 function render(contents: Contents, boxes: Boxes, [mostFixes, mostFlagged]: [number, number]): string {
   const { fixes, flagged, checks, scanned, keptBranch } = contents;
   const grades = [...groupBy(fixes, ({ evidence }) => evidence)].map(
@@ -114,12 +130,18 @@ function render(contents: Contents, boxes: Boxes, [mostFixes, mostFlagged]: [num
   const labels = [...groupBy(fixes, ({ typeLabel }) => typeLabel)].flatMap(([label, group]) =>
     label ? `- **${group.length} ${label}**: ${LABEL_MEANINGS[label]}.` : [],
   );
-  const ran = checks.map(({ command, outcome }) => `${code(command)} ${CHECK_OUTCOMES[outcome]}`).join('; ');
+  const ran = checks.map((check) => `${code(check.command)} ${checkOutcome(check)}`).join('; ');
+  const renewal = renewalOf(contents);
   const fixed = [
+    ...warningsFor(renewal, contents.baseCommit),
     `**${count(fixes.length, 'fix', 'fixes')}** (${tally(fixes, ({ by }) => `by ${AUTHOR_NAMES[by]}`)})${whereAndWhat(fixes)} The evidence, which is not a proof:`,
     grades.join('\n'),
     labels.length > 0 ? `How much is known of each type that replaces \`any\`:\n\n${labels.join('\n')}` : '',
     `**Checks:** ${ran || 'the repo has none that nightmend could find'}.`,
+    renewal.base
+      ? `The evidence and the checks are for this draft merged with ${code(renewal.base.slice(0, 12))} of the base branch.`
+      : '',
+    renewalComment(renewal),
     keptBranch ? `Commits that a person left on the previous draft's branch are kept on ${code(keptBranch)}.` : '',
     '### Fixed',
     'Untick a fix and the next night takes it out. Closing this pull request declines them all. A declined fix never comes back.',

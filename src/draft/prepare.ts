@@ -3,6 +3,7 @@ import type { Redo } from '../result/fix.js';
 import { FileVersions } from './file-versions.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
 import { isReady, type DraftContext, type RemoteDraft } from './remote-draft.js';
+import type { Renewal } from './renewal.js';
 import { isUndone, planRevert, redosFrom, type Revert } from './revert.js';
 import { loweredByDraft, mergeCounts, type LoweredEntry } from './suppression-counts.js';
 import { inertName, withTrailers, type ActiveFix } from './trailers.js';
@@ -27,6 +28,8 @@ export interface Start {
   /** Fixes lost in a rebuild or a revert. Nobody declined them, so they are made again. */
   redos: Redo[];
   linesInDraft: number;
+  /** How the `active` fixes stand with the base. Missing if there were none. */
+  renewal?: Renewal;
 }
 
 /** The draft with the base merged in, as a local commit. Nothing on a conflict, unless only suppression counts conflict. */
@@ -119,6 +122,34 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
     commit,
     active: active.filter((fix) => !applied?.withdrawn.includes(fix)),
     redos: await redosFrom(versions, wanted(applied?.withdrawn ?? [])),
+    linesInDraft: await clone.changedLines(baseCommit, commit),
+  };
+}
+
+/** Moves the start, and the clone, to a commit without the fixes that no longer hold. That also ends a pause for size. */
+export async function withoutStale(
+  { clone, baseCommit }: DraftContext,
+  { tip, commits }: RemoteDraft,
+  start: Start,
+  { contents, withdrawn, stale }: Revert,
+): Promise<Start> {
+  const versions = new FileVersions(clone);
+  const { sha: commit } = (await writeContents(clone, start.commit, [contents]))[0]!;
+  await clone.reset(commit);
+  // The model's edit was an answer to code that has changed, so it is asked anew.
+  const byTools = withdrawn.filter(({ by }) => by !== 'model');
+  return {
+    ...start,
+    plan: { kind: 'append' },
+    revert: {
+      contents: new Map([...(start.revert?.contents ?? []), ...contents]),
+      withdrawn: [...(start.revert?.withdrawn ?? []), ...withdrawn],
+      stale,
+    },
+    lowered: await loweredByDraft({ versions, head: start.onto, baseCommit, commits }, tip!),
+    commit,
+    active: start.active.filter((fix) => !withdrawn.includes(fix)),
+    redos: [...start.redos, ...(await redosFrom(versions, byTools))],
     linesInDraft: await clone.changedLines(baseCommit, commit),
   };
 }

@@ -15,22 +15,30 @@ function conflict(a: Edit, b: Edit): boolean {
 }
 
 /**
- * Undoes a change in a later version of the text. Lines that are back to their old text already are left as they are.
+ * The edits that undo a change in a later version of the text. Lines that are back to their old text already are left as they are.
  * Nothing, if one of the changed lines was changed again. Whole lines are compared, because a diff by words can take a
  * word of somebody's new code for one of ours.
  */
-function reverseLines(
-  { before, after }: Sides<Source>,
+export function reversingEdits(
+  { before, after }: Sides<string>,
   text: string,
-): { text: string; wasIntact: boolean } | undefined {
-  const since = lineEditsBetween(after.text, text);
-  const all = lineEditsBetween(after.text, before.text);
+): { edits: Edit[]; wasIntact: boolean } | undefined {
+  const since = lineEditsBetween(after, text);
+  const all = lineEditsBetween(after, before);
   const edits = all.filter((edit) => !since.some((other) => isSame(edit, other)));
   if (edits.some((edit) => since.some((other) => conflict(edit, other)))) return undefined;
   const distanceAt = (offset: number): number =>
     since.reduce((sum, { start, end, text: { length } }) => sum + (end <= offset ? length - (end - start) : 0), 0);
   const moved = edits.map((edit) => shift(edit, distanceAt(edit.start)));
-  return { text: applyEdits(text, moved), wasIntact: edits.length === all.length };
+  return { edits: moved, wasIntact: edits.length === all.length };
+}
+
+function reverseLines(
+  { before, after }: Sides<Source>,
+  text: string,
+): { text: string; wasIntact: boolean } | undefined {
+  const reversal = reversingEdits({ before: before.text, after: after.text }, text);
+  return reversal && { text: applyEdits(text, reversal.edits), wasIntact: reversal.wasIntact };
 }
 
 /** Whether every line that a commit wrote in a file is still as the commit left it. */

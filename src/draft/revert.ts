@@ -5,14 +5,25 @@ import { functionsOverlap } from '../syntax/functions.js';
 import { groupBy, unique } from '../system/lists.js';
 import { isInOneFunction, withDependents } from './dependents.js';
 import { functionText, parsed, type FileVersions } from './file-versions.js';
+import type { StaleFix } from './renewal.js';
 import { isAlsoOnBase, isIntact, reverseChange } from './reverse-commit.js';
 import { restoreCounts } from './suppression-counts.js';
-import type { ActiveFix, DraftCommit } from './trailers.js';
+import { inertName, type ActiveFix, type DraftCommit } from './trailers.js';
 
 /** New text for the files, and every fix that it lacks: the unticked, and those that may rest on them. */
 export interface Revert {
   contents: Map<string, string>;
   withdrawn: ActiveFix[];
+  /** Those of them that no longer hold on the base branch. */
+  stale?: StaleFix[];
+}
+
+export function revertMessage({ withdrawn, stale = [] }: Revert): string {
+  if (stale.length === 0)
+    return 'Take out the unticked fixes\n\nOther fixes that may rest on them go too, and follow again.';
+  const which = withdrawn.length > stale.length ? 'the unticked fixes, and those' : 'the fixes';
+  const list = unique(stale.map(({ ruleId, file }) => `- ${inertName(ruleId)} in ${inertName(file)}`));
+  return `Take out ${which} that no longer hold\n\nThe base branch has changed. These are not declined:\n\n${list.join('\n')}`;
 }
 
 /** The draft at one commit, which has the base merged in. */

@@ -19,7 +19,12 @@ async function redoEdit(
   const target = findings.find(({ id, currentId }) => fix.ids.includes(id) || fix.ids.includes(currentId));
   if (!edits) return;
   const moved = edits.map((edit) => shift(edit, fn.start));
-  await workspace.submit([{ kind: 'body', edits: editsIn(file, moved), target, by, tool, reused }]);
+  const [verdict] = (
+    await workspace.submit([{ kind: 'body', edits: editsIn(file, moved), target, by, tool, reused }])
+  ).values();
+  // A rename that is no longer identical has missed a use that was added since.
+  if (verdict?.kind === 'accepted' && fix.evidence === 'identical' && verdict.fix.evidence !== 'identical')
+    await workspace.drop(verdict.fix);
 }
 
 /**

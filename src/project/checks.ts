@@ -30,6 +30,7 @@ export interface Failure {
 interface Baseline {
   ok: boolean;
   timedOut: boolean;
+  couldNotRun?: boolean;
   typeErrors: string[];
   summary?: string;
   /** The test files that a red run names as failing. */
@@ -128,6 +129,7 @@ export class Checks {
         {
           ok,
           timedOut,
+          couldNotRun: !ok && (result.couldNotRun || /\bMissing script\b/i.test(output)),
           typeErrors: typeErrorsIn(output),
           summary: ok ? undefined : summarise(result),
           failingFiles: ok ? undefined : failingFilesIn(output),
@@ -173,9 +175,10 @@ export class Checks {
 
   /** How each check stands, once the fixes have passed them. */
   report(): CheckReport[] {
-    return Object.entries(this.baselines ?? {}).map(([command, { ok, typeErrors }]) => ({
+    return Object.entries(this.baselines ?? {}).map(([command, { ok, typeErrors, timedOut, couldNotRun }]) => ({
       command,
       outcome: ok ? 'passed' : typeErrors.length > 0 ? 'no-new-errors' : 'already-red',
+      ...((timedOut || couldNotRun) && { cause: timedOut ? 'timed-out' : 'could-not-run' }),
     }));
   }
 }

@@ -2,7 +2,7 @@ import type { FixedFinding } from '../result/finding.js';
 import type { DraftReport, NightResult } from '../result/night.js';
 import { unique } from '../system/lists.js';
 import { count, oneLine, tally } from './text.js';
-import { AUTHOR_NAMES, CHECK_OUTCOMES } from './wording.js';
+import { AUTHOR_NAMES, checkOutcome } from './wording.js';
 
 const MAX_SKIPPED_SHOWN = 5;
 const MAX_CLAIMED_SHOWN = 5;
@@ -79,7 +79,7 @@ export function summarise({ scan, findings, checks, draft, model, notes, reportF
     [
       'checks',
       fixed.length > 0 &&
-        (checks.map(({ command, outcome }) => `${command} ${CHECK_OUTCOMES[outcome]}`).join('; ') ||
+        (checks.map((check) => `${check.command} ${checkOutcome(check)}`).join('; ') ||
           'none found; set "checks" in the config'),
     ],
     ['draft', draftLine(draft)],

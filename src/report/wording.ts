@@ -3,11 +3,16 @@ import type { CheckReport } from '../result/night.js';
 
 export const AUTHOR_NAMES: Record<Author, string> = { eslint: 'ESLint', recipe: 'a recipe', model: 'the model' };
 
-export const CHECK_OUTCOMES: Record<CheckReport['outcome'], string> = {
+const CHECK_OUTCOMES: Record<CheckReport['outcome'], string> = {
   passed: 'passes',
   'no-new-errors': 'was red already, and has no new type error',
   'already-red': 'was red already, so it vouches for nothing',
 };
+
+export function checkOutcome({ outcome, cause }: CheckReport): string {
+  if (!cause) return CHECK_OUTCOMES[outcome];
+  return `${cause === 'timed-out' ? 'timed out' : 'could not run'}, so it vouches for nothing`;
+}
 
 export const KIND_NAMES: Record<ChangeKind, string> = {
   body: 'changes running code',

@@ -1,9 +1,13 @@
 import type { ReportedFinding } from './finding.js';
 
+export const RED_CAUSES = ['timed-out', 'could-not-run'] as const;
+
 export interface CheckReport {
   command: string;
   /** `no-new-errors`: red before and after, with no type error added. `already-red` vouches for nothing. */
   outcome: 'passed' | 'no-new-errors' | 'already-red';
+  /** Why an `already-red` check gave no result at all. */
+  cause?: (typeof RED_CAUSES)[number];
 }
 
 export type DraftAction = 'opened' | 'appended' | 'rebuilt' | 'closed' | 'unchanged' | 'paused' | 'none';

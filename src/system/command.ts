@@ -16,6 +16,8 @@ export interface CommandOptions {
 export interface CommandResult {
   ok: boolean;
   timedOut: boolean;
+  /** The shell found no such program, or could not execute it. */
+  couldNotRun?: boolean;
   output: string;
 }
 
@@ -70,7 +72,14 @@ export function runCommand(
       // A daemon that left the group can hold the pipes open for good.
       setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), 2000).unref();
     });
-    child.on('close', (code) => resolve({ ok: code === 0, timedOut, output: mask(stripVTControlCharacters(output)) }));
+    child.on('close', (code) =>
+      resolve({
+        ok: code === 0,
+        timedOut,
+        couldNotRun: code === 126 || code === 127,
+        output: mask(stripVTControlCharacters(output)),
+      }),
+    );
   });
 }
 
