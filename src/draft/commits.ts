@@ -3,7 +3,9 @@ import { count, tally } from '../report/text.js';
 import { AUTHOR_NAMES, KIND_NAMES } from '../report/wording.js';
 import type { FixGroup, FixRecord } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
+import { refusalsToRecord } from './declines.js';
 import type { Start } from './prepare.js';
+import { latestCopy, type RefusalRecord } from './refusal-record.js';
 import type { DraftContext, RemoteDraft } from './remote-draft.js';
 import { filesOf, idsOf, inertName, withTrailers, type ActiveFix } from './trailers.js';
 
@@ -56,6 +58,17 @@ function stepsFor(draft: RemoteDraft, { revert, recounted, plan }: Start, groups
   return [{ contents, text, fixes: [], withdrawn: idsOf(revert?.withdrawn ?? []) }, ...steps];
 }
 
+/** The refusals, unless the commits that stay on the branch have them already. */
+function refusalsToCommit(
+  { declines, commits = [] }: Partial<RemoteDraft>,
+  { plan }: Start,
+): RefusalRecord | undefined {
+  const summary = (record?: RefusalRecord): string => [record?.declined, record?.restored].join(';');
+  const refusals = declines && refusalsToRecord(declines);
+  const committed = plan.kind === 'append' ? latestCopy(commits, []) : undefined;
+  return summary(refusals) === summary(committed) ? undefined : refusals;
+}
+
 /** Makes tonight's commits in the clone. */
 export async function commitFixes(
   { clone, baseCommit }: DraftContext,
@@ -104,6 +117,7 @@ export async function commitFixes(
         fixes,
         checks: fixes.length > 0 ? checks : undefined,
         withdrawn,
+        refusals: index === 0 ? refusalsToCommit(draft, start) : undefined,
       }),
     })),
   );

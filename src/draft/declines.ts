@@ -1,6 +1,8 @@
+import type { Place } from '../result/fix.js';
 import { unique } from '../system/lists.js';
 import { listedFixes, readBoxes } from './boxes.js';
-import type { Marker } from './marker.js';
+import { MAX_IDS, type Marker } from './marker.js';
+import { deflatePlaces, type RefusalRecord } from './refusal-record.js';
 import { idsOf, activeFixes, type DraftCommit } from './trailers.js';
 
 /** One of our pull requests, with what its body and its commits say. */
@@ -8,8 +10,11 @@ export interface DraftRecord {
   body: string;
   marker: Marker | undefined;
   commits: DraftCommit[];
+  /** Stands in for the marker's refusals, if a person removed it. */
+  copy?: RefusalRecord;
 }
 
+/** All of these go by keys, which finding-keys.ts ties to tonight's findings. */
 export interface Declines {
   /** Findings whose fix must not be proposed. */
   declined: Set<string>;
@@ -20,22 +25,41 @@ export interface Declines {
   pendingRedo: Set<string>;
   /** The findings of each fix that was proposed, oldest first. */
   changeSets: string[][];
+  /** Every key that a pull request has used, so that no other finding gets it. */
+  keys: Set<string>;
+  places: Map<string, Place>;
+  /** Declined before places were recorded, and given one since. */
+  placedLate: Set<string>;
+}
+
+/** Half of the body is left for people, and an id takes 8 characters. */
+const MAX_MARKER_CHARACTERS = MAX_IDS * 8;
+
+function refusalsOf({ marker, copy }: DraftRecord): Partial<RefusalRecord> {
+  return marker ?? copy ?? {};
+}
+
+/** Later records come later, so that a key has its newest place. */
+function placesOf(record: DraftRecord): [string, Place][] {
+  const committed = record.commits.flatMap(({ fixes = [] }) => fixes.map(({ places }) => places));
+  return [refusalsOf(record).places, ...committed].flatMap((places) => Object.entries(places ?? {}));
 }
 
 /** What a person declined in a pull request, by its boxes or by dropping commits. */
-function declinedIn({ body, marker, commits }: DraftRecord, knowsCommits: boolean): string[] {
+function declinedIn(record: DraftRecord, knowsCommits: boolean): string[] {
+  const { body, marker, commits } = record;
   const active = new Set(idsOf(activeFixes(commits)));
   // A run that was killed after its push left the marker listing fixes that it had itself withdrawn.
   const withdrawn = new Set(
     commits.filter(({ round = 0 }) => round > (marker?.round ?? 0)).flatMap((commit) => commit.withdrawn ?? []),
   );
   const dropped = knowsCommits ? (marker?.proposed ?? []).filter((id) => !active.has(id) && !withdrawn.has(id)) : [];
-  return [...(marker?.declined ?? []), ...readBoxes(body).unticked, ...dropped];
+  return [...(refusalsOf(record).declined ?? []), ...readBoxes(body).unticked, ...dropped];
 }
 
-function changeSetsOf({ body, marker, commits }: DraftRecord): string[][] {
-  const committed = commits.flatMap(({ fixes = [] }) => fixes.map(({ ids }) => ids));
-  return [...committed, ...(marker?.changeSets ?? []), ...listedFixes(body)];
+function changeSetsOf(record: DraftRecord): string[][] {
+  const committed = record.commits.flatMap(({ fixes = [] }) => fixes.map(({ ids }) => ids));
+  return [...committed, ...(refusalsOf(record).changeSets ?? []), ...listedFixes(record.body)];
 }
 
 /** These findings, and the others that the latest change set of each resolved. */
@@ -55,14 +79,35 @@ export function allowAgain(declines: Declines, ids: string[], hasOpenDraft: bool
 }
 
 /** The change sets of several findings that these belong to, for the marker to keep. */
-export function changeSetsAmong({ changeSets }: Declines, ids: string[]): string[][] {
+function changeSetsAmong({ changeSets }: Declines, ids: string[]): string[][] {
   const byId = new Map(changeSets.flatMap((changeSet) => changeSet.map((id) => [id, changeSet] as const)));
   return unique(ids.map((id) => byId.get(id) ?? [])).filter((changeSet) => changeSet.length > 1);
 }
 
+/** The places of these keys, unless they would not fit in a marker beside this many ids. */
+export function placesFor({ places }: Declines, keys: string[], idCount: number): RefusalRecord['places'] {
+  const chosen = Object.fromEntries(keys.flatMap((key) => (places.has(key) ? [[key, places.get(key)!]] : [])));
+  return deflatePlaces(chosen).length + idCount * 8 <= MAX_MARKER_CHARACTERS ? chosen : undefined;
+}
+
+/** What the open pull request has to record. */
+export function refusalsToRecord(declines: Declines): RefusalRecord {
+  const declined = [...declines.declined].filter((id) => !declines.onRecord.has(id));
+  const changeSets = changeSetsAmong(declines, declined);
+  // Without them, each finding of a change set has to be ticked.
+  const keepsChangeSets = changeSets.length > 0 && declined.length + changeSets.flat().length <= MAX_IDS / 2;
+  const idCount = declined.length + (keepsChangeSets ? changeSets.flat().length : 0);
+  return {
+    declined,
+    changeSets: keepsChangeSets ? changeSets : undefined,
+    restored: [...declines.restored],
+    places: placesFor(declines, [...declined, ...declines.placedLate], idCount),
+  };
+}
+
 /**
  * What people have declined, from every pull request so far. All that a closed one proposed is declined.
- * So is all that a merged one did: if one of its findings is there again, somebody reverted the fix.
+ * So is all that a merged one did: if a finding is back in the place of its fix, somebody reverted the fix.
  */
 export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefined, reconsider: string[]): Declines {
   const onRecord = new Set<string>();
@@ -72,7 +117,8 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
     const { body, marker, commits } = record;
     changeSets.push(...changeSetsOf(record));
     const reticked = withSiblings(changeSets, readBoxes(body).reticked);
-    for (const id of [...(marker?.restored ?? []), ...reticked]) for (const ids of [onRecord, declined]) ids.delete(id);
+    for (const id of [...(refusalsOf(record).restored ?? []), ...reticked])
+      for (const ids of [onRecord, declined]) ids.delete(id);
     const listed = [
       ...declinedIn(record, false).filter((id) => !reticked.includes(id)),
       ...(marker?.closedByUs ? [] : (marker?.proposed ?? [])),
@@ -83,13 +129,19 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
     for (const id of !marker || marker.partial ? [...listed, ...committed] : listed) onRecord.add(id);
   }
 
-  const restored = new Set(open?.marker?.restored);
+  const restored = new Set(open && refusalsOf(open).restored);
   for (const id of restored) for (const ids of [onRecord, declined]) ids.delete(id);
   for (const id of open ? declinedIn(open, true) : []) declined.add(id);
 
   if (open) changeSets.push(...changeSetsOf(open));
 
-  const declines = { declined, onRecord, restored, changeSets, pendingRedo: new Set(open?.marker?.owed) };
+  const records = open ? [...ended, open] : ended;
+  const places = new Map(records.flatMap(placesOf));
+  const listed = records.flatMap(({ marker }) => marker?.proposed ?? []);
+  const keys = new Set([...listed, ...declined, ...restored, ...changeSets.flat(), ...places.keys()]);
+  const placedLate = new Set(Object.keys((open && refusalsOf(open).places) ?? {}).filter((key) => onRecord.has(key)));
+  const pendingRedo = new Set(open?.marker?.owed);
+  const declines = { declined, onRecord, restored, changeSets, pendingRedo, keys, places, placedLate };
   const asked = [...readBoxes(open?.body ?? '').reticked, ...(reconsider.includes('all') ? declined : reconsider)];
   allowAgain(declines, asked, open !== undefined);
   return declines;

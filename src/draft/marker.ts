@@ -1,23 +1,13 @@
 import { z } from 'zod';
 import { inertJson } from '../report/text.js';
 import { parseJson } from '../system/json.js';
+import { packed, RefusalRecord } from './refusal-record.js';
 import { madeByNewerVersion } from './trailers.js';
 
-const VERSION = 1;
+const VERSION = 2;
 export const MARKER_LINE = /^<!-- nightmend:v(\d+) (\{.*\}) -->[ \t\r]*$/m;
 /** At 8 characters each, this many ids leave half of the body for people. */
 export const MAX_IDS = 3500;
-
-/** Hex strings of one length, stored as base64 to save a third of the room. */
-function packed(length: number): z.ZodCodec<z.ZodString, z.ZodArray<z.ZodString>> {
-  return z.codec(z.string(), z.array(z.string()), {
-    decode: (text) =>
-      Buffer.from(text, 'base64')
-        .toString('hex')
-        .match(new RegExp(`.{${length}}`, 'g')) ?? [],
-    encode: (ids) => Buffer.from(ids.join(''), 'hex').toString('base64'),
-  });
-}
 
 const Marker = z.object({
   round: z.int(),
@@ -27,12 +17,7 @@ const Marker = z.object({
   proposed: packed(12),
   /** There were too many to list, so the commits' trailers must be read. */
   partial: z.boolean().optional(),
-  /** Declined, beyond what earlier pull requests say. */
-  declined: packed(12),
-  /** The declined findings that one change set resolved. They are allowed again together. */
-  changeSets: z.array(packed(12)).optional(),
-  /** Declined in earlier pull requests, and allowed again. */
-  restored: packed(12),
+  ...RefusalRecord.shape,
   /** The stored name of `pendingRedo`: allowed again, and not yet fixed again. */
   owed: packed(12),
   /** A hash of each line that nightmend wrote, to tell them from a person's. */
@@ -40,6 +25,8 @@ const Marker = z.object({
   title: z.string(),
   /** It is a draft only by its `WIP:` title. */
   byTitle: z.boolean(),
+  /** The branches that the draft had before the base branch was renamed. */
+  formerBranches: z.array(z.string()).optional(),
   /** nightmend closed it, which declines nothing. */
   closedByUs: z.boolean().optional(),
 });

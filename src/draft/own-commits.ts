@@ -75,3 +75,17 @@ export async function readOwnership(
   }
   return read;
 }
+
+/** The base commit that the newest of our commits under `head` was built on. */
+export async function newestBase(clone: Clone, head: string): Promise<string | undefined> {
+  const message = await clone.git.output([
+    'log',
+    '-1',
+    '--first-parent',
+    '--format=%B',
+    '--grep=^Nightmend-Base: ',
+    head,
+  ]);
+  const [, base] = /^Nightmend-Base: ([0-9a-f]{40,})/m.exec(message) ?? [];
+  return base && clone.resolve(base);
+}

@@ -2,6 +2,7 @@ import type { Forge, Pull } from '../forge/forge.js';
 import { WIP, withoutWip } from '../forge/wip.js';
 import { code } from '../report/text.js';
 import type { DraftAction } from '../result/night.js';
+import { shortHash } from '../system/hash.js';
 import { composeBody } from './body.js';
 import { readBoxes } from './boxes.js';
 import { describe, type Contents } from './description.js';
@@ -16,6 +17,8 @@ export interface Writes {
   push?: { head: string; keepAs?: string };
   text?: { contents: Contents; marker: Omit<Marker, 'lines' | 'byTitle'> };
   comment?: { key: string; obstacle: keyof typeof PAUSES };
+  /** A comment that keeps the refusals, in case a person rewrites the description. */
+  copy?: string;
 }
 
 /** Somebody changed the draft while the night was at work, so nothing was written. */
@@ -63,8 +66,8 @@ async function open({ base, branch }: DraftContext, forge: Forge, text: Text): P
   }
 }
 
-async function rewrite({ branch }: DraftContext, forge: Forge, seen: Pull, text: Text): Promise<void> {
-  const pull = (await forge.pullsFrom(branch)).find(({ number }) => number === seen.number);
+async function rewrite(forge: Forge, seen: Pull, text: Text): Promise<void> {
+  const pull = (await forge.pullsFrom(seen.head)).find(({ number }) => number === seen.number);
   // Closed or merged this very moment: its marker stays as the person saw it.
   if (pull?.state !== 'open') return;
   const old = readMarker(pull.body);
@@ -79,12 +82,13 @@ export async function carryOut(
   context: DraftContext,
   forge: Forge,
   draft: RemoteDraft,
-  { push, text, comment }: Writes,
+  { push, text, comment, copy }: Writes,
 ): Promise<Pull | undefined | typeof MOVED> {
-  const { remote, branch, base } = context;
+  const { remote, base } = context;
+  const { branch } = draft;
   if (!push && !text && !comment && draft.duplicates.length === 0) return draft.open;
   if (
-    fingerprint(await forge.pullsFrom(branch)) !== fingerprint(draft.pulls) ||
+    fingerprint(await forge.pullsFrom(branch)) !== fingerprint(draft.pulls.filter(({ head }) => head === branch)) ||
     (await remote.tipOf(`refs/heads/${branch}`)) !== draft.tip
   )
     return MOVED;
@@ -94,7 +98,8 @@ export async function carryOut(
   if (push && !(await remote.push(push.head, branch, draft.tip))) return MOVED;
   if (!draft.open) return text && open(context, forge, text);
 
-  if (text) await rewrite(context, forge, draft.open, text);
+  if (copy) await forge.commentOnce(draft.open.number, `declined-${shortHash(copy)}`, copy);
+  if (text) await rewrite(forge, draft.open, text);
   if (comment) {
     const remedy =
       comment.obstacle === 'inseparable'

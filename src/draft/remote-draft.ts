@@ -3,9 +3,11 @@ import { withoutWip } from '../forge/wip.js';
 import type { Clone } from '../git/clone.js';
 import type { Remote } from '../git/remote.js';
 import { readBoxes } from './boxes.js';
+import { findPulls } from './branches.js';
 import { readMarker, type Marker } from './marker.js';
 import { collectDeclines, type DraftRecord, type Declines } from './declines.js';
-import { readOwnership } from './own-commits.js';
+import { newestBase, readOwnership } from './own-commits.js';
+import { latestCopy, type RefusalRecord } from './refusal-record.js';
 import { idsOf, activeFixes, type DraftCommit, type ActiveFix } from './trailers.js';
 
 /** Where a night's draft lives. */
@@ -21,11 +23,16 @@ export interface DraftContext {
 
 /** All that the forge and git say about the draft. Nothing about it is stored anywhere else. */
 export interface RemoteDraft {
-  /** Every pull request from the branch, to tell later whether anything changed. */
+  /** `nightmend/<base>`, unless the open pull request is from before the base was renamed. */
+  branch: string;
+  formerBranches: string[];
+  /** Every pull request from those branches. */
   pulls: Pull[];
   open: Pull | undefined;
   /** The open one's. */
   marker: Marker | undefined;
+  /** Its refusals, if a person removed the marker. */
+  copy: RefusalRecord | undefined;
   duplicates: Pull[];
   /** An open pull request from the branch that is not ours, or is aimed at another base. */
   foreign: Pull | undefined;
@@ -75,6 +82,19 @@ async function readCommits(
   };
 }
 
+/** What an ended pull request's branch held. After a merge commit or a fast-forward, the base holds all of it too. */
+async function readEndedCommits(context: DraftContext, head: string): Promise<DraftCommit[]> {
+  const { clone, baseCommit } = context;
+  const builtOn = (await clone.isAncestor(head, baseCommit)) ? await newestBase(clone, head) : undefined;
+  return (await readCommits({ ...context, baseCommit: builtOn ?? baseCommit }, head)).commits;
+}
+
+async function readRecord({ forge }: DraftContext, pull: Pull, commits: DraftCommit[]): Promise<DraftRecord> {
+  const marker = readMarker(pull.body);
+  const copy = marker ? undefined : latestCopy(commits, await forge!.authorsComments(pull));
+  return { body: pull.body, marker, commits, copy };
+}
+
 async function readEnded(
   context: DraftContext,
   pull: Pull,
@@ -83,21 +103,25 @@ async function readEnded(
   const marker = readMarker(pull.body);
   // The last one may have been closed after a push and before the edit that would have listed it.
   const head = isLast || !marker || marker.partial ? await context.remote.fetchPull(pull.number) : undefined;
-  return { pull, body: pull.body, marker, head, commits: head ? (await readCommits(context, head)).commits : [] };
+  return { pull, head, ...(await readRecord(context, pull, head ? await readEndedCommits(context, head) : [])) };
 }
 
 export async function readRemoteDraft(context: DraftContext, reconsider: string[]): Promise<RemoteDraft> {
-  const { clone, remote, forge, base, branch } = context;
-  const pulls = (await forge?.pullsFrom(branch)) ?? [];
+  const { clone, remote, forge, base } = context;
+  const { pulls, former } = forge ? await findPulls(context, forge) : { pulls: [], former: [] };
+  // A pull request cannot change its branch, so one from before the base was renamed keeps it until it ends.
+  const aimedHere = pulls.filter((pull) => pull.state === 'open' && pull.base === base);
+  const branch = (aimedHere.find(({ head }) => head === context.branch) ?? aimedHere[0])?.head ?? context.branch;
   // Without the forge, a branch may as well belong to a closed pull request as to an open one.
   const tip = forge && (await remote.branch(branch));
   const { commits, baseRewritten } = tip ? await readCommits(context, tip) : { commits: [], baseRewritten: false };
   const active = activeFixes(commits);
 
-  const opened = pulls.filter(({ state }) => state === 'open');
+  const opened = pulls.filter(({ state, head }) => state === 'open' && head === branch);
   const [open, ...others] = opened.filter((pull) => pull.base === base && (readMarker(pull.body) ?? active.length > 0));
   const duplicates = others.filter(({ body }) => readMarker(body));
-  const marker = open && readMarker(open.body);
+  const current = open && (await readRecord(context, open, commits));
+  const marker = current?.marker;
   const finished = pulls.filter(({ state }) => state !== 'open');
   const ended = [];
   for (const pull of finished)
@@ -123,9 +147,12 @@ export async function readRemoteDraft(context: DraftContext, reconsider: string[
   );
 
   return {
+    branch,
+    formerBranches: former,
     pulls,
     open,
     marker,
+    copy: current?.copy,
     duplicates,
     foreign: opened.find((pull) => pull !== open && !duplicates.includes(pull)),
     tip,
@@ -134,7 +161,7 @@ export async function readRemoteDraft(context: DraftContext, reconsider: string[
     isLeftover,
     holdsPersonsWork: unmerged.includes(true),
     baseRewritten,
-    declines: collectDeclines(ended, open && { body: open.body, marker, commits }, reconsider),
+    declines: collectDeclines(ended, current, reconsider),
     since: (marker ?? ended.findLast((record) => record.marker)?.marker)?.since,
   };
 }

@@ -6,6 +6,7 @@ import type { CheckReport } from '../result/night.js';
 import { RunError } from '../system/errors.js';
 import { parseJson } from '../system/json.js';
 import { unique } from '../system/lists.js';
+import { Places, readRefusals, writeRefusals, type RefusalRecord } from './refusal-record.js';
 import { isSealed, sealed, type Change } from './seal.js';
 
 const VERSION = 3;
@@ -27,6 +28,7 @@ const Recorded = RecordedInVersion1.extend({
   restsOnTypes: z.boolean().optional(),
   changesExports: z.boolean().optional(),
   typeLabel: z.enum(TYPE_LABELS).optional(),
+  places: Places.optional(),
 });
 
 const Checks = z.array(z.object({ command: z.string(), outcome: z.enum(['passed', 'no-new-errors', 'already-red']) }));
@@ -41,6 +43,8 @@ export interface Trailers {
   checks?: CheckReport[];
   /** Findings whose earlier fixes nightmend took back itself, which declines nothing. */
   withdrawn: string[];
+  /** A copy of what the marker says, since a person may rewrite the description. */
+  refusals?: RefusalRecord;
 }
 
 export interface DraftCommit extends Partial<Trailers> {
@@ -73,7 +77,7 @@ export function inertName(name: string): string {
 export function withTrailers(
   change: Change,
   text: string,
-  { base, round, fixes, checks, withdrawn }: Trailers,
+  { base, round, fixes, checks, withdrawn, refusals }: Trailers,
 ): string {
   const message = [
     `${text}\n`,
@@ -83,6 +87,7 @@ export function withTrailers(
     ...fixes.map((fix) => `Nightmend-Fix: ${inertJson(Recorded.parse(fix))}`),
     ...(checks ? [`Nightmend-Checks: ${inertJson(checks)}`] : []),
     ...(withdrawn.length > 0 ? [`Nightmend-Withdrawn: ${withdrawn.join(' ')}`] : []),
+    ...(refusals ? [`Nightmend-Refusals: ${writeRefusals(refusals)}`] : []),
   ].join('\n');
   return sealed(message, change);
 }
@@ -118,6 +123,7 @@ export function readTrailers(commit: Commit): DraftCommit {
     fixes: values('Fix').flatMap((json) => readFix(json, Number(version)) ?? []),
     checks: Checks.safeParse(parseJson(values('Checks')[0] ?? '')).data,
     withdrawn: values('Withdrawn').flatMap((ids) => ids.split(' ')),
+    refusals: readRefusals(values('Refusals')[0] ?? ''),
   };
 }
 

@@ -2,12 +2,13 @@ import type { FlaggedFinding } from '../result/finding.js';
 import type { CheckReport } from '../result/night.js';
 import { isWaiting } from '../result/reasons.js';
 import type { Committed } from './commits.js';
-import { changeSetsAmong } from './declines.js';
+import { placesFor, refusalsToRecord } from './declines.js';
 import { titleFor, type Contents } from './description.js';
 import { MAX_IDS } from './marker.js';
 import { PAUSES } from './policy.js';
 import type { Start } from './prepare.js';
 import type { Writes } from './publish.js';
+import { refusalComment, type RefusalRecord } from './refusal-record.js';
 import type { DraftContext, RemoteDraft } from './remote-draft.js';
 import { filesOf, idsOf } from './trailers.js';
 
@@ -60,6 +61,15 @@ function same(a: string[] = [], b: string[] = []): boolean {
   return a.toSorted().join() === b.toSorted().join();
 }
 
+/** A comment with the refusals, if tonight found one that neither a commit nor an earlier night has recorded. */
+function copyOf(draft: RemoteDraft, round: number, refusals: RefusalRecord): string | undefined {
+  const recorded = new Set([...idsOf(draft.active), ...((draft.marker ?? draft.copy)?.declined ?? [])]);
+  const proposed = new Set(draft.marker?.proposed);
+  return refusals.declined.some((key) => proposed.has(key) && !recorded.has(key))
+    ? refusalComment(round, refusals)
+    : undefined;
+}
+
 /** Decides what to write, and writes nothing. */
 export function planWrites(
   context: DraftContext,
@@ -83,22 +93,22 @@ export function planWrites(
   }
 
   const proposed = idsOf(contents.fixes);
-  const declined = [...declines.declined].filter((id) => !declines.onRecord.has(id));
-  const changeSets = changeSetsAmong(declines, declined);
-  // Without them, each finding of a change set has to be ticked.
-  const keepsChangeSets = changeSets.length > 0 && declined.length + changeSets.flat().length <= MAX_IDS / 2;
-  const room = Math.max(MAX_IDS - declined.length - (keepsChangeSets ? changeSets.flat().length : 0), 0);
+  const refusals = refusalsToRecord(declines);
+  const room = Math.max(MAX_IDS - refusals.declined.length - (refusals.changeSets?.flat().length ?? 0), 0);
+  const keys = [...Object.keys(refusals.places ?? {}), ...proposed];
+  const places = placesFor(declines, keys, MAX_IDS - room + proposed.length);
   const marker = {
     round: committed.count > 0 ? round : round - 1,
     since: flagged.some(({ reason }) => isWaiting(reason)) ? since.ifUnfinished : since.ifFinished,
     proposed: proposed.slice(0, room),
-    partial: proposed.length > room || undefined,
-    declined,
-    changeSets: keepsChangeSets ? changeSets : undefined,
-    restored: [...declines.restored],
+    partial: !places || undefined,
+    ...refusals,
+    places: places ?? refusals.places,
+    formerBranches: draft.formerBranches.length > 0 ? draft.formerBranches : undefined,
     owed: [...declines.pendingRedo].filter((id) => !proposed.includes(id)),
     title: titleFor(contents.fixes),
   };
+  const copy = copyOf(draft, marker.round, refusals);
 
   if (committed.isEmpty || (!open && proposed.length === 0)) {
     if (!open) return { action: 'none', why: outcome.whyNothing };
@@ -113,21 +123,31 @@ export function planWrites(
       action: 'closed',
       why: 'nothing is left of its diff',
       text: { contents: { ...contents, fixes: [] }, marker: closing },
+      copy,
     };
   }
   const text = { contents, marker };
   const push = committed.count > 0 ? { head: committed.head, keepAs: contents.keptBranch } : undefined;
   if (!open) return { action: 'opened', push, text };
-  if (push) return { action: plan.kind === 'append' ? 'appended' : 'rebuilt', push, text };
+  if (push)
+    return {
+      action: plan.kind === 'append' ? 'appended' : 'rebuilt',
+      push,
+      text,
+      copy: committed.fixes.length > 0 ? undefined : copy,
+    };
 
   const isListed = (['proposed', 'declined', 'restored', 'owed'] as const).every((key) =>
     same(old?.[key], marker[key]),
   );
-  const isStale = !old || old.closedByUs || !isListed || commits.some((commit) => (commit.round ?? 0) > old.round);
+  const isPlaced = [...declines.placedLate].every((key) => old?.places?.[key] ?? !marker.places?.[key]);
+  const isStale =
+    !old || old.closedByUs || !isListed || !isPlaced || commits.some((commit) => (commit.round ?? 0) > old.round);
   return {
     ...(outcome.ranOutOfRoom
       ? { action: 'paused', why: PAUSES.full }
       : { action: 'unchanged', why: 'nothing new to fix' }),
     text: isStale ? text : undefined,
+    copy,
   };
 }

@@ -8,9 +8,9 @@ import type { Toolchain } from './toolchain.js';
 type Tools = Pick<Toolchain, 'workspace' | 'linter' | 'grader' | 'cache'>;
 
 /** All that the verdicts on a file depend on, but for ESLint's config, which the cache stamp covers. */
-function keyFor({ workspace }: Tools, { fingerprint, bom }: OpenFile): unknown[] {
+function keyFor({ workspace }: Tools, { name, fingerprint, bom }: OpenFile): unknown[] {
   const { room, hasRejected } = workspace.room;
-  return ['verdicts', workspace.settings, workspace.declinedIds, fingerprint, bom, room, hasRejected];
+  return ['verdicts', workspace.settings, workspace.declinedIn(name), fingerprint, bom, room, hasRejected];
 }
 
 function isUntried({ workspace }: Tools, { initial, findings }: OpenFile): boolean {

@@ -9,6 +9,10 @@ export interface Pull {
   title: string;
   body: string;
   base: string;
+  /** The branch that it comes from. */
+  head: string;
+  /** The login of whoever opened it. */
+  author: string | undefined;
 }
 
 export interface CommentOutcome {
@@ -25,6 +29,10 @@ export interface Forge {
   link(commit: string, file: string, line: number): string | undefined;
   /** Every pull request from this repo's own branch, oldest first. */
   pullsFrom(branch: string): Promise<Pull[]>;
+  /** The same for every branch whose name starts like this. No forge filters by that, so it reads them all. */
+  pullsFromUnder(prefix: string): Promise<Pull[]>;
+  /** The comments that the pull request's own author wrote on it, oldest first. */
+  authorsComments(pull: Pull): Promise<string[]>;
   /** A pull request whose fork is gone counts as a fork's. */
   pull(number: number): Promise<Pull & { isFork: boolean }>;
   /**

@@ -4,6 +4,7 @@ import { ForgeError, type Api } from './api.js';
 import type { CommentOutcome, Forge, Pull } from './forge.js';
 
 export const RepoReply = z.object({ full_name: z.string(), html_url: z.string().optional() });
+const User = z.object({ login: z.string(), type: z.string().optional() });
 const PullReply = z.object({
   number: z.number(),
   html_url: z.string(),
@@ -14,8 +15,8 @@ const PullReply = z.object({
   body: z.string().nullish(),
   head: z.object({ ref: z.string(), label: z.string().nullish(), repo: z.object({ full_name: z.string() }).nullish() }),
   base: z.object({ ref: z.string() }),
+  user: User.nullish(),
 });
-const User = z.object({ login: z.string(), type: z.string().optional() });
 const CommentReply = z.object({
   id: z.number(),
   body: z.string().nullish(),
@@ -24,7 +25,8 @@ const CommentReply = z.object({
 });
 const COMMENTS = '/repos/{owner}/{repo}/issues/{number}/comments';
 
-function toPull({ number, html_url, state, merged_at, draft, title, body, base }: z.infer<typeof PullReply>): Pull {
+function toPull(reply: z.infer<typeof PullReply>): Pull {
+  const { number, html_url, state, merged_at, draft, title, body, base, head, user } = reply;
   return {
     number,
     url: html_url,
@@ -33,6 +35,9 @@ function toPull({ number, html_url, state, merged_at, draft, title, body, base }
     title,
     body: body ?? '',
     base: base.ref,
+    // Once its branch is deleted, Gitea keeps the name only as the label.
+    head: head.ref.startsWith('refs/') ? (head.label ?? head.ref) : head.ref,
+    author: user?.login,
   };
 }
 
@@ -80,17 +85,27 @@ export abstract class RestForge implements Forge {
    * Gitea ignores the filter and GitHub ignores a malformed one, so each is checked again here.
    */
   async pullsFrom(branch: string): Promise<Pull[]> {
+    return (await this.ownPulls({ head: `${this.where.owner}:${branch}` })).filter(({ head }) => head === branch);
+  }
+
+  async pullsFromUnder(prefix: string): Promise<Pull[]> {
+    return (await this.ownPulls({})).filter(({ head }) => head.startsWith(prefix));
+  }
+
+  /** Without those from forks, oldest first. */
+  private async ownPulls(filter: { head?: string }): Promise<Pull[]> {
     const pulls = await this.api.list(
       'GET /repos/{owner}/{repo}/pulls',
-      { ...this.where, state: 'all', head: `${this.where.owner}:${branch}` },
+      { ...this.where, state: 'all', ...filter },
       z.array(PullReply),
     );
-    const isOurs = ({ head }: (typeof pulls)[number]): boolean =>
-      // Once its branch is deleted, Gitea keeps the name only as the label.
-      head.repo?.full_name.toLowerCase() === this.name.toLowerCase() && (head.ref === branch || head.label === branch);
-    return [...new Map(pulls.filter(isOurs).map((pull) => [pull.number, toPull(pull)])).values()].sort(
-      (a, b) => a.number - b.number,
-    );
+    const own = pulls.filter(({ head }) => head.repo?.full_name.toLowerCase() === this.name.toLowerCase());
+    return [...new Map(own.map((pull) => [pull.number, toPull(pull)])).values()].sort((a, b) => a.number - b.number);
+  }
+
+  async authorsComments({ number, author }: Pull): Promise<string[]> {
+    const comments = await this.api.list(`GET ${COMMENTS}`, { ...this.where, number }, z.array(CommentReply));
+    return comments.flatMap(({ user, body }) => (body && user && user.login === author ? body : []));
   }
 
   protected async create(fields: {

@@ -50,29 +50,8 @@ function checkFindings(
   if (left) return leavesCompanion(left);
   if (added) return addsFinding(added);
 
-  // Of two findings that are alike, the one that stays takes the first id, whichever was fixed. So go by the ids that vanish.
-  const remaining = new Set(relinted.kept.map(({ currentId }) => currentId));
-  const vanished = file.findings.filter(
-    (finding) =>
-      !remaining.has(finding.currentId) && (alone || functionsOverlap(finding.function ?? '', candidate.fn.id)),
-  );
-  if (
-    [...vanished, ...resolved].some(
-      (finding) => context.isDeclined(finding) || context.isDeclined({ ...finding, id: finding.currentId }),
-    )
-  ) {
-    return TOUCHES_DECLINED;
-  }
-  const ids = [
-    ...resolved.map(({ id }) => id),
-    ...vanished
-      .filter(({ ruleId }) => resolved.some((gone) => gone.ruleId === ruleId))
-      .map(({ currentId }) => currentId),
-  ];
-  return {
-    resolved: unique([target ?? resolved[0]!, ...resolved]),
-    ids: [...new Set(ids)].filter((id) => !remaining.has(id)),
-  };
+  if (resolved.some((finding) => context.isDeclined(finding))) return TOUCHES_DECLINED;
+  return { resolved: unique([target ?? resolved[0]!, ...resolved]), ids: resolved.map(({ id }) => id) };
 }
 
 async function gatherEvidence(

@@ -1,5 +1,6 @@
 import { allowAgain } from '../draft/declines.js';
 import { FileVersions } from '../draft/file-versions.js';
+import { FindingKeys } from '../draft/finding-keys.js';
 import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
 import { isUntouched } from '../draft/revert.js';
@@ -29,7 +30,7 @@ export interface Job {
   tracked: string[];
   choice: Choice;
   backlog: Backlog;
-  /** Ids of declined findings to allow again, whose anchors are not known yet. */
+  /** Ids of declined findings to allow again, whose keys are not known yet. */
   reconsidered: string[];
   deadline: Deadline;
   audit: Log;
@@ -64,10 +65,9 @@ const NOTHING: Omit<FixResult, 'start'> = {
 const SHORTEST_SCAN_MS = 60_000;
 
 /** A finding that the draft fixed and that is there again was put back by a person: by a revert, an amend or by hand. */
-async function declineReverted({ repo, draft, start }: Job, findings: Finding[]): Promise<void> {
+async function declineReverted({ repo, draft, start }: Job, present: Set<string>): Promise<void> {
   const { holdsPersonsWork, declines, commits } = draft;
   if (!holdsPersonsWork) return;
-  const present = new Set(findings.flatMap(({ id, anchor }) => [id, anchor]));
   const head = { versions: new FileVersions(repo.clone), head: start.commit, baseCommit: repo.baseCommit, commits };
   for (const fix of start.active) {
     if (!fix.ids.some((id) => present.has(id) && !declines.pendingRedo.has(id) && !declines.declined.has(id))) continue;
@@ -89,7 +89,7 @@ function fixedElsewhere(tools: Toolchain, chosen: string[]): Finding[] {
 /** Lints and measures tonight's files, fixes what the judge lets through, and has the repo's checks confirm it. */
 export async function fixFiles(job: Job): Promise<FixResult> {
   const { request, repo, draft, choice, backlog, deadline, judged } = job;
-  const { plan, redos } = job.start;
+  const { plan } = job.start;
   if (choice.files.length + choice.backlog.length === 0) return { ...NOTHING, start: job.start };
   const { toolchain, start } = await openRecounted(job);
   const { linter, workspace, checks } = toolchain;
@@ -97,23 +97,26 @@ export async function fixFiles(job: Job): Promise<FixResult> {
   const lastMoment = new Deadline(Math.max(deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
   const scans: (Scanned & { files: string[] })[] = [];
 
-  const scanFiles = async (files: string[]): Promise<Finding[]> => {
+  const scanFiles = async (keys: FindingKeys, files: string[]): Promise<Finding[]> => {
     const scanned = await scan(toolchain, files, request.progress, lastMoment);
     const { findings } = scanned;
     scans.push({ ...scanned, files });
-    const anchors = findings.filter(({ id }) => job.reconsidered.includes(id)).map(({ anchor }) => anchor);
-    allowAgain(draft.declines, anchors, draft.open !== undefined);
-    await declineReverted(job, findings);
-    workspace.setDeclined(draft.declines.declined);
+    allowAgain(draft.declines, keys.meantBy(job.reconsidered, findings), draft.open !== undefined);
+    await declineReverted(job, new Set(findings.flatMap((finding) => keys.of(finding))));
+    await keys.placeOldRefusals(findings);
     return findings;
   };
-  const scanMore = async (): Promise<Finding[] | undefined> => {
+  const scanBacklog = async (keys: FindingKeys): Promise<Finding[] | undefined> => {
     const batch = linter.broken ? [] : backlog.nextBatch();
-    return batch.length > 0 ? scanFiles(batch) : undefined;
+    return batch.length > 0 ? scanFiles(keys, batch) : undefined;
   };
 
   try {
-    const findings = await scanFiles(choice.files);
+    const keys = await FindingKeys.open(repo, draft, start.commit, toolchain);
+    workspace.setDeclined((finding) => keys.declinedAs(finding).length > 0);
+    const findings = await scanFiles(keys, choice.files);
+    const scanMore = (): Promise<Finding[] | undefined> => scanBacklog(keys);
+    const redos = job.start.redos.map((redo) => keys.withCurrentIds(redo, findings));
     const unpushed = request.noModel ? [] : judged.fixes;
     const onModelFix = (): void => judged.keep(workspace.fixes);
     if (plan.kind !== 'pause') await engine.fixAndVerify({ findings, scanMore, deadline, redos, unpushed, onModelFix });
@@ -128,9 +131,9 @@ export async function fixFiles(job: Job): Promise<FixResult> {
     const linted = chosen.filter((file) => workspace.file(file));
     return {
       start,
-      groups: workspace.fixGroups(),
+      groups: await keys.record(workspace.fixGroups()),
       draftIsFull: workspace.room.draftIsFull,
-      findings: reported,
+      findings: reported.map((finding) => keys.withRefusal(finding)),
       checks: checks.report(),
       model: engine.models.usage,
       scan: { files: linted.length, eslint: linter.description, skipped },

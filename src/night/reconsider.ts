@@ -5,29 +5,37 @@ import { readIfThere } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 
 const Report = z.object({
-  findings: z.array(z.object({ id: z.string(), anchor: z.string().optional(), reason: z.string().optional() })),
+  findings: z.array(
+    z.object({
+      id: z.string(),
+      anchor: z.string().optional(),
+      reason: z.string().optional(),
+      declinedAs: z.array(z.string()).optional(),
+    }),
+  ),
 });
 
 export interface Reconsidered {
-  /** The ids that were given, and the anchors that a report has for them. */
+  /** The keys of the refusals that a report has for the given ids, or `all`. */
   ids: string[];
-  /** The ids whose anchors only tonight's lint can tell. */
+  /** The ids whose refusals only tonight's lint can tell. */
   unresolved: string[];
 }
 
 /**
- * A change to types is declined by its findings' anchors, and `--reconsider` is given an id. That id shifts when a
+ * A fix is declined by its findings' keys, and `--reconsider` is given an id. That id shifts when a
  * finding that looks alike is fixed, so the newest report that lists it as declined says which finding was meant.
  */
 export function resolveReconsidered(given: string[], reportsFolder: string): Reconsidered {
   const unresolved = new Set(given.filter((id) => id !== 'all'));
-  const anchors: string[] = [];
+  const keys: string[] = given.filter((id) => id === 'all');
   const runs = unresolved.size > 0 && existsSync(reportsFolder) ? readdirSync(reportsFolder).sort().reverse() : [];
   for (const run of runs) {
     if (unresolved.size === 0) break;
     const report = Report.safeParse(parseJson(readIfThere(path.join(reportsFolder, run, 'report.json')) ?? '')).data;
-    for (const { id, anchor, reason } of report?.findings ?? [])
-      if (anchor && reason === 'declined' && unresolved.delete(id)) anchors.push(anchor);
+    for (const { id, anchor, reason, declinedAs } of report?.findings ?? []) {
+      if (anchor && reason === 'declined' && unresolved.delete(id)) keys.push(...(declinedAs ?? [id, anchor]));
+    }
   }
-  return { ids: [...given, ...anchors], unresolved: [...unresolved] };
+  return { ids: keys, unresolved: [...unresolved] };
 }

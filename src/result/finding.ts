@@ -60,6 +60,8 @@ export interface FlaggedFinding extends FindingFacts {
   status: 'flagged';
   reason: Reason;
   detail?: string;
+  /** The keys under which the draft records that a person declined its fix. */
+  declinedAs?: string[];
   /** The line once tonight's fixes are in. */
   lineAfter: number;
 }

@@ -14,10 +14,23 @@ export type ChangeKind = (typeof CHANGE_KINDS)[number];
 export const TYPE_LABELS = ['inferred', 'unknown', 'claimed'] as const;
 export type TypeLabel = (typeof TYPE_LABELS)[number];
 
+/** Where a finding was. The offset counts in the file's text without a byte order mark and with LF line ends. */
+export interface Place {
+  commit: string;
+  file: string;
+  offset: number;
+  ruleId: string;
+}
+
 /** One accepted change set, as its commit's trailer records it. */
 export interface FixRecord {
-  /** Of the findings that it removes: their ids for a `body` change, else their anchors. Declining the fix declines these. */
+  /**
+   * Of the findings that it removes: their ids for a `body` change, else their anchors. Once it is committed, these
+   * are keys (draft/finding-keys.ts), and declining the fix declines them.
+   */
   ids: string[];
+  /** By key. Fixes of earlier versions have none. */
+  places?: Record<string, Place>;
   /** The place and rule of the finding that it was made for. */
   file: string;
   line: number;
@@ -56,7 +69,7 @@ export interface Fix extends Redo {
 }
 
 /** The fixes of one commit, each at its line there, and the new text of every file that the commit changes. */
-export interface FixGroup {
-  fixes: FixRecord[];
+export interface FixGroup<Member extends FixRecord = FixRecord> {
+  fixes: Member[];
   contents: Map<string, string>;
 }

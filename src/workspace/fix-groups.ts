@@ -62,7 +62,7 @@ export function contentsWith(
   return contents;
 }
 
-export function fixGroupsOf(files: FileSet, suppressions: SuppressionsFile[], fixes: readonly Fix[]): FixGroup[] {
+export function fixGroupsOf(files: FileSet, suppressions: SuppressionsFile[], fixes: readonly Fix[]): FixGroup<Fix>[] {
   const prerequisitesOf = (fix: Fix): Fix[] =>
     fix.files.flatMap((name) => files.get(name).history.prerequisitesOf(fix));
   const done: Fix[] = [];

@@ -42,7 +42,7 @@ export class Workspace {
 
   private readonly typeChecked = new WeakSet<Fix>();
   private readonly budget: LineBudget;
-  private declined: Set<string>;
+  isDeclined: (finding: Finding) => boolean;
 
   constructor(
     readonly root: string,
@@ -51,7 +51,8 @@ export class Workspace {
     private options: WorkspaceOptions = {},
   ) {
     this.budget = options.budget ?? new LineBudget();
-    this.declined = new Set(options.declined);
+    const declined = new Set(options.declined);
+    this.isDeclined = ({ id, anchor }) => declined.has(id) || declined.has(anchor);
     this.files = new FileSet(root, tools.linter, options);
   }
 
@@ -104,17 +105,14 @@ export class Workspace {
     return this.files.use(name).state;
   }
 
-  get declinedIds(): string[] {
-    return [...this.declined].sort();
+  /** The ids of a file's declined findings. */
+  declinedIn(file: string): string[] {
+    return (this.file(file)?.initial ?? []).filter(this.isDeclined).map(({ id }) => id);
   }
 
-  /** Replaces the declined ids and anchors. Some are known only once the files have been linted. */
-  setDeclined(ids: Iterable<string>): void {
-    this.declined = new Set(ids);
-  }
-
-  isDeclined({ id, anchor }: Pick<Finding, 'id' | 'anchor'>): boolean {
-    return this.declined.has(id) || this.declined.has(anchor);
+  /** Says how to tell the findings whose fix a person declined. */
+  setDeclined(isDeclined: (finding: Finding) => boolean): void {
+    this.isDeclined = isDeclined;
   }
 
   refusalOf(id: string): Refusal | undefined {
@@ -238,7 +236,7 @@ export class Workspace {
   }
 
   /** Tonight's fixes as commits, in an order in which each applies to the one before. */
-  fixGroups(): FixGroup[] {
+  fixGroups(): FixGroup<Fix>[] {
     return fixGroupsOf(this.files, this.options.suppressions ?? [], this.accepted);
   }
 }

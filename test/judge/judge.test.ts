@@ -137,27 +137,11 @@ describe('fixes judged together', () => {
     expect(sample.text()).toBe(two.replace('if (a) return 1;', 'if (a) {\n    return 1;\n  }'));
   });
 
-  test('of two findings that are alike, a declined one stays whichever id it has by now', async () => {
-    const twins = 'function f(a) {\n  if (a) a();\n  if (a) a();\n}';
-    const sample = await open(twins, ['curly']);
-    await sample.workspace.submit([
-      {
-        kind: 'body',
-        edits: new Map([[sample.file, [{ start: 25, end: 29, text: '{ a(); }' }]]]),
-        by: 'model',
-        tool: 'replace_function',
-      },
-    ]);
-    const [{ ids }] = sample.workspace.fixes;
-    const again = await open(twins, ['curly']);
-    // Ids hold the file's name, so the second sample declines its own findings at the same positions.
-    const positions = sample.workspace.file(sample.file).initial.map(({ id }) => ids.includes(id));
-    again.workspace.setDeclined(
-      again.workspace
-        .file(again.file)
-        .initial.filter((_, index) => positions[index])
-        .map(({ id }) => id),
-    );
-    expect(await again.autofix()).toBe(twins);
+  test.for([0, 1])('of two findings that are alike, only the declined one stays: %i', async (declined) => {
+    const sample = await open('function f(a) {\n  if (a) a();\n  if (a) a();\n}', ['curly']);
+    const { id } = sample.workspace.file(sample.file).initial[declined];
+    sample.workspace.setDeclined((finding) => finding.id === id);
+    const statements = (await sample.autofix()).split('if (a) ').slice(1);
+    expect(statements.map((text) => text.startsWith('{'))).toEqual([declined !== 0, declined !== 1]);
   });
 });

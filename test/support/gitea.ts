@@ -36,6 +36,7 @@ export async function startGitea() {
     open: (fields) => patiently(() => api('POST', `/repos/${name}/pulls`, fields)),
     edit: (number, fields) => api('PATCH', `/repos/${name}/pulls/${number}`, fields),
     markReady: (number) => forge.edit(number, { title: 'Ready' }),
+    renameBranch: (from, to) => api('PATCH', `/repos/${name}/branches/${from}`, { name: to }),
     async merge(number, how) {
       await forge.markReady(number);
       await patiently(() => api('POST', `/repos/${name}/pulls/${number}/merge`, { Do: how }));

@@ -218,6 +218,12 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
       Object.assign(pulls[number - 1], fields);
     },
     markReady: (number) => hub.edit(number, { draft: false }),
+    /** GitHub retargets only the open pull requests. */
+    async renameBranch(from, to) {
+      followBranches();
+      git(bare, 'branch', '--move', from, to);
+      for (const pull of pulls) if (pull.state === 'open' && pull.base === from) pull.base = to;
+    },
     async merge(number, how) {
       await hub.edit(number, { state: 'closed', merged: true });
       const { sha, base } = pulls[number - 1];

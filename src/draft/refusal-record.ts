@@ -1,0 +1,78 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { z } from 'zod';
+import type { Place } from '../result/fix.js';
+import { parseJson } from '../system/json.js';
+
+const MAX_INFLATED_BYTES = 16_000_000;
+
+/** Hex strings of one length, stored as base64 to save a third of the room. */
+export function packed(length: number): z.ZodCodec<z.ZodString, z.ZodArray<z.ZodString>> {
+  return z.codec(z.string(), z.array(z.string()), {
+    decode: (text) =>
+      Buffer.from(text, 'base64')
+        .toString('hex')
+        .match(new RegExp(`.{${length}}`, 'g')) ?? [],
+    encode: (ids) => Buffer.from(ids.join(''), 'hex').toString('base64'),
+  });
+}
+
+/** By key. */
+export const Places = z.record(
+  z.string(),
+  z.object({ commit: z.string().regex(/^[0-9a-f]{40,}$/), file: z.string(), offset: z.int(), ruleId: z.string() }),
+);
+
+function inflatePlaces(text: string): Record<string, Place> {
+  try {
+    const json = inflateRawSync(Buffer.from(text, 'base64'), { maxOutputLength: MAX_INFLATED_BYTES }).toString();
+    return Places.safeParse(parseJson(json)).data ?? {};
+  } catch {
+    // A person mangled it. The keys then count as ids.
+    return {};
+  }
+}
+
+/** Places repeat their commits, files and rules, so they compress well. */
+export function deflatePlaces(places: Record<string, Place>): string {
+  return deflateRawSync(JSON.stringify(places)).toString('base64');
+}
+
+/** What people decided in one pull request. The marker holds it, and a commit or a comment holds a copy. */
+export const RefusalRecord = z.object({
+  /** Declined, beyond what earlier pull requests say. */
+  declined: packed(12),
+  /** The declined findings that one change set resolved. They are allowed again together. */
+  changeSets: z.array(packed(12)).optional(),
+  /** Declined in earlier pull requests, and allowed again. */
+  restored: packed(12),
+  places: z.codec(z.string(), Places, { decode: inflatePlaces, encode: deflatePlaces }).optional(),
+});
+
+export type RefusalRecord = z.output<typeof RefusalRecord>;
+
+export function writeRefusals(record: RefusalRecord): string {
+  return JSON.stringify(RefusalRecord.encode(record));
+}
+
+export function readRefusals(json: string): RefusalRecord | undefined {
+  return RefusalRecord.safeParse(parseJson(json)).data;
+}
+
+/** For refusals that no commit records, since they came in a night that pushed nothing. */
+export function refusalComment(round: number, record: RefusalRecord): string {
+  const text = 'nightmend saw that fixes were dropped from this branch, and will not propose them again.';
+  return `${text}\n\n<!-- nightmend-declined:v1 ${round} ${writeRefusals(record)} -->`;
+}
+
+/** The newest copy among a pull request's commits and comments, for when its description has lost the marker. */
+export function latestCopy(
+  commits: { round?: number; refusals?: RefusalRecord }[],
+  comments: string[],
+): RefusalRecord | undefined {
+  const commented = comments.map((comment) => {
+    const [, round, json = ''] = /^<!-- nightmend-declined:v1 (\d+) (\{.*\}) -->/m.exec(comment) ?? [];
+    return { round: Number(round), refusals: readRefusals(json) };
+  });
+  const copies = [...commits, ...commented].filter(({ refusals }) => refusals);
+  return copies.sort((a, b) => (a.round ?? 0) - (b.round ?? 0)).at(-1)?.refusals;
+}
