@@ -55,7 +55,7 @@ async function runNight(
   request: SweepRequest,
   { repo, deadline, reportFolder, judged, externalTools }: Attempt,
 ): Promise<Night | typeof MOVED> {
-  const { clone, forge, base, baseCommit, branch, settings } = repo;
+  const { clone, forge, base, baseCommit, settings } = repo;
   const reconsidered = resolveReconsidered(request.reconsider ?? [], path.dirname(reportFolder));
   const draft = await readRemoteDraft(repo, reconsidered.ids);
   const prepared = await prepareDraft(repo, draft, settings.limits.changedLinesPerDraft);
@@ -120,7 +120,7 @@ async function runNight(
     why,
     number: pull?.number,
     url: pull?.url,
-    branch,
+    branch: draft.branch,
     commits: committed.count,
     title: text?.marker.title,
     body: text && bodyFor(text, false),
@@ -132,7 +132,8 @@ async function runNight(
       why: why ?? 'the repo has no origin; the fixes are in fixes.patch, in the report',
     });
   const notes = [...repo.notes, ...fixResult.notes];
-  if (writes.push?.keepAs) notes.push(`A person's commits on the old ${branch} are kept on ${writes.push.keepAs}.`);
+  if (writes.push?.keepAs)
+    notes.push(`A person's commits on the old ${draft.branch} are kept on ${writes.push.keepAs}.`);
   const result: NightResult = {
     version: 1,
     repo: repo.checkout.dir,
