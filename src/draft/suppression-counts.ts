@@ -2,7 +2,7 @@ import { groupBy } from '../system/lists.js';
 import {
   entriesOf,
   holdsCounts,
-  isSuppressionsFile,
+  mayBeSuppressionsFile,
   locateSuppressions,
   withCounts,
   type SuppressionEntry,
@@ -30,7 +30,7 @@ function countsIn(suppressions: SuppressionsFile, text = '{}'): Map<string, numb
 async function loweredBetween(versions: FileVersions, from: string, to: string): Promise<LoweredEntry[]> {
   const { clone } = versions;
   const lowered: LoweredEntry[] = [];
-  for (const name of (await clone.changedFiles(from, to)).filter(isSuppressionsFile)) {
+  for (const name of (await clone.changedFiles(from, to)).filter(mayBeSuppressionsFile)) {
     const [before, after] = await Promise.all([versions.text(from, name), versions.text(to, name)]);
     const suppressions = before && after && locateSuppressions(name, before, new Set(await clone.files(from)));
     if (!suppressions) continue;
@@ -49,8 +49,9 @@ export async function loweredByDraft(
   tip: string,
 ): Promise<LoweredEntry[]> {
   const { clone } = versions;
-  if (!(await clone.files(baseCommit)).some(isSuppressionsFile)) return [];
+  if (!(await clone.files(baseCommit)).some(mayBeSuppressionsFile)) return [];
   const lowered = await loweredBetween(versions, (await clone.mergeBase(tip, baseCommit)) ?? baseCommit, tip);
+  if (lowered.length === 0) return [];
   const theirs = new Set<string>();
   for (const { sha } of commits.filter(({ fixes, hasOneParent }) => !fixes && hasOneParent))
     for (const entry of await loweredBetween(versions, `${sha}^`, sha)) theirs.add(entryKey(entry));
@@ -107,7 +108,7 @@ export async function mergeCounts(
   conflicts: string[],
 ): Promise<Map<string, string> | undefined> {
   const { clone } = versions;
-  const fork = conflicts.every(isSuppressionsFile) && (await clone.mergeBase(head, baseCommit));
+  const fork = conflicts.every(mayBeSuppressionsFile) && (await clone.mergeBase(head, baseCommit));
   if (!fork) return undefined;
   const merged = new Map<string, string>();
   for (const name of conflicts) {

@@ -4,6 +4,7 @@ import { foldersAbove } from '../system/files.js';
 import { serve } from '../system/worker.js';
 import { loadedFiles } from './loaded-files.js';
 import type { LinterSetup, LintReply, LintRequest } from './protocol.js';
+import { ReadFiles } from './read-files.js';
 import { RepoEslint, resolveFromRepo } from './repo-eslint.js';
 
 interface Prettier {
@@ -18,6 +19,17 @@ let firstHeap: number | undefined;
 const engines = new Map<string, Promise<RepoEslint>>();
 /** By the kind of request and the config's folder. */
 const loaded = new Map<string, string[]>();
+const reads = new ReadFiles();
+const environment = { ...process.env };
+let variables: Record<string, string> = {};
+
+/** Those that one lint script sets must not reach another's config. */
+function useVariables(wanted: Record<string, string> = {}): void {
+  for (const name of Object.keys(variables))
+    if (name in environment) process.env[name] = environment[name];
+    else delete process.env[name];
+  Object.assign(process.env, (variables = wanted));
+}
 
 async function format({ root }: LinterSetup, file: string, text: string): Promise<string | null> {
   const entry = resolveFromRepo(root, file, 'prettier');
@@ -33,21 +45,33 @@ async function format({ root }: LinterSetup, file: string, text: string): Promis
 }
 
 async function answer({ op, setup, file, text }: LintRequest): Promise<{ result: unknown; isLocal: boolean }> {
-  if (op === 'format') return { result: await format(setup, file, text), isLocal: true };
-  const key = `${setup.config} ${setup.folder}`;
-  if (!engines.has(key)) engines.set(key, RepoEslint.open(setup));
+  const { root } = setup;
+  if (op === 'format') return { result: await reads.during(root, () => format(setup, file, text)), isLocal: true };
+  useVariables(setup.flags?.variables);
+  const key = JSON.stringify(setup);
+  // This loads the file's config.
+  const isIgnored = await reads.during(root, async () => {
+    if (!engines.has(key)) engines.set(key, RepoEslint.open(setup));
+    return (await engines.get(key)!).ignores(file);
+  });
+  if (op === 'ignores') return { result: isIgnored, isLocal: true };
   const eslint = await engines.get(key)!;
   if (op === 'show') return { result: await eslint.show(file, text), isLocal: true };
-  return op === 'lint' ? eslint.lint(file, text) : { result: await eslint.ignores(file), isLocal: true };
+  return reads.during(
+    root,
+    () => eslint.lint(file, text),
+    ({ isLocal }) => isLocal,
+  );
 }
 
 serve(async (request: LintRequest): Promise<LintReply<unknown>> => {
   const { result, isLocal } = await answer(request);
-  const { root, folder, config } = request.setup;
+  const { root, folder, config, flags } = request.setup;
   // An eslintrc file in any folder can load more code.
-  const key = `${request.op} ${folder} ${config === 'eslintrc' && Object.keys(createRequire(import.meta.url).cache).length}`;
+  const key = `${request.op} ${folder} ${JSON.stringify(flags)} ${config !== 'flat' && Object.keys(createRequire(import.meta.url).cache).length}`;
   if (isLocal && !loaded.has(key)) loaded.set(key, loadedFiles(root));
-  if (isLocal) return { result, sees: loaded.get(key)! };
+  const { all } = reads;
+  if (isLocal) return { result, sees: all === 'all' ? all : [...new Set([...loaded.get(key)!, ...all])].sort() };
   const { heapUsed } = process.memoryUsage();
   firstHeap ??= heapUsed;
   return { result, sees: 'all', isBloated: heapUsed > Math.max(MAX_HEAP_BYTES, 4 * firstHeap) };

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Rules } from '../config/schema.js';
 import { shortHash } from '../system/hash.js';
 import type { DiskCache } from '../system/disk-cache.js';
-import type { LintReply, LintRequest } from './protocol.js';
+import { SEEN, type LintReply, type LintRequest } from './protocol.js';
 
 /** What ESLint, Prettier and their plugins read without loading it as code. */
 const SETTINGS =
@@ -10,6 +10,14 @@ const SETTINGS =
 
 export function isLintSetting(file: string): boolean {
   return SETTINGS.test(file) && !file.endsWith('suppressions.json');
+}
+
+/** Whether an entry of an answer's `sees` stands for this file. */
+export function standsFor(seen: string, file: string): boolean {
+  const place = seen.slice(seen.indexOf(':') + 1);
+  if (seen.startsWith(SEEN.contentsEndingIn)) return file.endsWith(place) && !file.endsWith('suppressions.json');
+  if (seen.startsWith(SEEN.namesUnder)) return place === '' || file.startsWith(`${place}/`);
+  return seen.startsWith(SEEN.exists) ? file === place || file.startsWith(`${place}/`) : file === seen;
 }
 
 type LintDependencies = LintReply<unknown>['sees'];
@@ -23,6 +31,7 @@ export interface CacheStamp {
 export class LintCache {
   private readonly settings: string;
   private readonly stamps = new Map<string, string>();
+  private readonly states = new Map<string, unknown>();
   /** What the answers about each file saw. */
   private readonly dependencies = new Map<string, Map<string, LintDependencies>>();
 
@@ -36,11 +45,26 @@ export class LintCache {
     this.settings = shortHash([dependencies, settings, process.env.CI, process.env.NODE_ENV], 32);
   }
 
+  private stateOf(seen: string): unknown {
+    if (!seen.startsWith('\0')) return this.blobs.get(seen);
+    if (!this.states.has(seen)) {
+      const files = [...this.blobs].filter(([file]) => standsFor(seen, file));
+      const names = files.map(([file]) => file);
+      this.states.set(
+        seen,
+        seen.startsWith(SEEN.exists)
+          ? files.length > 0
+          : shortHash(seen.startsWith(SEEN.namesUnder) ? names : files, 32),
+      );
+    }
+    return this.states.get(seen);
+  }
+
   private stampOf(sees: LintDependencies): string {
     const key = String(sees);
     if (!this.stamps.has(key)) {
       // A file that git does not hold was generated, from any of those that it does.
-      const blobs = sees === 'all' ? [undefined] : sees.map((file) => this.blobs.get(file));
+      const blobs = sees === 'all' ? [undefined] : sees.map((seen) => this.stateOf(seen));
       this.stamps.set(key, shortHash(blobs.includes(undefined) ? [...this.blobs] : blobs, 32));
     }
     return this.stamps.get(key)!;

@@ -3,9 +3,10 @@ import { messageOf, RunError, UsageError } from '../system/errors.js';
 import { shortHash } from '../system/hash.js';
 import type { Confine } from '../system/sandbox.js';
 import { environmentWithoutSecrets } from '../system/secrets.js';
+import { TimeoutError } from '../system/time-limit.js';
 import { Worker } from '../system/worker.js';
 import type { ConfigHomes } from './config-homes.js';
-import { isLintSetting, type CacheStamp, type LintCache } from './lint-cache.js';
+import { isLintSetting, standsFor, type CacheStamp, type LintCache } from './lint-cache.js';
 import type { LintOutcome, LintReply, LintRequest, Results } from './protocol.js';
 
 // Typed rules build a whole TypeScript program before they answer for the first file.
@@ -41,6 +42,8 @@ export class Linter {
   /** The texts that typed rules are to see in place of those on disk, and those that the child has seen last. */
   private readonly shown = new Map<string, string>();
   private readonly sent = new Map<string, string>();
+  /** By config. It stays rejected for one that hung. */
+  private readonly loading = new Map<string, Promise<unknown>>();
   private shownStamp = '';
   private lastPackage: string | undefined;
   private idle: string[] | undefined;
@@ -78,7 +81,7 @@ export class Linter {
   remembers(file: string, isSent: boolean): boolean {
     return (
       isLintSetting(file) ||
-      this.seen.has(file) ||
+      [...this.seen].some((seen) => standsFor(seen, file)) ||
       (!isSent && this.seen.has('all') && /\.([cm]?[jt]sx?|vue|json)$/.test(file))
     );
   }
@@ -127,8 +130,22 @@ export class Linter {
     return idle === this.options.generators?.idle ? read() : this.whenIdle(read);
   }
 
+  /** A config is first loaded by itself. One that hangs then costs its time once, and is told from a rule that hangs on a file. */
+  private loadConfig(request: LintRequest): Promise<unknown> {
+    const key = JSON.stringify(request.setup);
+    const load = (): Promise<unknown> =>
+      this.whenIdle(() => this.worker.ask({ ...request, op: 'ignores', text: '' })).catch((error: unknown) => {
+        if (error instanceof TimeoutError) throw new Error(`its config did not load: ${error.message}`);
+        this.loading.delete(key);
+        throw error;
+      });
+    if (!this.loading.has(key)) this.loading.set(key, load());
+    return this.loading.get(key)!;
+  }
+
   private async askChild(request: LintRequest, turn = 0): Promise<unknown> {
     try {
+      if (request.op !== 'format') await this.loadConfig(request);
       return await this.whenIdle(() => {
         this.sendShownFiles(request);
         return this.worker.ask(request);
@@ -171,7 +188,9 @@ export class Linter {
     return lintCache ? lintCache.answer(request, this.shownStamp, afresh) : (await afresh()).result;
   }
 
-  private explain(file: string, why: string): LintOutcome {
+  private explain(file: string, cause: unknown): LintOutcome {
+    const why = messageOf(cause).trim();
+    if (cause instanceof TimeoutError) return { kind: 'failed', why: `ESLint hung: ${why}` };
     const adopted = Object.keys(this.options.rules).find((ruleId) => why.includes(`"${ruleId}"`));
     if (adopted)
       throw new UsageError(
@@ -193,7 +212,7 @@ export class Linter {
   }
 
   async lint(file: string, text: string): Promise<LintOutcome> {
-    const outcome = await this.ask('lint', file, text).catch((error) => this.explain(file, messageOf(error).trim()));
+    const outcome = await this.ask('lint', file, text).catch((error) => this.explain(file, error));
     if (outcome?.kind === 'linted') {
       this.engines.add(outcome.engine);
       this.idle = (this.idle ?? Object.keys(this.options.rules)).filter((ruleId) => !outcome.adopted.includes(ruleId));

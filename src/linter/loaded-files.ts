@@ -2,6 +2,8 @@ import { Session } from 'node:inspector';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { readIfThere } from '../system/files.js';
+import { SEEN } from './protocol.js';
 
 /** The repo's own files that this process has loaded as code. Only the debugger lists ES modules. */
 export function loadedFiles(root: string): string[] {
@@ -14,5 +16,10 @@ export function loadedFiles(root: string): string[] {
   session.post('Debugger.enable');
   session.disconnect();
   const own = places.filter((place) => place.startsWith(`${root}/`) && !place.includes('/node_modules/'));
-  return [...new Set(own.map((place) => path.relative(root, place)))].sort();
+  // Nothing lists the JSON files that an ES module imports.
+  const importsJson = own.some((place) => /\btype['"]?\s*:\s*['"]json['"]/.test(readIfThere(place) ?? ''));
+  return [
+    ...new Set(own.map((place) => path.relative(root, place))),
+    ...(importsJson ? [`${SEEN.contentsEndingIn}.json`] : []),
+  ];
 }

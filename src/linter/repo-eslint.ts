@@ -3,6 +3,8 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { ESLint, Linter } from 'eslint';
 import { foldersAbove } from '../system/files.js';
+import { groupBy } from '../system/lists.js';
+import { optionsFromFlags } from './flag-options.js';
 import type { LinterSetup, LintMessage, LintOutcome } from './protocol.js';
 
 type EslintModule = typeof import('eslint');
@@ -34,7 +36,7 @@ function hasTypes(config: FileConfig): boolean {
 
 function readsOneFile(config: FileConfig): boolean {
   const plugins = Object.entries(config.rules ?? {})
-    .filter(([, setting]) => ![0, 'off'].includes([setting].flat()[0] as string))
+    .filter(([, setting]) => isOn(setting))
     .flatMap(([ruleId]) => pluginOf(ruleId) ?? []);
   return !hasTypes(config) && plugins.every((plugin) => LOCAL_PLUGINS.test(plugin));
 }
@@ -53,6 +55,26 @@ async function bundledConfig(): Promise<Linter.Config[]> {
 
 function pluginOf(ruleId: string): string | undefined {
   return ruleId.includes('/') ? ruleId.slice(0, ruleId.lastIndexOf('/')) : undefined;
+}
+
+/** `loadESLint` came with 8.57. From 8.21 on, an unstable export reads flat configs. */
+async function engineClass(entry: string, isFlat: boolean, version: string): Promise<typeof ESLint> {
+  const require = createRequire(import.meta.url);
+  const eslint = require(entry) as Partial<EslintModule> & Pick<EslintModule, 'ESLint'>;
+  if (eslint.loadESLint)
+    return (eslint.loadESLint as (options: object) => Promise<typeof ESLint>)({ useFlatConfig: isFlat });
+  if (!isFlat) return eslint.ESLint;
+  const { FlatESLint } = createRequire(entry)('eslint/use-at-your-own-risk') as { FlatESLint?: typeof ESLint };
+  if (FlatESLint) return FlatESLint;
+  throw new Error(`ESLint ${version} cannot read eslint.config.js; upgrade the repo to ESLint 8.57 or later`);
+}
+
+function placeOf({ ruleId, line, column }: Linter.LintMessage): string {
+  return `${ruleId} ${line}:${column}`;
+}
+
+function isOn(setting: unknown): boolean {
+  return ![0, 'off', undefined].includes([setting].flat()[0] as string);
 }
 
 /** Runs in the lint child: drives ESLint 8, 9 or 10 with the repo's config and the rules to adopt. */
@@ -80,20 +102,26 @@ export class RepoEslint {
         `ESLint ${version} cannot read .eslintrc files; move to eslint.config.js, or install ESLint 8 or 9 in the repo`,
       );
     }
-    const load = eslint.loadESLint as ((options: object) => Promise<typeof ESLint>) | undefined;
-    const Engine = (await load?.({ useFlatConfig: setup.config !== 'eslintrc' })) ?? eslint.ESLint;
-    const options =
-      setup.config === 'none' ? { overrideConfigFile: true as const, baseConfig: await bundledConfig() } : {};
+    const isFlat = setup.config === 'named' ? major >= 9 : setup.config !== 'eslintrc';
+    const cwd = path.join(setup.root, setup.folder);
+    const Engine = await engineClass(candidate, isFlat, version);
+    const options = {
+      ...(setup.flags && (await optionsFromFlags(setup.flags, isFlat, cwd))),
+      ...(setup.config === 'none' && { overrideConfigFile: true as const, baseConfig: await bundledConfig() }),
+    };
     const description = `${candidate === 'eslint' ? 'bundled' : "the repo's"} ESLint ${version}${setup.config === 'none' ? ' with its recommended rules' : ''}`;
-    return new RepoEslint(setup, Engine, { cwd: path.join(setup.root, setup.folder), ...options }, description);
+    return new RepoEslint(setup, Engine, { cwd, ...options }, description);
   }
 
   private engineWith(ruleIds: string[]): ESLint {
     const key = ruleIds.join();
     const rules = Object.fromEntries(ruleIds.map((ruleId) => [ruleId, this.setup.rules[ruleId]]));
-    const engine =
-      this.engines.get(key) ??
-      new this.Engine({ ...this.options, overrideConfig: { rules: rules as Linter.RulesRecord } });
+    // The lint script's own flags: a list for a flat config, and one object for an eslintrc.
+    const given = this.options.overrideConfig ?? {};
+    const overrideConfig = Array.isArray(given)
+      ? [...given, { rules }]
+      : { ...given, rules: { ...given.rules, ...rules } };
+    const engine = this.engines.get(key) ?? new this.Engine({ ...this.options, overrideConfig } as ESLint.Options);
     this.engines.set(key, engine);
     return engine;
   }
@@ -125,14 +153,39 @@ export class RepoEslint {
     if (await this.ignores(file)) return { result: { kind: 'ignored' }, isLocal: true };
     const filePath = path.join(this.setup.root, file);
     // A plugin's rule is an error in a file whose config lacks the plugin, so each file adopts only what it can.
-    const { plugins = [] } = (await this.plain.calculateConfigForFile(filePath)) as FileConfig;
+    const own = (await this.plain.calculateConfigForFile(filePath)) as FileConfig;
+    const { plugins = [] } = own;
     const loaded = Array.isArray(plugins) ? (plugins as string[]) : Object.keys(plugins);
     const adopted = Object.keys(this.setup.rules).filter((ruleId) => [undefined, ...loaded].includes(pluginOf(ruleId)));
     const config = (await this.engineWith(adopted).calculateConfigForFile(filePath)) as FileConfig;
-    return { result: await this.lintWith(adopted, filePath, text), isLocal: readsOneFile(config) };
+    const overridden = adopted.filter((ruleId) => isOn(own.rules?.[ruleId]));
+    const result = await this.lintWith(adopted, overridden, filePath, text);
+    return { result, isLocal: readsOneFile(config) && (overridden.length === 0 || readsOneFile(own)) };
   }
 
-  private async lintWith(adopted: string[], filePath: string, text: string): Promise<LintOutcome> {
+  /** What the repo's own lint counts as errors. Adopting a rule that it has too can change the severity and the options. */
+  private async ownErrors(
+    { messages }: ESLint.LintResult,
+    adopted: string[],
+    overridden: string[],
+    filePath: string,
+    text: string,
+  ): Promise<Linter.LintMessage[]> {
+    // A comment in the file can turn a rule on, too.
+    const differs =
+      overridden.length > 0 || adopted.some((ruleId) => text.includes(ruleId) && /\/\*\s*eslint\s/.test(text));
+    const own = differs
+      ? ((await this.plain.lintText(text, { filePath }))[0]?.messages ?? [])
+      : messages.filter(({ ruleId }) => !adopted.includes(ruleId ?? ''));
+    return own.filter(({ severity, ruleId }) => severity === 2 && ruleId !== null);
+  }
+
+  private async lintWith(
+    adopted: string[],
+    overridden: string[],
+    filePath: string,
+    text: string,
+  ): Promise<LintOutcome> {
     const engine = this.engineWith(adopted);
     const results = await engine.lintText(text, { filePath }).catch((error: Error) => error);
     if (results instanceof Error) return { kind: 'failed', why: `a rule crashed: ${results.message.split('\n')[0]}` };
@@ -148,9 +201,18 @@ export class RepoEslint {
     );
     if (unknown) throw new Error(`there is no rule "${unknown.ruleId}"`);
 
+    const own = await this.ownErrors(result, adopted, overridden, filePath, text);
+    const unmatched = groupBy(own, placeOf);
+    const ownErrors = Object.fromEntries(
+      [...groupBy(own, ({ ruleId }) => ruleId!)].map(([ruleId, { length }]) => [ruleId, length]),
+    );
+    const isOwnError = result.messages.map((message) => unmatched.get(placeOf(message))?.pop() !== undefined);
     const meta = engine.getRulesMetaForResults(results);
     const messages = result.messages.flatMap(
-      ({ ruleId, message, severity, line, column, endLine, endColumn, fix, suggestions = [] }): LintMessage[] => {
+      (
+        { ruleId, message, severity, line, column, endLine, endColumn, fix, suggestions = [] },
+        index,
+      ): LintMessage[] => {
         // Unused disable comments come without a rule, and comments that name an unknown rule are not debt in the code.
         if (ruleId === null || message.startsWith('Definition for rule ')) return [];
         const layout = meta[ruleId]?.type === 'layout';
@@ -166,6 +228,7 @@ export class RepoEslint {
             fix,
             suggestions: suggestions.map((suggestion) => suggestion.fix),
             layout,
+            isOwnError: isOwnError[index],
           },
         ];
       },
@@ -174,7 +237,8 @@ export class RepoEslint {
       kind: 'linted',
       messages,
       adopted,
-      silenced: result.suppressedMessages?.length ?? 0,
+      ownErrors,
+      silenced: (result.suppressedMessages?.length ?? 0) + [...unmatched.values()].flat().length,
       engine: this.description,
     };
   }

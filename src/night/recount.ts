@@ -14,8 +14,9 @@ async function recount({ request, repo, start, choice }: Job, tools: Toolchain):
   await scan(tools, files, request.progress);
   const draft = { versions: new FileVersions(repo.clone), head: start.commit, baseCommit: repo.baseCommit };
   return adjustCounts(draft, start.lowered, ({ file, ruleId, suppressions }, current) => {
-    const found = tools.workspace.file(file)?.initial.filter((finding) => finding.ruleId === ruleId).length;
-    if (found === undefined) return current;
+    const ownErrors = tools.workspace.file(file)?.ownErrors;
+    if (!ownErrors) return current;
+    const found = ownErrors[ruleId] ?? 0;
     return isOfUsualConfig(suppressions) ? found : Math.max(found, current);
   });
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { lintScriptName } from '../linter/lint-script.js';
 import { isTypeScript } from '../syntax/source.js';
 import { quoteForShell } from '../system/command.js';
 import { writeWhole } from '../system/files.js';
@@ -46,7 +47,7 @@ function generalTypeCheck(root: string, tracked: string[]): string[] {
   return [`tsc --noEmit -p ${OWN_TSCONFIG}`];
 }
 
-type CheckKind = 'build' | 'types' | 'test';
+type CheckKind = 'build' | 'types' | 'test' | 'lint';
 
 function commandIn(folder: string, command: string): string {
   return folder === '.'
@@ -60,11 +61,13 @@ function checksIn(root: string, folder: string, tool: string): Partial<Record<Ch
   const typeScript = TYPE_SCRIPTS.find((script) => scripts[script] && !/\s(-w|--watch)\b/.test(scripts[script]));
   const tsconfig = readJson<{ references?: unknown[] }>(root, folder, 'tsconfig.json');
   const tsc = `${devDependencies['vue-tsc'] ? 'vue-tsc' : 'tsc'} ${tsconfig?.references?.length ? '--build' : '--noEmit'}`;
+  const lint = lintScriptName(scripts);
   const inFolder = (command: string): string => commandIn(folder, command);
   return {
     build: scripts.build && inFolder(`${tool} run build`),
     types: typeScript ? inFolder(`${tool} run ${typeScript}`) : tsconfig && inFolder(tsc),
     test: scripts.test && !scripts.test.includes('no test specified') ? inFolder(`${tool} test`) : undefined,
+    lint: lint && inFolder(`${tool} run ${lint}`),
   };
 }
 
@@ -95,9 +98,14 @@ export function generatorsOf(root: string, tracked: string[], project: string, f
   return [ofInstall, commandsOf(root, tracked, project, 'build')].filter((commands) => commands.length > 0);
 }
 
-/** Build, types and tests, as far as these projects have them. The lint script is left out, because some rewrite files. */
+/** Build, types, tests and lint, as far as these projects have them. Lint comes last, so that no other check sees what it writes. */
 export function discoverChecks(root: string, tracked: string[], projects: string[]): string[] {
   const all = (kind: CheckKind): string[] => projects.flatMap((project) => commandsOf(root, tracked, project, kind));
   const types = all('types');
-  return [...all('build'), ...(types.length > 0 ? types : generalTypeCheck(root, tracked)), ...all('test')];
+  return [
+    ...all('build'),
+    ...(types.length > 0 ? types : generalTypeCheck(root, tracked)),
+    ...all('test'),
+    ...all('lint'),
+  ];
 }

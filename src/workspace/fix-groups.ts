@@ -54,9 +54,9 @@ export function contentsWith(
 
   const resolved = fixes.flatMap((fix) => fix.resolved);
   const gone = new Set(resolved.map(({ id }) => id));
-  const fixed = new Map(resolved.map(({ file }) => [file, { initial: files.get(file).initial, gone }]));
+  const fixed = new Map(resolved.map(({ file }) => [file, files.get(file)]));
   for (const file of suppressions) {
-    const pruned = pruneSuppressions(file, fixed);
+    const pruned = pruneSuppressions(file, fixed, gone);
     if (pruned !== file.text) contents.set(file.name, pruned);
   }
   return contents;

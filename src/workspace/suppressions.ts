@@ -3,6 +3,8 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import detectIndent from 'detect-indent';
 import { z } from 'zod';
+import { readLintScript } from '../linter/lint-script.js';
+import type { LintMessage } from '../linter/protocol.js';
 import type { Finding } from '../result/finding.js';
 import { RunError } from '../system/errors.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
@@ -23,10 +25,10 @@ export interface SuppressionEntry {
   count: number;
 }
 
-/** A fixed file's findings as the night found them, and the ids of those that are gone. */
+/** A fixed file as the night found it. */
 export interface FixedInFile {
-  initial: Finding[];
-  gone: ReadonlySet<string>;
+  initial: (Finding & Pick<LintMessage, 'isOwnError'>)[];
+  ownErrors: Record<string, number>;
 }
 
 const USUAL_NAME = 'eslint-suppressions.json';
@@ -51,9 +53,9 @@ function countsOf({ name, text }: SuppressionsFile): Counts {
   );
 }
 
-/** `--suppressions-location` lets a repo keep one anywhere, under a name of its own. */
-export function isSuppressionsFile(file: string): boolean {
-  return /suppress[^/]*\.json$/i.test(file);
+/** `--suppressions-location` lets a repo keep one anywhere, under a name of its own, so only the content tells. */
+export function mayBeSuppressionsFile(file: string): boolean {
+  return file.endsWith('.json');
 }
 
 /** One that is kept elsewhere may belong to a second config, which finds more than the one that nightmend runs. */
@@ -76,10 +78,19 @@ export function locateSuppressions(
 
 export function readSuppressions(root: string, tracked: string[]): SuppressionsFile[] {
   const known = new Set(tracked);
-  return tracked.filter(isSuppressionsFile).flatMap((name) => {
-    if (!lstatSync(path.join(root, name), { throwIfNoEntry: false })?.isFile()) return [];
-    return locateSuppressions(name, readIfThere(path.join(root, name)) ?? '{}', known) ?? [];
-  });
+  const manifests = tracked.filter((file) => /(^|\/)package\.json$/.test(file) && !file.includes('node_modules/'));
+  const calls = manifests
+    .filter((file) => readIfThere(path.join(root, file))?.includes('--suppressions-location'))
+    .map((file) => readLintScript(root, path.posix.dirname(file)))
+    .flatMap((script) => [...script.calls, ...script.otherCalls]);
+  const named = new Map(calls.map(({ suppressionsFile, folder }) => [suppressionsFile, folder]));
+  return tracked
+    .filter((file) => named.has(file) || /suppress[^/]*\.json$/i.test(file))
+    .flatMap((name) => {
+      if (!lstatSync(path.join(root, name), { throwIfNoEntry: false })?.isFile()) return [];
+      const [text, folder] = [readIfThere(path.join(root, name)) ?? '{}', named.get(name)];
+      return folder ? { name, text, folder } : (locateSuppressions(name, text, known) ?? []);
+    });
 }
 
 export function entriesOf({ text, folder }: SuppressionsFile): SuppressionEntry[] {
@@ -119,18 +130,25 @@ export function withCounts(suppressions: SuppressionsFile, entries: SuppressionE
 }
 
 /** ESLint exits 2 while its bulk suppressions count more errors than there are, so a fix must lower the count. */
-export function pruneSuppressions(suppressions: SuppressionsFile, fixed: Map<string, FixedInFile>): string {
+export function pruneSuppressions(
+  suppressions: SuppressionsFile,
+  fixed: Map<string, FixedInFile>,
+  gone: ReadonlySet<string>,
+): string {
   const { folder, text } = suppressions;
   const covered = [...fixed].filter(([file]) => foldersAbove(file).includes(folder));
   if (covered.length === 0) return text;
   const counts = countsOf(suppressions);
-  const lowered = covered.flatMap(([file, { initial, gone }]) =>
+  const lowered = covered.flatMap(([file, { initial, ownErrors }]) =>
     Object.entries(counts[path.posix.relative(folder, file)] ?? {}).flatMap(([ruleId, entry]) => {
-      // Warnings count too: `rules` in nightmend's config can turn the repo's errors into warnings.
-      const found = initial.filter((finding) => finding.ruleId === ruleId);
-      const left = found.filter((finding) => !gone.has(finding.id)).length;
-      const count = isOfUsualConfig(suppressions) ? left : Math.max(left, entry.count - (found.length - left));
-      return left < found.length && count < entry.count ? { file, ruleId, count } : [];
+      // The repo's lint counts under its own config, whatever `rules` in nightmend's makes of a rule.
+      const isUsual = isOfUsualConfig(suppressions);
+      const removed = initial.filter((finding) => finding.ruleId === ruleId && gone.has(finding.id));
+      const ownRemoved = removed.filter(({ isOwnError }) => isOwnError).length;
+      const left = (ownErrors[ruleId] ?? 0) - ownRemoved;
+      // A second config may have a rule that the first lacks.
+      const count = isUsual ? left : Math.max(left, entry.count - (ruleId in ownErrors ? ownRemoved : removed.length));
+      return removed.length > 0 && count < entry.count ? { file, ruleId, count } : [];
     }),
   );
   return withCounts(suppressions, lowered);

@@ -21,6 +21,8 @@ export interface OpenFile {
   readonly fingerprint: string;
   readonly initial: readonly Finding[];
   readonly findings: readonly Finding[];
+  /** How many errors the repo's own config finds in its first text, by rule. */
+  readonly ownErrors: Record<string, number>;
   /** Why the file has no syntax tree, and so no complexity counts and no edits. */
   readonly unmeasured: string | undefined;
 }
@@ -30,6 +32,7 @@ export class TrackedFile implements OpenFile {
   readonly history: EditHistory<Fix>;
   readonly fingerprint: string;
   readonly initial: Finding[];
+  readonly ownErrors: Record<string, number>;
   readonly unmeasured: string | undefined;
   text: string;
   findings: Finding[];
@@ -44,10 +47,11 @@ export class TrackedFile implements OpenFile {
     private readonly linted: Linted,
     cache: DiskCache,
   ) {
-    this.fingerprint = shortHash([name, original, linted.messages], 32);
+    this.fingerprint = shortHash([name, original, linted.messages, linted.ownErrors], 32);
     const { known, keep } = cache.at<ReturnType<TrackedFile['identify']>>('findings', this.fingerprint);
     ({ initial: this.initial, unmeasured: this.unmeasured } = known ?? keep(this.identify()));
     this.findings = this.initial;
+    this.ownErrors = linted.ownErrors;
     this.text = original;
     this.history = new EditHistory(original);
   }

@@ -84,7 +84,7 @@ test("checks come from package.json, and test the clone's code through a workspa
   const scripts = {
     build: 'cp node_modules/lib/index.js built.js',
     test: `grep -q "if (a) return 'one'" built.js`,
-    lint: 'exit 1',
+    lint: 'true',
   };
   const repo = createCheckout({
     'package.json': { scripts, dependencies: { lib: '*' } },
@@ -98,6 +98,6 @@ test("checks come from package.json, and test the clone's code through a workspa
   const night = await repo.runNight();
   expect([fates(night), night.checks.map(({ command }) => command)]).toEqual([
     ['one fails-checks'],
-    ['npm run build', 'npm test'],
+    ['npm run build', 'npm test', 'npm run lint'],
   ]);
 });
