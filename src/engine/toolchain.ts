@@ -96,7 +96,7 @@ export async function openToolchain(
   const checks = new Checks({
     ...site,
     commands,
-    cacheFile: path.join(cacheFolder, `checks-v1-${baseline}.json`),
+    cacheFile: path.join(cacheFolder, `checks-v2-${baseline}.json`),
     prepare: async () => {
       await generators.remove();
       return tracked.some((file) => file.endsWith('.gitattributes')) ? copyLfsFiles(repo) : undefined;

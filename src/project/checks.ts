@@ -1,13 +1,17 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
 import type { CheckReport } from '../result/night.js';
 import { lastLines, runCommand, type CommandResult } from '../system/command.js';
 import { writeWhole } from '../system/files.js';
-import { surplus, unique } from '../system/lists.js';
+import { unique } from '../system/lists.js';
 import type { Confine } from '../system/sandbox.js';
+import { readStored } from '../system/stored.js';
 import { checkPath } from './discover.js';
-import { PACKAGE_TOOLS, readJson } from './project.js';
+import { canBeCompared, errorsIn, newErrors } from './listed-errors.js';
+import { asLintResult, isLintCommand, lintEnvironment } from './lint-check.js';
+import { PACKAGE_TOOLS } from './project.js';
 
 export interface CheckOptions {
   root: string;
@@ -27,26 +31,17 @@ export interface Failure {
   summary: string;
 }
 
-interface Baseline {
-  ok: boolean;
-  timedOut: boolean;
-  couldNotRun?: boolean;
-  typeErrors: string[];
-  summary?: string;
+const Baseline = z.object({
+  ok: z.boolean(),
+  timedOut: z.boolean(),
+  couldNotRun: z.boolean().optional(),
+  /** Its type errors and lint errors. */
+  errors: z.array(z.string()),
+  summary: z.string().optional(),
   /** The test files that a red run names as failing. */
-  failingFiles?: string[];
-}
-
-/** Without line and column, so that an error that only moved is the same error. */
-function typeErrorsIn(output: string): string[] {
-  return [...output.matchAll(/^(\S.*?)(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+: .*)$/gm)].map(
-    ([, file, error]) => `${file}: ${error!.trim()}`,
-  );
-}
-
-function gist(error: string): string {
-  return /^.*?: TS\d+/.exec(error)![0];
-}
+  failingFiles: z.array(z.string()).optional(),
+});
+type Baseline = z.infer<typeof Baseline>;
 
 const FAILING = /^\s*(not ok|[✖✗✕×] |FAIL|● |\w*Error\b|error: |(expected|actual): |\d+\) )/;
 
@@ -71,13 +66,18 @@ export function summarise({ timedOut, output }: CommandResult, most = 4): string
   return lines.length > 0 ? [...lines.slice(0, most), ...more].join('\n') : lastLines(output, most + 2);
 }
 
-export function runInRepo(
+export async function runInRepo(
   command: string,
   { root, timeoutMs, confine }: Pick<CheckOptions, 'root' | 'timeoutMs' | 'confine'>,
   signal?: AbortSignal,
 ): Promise<CommandResult> {
   const env = { ...PACKAGE_TOOLS.env, PATH: checkPath(root, process.env.PATH), CI: 'true' };
-  return runCommand(command, { cwd: root, timeoutMs, confine, signal, env });
+  const options = { cwd: root, timeoutMs, confine, signal, env };
+  if (!isLintCommand(command)) return runCommand(command, options);
+  return asLintResult(
+    root,
+    await runCommand(command, { ...options, env: { ...env, ...lintEnvironment(root, env.PATH) } }),
+  );
 }
 
 /** The repo's own checks, judged against how they fare on the untouched commit. */
@@ -112,13 +112,14 @@ export class Checks {
   /** `afresh` sets the cached result aside, for when the machine may have changed under it. */
   async baseline(afresh = false): Promise<Record<string, Baseline>> {
     const { commands, cacheFile } = this.options;
-    if (!afresh) this.baselines ??= readJson(cacheFile);
+    const stored = z.object(Object.fromEntries(commands.map((command) => [command, Baseline])));
+    if (!afresh) this.baselines ??= readStored(cacheFile, stored);
     if (this.baselines && !afresh) return this.baselines;
 
     const first = await this.run(new Map(), commands);
     // A check that is red vouches for nothing, so a flaky one gets a second chance to be green.
     const mayBeFlaky =
-      first.some(({ ok, timedOut, output }) => !ok && !timedOut && typeErrorsIn(output).length === 0) &&
+      first.some(({ ok, timedOut, output }) => !ok && !timedOut && !canBeCompared(errorsIn(output))) &&
       !first.some(({ timedOut }) => timedOut);
     const second = mayBeFlaky ? await this.run(new Map(), commands) : first;
     const entries = commands.map((command, index) => {
@@ -130,14 +131,14 @@ export class Checks {
           ok,
           timedOut,
           couldNotRun: !ok && (result.couldNotRun || /\bMissing script\b/i.test(output)),
-          typeErrors: typeErrorsIn(output),
+          errors: errorsIn(output),
           summary: ok ? undefined : summarise(result),
           failingFiles: ok ? undefined : failingFilesIn(output),
         },
       ] as const;
     });
     this.baselines = Object.fromEntries(entries);
-    if (entries.every(([, { ok, typeErrors }]) => ok || typeErrors.length > 0))
+    if (entries.every(([, { ok, errors }]) => ok || canBeCompared(errors)))
       writeWhole(cacheFile, JSON.stringify(this.baselines));
     return this.baselines;
   }
@@ -150,12 +151,9 @@ export class Checks {
     for (const [index, result] of (await this.run(contents, commands)).entries()) {
       const command = commands[index]!;
       const before = baselines[command]!;
-      if (result.ok || (!before.ok && before.typeErrors.length === 0)) continue;
-      const errors = typeErrorsIn(result.output);
-      // An error that was there before may now print a name or a type another way.
-      const reworded = surplus(before.typeErrors, errors).map(gist);
-      const unknown = surplus(errors, before.typeErrors);
-      const added = surplus(unknown.map(gist), reworded).map((kind) => unknown.find((error) => gist(error) === kind));
+      if (result.ok || (!before.ok && before.errors.length === 0)) continue;
+      const errors = errorsIn(result.output);
+      const added = newErrors(before.errors, errors);
       if (added.length > 0) return { command, summary: [...new Set(added)].slice(0, 3).join('\n') };
       if (before.ok || errors.length === 0) return { command, summary: summarise(result) };
     }
@@ -165,7 +163,7 @@ export class Checks {
   /** Why a check vouches for nothing, since it may well pass outside the sandbox. */
   get notes(): string[] {
     const red = Object.entries(this.baselines ?? {})
-      .filter(([, { ok, typeErrors }]) => !ok && typeErrors.length === 0)
+      .filter(([, { ok, errors }]) => !ok && !canBeCompared(errors))
       .map(
         ([command, { summary }]) =>
           `${command} fails before any fix: ${summary?.slice(0, 400) || 'it printed nothing'}`,
@@ -175,9 +173,9 @@ export class Checks {
 
   /** How each check stands, once the fixes have passed them. */
   report(): CheckReport[] {
-    return Object.entries(this.baselines ?? {}).map(([command, { ok, typeErrors, timedOut, couldNotRun }]) => ({
+    return Object.entries(this.baselines ?? {}).map(([command, { ok, errors, timedOut, couldNotRun }]) => ({
       command,
-      outcome: ok ? 'passed' : typeErrors.length > 0 ? 'no-new-errors' : 'already-red',
+      outcome: ok ? 'passed' : canBeCompared(errors) ? 'no-new-errors' : 'already-red',
       ...((timedOut || couldNotRun) && { cause: timedOut ? 'timed-out' : 'could-not-run' }),
     }));
   }

@@ -9,7 +9,8 @@ const CHECK_OUTCOMES: Record<CheckReport['outcome'], string> = {
   'already-red': 'was red already, so it vouches for nothing',
 };
 
-export function checkOutcome({ outcome, cause }: CheckReport): string {
+export function checkOutcome({ command, outcome, cause }: CheckReport): string {
+  if (!cause && outcome === 'no-new-errors' && /lint\b/.test(command)) return 'was red already, and has no new error';
   if (!cause) return CHECK_OUTCOMES[outcome];
   return `${cause === 'timed-out' ? 'timed out' : 'could not run'}, so it vouches for nothing`;
 }

@@ -1,11 +1,7 @@
 /** What `items` has more often than `others`. */
 export function surplus(items: string[], others: string[]): string[] {
-  const left = [...others];
-  return items.filter((item) => {
-    const index = left.indexOf(item);
-    if (index >= 0) left.splice(index, 1);
-    return index < 0;
-  });
+  const left = groupBy(others, (item) => item);
+  return items.filter((item) => left.get(item)?.pop() === undefined);
 }
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
