@@ -4,7 +4,7 @@ import type { FlaggedFinding } from '../result/finding.js';
 import type { CheckReport } from '../result/night.js';
 import { REASONS, type Reason } from '../result/reasons.js';
 import { TOP_LEVEL } from '../syntax/functions.js';
-import { groupBy, unique } from '../system/lists.js';
+import { groupBy } from '../system/lists.js';
 import { box, type Boxes } from './boxes.js';
 import { fixedSections } from './fixed-list.js';
 import { renewalComment, warningsFor, type Renewal } from './renewal.js';
@@ -14,8 +14,6 @@ import { filesOf, type ActiveFix } from './trailers.js';
 export interface Contents {
   fixes: ActiveFix[];
   flagged: FlaggedFinding[];
-  /** The ids and anchors that people have declined. */
-  declined: ReadonlySet<string>;
   checks: CheckReport[];
   /** The base branch's commit tonight. */
   baseCommit?: string;
@@ -63,9 +61,7 @@ function complexLines(findings: FlaggedFinding[], { linkToFinding }: Contents): 
     });
 }
 
-function declinedBox({ id, anchor }: FlaggedFinding, text: string, { declined }: Contents, boxes: Boxes): string {
-  const recorded = unique([id, anchor]).filter((key) => declined.has(key));
-  const ids = recorded.length > 0 ? recorded : [id];
+function declinedBox({ id, declinedAs: ids = [id] }: FlaggedFinding, text: string, boxes: Boxes): string {
   return box(
     'declined',
     ids.some((key) => boxes.reticked.includes(key)),
@@ -81,7 +77,7 @@ function flaggedSections(contents: Contents, boxes: Boxes, cap: number): string[
     if (!findings) return [];
     const lineFor = (finding: FlaggedFinding): string => {
       const text = `${place(finding.file, finding.lineAfter, contents.linkToFinding(finding))} ${code(finding.ruleId)}: ${code(finding.message, 120)}`;
-      if (reason === 'declined') return declinedBox(finding, text, contents, boxes);
+      if (reason === 'declined') return declinedBox(finding, text, boxes);
       return finding.detail && REASONS_WITH_DETAIL.includes(reason)
         ? `- ${text}\n  ${code(finding.detail)}`
         : `- ${text}`;

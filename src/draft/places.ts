@@ -126,7 +126,8 @@ export class PlaceTracker {
   /** Nothing, if the code is gone. The place's commit must be in the clone. */
   async locate({ commit, file, offset }: Omit<Place, 'ruleId'>): Promise<Located | undefined> {
     const steps = await this.history.since(commit);
-    const blob = steps.flatMap(({ changes }) => changes).find(({ from }) => from?.file === file)?.from!.blob;
+    const isToFile = ({ from }: FileChange): boolean => from?.file === file;
+    const blob = steps.find(({ changes }) => changes.some(isToFile))?.changes.find(isToFile)!.from!.blob;
     if (!blob) return { file, start: offset, end: offset };
     const first = await this.remembered([file, blob, offset], async () => {
       const { outline } = await this.read({ file, blob });

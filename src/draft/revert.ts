@@ -5,6 +5,7 @@ import { functionsOverlap } from '../syntax/functions.js';
 import { groupBy, unique } from '../system/lists.js';
 import { isInOneFunction, withDependents } from './dependents.js';
 import { functionText, parsed, type FileVersions } from './file-versions.js';
+import { currentFunctionId, wasFileMoved } from './fix-location.js';
 import type { StaleFix } from './renewal.js';
 import { isAlsoOnBase, isIntact, reverseChange } from './reverse-commit.js';
 import { restoreCounts } from './suppression-counts.js';
@@ -39,14 +40,17 @@ function isRevertedByGit(commits: DraftCommit[], { commit }: ActiveFix): boolean
 }
 
 /** Whether a person has reverted this fix already. */
-export async function isUndone({ versions, head, commits }: DraftHead, fix: ActiveFix): Promise<boolean> {
+export async function isUndone(draft: DraftHead, fix: ActiveFix): Promise<boolean> {
+  const { versions, head, commits } = draft;
   if (isRevertedByGit(commits, fix)) return true;
+  if (await wasFileMoved(draft, fix)) return false;
   const isUndoneIn = async (file: string): Promise<boolean> => {
     const [text, sides] = await Promise.all([versions.text(head, file), versions.sides(fix.commit, file)]);
     if (text === undefined || !sides) return text === undefined;
     if (!isInOneFunction(fix)) return reverseChange(sides, text) === text;
     const before = functionText(sides.before, fix.function);
-    return before !== undefined && functionText(await versions.source(head, file), fix.function) === before;
+    const id = await currentFunctionId(draft, fix, fix.function);
+    return id !== undefined && functionText(await versions.source(head, file), id) === before;
   };
   return (await Promise.all(fix.files.map(isUndoneIn))).every(Boolean);
 }
@@ -76,10 +80,11 @@ export async function redosFrom(versions: FileVersions, fixes: ActiveFix[]): Pro
 
 /** Puts back the functions of one commit's fixes. Returns the fixes whose function has changed since, which stay. */
 async function revertFunctions(
-  { versions, head }: DraftHead,
+  draft: DraftHead,
   contents: Revert['contents'],
   fixes: ActiveFix[],
 ): Promise<ActiveFix[]> {
+  const { versions, head } = draft;
   const { commit, file } = fixes[0]!;
   const sides = await versions.sides(commit, file);
   const text = contents.get(file) ?? (await versions.text(head, file));
@@ -92,8 +97,10 @@ async function revertFunctions(
     return around.sort((a, b) => a.start - b.start || b.end - a.end)[0]?.id ?? fix.function;
   };
   const kept: ActiveFix[] = [];
-  const edits = [...groupBy(fixes, outermostId)].flatMap(([id, inside]) => {
-    const [fn, before] = [source.functionById(id), functionText(sides.before, id)];
+  const groups = [...groupBy(fixes, outermostId)];
+  const currentIds = await Promise.all(groups.map(([id]) => currentFunctionId(draft, fixes[0]!, id)));
+  const edits = groups.flatMap(([id, inside], index) => {
+    const [fn, before] = [source.functionById(currentIds[index] ?? ''), functionText(sides.before, id)];
     if (fn && before !== undefined && source.slice(fn) === functionText(sides.after, id))
       return { start: fn.start, end: fn.end, text: before };
     kept.push(...inside);
@@ -146,7 +153,8 @@ export async function planRevert(
   for (const [sha, fixes] of [...groupBy(due, ({ commit }) => commit)].reverse()) {
     const revert = fixes.every(isInOneFunction) ? revertFunctions : revertCommit;
     const isOurs = commits.some((commit) => commit.sha === sha && commit.isOurs);
-    kept.push(...(isOurs ? await revert(draft, contents, fixes) : fixes));
+    const isInPlace = !(await wasFileMoved(draft, fixes[0]!));
+    kept.push(...(isOurs && isInPlace ? await revert(draft, contents, fixes) : fixes));
     if (!kept.every(mayStay)) return undefined;
   }
   const withdrawn = due.filter((fix) => !kept.includes(fix));

@@ -46,13 +46,7 @@ export function contentsOf(
   const edited = new Set(filesOf([...start.active, ...fixes]));
   return {
     fixes,
-    // A declined finding's box holds its keys.
-    flagged: flagged.map((finding) => ({
-      ...finding,
-      id: finding.declinedAs?.[0] ?? finding.id,
-      anchor: finding.declinedAs?.at(-1) ?? finding.anchor,
-    })),
-    declined,
+    flagged,
     checks: committed.fixes.length > 0 ? checks : (draft.commits.findLast((commit) => commit.checks)?.checks ?? []),
     scanned,
     keptBranch: keptBranchFor(context, draft),

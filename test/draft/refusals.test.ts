@@ -26,6 +26,20 @@ test('of three equal callbacks only the unticked one is declined, also below a n
   expect(repo.inDraft('a.js')).toBe(`${callback('b', 'const')}// Apart.\n${done.repeat(3)}`);
 });
 
+test('an unticked fix goes, though a look-alike was added above it or its file was moved that day', async () => {
+  const repo = await createRepo({ 'a.js': `// Mine.\n${callback('a')}`, 'b.js': fixable('one') + fixable('two') });
+  await repo.runNight();
+  await repo.untick('`a.js:3`');
+  repo.pushToBase({ 'a.js': `${callback('b')}// Mine.\n${callback('a')}` });
+  await repo.runNight();
+  expect(repo.inDraft('a.js')).toBe(`${callback('b', 'const')}// Mine.\n${callback('a')}`);
+
+  await repo.untick('`one`');
+  repo.pushToBase({ 'b.js': null, 'lib/c.js': fixable('one') + fixable('two') });
+  await repo.runNight();
+  expect(repo.inDraft('lib/c.js')).toBe(fixable('one') + fixed('two'));
+});
+
 test('after a close, a refusal stays with its code among look-alikes, through a move and a rename', async () => {
   const repo = await createRepo({ 'a.js': callback('old') + fixable('one') });
   await repo.runNight();
@@ -61,7 +75,7 @@ for (const [name, startForge, runs] of [
   ['Gitea', startGitea, hasGitea],
 ]) {
   describe.runIf(runs)(`refusals on ${name}`, () => {
-    test('an unticked, a dropped and a reverted fix stay declined when the description is rewritten', async () => {
+    test('unticked, dropped and reverted fixes stay declined when the description is rewritten', async () => {
       const files = { 'a.js': fixable('one'), 'b.js': fixable('two'), 'c.js': fixable('three') };
       const repo = await createRepo({ ...files, 'd.js': fixable('four') }, { startForge });
       await repo.runNight();

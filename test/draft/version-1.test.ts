@@ -50,6 +50,10 @@ test('a draft, its refusals and a state folder of version 1 carry on', async () 
   expect(lintDraft(repo)).toEqual({ code: 1, findings: ['c.js no-var'] });
   const { title, body } = await repo.draft();
   expect([title, body.match(/### Fixed/g).length]).toEqual(['nightmend: 3 ESLint fixes in 3 files', 1]);
+
+  // Its refusals had only ids, and have places by now.
+  repo.onBase((run) => (run('mv', 'a.js', 'moved.js'), run('commit', '--message', 'Move')));
+  expect(fates(await repo.runNight())).toContain('one declined');
 });
 
 test('findings have the ids that version 1 gave them', () => {
