@@ -10,6 +10,8 @@ import { Worker } from '../system/worker.js';
 import type { CompilerRequest, Operations } from './protocol.js';
 
 const TIMEOUT_MS = 15 * 60_000;
+/** Each check allocates much that is soon garbage, which a larger young generation collects in fewer runs. */
+const NODE_FLAGS = ['--max-semi-space-size=64'];
 const CONFIG_FILE = /(^|\/)(tsconfig[^/]*|[^/]*\.tsconfig|jsconfig)\.json$/;
 /** TypeScript 7 has no JavaScript API, and Vue's language tools need 5 or later. */
 const USABLE_VERSIONS = '5 - 6';
@@ -67,7 +69,10 @@ export class Compiler {
     if (!this.workers.has(typescript)) {
       const env = { PATH: process.env.PATH ?? '', NIGHTMEND_TYPESCRIPT: typescript };
       const script = 'dist/src/compiler/child.js';
-      this.workers.set(typescript, new Worker({ script, cwd: root, env, confine, timeoutMs: TIMEOUT_MS }));
+      this.workers.set(
+        typescript,
+        new Worker({ script, cwd: root, env, execArgv: NODE_FLAGS, confine, timeoutMs: TIMEOUT_MS }),
+      );
     }
     return this.workers.get(typescript)!;
   }

@@ -4,7 +4,7 @@ import type TS from 'typescript';
 import type { Texts } from './protocol.js';
 import { fileExists, type Tsconfig } from './tsconfigs.js';
 import { TypedProgram } from './typed-program.js';
-import { ts } from './typescript.js';
+import { JSDOC_MODE, ts } from './typescript.js';
 import { servedName, sourceName, vueTranslator, type VueScript } from './vue-script.js';
 
 const MAX_VUE_SCRIPTS = 3000;
@@ -38,6 +38,7 @@ export class Project {
       getProjectReferences: () => config.parsed.projectReferences,
       // As in an editor, a referenced project need not have been built.
       useSourceOfProjectReferenceRedirect: () => true,
+      jsDocParsingMode: JSDOC_MODE,
       getProjectVersion: () => this.version,
       getScriptVersion: (file) => this.versions.get(sourceName(file)) ?? 'disk',
       getScriptKind: (file) => this.vueScript(file)?.kind ?? ts.ScriptKind.Unknown,

@@ -4,7 +4,7 @@ import { isInside } from '../system/files.js';
 import { Project } from './project.js';
 import type { Texts } from './protocol.js';
 import { readTsconfigs, type Tsconfig } from './tsconfigs.js';
-import { ts } from './typescript.js';
+import { JSDOC_MODE, ts } from './typescript.js';
 
 /** A program with its types takes up to 2 GB. */
 const MAX_OPEN_PROJECTS = 4;
@@ -33,7 +33,7 @@ export class Projects {
   /** The longest unused first. */
   private readonly open = new Map<string, Project>();
   /** Projects share the syntax trees of the files that they have in common. */
-  private readonly registry = ts.createDocumentRegistry(true);
+  private readonly registry = ts.createDocumentRegistry(true, undefined, JSDOC_MODE);
 
   constructor(
     readonly root: string,

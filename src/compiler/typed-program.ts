@@ -1,11 +1,12 @@
 import path from 'node:path';
 import type TS from 'typescript';
+import type { Span } from '../syntax/ast.js';
 import { isInside } from '../system/files.js';
-import { identifiersNamed, nodeAt } from './nodes.js';
+import { identifiersNamed, nodeAt, visit } from './nodes.js';
 import type { FileSpan, Texts } from './protocol.js';
 import type { Tsconfig } from './tsconfigs.js';
 import { ts } from './typescript.js';
-import { servedName, sourceName, toServedOffset, toSourceOffset, type VueScript } from './vue-script.js';
+import { servedName, sourceName, toServedOffset, toServedSpans, toSourceOffset, type VueScript } from './vue-script.js';
 
 type Checker = TS.TypeChecker & {
   /** Public since TypeScript 5.4, and there before. */
@@ -66,6 +67,15 @@ export class TypedProgram {
     const component = file && this.components.get(file);
     const served = component ? toServedOffset(component, offset) : offset;
     return file && served !== undefined ? nodeAt(file, served) : undefined;
+  }
+
+  /** Visits only the nodes that touch these parts of a file. A component's generated code is many times its script. */
+  visitAround(name: string, spans: Span[], enter: (node: TS.Node) => boolean | void): void {
+    const file = this.file(name);
+    if (!file) return;
+    const component = this.components.get(file);
+    const served = component ? spans.flatMap((span) => toServedSpans(component, span)) : spans;
+    visit(file, (node) => served.some(({ start, end }) => node.pos <= end && start <= node.end) && enter(node));
   }
 
   typeOf(node: TS.Node): TS.Type {

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { VirtualCode } from '@vue/language-core';
 import type TS from 'typescript';
+import type { Span } from '../syntax/ast.js';
 import { ts } from './typescript.js';
 
 type VueTools = typeof import('@vue/language-core');
@@ -55,6 +56,16 @@ export function toSourceOffset({ pieces }: VueScript, offset: number): number | 
   }
   const piece = pieces[low - 1];
   return piece && offset <= piece.served + piece.length ? piece.source + offset - piece.served : undefined;
+}
+
+/** Every part of the generated code that stands for a part of the component. */
+export function toServedSpans({ pieces }: VueScript, { start, end }: Span): Span[] {
+  return pieces
+    .filter(({ source, length }) => source <= end && start <= source + length)
+    .map(({ source, served, length }) => ({
+      start: served + Math.max(start - source, 0),
+      end: served + Math.min(end - source, length),
+    }));
 }
 
 /** Generated code repeats names and types of the script. The longest piece is the script itself. */

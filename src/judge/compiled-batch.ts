@@ -35,7 +35,8 @@ export class CompiledBatch {
     for (const name of unique(members.flatMap(({ edits }) => [...edits.keys()])).sort()) {
       const own = members.filter(({ edits }) => edits.has(name));
       const known = previous?.files.get(name);
-      this.files.set(name, known?.members.length === own.length ? known : new EditedFile(states.get(name)!, own));
+      const isSame = known?.members.length === own.length && own.every((member) => known.members.includes(member));
+      this.files.set(name, isSame ? known : new EditedFile(states.get(name)!, own));
     }
   }
 

@@ -26,6 +26,8 @@ export interface JudgeTools {
 
 export interface JudgeContext extends JudgeOptions, JudgeTools {
   isDeclined(finding: Finding): boolean;
+  /** How many changed lines the limits have room for. */
+  room: number;
   /** Refuses changed lines that the limits have no room for. */
   checkRoom(lines: number, reused?: boolean): Refusal | undefined;
 }

@@ -148,6 +148,27 @@ function accept(
 }
 
 /**
+ * Adds the waiting change sets that fit within the limits, so that the compiler checks no others. Each newcomer can cost
+ * another check, so none is added while half of the room is taken.
+ */
+function fillRoom(
+  members: ChangeSet[],
+  waiting: ChangeSet[],
+  linesOf: (changeSet: ChangeSet) => number,
+  room: number,
+): ChangeSet[] {
+  let taken = members.reduce((sum, member) => sum + linesOf(member), 0);
+  if (taken > 0 && taken >= room / 2) return members;
+  const filled = [...members];
+  for (const changeSet of waiting) {
+    if (linesOf(changeSet) > 0 && taken + linesOf(changeSet) > room) continue;
+    taken += linesOf(changeSet);
+    filled.push(changeSet);
+  }
+  return filled;
+}
+
+/**
  * Judges change sets whose evidence comes from the compiler. They go into one program together. A problem with one
  * suspect refuses that one. Of several suspects, half leave the batch, to be proposed again.
  */
@@ -159,22 +180,38 @@ export async function judgeCompiled(
 ): Promise<Judgement> {
   const verdicts = new Map<ChangeSet, Verdict>();
   const states = new Map<string, FileState>();
-  let members: ChangeSet[] = [];
+  let waiting: ChangeSet[] = [];
   for (const changeSet of changeSets) {
     const refusal = await checkScope(changeSet, kind, repo, context, states);
     if (refusal) verdicts.set(changeSet, refusal);
-    else if (!members.some((member) => conflict(member, changeSet))) members.push(changeSet);
+    else if (!waiting.some((other) => conflict(other, changeSet))) waiting.push(changeSet);
   }
+  const whole = new CompiledBatch(waiting, states, repo, context);
+  const linesOf = (changeSet: ChangeSet): number => (changeSet.reused ? 0 : whole.linesOf(changeSet));
+  let members: ChangeSet[] = [];
 
+  const refuseForRoom = (accepted: ChangeSet[]): void => {
+    const taken = accepted.reduce((sum, member) => sum + linesOf(member), 0);
+    for (const changeSet of waiting) {
+      const refusal = context.checkRoom(taken + linesOf(changeSet));
+      if (refusal) verdicts.set(changeSet, refusal);
+    }
+  };
   let batch: CompiledBatch | undefined;
   let lastRefused = new Map<ChangeSet, Refusal>();
   try {
-    while (members.length > 0) {
+    for (;;) {
+      members = fillRoom(members, waiting, linesOf, context.room);
+      waiting = waiting.filter((changeSet) => !members.includes(changeSet));
+      if (members.length === 0) break;
       batch = new CompiledBatch(members, states, repo, context, batch);
       const result = await examine(batch, kind, repo, context).catch((error: unknown) =>
         members.map((_, index) => ({ refusal: unanswered(error), suspects: [index] })),
       );
-      if (!Array.isArray(result)) return accept(batch, result, verdicts, repo.nextBatch());
+      if (!Array.isArray(result)) {
+        refuseForRoom(members);
+        return accept(batch, result, verdicts, repo.nextBatch());
+      }
       // The compiler's error is still there without the change that got the blame, so that one gets another try.
       for (const [member, { reason, detail }] of lastRefused)
         if (reason === 'adds-type-error' && result.some(({ refusal }) => refusal.detail === detail))
@@ -194,6 +231,7 @@ export async function judgeCompiled(
       members = members.filter((member) => !leaving.has(member));
       repo.showCurrentTexts();
     }
+    refuseForRoom([]);
     return { verdicts, steps: [], files: [] };
   } finally {
     repo.showCurrentTexts();

@@ -61,6 +61,7 @@ export class Workspace {
       ...this.settings,
       ...this.tools,
       isDeclined: (finding) => this.isDeclined(finding),
+      room: this.budget.room,
       checkRoom: (lines, reused) => this.budget.check(lines, reused),
     };
   }

@@ -1,6 +1,6 @@
 import type TS from 'typescript';
 import { overlaps } from '../../syntax/ast.js';
-import { descendants, hasBody, isAnyKeyword, isCast, unwrap, visit } from '../nodes.js';
+import { descendants, hasBody, isAnyKeyword, isCast, unwrap } from '../nodes.js';
 import type { BatchChange } from '../protocol.js';
 import { siteOf, type Holder, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
@@ -13,20 +13,22 @@ export function editedNodes<Found extends TS.Node>(
   { edits }: BatchChange,
   test: (node: TS.Node) => node is Found,
 ): Found[] {
-  return Object.entries(edits).flatMap(([name, own]) => {
-    const file = before.file(name);
-    return (file ? descendants(file, test) : []).filter((node) => {
+  const found: Found[] = [];
+  for (const [name, own] of Object.entries(edits)) {
+    before.visitAround(name, own, (node) => {
+      if (!test(node)) return;
       const place = before.placeOf(node);
-      return place && own.some((edit) => overlaps(edit, place));
+      if (place && own.some((edit) => overlaps(edit, place))) found.push(node);
     });
-  });
+  }
+  return found;
 }
 
 /** The outermost types that a change wrote or wrote in. */
 export function writtenSites({ after }: ProgramPair, { places }: BatchChange): TypeSite[] {
   const sites = new Set<TS.TypeNode>();
   for (const { file, start, end } of places.filter((place) => place.start < place.end)) {
-    visit(after.file(file)!, (node) => {
+    after.visitAround(file, [{ start, end }], (node) => {
       const place = ts.isSourceFile(node) ? undefined : after.placeOf(node);
       if (place && !overlaps(place, { start, end })) return false;
       if (!place || !ts.isTypeNode(node) || ts.isExpressionWithTypeArguments(node)) return true;
