@@ -50,12 +50,21 @@ export class ConfigHomes {
     const lints = (call: EslintCall): boolean => covers(call, file, this.homeOf(call)?.config === 'eslintrc');
     const call = scripts.flatMap(({ calls }) => calls).find(lints);
     if (call) return (Object.keys(call.flags).length > 0 && this.homeOf(call)) || nearest;
+    const otherCalls = scripts.flatMap((script) => script.otherCalls);
+    // The bundled config is for a repo that has none, not even one that only its scripts name.
+    const named = [...scripts.flatMap(({ calls }) => calls), ...otherCalls].filter(({ flags }) => flags.config);
+    if (named.length > 0 && (nearest?.config ?? 'none') === 'none') {
+      const other = named.find(lints);
+      return other && this.homeOf(other);
+    }
     // A config below the script's folder is a sign that something else lints there.
     const isLeftOut =
       scripts.some(
         ({ folder, calls }) =>
           calls.length > 0 && (!nearest || foldersAbove(`${folder}/package.json`).includes(nearest.folder)),
-      ) && scripts.every(({ isComplete, otherCalls }) => isComplete && !otherCalls.some(lints));
+      ) &&
+      scripts.every(({ isComplete }) => isComplete) &&
+      !otherCalls.some(lints);
     return isLeftOut ? undefined : nearest;
   }
 

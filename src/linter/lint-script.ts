@@ -112,7 +112,9 @@ export function readLintScript(root: string, folder: string): LintScript {
   const commands = name ? commandsOfScript(root, folder, name) : [];
   const isEslint = ({ program, folder: place }: ScriptCommand): boolean =>
     /^eslint(_d)?$/.test(program) && !place.includes('$');
-  const others = Object.keys(scripts).filter((other) => other !== name && other.includes('lint'));
+  const others = Object.keys(scripts).filter(
+    (other) => other !== name && `${other} ${scripts[other]}`.includes('lint'),
+  );
   return {
     calls: commands.filter(isEslint).map(readCall),
     otherCalls: others

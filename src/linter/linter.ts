@@ -3,7 +3,7 @@ import { messageOf, RunError, UsageError } from '../system/errors.js';
 import { shortHash } from '../system/hash.js';
 import type { Confine } from '../system/sandbox.js';
 import { environmentWithoutSecrets } from '../system/secrets.js';
-import { TimeoutError } from '../system/time-limit.js';
+import { isPastTimeLimit, TimeoutError } from '../system/time-limit.js';
 import { Worker } from '../system/worker.js';
 import type { ConfigHomes } from './config-homes.js';
 import { isLintSetting, standsFor, type CacheStamp, type LintCache } from './lint-cache.js';
@@ -47,7 +47,7 @@ export class Linter {
   private shownStamp = '';
   private lastPackage: string | undefined;
   private idle: string[] | undefined;
-  /** The first failure of a config below the root. It costs only the files under that config. */
+  /** The first failure that costs several files and not the night, such as that of a config below the root. */
   broken: RunError | undefined;
   /** How many questions the child failed to answer. */
   toolFailures = 0;
@@ -190,7 +190,15 @@ export class Linter {
 
   private explain(file: string, cause: unknown): LintOutcome {
     const why = messageOf(cause).trim();
-    if (cause instanceof TimeoutError) return { kind: 'failed', why: `ESLint hung: ${why}` };
+    if (cause instanceof TimeoutError) {
+      // The files that waited behind the one that hung are left for a later night.
+      if (isPastTimeLimit())
+        this.broken ??= new TimeoutError(
+          `ESLint hung on ${file}: ${why}.`,
+          'Add the file to "exclude", or raise "limits.minutes".',
+        );
+      return { kind: 'failed', why: `ESLint hung: ${why}` };
+    }
     const adopted = Object.keys(this.options.rules).find((ruleId) => why.includes(`"${ruleId}"`));
     if (adopted)
       throw new UsageError(

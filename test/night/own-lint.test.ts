@@ -55,6 +55,11 @@ test.for([
   ).toEqual(home);
 });
 
+test('a config that only a script names keeps the bundled one from every file', () => {
+  const { homes } = project({ 'package.json': { scripts: { test: 'eslint -c x.js src && mocha' } } });
+  expect([homes.of('src/a.js'), homes.of('a.js')]).toEqual([{ ...named(), config: 'named' }, undefined]);
+});
+
 test("the lint script's config, flags and variables reach ESLint", async () => {
   const lint = `LEVEL=2 eslint -c config/lint.mjs --rule 'eqeqeq: [error, always]' --rule "no-var: off" --ignore-pattern 'old/**' --no-inline-config --global known --ext .jsx --quiet`;
   const repo = project({

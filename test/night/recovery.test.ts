@@ -196,9 +196,15 @@ test.runIf(process.env.SLOW_TESTS)('a child that hangs is ended, and the run say
     createCheckout({ 'a.js': fixable('one'), ...files }, { sandbox: 'off', limits: { minutes: 0.2 }, ...config });
   const many = Object.fromEntries([...'bcdefghijklmnop'].map((name) => [`${name}.js`, fixable(name)]));
   const config = limited({ ...many, 'eslint.config.mjs': HANG });
+  const hangs = `{ create: (context) => { if (context.filename.endsWith('b.js')) ${HANG} return {}; } }`;
+  const rule = limited({
+    'b.js': fixable('two'),
+    'eslint.config.mjs': `export default [{ plugins: { own: { rules: { hangs: ${hangs} } } }, rules: { 'own/hangs': 1 } }];`,
+  });
   const install = limited({ 'package.json': { workspaces: ['none'], scripts: { preinstall: 'sleep 600' } } });
   const server = limited({}, { mcpServers: { slow: { command: 'sleep', args: ['600'] } } });
   const fetch = limited({});
+  git(fetch.dir, 'update-ref', 'refs/remotes/origin/main', 'HEAD');
   git(fetch.dir, 'remote', 'add', 'origin', 'example.invalid:acme/shop');
   // It stands in for ssh, so no host is asked.
   writeFiles(fetch.root, { 'ssh.sh': `echo $$ > ${fetch.root}/pid; exec sleep 600` });
@@ -210,13 +216,20 @@ test.runIf(process.env.SLOW_TESTS)('a child that hangs is ended, and the run say
   };
   Object.assign(fetch.env, { GITHUB_TOKEN: 'a-test-token', GIT_SSH_VARIANT: 'simple' });
 
-  const runs = await Promise.all([config.run(), install.run(), server.run(), fetch.run('--dry-run')]);
+  const runs = await Promise.all([
+    config.run(),
+    install.run(),
+    server.run(),
+    fetch.run('--dry-run', '--json'),
+    rule.run('--json'),
+  ]);
 
-  expect(runs.map(({ code, stderr }) => `${code} ${stderr}`)).toEqual([
+  expect(runs.map(({ code, stderr, stdout }) => `${code} ${stderr} ${stdout}`)).toEqual([
     expect.stringMatching(/^1 [^]*config did not load: no answer in 20 s/),
     expect.stringMatching(/^1 [^]*dependencies did not end in time/),
     expect.stringMatching(/^1 [^]*"slow" \(sleep\) did not answer/),
-    expect.stringMatching(/^2 [^]*no commit on a branch|git fetch did not end/),
+    expect.stringMatching(/^0 [^]*what the checkout last fetched. git fetch did not end/),
+    expect.stringMatching(/^0 [^]*"b.js",\s+"why": "ESLint hung/),
   ]);
   const pid = fs.readFileSync(path.join(fetch.root, 'pid'), 'utf8').trim();
   expect(execFileSync('sh', ['-c', `ps -o args= -p ${pid} | grep -v defunct || true`], { encoding: 'utf8' })).toBe('');
