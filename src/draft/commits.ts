@@ -7,6 +7,7 @@ import { refusalsToRecord } from './declines.js';
 import type { Start } from './prepare.js';
 import { latestCopy, type RefusalRecord } from './refusal-record.js';
 import type { DraftContext, RemoteDraft } from './remote-draft.js';
+import { revertMessage } from './revert.js';
 import { filesOf, idsOf, inertName, withTrailers, type ActiveFix } from './trailers.js';
 
 export interface Committed {
@@ -52,7 +53,7 @@ function stepsFor(draft: RemoteDraft, { revert, recounted, plan }: Start, groups
   }));
   if (!revert && !recounted) return steps;
   const text = revert
-    ? 'Take out the unticked fixes\n\nOther fixes that may rest on them go too, and follow again.'
+    ? revertMessage(revert)
     : "Recount ESLint's suppressions\n\nThe findings have changed since nightmend lowered these counts.";
   const contents = new Map([...(revert?.contents ?? []), ...(recounted ?? [])]);
   return [{ contents, text, fixes: [], withdrawn: idsOf(revert?.withdrawn ?? []) }, ...steps];

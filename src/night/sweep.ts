@@ -6,6 +6,7 @@ import { describe } from '../draft/description.js';
 import { prepareDraft } from '../draft/prepare.js';
 import { bodyFor, carryOut, MOVED } from '../draft/publish.js';
 import { readRemoteDraft } from '../draft/remote-draft.js';
+import { staleNotes, warnOfStale } from '../draft/renewal.js';
 import { contentsOf, planWrites } from '../draft/writes.js';
 import { readCheckout } from '../git/checkout.js';
 import { replacingDamagedClone } from '../git/damaged-clone.js';
@@ -58,7 +59,9 @@ async function runNight(
   const { clone, forge, base, baseCommit, settings } = repo;
   const reconsidered = resolveReconsidered(request.reconsider ?? [], path.dirname(reportFolder));
   const draft = await readRemoteDraft(repo, reconsidered.ids);
-  const prepared = await prepareDraft(repo, draft, settings.limits.changedLinesPerDraft);
+  const merged = await prepareDraft(repo, draft, settings.limits.changedLinesPerDraft);
+  const { rejudge } = await import('./rejudge.js');
+  const prepared = await rejudge(request, repo, draft, merged, deadline);
   const tracked = await clone.files(prepared.commit);
   const choice = await chooseFiles(
     repo,
@@ -112,6 +115,7 @@ async function runNight(
 
   const pull = forge && !request.dryRun ? await carryOut(repo, forge, draft, writes) : draft.open;
   if (pull === MOVED) return MOVED;
+  if (forge && pull && !request.dryRun) await warnOfStale(forge, pull, start);
   if (start.plan.kind !== 'pause' && !request.noModel) judged.settle(findings);
 
   const { action, why, text } = writes;
@@ -131,7 +135,7 @@ async function runNight(
       action: 'none',
       why: why ?? 'the repo has no origin; the fixes are in fixes.patch, in the report',
     });
-  const notes = [...repo.notes, ...fixResult.notes];
+  const notes = [...repo.notes, ...staleNotes(start), ...fixResult.notes];
   if (writes.push?.keepAs)
     notes.push(`A person's commits on the old ${draft.branch} are kept on ${writes.push.keepAs}.`);
   const result: NightResult = {
