@@ -15,6 +15,12 @@ const filesOf = ({ texts }: StandingChange): string[] => [...texts.keys()];
 const isBody = ({ fixes }: StandingChange): boolean => fixes[0]!.kind === 'body';
 const isByTools = ({ fixes }: StandingChange): boolean => fixes.every(({ by }) => by !== 'model');
 
+/** No tool writes what a person added to a change, so there it is enough that its findings can be fixed as before. */
+function standsInFor({ isPersons, fixes }: StandingChange, made: Fix[]): boolean {
+  const resolved = made.flatMap((fix) => fix.resolved).filter(({ ruleId }) => ruleId === fixes[0]!.ruleId);
+  return isPersons && resolved.length >= fixes.length;
+}
+
 /** Makes a draft's changes once more, in a workspace that has the merged code without them. Each passes the judge anew. */
 export class Replay {
   /** The changes that hold, with the workspace's fixes that stand for each. */
@@ -56,11 +62,14 @@ export class Replay {
     return edits.size > 0 ? edits : undefined;
   }
 
-  /** The pull request must not go on calling a fix identical that is now only compared. */
+  /** The pull request must not go on calling a fix identical that is now only compared, or a claimed type inferred. */
   private hold(change: StandingChange, made: Fix[]): void {
     const isIdentical = ({ evidence }: Pick<Fix, 'evidence'>): boolean => evidence === 'identical';
+    const isClaimed = ({ typeLabel }: Pick<Fix, 'typeLabel'>): boolean => typeLabel === 'claimed';
     if (change.fixes.every(isIdentical) && !made.every(isIdentical))
       this.objections.set(change, 'The code with the fix and the code without it are no longer identical.');
+    else if (made.some(isClaimed) && !change.fixes.some(isClaimed))
+      this.objections.set(change, 'The value now arrives untyped, so nothing checks the type.');
     else if (made.length > 0) this.held.set(change, made);
   }
 
@@ -96,7 +105,8 @@ export class Replay {
     const targets = inPlace.length >= change.fixes.length ? inPlace : [...inPlace, ...known];
     const first = workspace.fixes.length;
     await fixBodies(workspace, name, { deadline, reused: true, only: new Set(targets.map((finding) => finding.id)) });
-    if (workspace.file(name)!.text === expected) return this.hold(change, workspace.fixes.slice(first));
+    const made = workspace.fixes.slice(first);
+    if (workspace.file(name)!.text === expected || standsInFor(change, made)) return this.hold(change, made);
     const refusal = targets.map((finding) => workspace.refusalOf(finding.id)).find(Boolean);
     const [closed] = targets.flatMap((finding) => {
       const fence = fenceOfFinding(source, finding, workspace.settings);
@@ -155,11 +165,10 @@ export class Replay {
     const redos = refused.flatMap(({ fixes }) => fixes.map((fix) => ({ ...fix, before: '', after: '' })));
     await redoFixes(workspace, redos, { deadline, reused: true });
     const made = workspace.fixes.filter((fix) => !earlier.has(fix));
-    for (const change of refused.filter((other) => filesOf(other).every((file) => this.isAsMerged(file))))
-      this.hold(
-        change,
-        made.filter(({ files }) => files.some((file) => change.texts.has(file))),
-      );
+    for (const change of refused) {
+      const own = made.filter(({ files }) => files.some((file) => change.texts.has(file)));
+      if (filesOf(change).every((file) => this.isAsMerged(file)) || standsInFor(change, own)) this.hold(change, own);
+    }
     await this.settle();
   }
 
@@ -167,7 +176,7 @@ export class Replay {
     await this.replayInPasses();
     await this.redoRefused();
     // Where every change to a file holds, the text that was judged must be the text that would be merged.
-    const inDoubt = new Set(this.pending.flatMap(filesOf));
+    const inDoubt = new Set(this.changes.filter((change) => change.isPersons || !this.held.has(change)).flatMap(filesOf));
     for (const change of this.changes)
       if (filesOf(change).some((file) => !inDoubt.has(file) && !this.isAsMerged(file))) this.held.delete(change);
     await this.settle();

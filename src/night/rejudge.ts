@@ -34,6 +34,8 @@ interface Rejudging {
 
 interface Verdicts {
   stale: Map<StandingChange, string>;
+  /** The judged changes that a person has edited. `contents` may lack those edits. */
+  persons: StandingChange[];
   /** The judged files with only the changes that hold. */
   contents: Map<string, string>;
   /** Missing if they did not have to run. */
@@ -102,7 +104,8 @@ async function replay(job: Rejudging, fixes: ActiveFix[], isRed: boolean): Promi
   const isLost = (change: StandingChange): boolean =>
     filesOf(change.fixes).some((file) => unexplained.includes(job.names.get(file)!));
   const present = changes.filter((change) => change.texts.size > 0 || isLost(change));
-  if (present.length === 0) return { stale: new Map(), contents: new Map() };
+  for (const change of present) change.isPersons &&= job.hasPersonsWork;
+  if (present.length === 0) return { stale: new Map(), persons: [], contents: new Map() };
 
   request.progress('draft', `judging ${count(fixes.length, 'fix', 'fixes')} again, on the merged code`);
   const counts = await restoreCounts(
@@ -124,6 +127,7 @@ async function replay(job: Rejudging, fixes: ActiveFix[], isRed: boolean): Promi
     const contents = [...bare].map(([file, text]) => [file, kept.get(file) ?? text] as const);
     return {
       stale: again.stale,
+      persons: present.filter(({ isPersons }) => isPersons),
       contents: new Map(contents.filter(([file, text]) => text !== merged.get(file))),
       checks: mustCheck && workspace.fixes.length > 0 ? checks.report() : undefined,
     };
@@ -164,23 +168,23 @@ export async function rejudge(
   const moved = [...names].flatMap(([old, now]) => (old === now ? [] : old));
   let fixes = changed ? affectedBy([...changed, ...moved], active) : active;
 
-  // A stale fix that has to stay is part of the code on which the others are judged.
   const staying: StaleFix[] = [];
+  const renewal: Renewal = { base: baseCommit, checks: onMerge, stale: staying };
   for (;;) {
     const verdicts = await replay(job, fixes, isRed);
     if (!verdicts) return { ...unrenewed, renewal: { ...unrenewed.renewal, stale: staying } };
-    const renewal: Renewal = { base: baseCommit, checks: verdicts.checks ?? onMerge, stale: staying };
-    const mustStay = [...verdicts.stale].filter(([change]) => draft.holdsPersonsWork && change.isPersons);
-    if (plan.kind === 'pause' && plan.why !== 'full')
-      return { ...start, renewal: { ...renewal, stale: listed(verdicts.stale) } };
-    if (verdicts.stale.size === 0) return { ...start, renewal };
-    if (mustStay.length === 0) {
-      const gone = [...verdicts.stale.keys()].flatMap((change) => change.fixes);
-      const contents = new Map([...verdicts.contents, ...(await restoreCounts(head, gone))]);
-      const revert = { contents, withdrawn: gone, stale: listed(verdicts.stale) };
-      return withoutStale(repo, draft, { ...start, renewal }, revert);
+    const { stale, persons, checks = onMerge } = verdicts;
+    const mayPush = plan.kind !== 'pause' || plan.why === 'full';
+    const stuck = [...stale].filter(([change]) => change.isPersons || !mayPush);
+    staying.push(...listed(stuck));
+    if (stuck.length === stale.size) return { ...start, renewal };
+    if (persons.length === 0) {
+      const withdrawn = [...stale.keys()].flatMap((change) => change.fixes);
+      const contents = new Map([...verdicts.contents, ...(await restoreCounts(head, withdrawn))]);
+      const revert = { contents, withdrawn, stale: listed(stale) };
+      return withoutStale(repo, draft, { ...start, renewal: { ...renewal, checks } }, revert);
     }
-    staying.push(...listed(mustStay));
-    fixes = fixes.filter((fix) => !mustStay.some(([change]) => change.fixes.includes(fix)));
+    // What a person has edited stays whatever its verdict, so the rest is judged once more on top of it.
+    fixes = fixes.filter((fix) => !persons.some((change) => change.fixes.includes(fix)));
   }
 }

@@ -6,7 +6,7 @@ const NEEDS = {
   GGUF_FILE: 'the test of the embedded model',
   GITHUB_OPENAPI: "checking the GitHub stand-in against GitHub's OpenAPI description",
   SLOW_TESTS:
-    'the slow tests: installing the package, other ESLint versions, SIGKILL at every step, 20 random histories',
+    'the slow tests: installing the package, other ESLint versions, SIGKILL at every step, 4 random histories',
 };
 
 export function teardown() {
