@@ -3,7 +3,7 @@ import type { CheckReport } from '../result/night.js';
 import { isWaiting } from '../result/reasons.js';
 import type { Committed } from './commits.js';
 import { placesFor, refusalsToRecord } from './declines.js';
-import { titleFor, type Contents } from './description.js';
+import { showsRenewal, titleFor, type Contents } from './description.js';
 import { MAX_IDS } from './marker.js';
 import { PAUSES } from './policy.js';
 import type { Start } from './prepare.js';
@@ -47,7 +47,9 @@ export function contentsOf(
   return {
     fixes,
     flagged,
-    checks: committed.fixes.length > 0 ? checks : (draft.commits.findLast((commit) => commit.checks)?.checks ?? []),
+    checks: committed.fixes.length > 0 ? checks : (start.renewal?.checks ?? []),
+    baseCommit,
+    renewal: start.renewal,
     scanned,
     keptBranch: keptBranchFor(context, draft),
     linkToFix: ({ commit, file, line }) => forge?.link(commit, file, line),
@@ -83,7 +85,8 @@ export function planWrites(
     flagged,
     since,
   } = outcome;
-  if (plan.kind === 'pause') {
+  // A full draft takes no new fix, but its text still follows the base.
+  if (plan.kind === 'pause' && plan.why !== 'full') {
     const needsPerson = plan.why === 'conflicts' || plan.why === 'rewritten' || plan.why === 'inseparable';
     // The same pause keeps the same key until nightmend writes again.
     const storedName = plan.why === 'inseparable' ? 'tangled' : plan.why;
@@ -143,10 +146,10 @@ export function planWrites(
   const isStale =
     !old || old.closedByUs || !isListed || !isPlaced || commits.some((commit) => (commit.round ?? 0) > old.round);
   return {
-    ...(outcome.ranOutOfRoom
+    ...(outcome.ranOutOfRoom || plan.kind === 'pause'
       ? { action: 'paused', why: PAUSES.full }
       : { action: 'unchanged', why: 'nothing new to fix' }),
-    text: isStale ? text : undefined,
+    text: isStale || !showsRenewal(open.body, contents) ? text : undefined,
     copy,
   };
 }

@@ -176,7 +176,9 @@ export class Replay {
     await this.replayInPasses();
     await this.redoRefused();
     // Where every change to a file holds, the text that was judged must be the text that would be merged.
-    const inDoubt = new Set(this.changes.filter((change) => change.isPersons || !this.held.has(change)).flatMap(filesOf));
+    const inDoubt = new Set(
+      this.changes.filter((change) => change.isPersons || !this.held.has(change)).flatMap(filesOf),
+    );
     for (const change of this.changes)
       if (filesOf(change).some((file) => !inDoubt.has(file) && !this.isAsMerged(file))) this.held.delete(change);
     await this.settle();

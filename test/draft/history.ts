@@ -127,7 +127,11 @@ export class History {
     commit: (pick) => this.personsCommits.add(this.repo.pushToDraft(this.personsChange(pick))),
     amend: (pick) => {
       const change = this.personsChange(pick);
-      const amend = (run) => (writeFiles(this.repo.desk, change), run('add', '--all'), run('commit', '--amend', '--no-edit'));
+      const amend = (run) => (
+        writeFiles(this.repo.desk, change),
+        run('add', '--all'),
+        run('commit', '--amend', '--no-edit')
+      );
       this.personsCommits.add(this.repo.onDraft(amend));
       this.hasAmended = true;
     },

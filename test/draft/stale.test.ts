@@ -52,7 +52,11 @@ test("a person's changes stay, and a stale fix that they edited is named at the 
   const amended = `${fixed('one').replace('{\n    ', '{\n    // Mine.\n    ')}`;
   repo.onDraft((run) => (writeFiles(repo.desk, { 'c.js': amended }), run('commit', '--all', '--amend', '--no-edit')));
   repo.pushToDraft({ 'a.js': `${cart('const')}// Mine.\n`, 'b.js': edited(cart('const')) });
-  repo.pushToBase({ 'a.js': cart('let', ADDS_FEE), 'b.js': cart('let', ADDS_FEE), 'c.js': `${fixable('one')}// Theirs.\n` });
+  repo.pushToBase({
+    'a.js': cart('let', ADDS_FEE),
+    'b.js': cart('let', ADDS_FEE),
+    'c.js': `${fixable('one')}// Theirs.\n`,
+  });
 
   await repo.runNight();
   expect(merged(repo, 'a.js')).toBe(`${cart('let', ADDS_FEE)}// Mine.\n`);
@@ -115,18 +119,21 @@ slow('a moved file, a renamed local, a removed import and a function that has be
     `export function tag(id, ids) {\n  return ids.map((${name}) => {\n    String(${name});\n${gap}${more}    return 1;\n  });\n}\n`;
   const model = await startModel(() => says('entry'));
   const imports = (more = '') => `import { cart, spare } from './lib.js';\n${gap}export const all = [cart];\n${more}`;
-  const repo = await createRepo({
-    'eslint.config.mjs': eslintConfig(['curly', 'prefer-const', 'no-shadow', 'no-unused-vars']),
-    'lib.js': 'export const cart = 1;\nexport const spare = 2;\n',
-    'old.js': `${cart()}\n${fixable('one')}`,
-    'grown.js': grown(),
-    'tag.js': tag('id'),
-    'imports.js': imports(),
-  }, { config: { model: { baseUrl: model.baseUrl, mode: 'rewrite' } } });
+  const repo = await createRepo(
+    {
+      'eslint.config.mjs': eslintConfig(['curly', 'prefer-const', 'no-shadow', 'no-unused-vars']),
+      'lib.js': 'export const cart = 1;\nexport const spare = 2;\n',
+      'old.js': `${cart()}\n${fixable('one')}`,
+      'grown.js': grown(),
+      'tag.js': tag('id'),
+      'imports.js': imports(),
+    },
+    { config: { model: { baseUrl: model.baseUrl, mode: 'rewrite' } } },
+  );
   await repo.runNight();
   expect(repo.inDraft('tag.js')).toBe(tag('entry'));
   const base = {
-    'tag.js': tag('id', '    if (ids.length === 1234) return id;\n'),
+    'tag.js': tag('id', '    if (ids.length === 1234) { return id; }\n'),
     'grown.js': grown('  a.n = a.b && a.c && a.d && a.e && a.f && a.g && a.h && a.i && a.j && a.k;\n'),
     'imports.js': imports('export const more = spare;\n'),
   };
@@ -141,7 +148,10 @@ slow('a moved file, a renamed local, a removed import and a function that has be
 
   await repo.untick('`one`');
   await repo.runNight({ noModel: true });
-  expect([await repo.draft(), repo.look('show', 'origin/main:new.js')]).toEqual([undefined, expect.stringContaining(fixable('one').trim())]);
+  expect([await repo.draft(), repo.look('show', 'origin/main:new.js')]).toEqual([
+    undefined,
+    expect.stringContaining(fixable('one').trim()),
+  ]);
 });
 
 slow('types and `async` are judged again when another file changes, and those that hold are left alone', async () => {
