@@ -59,7 +59,14 @@ const lines = (text: string): string[] => text.split(/(?<=\n)/);
 const words = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+|[ \t]+|\r\n|[^]/gu) ?? [];
 
 export function lineEditsBetween(before: string, after: string): Edit[] {
-  return diffPieces(lines(before), lines(after));
+  const [old, now] = [lines(before), lines(after)];
+  const most = Math.min(old.length, now.length);
+  let head = 0;
+  while (head < most && old[head] === now[head]) head += 1;
+  // Without setting the common end aside, an edit to the first of two equal lines is read as one to the second.
+  let tail = 0;
+  while (tail < most - head && old.at(-1 - tail) === now.at(-1 - tail)) tail += 1;
+  return diffPieces(old.slice(0, old.length - tail), now.slice(0, now.length - tail));
 }
 
 /** The changed words, in order. */
