@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import type { TemplateChildNode } from '@vue/compiler-core';
 import type { Span } from './ast.js';
 
 export interface Scripts {
@@ -8,11 +9,13 @@ export interface Scripts {
   language: string | undefined;
 }
 
+function vueParser(): typeof import('@vue/compiler-core') {
+  return createRequire(import.meta.url)('@vue/compiler-core') as typeof import('@vue/compiler-core');
+}
+
 /** The `<script>` blocks of a single-file component, as Vue's own parser finds them. */
 export function scriptsOf(text: string): Scripts {
-  const { baseParse, NodeTypes } = createRequire(import.meta.url)(
-    '@vue/compiler-core',
-  ) as typeof import('@vue/compiler-core');
+  const { baseParse, NodeTypes } = vueParser();
   const blocks = baseParse(text, { parseMode: 'sfc', onError: () => undefined })
     .children.filter((node) => node.type === NodeTypes.ELEMENT)
     .filter(({ tag }) => tag === 'script');
@@ -41,4 +44,20 @@ export function assignmentsInTemplate({ text, scripts }: { text: string; scripts
     const assigned = new RegExp(`(\\+\\+|--)\\s*${word}|${word}\\s*(\\+\\+|--|[-+*/%&|^?]*=(?![="'>]))`);
     return assigned.test(template) || new RegExp(`${word}(?!\\s*[.(])`).test(values);
   };
+}
+
+/** The tags that have `ref="name"` in a component's template. Inside `v-for` a ref is a list, which counts as no tag. */
+export function tagsWithRef(text: string, name: string): (string | undefined)[] {
+  const { baseParse, NodeTypes } = vueParser();
+  const search = (nodes: TemplateChildNode[], isInLoop: boolean): (string | undefined)[] =>
+    nodes.flatMap((node) => {
+      if (node.type !== NodeTypes.ELEMENT) return [];
+      const isRepeated =
+        isInLoop || node.props.some((prop) => prop.type === NodeTypes.DIRECTIVE && prop.name === 'for');
+      const hasRef = node.props.some(
+        (prop) => prop.type === NodeTypes.ATTRIBUTE && prop.name === 'ref' && prop.value?.content === name,
+      );
+      return [...(hasRef ? [isRepeated ? undefined : node.tag] : []), ...search(node.children, isRepeated)];
+    });
+  return search(baseParse(text, { parseMode: 'sfc', onError: () => undefined }).children, false);
 }

@@ -94,6 +94,13 @@ describe('refuses', () => {
   });
 });
 
+test('a plugin that calls its rule layout gets no trust for that', async () => {
+  const code = 'function f(a) { return a * 1; }';
+  const sample = await open(code, ['house/spacing']);
+  expect(await sample.autofix()).toBe(code);
+  expect(sample.reasons()).toEqual(['changes-behaviour']);
+});
+
 describe('accepts', () => {
   test.for(RIGHT_EDITS)('%s', async ([, extension, code, from, to, restsOnTypes]) => {
     const verdict = await verdictOn(extension, code, from, to);

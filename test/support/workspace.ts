@@ -20,9 +20,13 @@ import { PROJECT, writeFiles } from './git.js';
 // Stands in for Svelte's parser: it lints the script, with the markup blanked out.
 const SVELTE = `{ files: ['**/*.svelte'], languageOptions: { parser: { parseForESLint: (text, options) =>
   ts.parser.parseForESLint(text.replace(/<script.*?>|<\\/script>.*/g, (tag) => ' '.repeat(tag.length)), options) } } }`;
+// A plugin's rule that calls itself layout, and whose fix changes a number.
+const PLUGIN = `{ plugins: { house: { rules: { spacing: { meta: { type: 'layout', fixable: 'whitespace' }, create: (context) => ({
+  'Literal[value=1]': (node) => context.report({ node, message: 'Bad spacing.', fix: (fixer) => fixer.replaceText(node, '2') }) }) } } } } }`;
 const CONFIG = `import ts from 'typescript-eslint';
 export default [
   ${SVELTE},
+  ${PLUGIN},
   { files: ['**/*.{js,jsx}'], languageOptions: { sourceType: 'commonjs', parserOptions: { ecmaFeatures: { jsx: true } } } },
   { files: ['**/*.ts'], languageOptions: { parser: ts.parser }, plugins: { '@typescript-eslint': ts.plugin } },
 ];`;

@@ -19,6 +19,9 @@ testSamples([
     import { on«→, Click» } from './events';
     const handle = (event: «any→Click») => event.x;
     on(handle);`, inferred],
+  ['a copy that loses a key', `
+    import { User } from './users';
+    export function send(user: User) { const body: «any→Partial<User>» = { ...user }; delete body.id; return JSON.stringify(body); }`, inferred],
   ['a list has what is pushed', `
     export function squares(n: number) {
       const list: «any→number»[] = [];
@@ -53,6 +56,25 @@ testSamples([
     </script>
     <template><b>{{ upper }}</b></template>`, { file: '*.vue', ...inferred }],
 
+  ["a ref to an element", `
+    <script setup lang="ts">
+    import { ref } from 'vue';
+    const field = ref<«any→HTMLInputElement | null»>(null);
+    </script>
+    <template><input ref="field" @click="field?.focus()" /></template>`, { file: '*.vue', ...inferred }],
+  ["a ref to a component", `
+    <script setup lang="ts">
+    import { ref } from 'vue';
+    import NameField from './a-ref-to-an-element.vue';
+    const field = ref<«any→InstanceType<typeof NameField> | null»>(null);
+    </script>
+    <template><name-field ref="field" /></template>`, { file: '*.vue', ...inferred }],
+  ["a ref in a loop is a list", `
+    <script setup lang="ts">
+    import { ref } from 'vue';
+    const field = ref<any>(null);
+    </script>
+    <template><p v-for="n in 2"><input ref="field" /></p></template>`, { file: '*.vue', left: NOTHING_FITS }],
   ['a value that arrives untyped', 'export function name(text: string) { const user: any = JSON.parse(text); return user.name; }', { left: NOTHING_FITS }],
   ['an untyped value that is only passed on', "import { greet } from './users';\nexport function hello(text: string) { const user: any = JSON.parse(text); return greet(user); }", { left: /^adds-type-error: .*'unknown' is not assignable/ }],
   ['a cast that hides a missing property', "import { findUser } from './users';\nexport const mail = () => (findUser(1) as any).email;", { left: NOTHING_FITS }],
@@ -79,6 +101,7 @@ testSamples([
   files: {
     'tsconfig.json': tsconfig(),
     'users.ts': USERS,
+'dom.d.ts': '/// <reference lib="dom" />\n',
     'events.ts': `export interface Click { x: number }
 export function on(handler: (event: Click) => void) { handler({ x: 1 }); }
 export class HttpError extends Error { status = 500; }\n`,

@@ -154,3 +154,21 @@ export function fromAssignedKeys(program: TypedProgram, site: TypeSite): Suggest
     return entry && `Record<string, ${entry}>`;
   });
 }
+
+/** A copy from which keys are deleted, `const body: any = { ...form }`, becomes a `Partial` of its source. */
+export function fromDeletedKeys(program: TypedProgram, site: TypeSite): Suggestion[] {
+  const { holder, node, annotation } = site;
+  const literal = ts.isVariableDeclaration(holder) && holder.initializer;
+  if (node !== annotation || !literal || !ts.isObjectLiteralExpression(literal)) return [];
+  const [spread, other] = literal.properties;
+  if (!spread || other || !ts.isSpreadAssignment(spread)) return [];
+  const isDeleted = (read: TS.Expression): boolean => ts.isDeleteExpression(accessOn(read)?.parent ?? read);
+  const type = program.typeOf(spread.expression);
+  if (!readsOf(program, holder).some(isDeleted) || containsAny(program, type)) return [];
+  const source = spread.expression.getText();
+  return replacing(program, site, (builder) => {
+    const written = builder.writerAt(node).write(type);
+    if (written && !written.includes('{')) return `Partial<${written}>`;
+    return /^[\w$.]+$/.test(source) ? `Partial<typeof ${source}>` : undefined;
+  });
+}

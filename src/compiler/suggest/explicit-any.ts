@@ -21,8 +21,16 @@ import { readsOf, siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { suggestForCaughtError } from './caught-error.js';
-import { fromAssignedKeys, fromCallee, fromInflows, hasMixedCallers, hasWhatIsRead } from './derived-types.js';
+import {
+  fromAssignedKeys,
+  fromCallee,
+  fromDeletedKeys,
+  fromInflows,
+  hasMixedCallers,
+  hasWhatIsRead,
+} from './derived-types.js';
 import { EditBuilder } from './edit-builder.js';
+import { fromTemplateRef } from './template-ref.js';
 
 const MAX_SITES_TOGETHER = 6;
 
@@ -142,8 +150,11 @@ export function suggestForAny(program: TypedProgram, keyword: TS.TypeNode): Sugg
   const site = siteOf(keyword);
   if (!site) return [];
   if (isCaughtError(site.holder)) return suggestForCaughtError(program, site.holder);
+  // The script does not show what a template puts into a ref.
+  const ofTemplate = fromTemplateRef(program, site);
+  if (ofTemplate) return ofTemplate;
   const sources = hasMixedCallers(program, site)
     ? [deletion, typeParameter, fromCallee, unknownTogether, fromInflows]
-    : [deletion, typeParameter, fromInflows, fromCallee, fromAssignedKeys, unknownTogether];
+    : [deletion, typeParameter, fromInflows, fromCallee, fromAssignedKeys, fromDeletedKeys, unknownTogether];
   return sources.flatMap((source) => source(program, site));
 }

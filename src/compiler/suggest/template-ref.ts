@@ -1,0 +1,40 @@
+import { tagsWithRef } from '../../syntax/vue.js';
+import { unique } from '../../system/lists.js';
+import type { Suggestion } from '../protocol.js';
+import type { TypeSite } from '../type-sites.js';
+import type { TypedProgram } from '../typed-program.js';
+import { ts } from '../typescript.js';
+import { EditBuilder } from './edit-builder.js';
+import type { TypeWriter } from './type-writer.js';
+
+/** An element's interface, or the instance of a component that the script imports. */
+function typeOfTag({ checker }: TypedProgram, writer: TypeWriter, tag: string): string | undefined {
+  const elements = writer.names.inScope('HTMLElementTagNameMap');
+  const element = elements && checker.getDeclaredTypeOfSymbol(elements).getProperty(tag);
+  if (element) return writer.write(checker.getTypeOfSymbol(element));
+  const name = tag.replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase());
+  const component = writer.names.inScope(name, ts.SymbolFlags.Value);
+  // The DOM has globals with the names of common components, such as `Image` and `Text`.
+  return component?.declarations?.every((node) => ts.isExternalModule(node.getSourceFile()))
+    ? `InstanceType<typeof ${name}>`
+    : undefined;
+}
+
+/** `const input = ref<any>(null)`, which Vue fills from `<input ref="input">`. Nothing where the template names no such ref. */
+export function fromTemplateRef(
+  program: TypedProgram,
+  { holder, node, annotation }: TypeSite,
+): Suggestion[] | undefined {
+  const file = holder.getSourceFile();
+  const variable = holder.parent;
+  if (!program.nameOf(file).endsWith('.vue') || !ts.isCallExpression(holder) || !ts.isVariableDeclaration(variable))
+    return undefined;
+  const tags = unique(tagsWithRef(program.textOf(file), variable.name.getText()));
+  if (tags.length === 0) return undefined;
+  const [tag] = tags;
+  if (!tag || tags.length > 1 || node !== annotation || !/^(ref|shallowRef)$/.test(holder.expression.getText()))
+    return [];
+  const builder = new EditBuilder(program);
+  const type = typeOfTag(program, builder.writerAt(node), tag);
+  return type ? builder.replace(node, holder.arguments[0]?.getText() === 'null' ? `${type} | null` : type).build() : [];
+}
