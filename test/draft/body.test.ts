@@ -87,7 +87,7 @@ test('text from a repo, a linter or a model stays text in the body', () => {
       const body = bodyWith(text);
       const live = new MarkdownIt({ html: true })
         .render(body)
-        .replace(/<code>[^]*?<\/code>|<!-- nightmend:v\d+ [^>@#]* -->/g, '');
+        .replace(/<code>[^]*?<\/code>|<!-- nightmend(-judged)?:v\d+ [^>@#]* -->/g, '');
       expect(live).not.toMatch(/@team|#1|GH-1|<img|ffffffffffff/);
       expect([readBoxes(body), readMarker(body).title]).toEqual([NO_BOXES, text]);
       expect(bodyWith(text, body.replaceAll('\n', '\r\n'))).toBe(body);

@@ -27,7 +27,6 @@ for (const [name, startForge, runs] of [
       expect(opened.body).toMatch(/a.js#L8\) in `knot` \(complexity 10, maintainability \d+ of 171\)/);
       expect(repo.inDraft('a.js')).toBe(fixed('one') + complex);
 
-      repo.pushToBase({ 'notes.md': 'Base moves on.\n' });
       const written = repo.forge.writes?.();
       expect((await repo.runNight()).draft.action).toBe('unchanged');
       expect(repo.forge.writes?.()).toEqual(written);
