@@ -1,13 +1,14 @@
 import type { FixRecord } from '../result/fix.js';
 import { contains, type Span } from '../syntax/ast.js';
 import { applyEdits, carryEdits, editsBetween, lineEditsBetween, type Edit } from '../syntax/edits.js';
+import { counterpart, outlineOf, partAround } from '../syntax/follow.js';
 import type { Source } from '../syntax/source.js';
 import { groupBy, unique } from '../system/lists.js';
 import { isInOneFunction } from './dependents.js';
-import type { Sides } from './file-versions.js';
+import { parsed, type Sides } from './file-versions.js';
 import { reversingEdits } from './reverse-commit.js';
 import type { DraftHead } from './revert.js';
-import type { ActiveFix } from './trailers.js';
+import { filesOf, type ActiveFix } from './trailers.js';
 
 /** Fixes that are judged again and withdrawn together: those of one commit to one function, or else the whole commit. */
 export interface StandingChange {
@@ -16,6 +17,8 @@ export interface StandingChange {
   texts: Map<string, Sides<string>>;
   /** A person has amended its commit or edited one of its lines, so nightmend may not revert it. */
   isPersons: boolean;
+  /** git has merged it into other code that looks alike. */
+  isMisplaced?: boolean;
 }
 
 function distance(a: Span, b: Span): number {
@@ -99,6 +102,26 @@ function without(sides: Sides<string>, text: string, baseText: string): { text: 
   return { text: applyEdits(text, own), isPersons: !byLines };
 }
 
+/** Whether a change to one function, as it was made, has ended up outside that function in a later text. */
+function hasSlipped(file: string, made: Sides<string>, now: Sides<string>): boolean {
+  if (made.after === now.after) return false;
+  const [then, later] = [parsed(file, made.before), parsed(file, now.before)];
+  const [edit] = editsBetween(made.before, made.after);
+  const fn = edit && then?.functions.findLast((other) => contains(other, edit));
+  if (!then || !later || !fn) return false;
+  const outline = outlineOf(then);
+  const part = counterpart(partAround(outline, fn), outline, outlineOf(later));
+  return part !== undefined && !editsBetween(now.before, now.after).some((other) => distance(other, part) === 0);
+}
+
+/** The files that people's commits have changed. For a merge, those that differ from both sides. */
+async function filesOfPeople({ versions: { clone }, commits }: DraftHead): Promise<string[]> {
+  const files: string[] = [];
+  for (const { sha } of commits.filter(({ isOurs }) => !isOurs))
+    files.push(...(await clone.git.list(['diff-tree', '-r', '-c', '-z', '--name-only', '--no-commit-id', sha])));
+  return files;
+}
+
 /**
  * Takes these fixes out of the merged code, the newest first. Returns the text that is left of each file, and the
  * changes that lead from there to the merged code, oldest first.
@@ -107,10 +130,15 @@ export async function separateChanges(
   draft: DraftHead,
   fixes: ActiveFix[],
   names: Map<string, string>,
+  /** The draft's other fixes, which stay in the text. */
+  others: ActiveFix[],
 ): Promise<{ bare: Map<string, string>; changes: StandingChange[] }> {
   const { versions, head, baseCommit } = draft;
   const bare = new Map<string, string>();
   const changes: StandingChange[] = [];
+  const theirs = new Set([...(await filesOfPeople(draft)), ...filesOf(others)]);
+  const isShared = (file: string): boolean =>
+    [...names].some(([old, now]) => now === file && (theirs.has(old) || theirs.has(now)));
   for (const [sha, own] of [...groupBy(fixes, ({ commit }) => commit)].reverse()) {
     for (const made of await changesIn(draft, sha, own)) {
       const change: StandingChange = { ...made, texts: new Map() };
@@ -121,10 +149,20 @@ export async function separateChanges(
         const left = without(sides, text, (await versions.text(baseCommit, file)) ?? '');
         bare.set(file, left.text);
         if (left.text !== text) change.texts.set(file, { before: left.text, after: text });
-        change.isPersons ||= left.isPersons;
+        change.isPersons ||= left.isPersons && isShared(file);
+        if (left.text !== text && made.fixes.every(isInOneFunction))
+          change.isMisplaced = hasSlipped(file, sides, change.texts.get(file)!);
       }
       changes.unshift(change);
     }
   }
-  return { bare, changes };
+  // Where no person has touched a file, the base is the exact answer, however a diff lines up code that looks alike.
+  for (const [file, text] of bare) {
+    const baseText = isShared(file) ? undefined : await versions.text(baseCommit, file);
+    if (baseText === undefined || baseText === text) continue;
+    bare.set(file, baseText);
+    for (const change of changes)
+      change.isMisplaced ||= change.fixes.some(({ files }) => files.some((old) => names.get(old) === file));
+  }
+  return { bare, changes: changes.filter(({ texts, isMisplaced }) => texts.size > 0 || isMisplaced) };
 }

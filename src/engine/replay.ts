@@ -10,6 +10,8 @@ import { dropOffenders, type Verification } from './bisect.js';
 import { fixBodies } from './fix-bodies.js';
 import { redoFixes } from './redo.js';
 
+const MISPLACED = 'git merges a fix of this file into other code that looks alike.';
+
 const withoutBom = (text: string): string => text.replace(/^\uFEFF/, '');
 const filesOf = ({ texts }: StandingChange): string[] => [...texts.keys()];
 const isBody = ({ fixes }: StandingChange): boolean => fixes[0]!.kind === 'body';
@@ -36,14 +38,15 @@ export class Replay {
   ) {}
 
   private get pending(): StandingChange[] {
-    return this.changes.filter((change) => !this.held.has(change));
+    return this.changes.filter((change) => !this.held.has(change) && !change.isMisplaced);
   }
 
   /** The changes that no longer hold, and why. */
   get stale(): Map<StandingChange, string> {
     const why = (change: StandingChange): string =>
       this.objections.get(change) ?? 'It cannot be made in the same way on the merged code.';
-    return new Map(this.pending.map((change) => [change, why(change)]));
+    const stale = this.changes.filter((change) => !this.held.has(change));
+    return new Map(stale.map((change) => [change, change.isMisplaced ? MISPLACED : why(change)]));
   }
 
   private isAsMerged(file: string): boolean {

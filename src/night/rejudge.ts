@@ -26,9 +26,9 @@ interface Rejudging {
   request: SweepRequest;
   repo: Repo;
   head: DraftHead;
+  active: ActiveFix[];
   /** Each fixed file's present name. */
   names: Map<string, string>;
-  hasPersonsWork: boolean;
   deadline: Deadline;
 }
 
@@ -91,20 +91,10 @@ async function checkMerge(job: Rejudging): Promise<CheckReport[]> {
 /** Judges fixes on the merged code without them. Nothing, if the time runs out first. */
 async function replay(job: Rejudging, fixes: ActiveFix[], isRed: boolean): Promise<Verdicts | undefined> {
   const { request, repo, head, deadline } = job;
-  const { versions, baseCommit } = head;
-  const { bare, changes } = await separateChanges(head, fixes, job.names);
+  const others = job.active.filter((fix) => !fixes.includes(fix));
+  const { bare, changes: present } = await separateChanges(head, fixes, job.names, others);
   const merged = new Map<string, string>();
-  for (const file of bare.keys()) {
-    merged.set(file, (await versions.text(head.head, file))!);
-    // With no person's commit the base is the exact answer, however a diff lines up code that looks alike.
-    if (!job.hasPersonsWork) bare.set(file, (await versions.text(baseCommit, file)) ?? bare.get(file)!);
-  }
-  const differs = (file: string): boolean => bare.get(file) !== merged.get(file);
-  const unexplained = [...bare.keys()].filter((file) => differs(file) && !changes.some(({ texts }) => texts.has(file)));
-  const isLost = (change: StandingChange): boolean =>
-    filesOf(change.fixes).some((file) => unexplained.includes(job.names.get(file)!));
-  const present = changes.filter((change) => change.texts.size > 0 || isLost(change));
-  for (const change of present) change.isPersons &&= job.hasPersonsWork;
+  for (const file of bare.keys()) merged.set(file, (await head.versions.text(head.head, file))!);
   if (present.length === 0) return { stale: new Map(), persons: [], contents: new Map() };
 
   request.progress('draft', `judging ${count(fixes.length, 'fix', 'fixes')} again, on the merged code`);
@@ -160,7 +150,7 @@ export async function rejudge(
   const head = { versions: new FileVersions(clone), head: start.commit, baseCommit, commits: draft.commits };
   const names = await presentNames(head, active);
   const deadline = night.within(night.remainingMs * SHARE_FOR_REJUDGING);
-  const job = { request, repo, head, names, hasPersonsWork: draft.holdsPersonsWork, deadline };
+  const job = { request, repo, head, active, names, deadline };
   const onMerge = await checkMerge(job);
   const isRed = onMerge.some(({ outcome }) => outcome !== 'passed');
   const since = isRed || last.hasStale ? undefined : last.base && (await clone.resolve(last.base));

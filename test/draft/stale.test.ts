@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { git, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { BRANCH, createRepo, eslintConfig, fates, fixable, fixed, linkPackages } from '../support/repo.js';
+import { blocksOf, HEADER, isFixed, labelOf, lookAlike, textOf } from './history-code.js';
 
 const slow = test.runIf(process.env.SLOW_TESTS);
 
@@ -86,6 +87,18 @@ test('the checks run on the merge, and the top says when they vouch for nothing'
   repo.pushToBase({ 'check.sh': 'no-such-program\n', 'a.js': fixed('one') });
   await repo.runNight();
   expect(await top(repo)).toBe('> **These fixes are untested:** `sh check.sh` could not run.');
+});
+
+slow('a fix that git merges into a new look-alike is made again in its own place', async () => {
+  const callbacks = (...labels) => textOf([HEADER, ...labels.map(lookAlike)]);
+  const repo = await createRepo({ 'a.js': callbacks('f1') });
+  await repo.runNight();
+  repo.pushToDraft({ 'notes.md': 'mine\n' });
+  repo.pushToBase({ 'a.js': callbacks('f2', 'f1').replace(/(let total =)(?![^]*let total)/, '$1 ') });
+  expect(blocksOf(merged(repo, 'a.js')).filter(isFixed).map(labelOf)).toEqual(['f2']);
+
+  expect((await repo.runNight()).notes.join()).toContain('other code that looks alike');
+  expect(blocksOf(merged(repo, 'a.js')).filter(isFixed).map(labelOf)).toEqual(['f2', 'f1']);
 });
 
 slow('a pull request that is ready gets one comment and no push', async () => {
