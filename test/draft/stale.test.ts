@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { warningsFor } from '../../src/draft/renewal.js';
 import { git, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { BRANCH, createRepo, eslintConfig, fates, fixable, fixed, linkPackages } from '../support/repo.js';
@@ -87,6 +88,20 @@ test('the checks run on the merge, and the top says when they vouch for nothing'
   repo.pushToBase({ 'check.sh': 'no-such-program\n', 'a.js': fixed('one') });
   await repo.runNight();
   expect(await top(repo)).toBe('> **These fixes are untested:** `sh check.sh` could not run.');
+});
+
+test.for([
+  [{ outcome: 'already-red' }, 'was red already.'],
+  [{ outcome: 'already-red', cause: 'timed-out' }, 'timed out.'],
+  [{ outcome: 'no-new-errors' }, 'was red already, and shows only that no type error is new.'],
+])('the warning for a check that is %j', ([check, why]) => {
+  const checks = [
+    { command: 'npm test', ...check },
+    { command: 'tsc', outcome: 'passed' },
+  ];
+  expect(warningsFor({ base: 'abc', checks, stale: [] }, 'abc')).toEqual([
+    `> **These fixes are untested:** \`npm test\` ${why} Only 1 other check passes.`,
+  ]);
 });
 
 slow('a fix that git merges into a new look-alike is made again in its own place', async () => {
