@@ -29,10 +29,16 @@ export class CloudClient extends ModelClient {
     const messages: Message[] = [];
     for (const message of request.messages)
       messages.push({ ...message, content: await withoutSecrets(String(message.content ?? '')) });
+    return super.complete({ ...request, messages }, deadline);
+  }
+
+  /** A request that goes again has left the machine again. */
+  protected override send(body: ChatRequest & { model: string }, deadline: Deadline): Promise<unknown> {
+    const { messages } = body;
     this.sent.requests += 1;
     this.sent.characters += messages.reduce((sum, { content }) => sum + String(content).length, 0);
     this.usage.cloud = this.sent;
     this.audit({ event: 'sent', to: this.endpoint.baseUrl, messages });
-    return super.complete({ ...request, messages }, deadline);
+    return super.send(body, deadline);
   }
 }

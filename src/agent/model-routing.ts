@@ -77,11 +77,11 @@ export class ModelRouter {
         if (!agent) continue;
         this.progress('model', `${index + 1} of ${tasks.length}: ${task.ruleId} in ${task.file}`);
         const key = agent.keyOf(task.file, task.id);
-        const outcome = this.failures.get(key) ?? (await agent.fix(task.file, task.id, deadline));
+        const outcome = this.failures.get(key, role) ?? (await agent.fix(task.file, task.id, deadline));
         if (outcome.kind === 'fixed') onFixed?.();
         if (outcome.kind === 'fixed' || (deadline.passed && outcome.reason === 'model-failed')) continue;
         workspace.flag(task.id, outcome);
-        if (LASTING.includes(outcome.reason) && !outcome.transient) this.failures.keep(key, outcome);
+        if (LASTING.includes(outcome.reason) && !outcome.transient) this.failures.keep(key, outcome, role);
         if (outcome.reason === 'model-unavailable') return models.giveUp(role, outcome.detail);
         tried.add(task);
       }

@@ -42,7 +42,9 @@ function failed(detail: string): Refusal {
 /** A counterexample tells a reviewer something about the code. The model's other mistakes do not. */
 function outcomeOf(refusals: Refusal[]): Refusal {
   const telling = refusals.find(({ reason }) => reason === 'changes-behaviour' || FINAL.has(reason));
-  return telling ?? failed(refusals.at(-1)?.detail ?? `No edit within ${MAX_TOOL_CALLS} tool calls.`);
+  // An attempt that was cut off might have been the right one.
+  const cutOff = refusals.find(({ transient }) => transient);
+  return telling ?? cutOff ?? failed(refusals.at(-1)?.detail ?? `No edit within ${MAX_TOOL_CALLS} tool calls.`);
 }
 
 async function converse(
@@ -76,7 +78,11 @@ async function converse(
       return { ...failed(`No usable reply: ${reply.why}.`), transient: true };
     const call = reply.kind === 'said' ? format.callIn(reply, briefing) : undefined;
     if (reply.kind !== 'said' || !call) {
-      refusals.push(failed(reply.kind === 'garbled' ? `No usable reply: ${reply.why}.` : 'The reply held no edit.'));
+      refusals.push(
+        reply.kind === 'garbled'
+          ? { ...failed(`No usable reply: ${reply.why}.`), transient: reply.wasCutOff }
+          : failed('The reply held no edit.'),
+      );
       continue;
     }
     const result = await tools.call(call, call.byLoop ? 'loop' : 'model');

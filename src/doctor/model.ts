@@ -1,7 +1,6 @@
 import type { ModelSettings } from '../config/schema.js';
 import type { OwnerConfig } from '../config/settings.js';
 import { ModelClient } from '../model/client.js';
-import { contextWindowOf } from '../model/context-window.js';
 import { downloadedModelFile } from '../model/download.js';
 import { findModel, HOW_TO_GET_A_MODEL } from '../model/find-model.js';
 import { Deadline } from '../system/deadline.js';
@@ -30,7 +29,7 @@ export async function diagnoseModel({ env, home }: OwnerConfig, settings: ModelS
       reply.kind === 'down' ? reply.why : 'It did not answer in 5 minutes.',
       'Check the server, and "model" in the config.',
     );
-  const window = await contextWindowOf(found);
+  const { window } = client.budget;
   const detail = `${found.name} ${found.file ? 'embedded' : `at ${found.baseUrl}`}, context window ${window?.toLocaleString('en') ?? 'not reported'}`;
   return window !== undefined && window < SMALLEST_WINDOW
     ? warn('model', detail, `Raise it to ${SMALLEST_WINDOW} or more; for Ollama, set OLLAMA_CONTEXT_LENGTH.`)

@@ -56,7 +56,8 @@ export class Engine {
   ) {
     const { owner, progress } = request;
     this.models = new Models(request, repo.settings.model, toolboxFor(owner, repo, tools, externalTools), audit);
-    this.router = new ModelRouter(tools.workspace, this.models, new FailedTasks(owner.home, repo.clone.root), progress);
+    const failures = new FailedTasks(owner.home, repo.clone.root, repo.settings);
+    this.router = new ModelRouter(tools.workspace, this.models, failures, progress);
   }
 
   /** Takes the files whose types are judged together: of one project, and not many more than the night has room for. */

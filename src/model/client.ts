@@ -1,12 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import OpenAI, { type ClientOptions } from 'openai';
-import { Agent, fetch } from 'undici';
+import type OpenAI from 'openai';
+import { Agent } from 'undici';
 import type { ModelUsage } from '../result/night.js';
 import { timerDelay, type Deadline } from '../system/deadline.js';
-import { messageOf } from '../system/errors.js';
+import { openAiAt } from './connection.js';
+import { contextWindowOf, HOW_TO_RAISE_THE_WINDOW, loadIntoOllama } from './context-window.js';
 import { EmbeddedModel } from './embedded.js';
 import type { Endpoint } from './find-model.js';
-import { Completion, PROMPT_WAS_CUT, readCompletion, type Reply } from './reply.js';
+import { Parameters } from './parameters.js';
+import { Completion, CUT_OFF, PROMPT_WAS_CUT, readCompletion, showsThinking, type Reply } from './reply.js';
+import { classify } from './server-errors.js';
+import { TokenBudget } from './token-budget.js';
 
 export type Message = OpenAI.ChatCompletionMessageParam;
 export type ChatRequest = Pick<
@@ -15,95 +19,141 @@ export type ChatRequest = Pick<
 >;
 
 const LARGEST_REPLY_BYTES = 2_000_000;
-const LOADING_PAUSE_MS = 1000;
+const PAUSE_MS = 1000;
 /** A server that crashed is often started again within seconds. */
 const MAX_RECONNECTS = 2;
-
-export function openAiAt(baseURL: string, apiKey: string | undefined, dispatcher?: Agent): OpenAI {
-  return new OpenAI({
-    baseURL,
-    // Left unset, each of these would be read from OPENAI_* variables and sent to this server.
-    apiKey: apiKey ?? 'none',
-    organization: null,
-    project: null,
-    logLevel: 'off',
-    maxRetries: 0,
-    fetch: fetch as unknown as ClientOptions['fetch'],
-    fetchOptions: { dispatcher, redirect: 'error' } as unknown as ClientOptions['fetchOptions'],
-  });
-}
+/** Pauses that double from a second then add up to over a minute, which is what most limits count by. */
+const MAX_RATE_LIMITS = 6;
+const MAX_ENDLESS_THOUGHTS = 3;
+const ABOUT_THE_FORMAT = /tool|function|grammar|schema|format|not support/i;
 
 /** One request at a time to an OpenAI-compatible server, or to the embedded model. */
 export class ModelClient {
   readonly usage: ModelUsage;
   /** What the owner should change about the server. */
   readonly advice = new Set<string>();
+  readonly budget = new TokenBudget();
   // Node's own fetch gives up after 300 s of silence, which a cold model on a laptop can exceed.
   private readonly dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY_BYTES });
   private readonly openai: OpenAI;
   private readonly embedded: EmbeddedModel | undefined;
+  private parameters: Parameters;
+  /** Replies in a row that were all thought and no answer, though they had room. */
+  private endlessThoughts = 0;
 
   constructor(readonly endpoint: Endpoint) {
     this.usage = { calls: 0, promptTokens: 0, completionTokens: 0, name: endpoint.name };
     this.embedded = endpoint.file === undefined ? undefined : new EmbeddedModel(endpoint.file);
     this.openai = openAiAt(endpoint.baseUrl, endpoint.apiKey, this.dispatcher);
+    this.parameters = new Parameters(endpoint);
   }
 
+  /** Sends the request again for as long as a pause, more room or fewer parameters may help. */
   async complete(request: ChatRequest, deadline: Deadline): Promise<Reply> {
-    for (let reconnects = 0; ;) {
+    const { budget } = this;
+    let [parameters, reconnects, rateLimits] = [this.parameters, 0, 0];
+    for (;;) {
       try {
-        const reply = await this.send(request, deadline);
-        if (reply.kind === 'garbled' && reply.why === PROMPT_WAS_CUT)
-          this.advice.add(`Some answers were discarded, because ${PROMPT_WAS_CUT}.`);
-        return reply;
-      } catch (error) {
-        const isLoading = error instanceof OpenAI.APIError && error.status === 503 && /loading/i.test(error.message);
+        await this.readWindow(deadline);
+        if (!budget.fits(request)) return this.tooLong(request);
+        const limited = { ...request, max_tokens: budget.limitFor(request) };
+        const body = await this.send(parameters.bodyOf(limited), deadline);
+        this.parameters = parameters;
+        const reply = await this.read(body, request, deadline);
+        if (reply) return reply;
+      } catch (thrown) {
         if (deadline.passed) return { kind: 'garbled', why: 'the model took too long', transient: true };
-        const reply = this.explain(error, request);
-        const wasCutOff =
-          reply.kind === 'down' && (error instanceof OpenAI.APIConnectionError || error instanceof TypeError);
-        if (!isLoading && !(wasCutOff && (reconnects += 1) <= MAX_RECONNECTS)) return reply;
-        await sleep(LOADING_PAUSE_MS);
+        const error = classify(thrown);
+        const why = error.message.slice(0, 300);
+        const down: Reply = { kind: 'down', why: `${this.endpoint.name} at ${this.endpoint.baseUrl} failed: ${why}` };
+        if (error.kind === 'fatal') return down;
+        if (error.kind === 'unreadable-reply') return { kind: 'garbled', why };
+        if (error.kind === 'too-long') {
+          // The room for the reply counts too, and is cut to a window once that is known.
+          if (!error.window || error.window === budget.window) return this.lost(why, HOW_TO_RAISE_THE_WINDOW);
+          budget.window = error.window;
+        } else if (error.kind === 'rejected') {
+          const hasFormat = Boolean(request.tools ?? request.response_format);
+          const next =
+            parameters.withoutNamed(error.message, request) ??
+            (hasFormat && ABOUT_THE_FORMAT.test(error.message) ? undefined : parameters.fewer(request));
+          if (!next) return hasFormat ? { kind: 'unsupported', why } : down;
+          parameters = next;
+        } else if (error.kind === 'rate-limit') {
+          const waitMs = error.waitMs ?? PAUSE_MS * 2 ** rateLimits;
+          if ((rateLimits += 1) > MAX_RATE_LIMITS || waitMs > deadline.remainingMs) return down;
+          await sleep(waitMs);
+        } else {
+          if (error.kind === 'dropped' && (reconnects += 1) > MAX_RECONNECTS) return down;
+          await sleep(PAUSE_MS);
+        }
       }
     }
   }
 
-  private async send(request: ChatRequest, deadline: Deadline): Promise<Reply> {
-    const { name, baseUrl, isOllama } = this.endpoint;
-    const noThinking = isOllama ? { reasoning_effort: 'none' as const } : {};
-    const body: unknown = this.embedded
-      ? await this.embedded.complete(request, deadline)
-      : await this.openai.chat.completions.create(
-          { model: name, seed: 1, ...noThinking, ...request },
-          { signal: deadline.signal(), timeout: timerDelay(deadline.remainingMs + 1000) },
-        );
-    const completion = Completion.safeParse(body);
-    if (!completion.success) {
+  protected send(body: ChatRequest & { model: string }, deadline: Deadline): Promise<unknown> {
+    if (this.embedded) return this.embedded.complete(body, deadline);
+    const options = { signal: deadline.signal(), timeout: timerDelay(deadline.remainingMs + 1000) };
+    return this.openai.chat.completions.create(body, options);
+  }
+
+  /** Only a model that is loaded shows its window, and some servers load it for the first request. */
+  private async readWindow(deadline: Deadline): Promise<void> {
+    const { endpoint, budget, usage } = this;
+    if (endpoint.isCloud || budget.window !== undefined || usage.calls > 1) return;
+    if (endpoint.isOllama && usage.calls === 0) await loadIntoOllama(endpoint, deadline, this.dispatcher);
+    budget.window = await (this.embedded?.load(deadline) ?? contextWindowOf(endpoint));
+  }
+
+  /** Nothing, if the request should go again with room to think. */
+  private async read(body: unknown, request: ChatRequest, deadline: Deadline): Promise<Reply | undefined> {
+    const { budget, endpoint } = this;
+    const completion = Completion.safeParse(body).data;
+    if (!completion) {
       return {
         kind: 'down',
-        why: `${baseUrl} did not answer with a chat completion (${JSON.stringify(body)?.slice(0, 120)}). Check the URL; it usually ends in /v1.`,
+        why: `${endpoint.baseUrl} did not answer with a chat completion (${JSON.stringify(body)?.slice(0, 120)}). Check the URL; it usually ends in /v1.`,
       };
     }
     this.usage.calls += 1;
-    this.usage.promptTokens += completion.data.usage?.prompt_tokens ?? 0;
-    this.usage.completionTokens += completion.data.usage?.completion_tokens ?? 0;
-    return readCompletion(
-      completion.data,
-      request.messages.reduce((sum, { content }) => sum + String(content ?? '').length, 0),
-    );
+    this.usage.promptTokens += completion.usage?.prompt_tokens ?? 0;
+    this.usage.completionTokens += completion.usage?.completion_tokens ?? 0;
+    await this.readWindow(deadline);
+    if (!budget.fits(request)) return this.tooLong(request);
+
+    const characters = request.messages.reduce((sum, { content }) => sum + String(content ?? '').length, 0);
+    const reply = readCompletion(completion, characters);
+    const why = reply.kind === 'garbled' ? reply.why : undefined;
+    if (why === PROMPT_WAS_CUT) return this.lost(why, HOW_TO_RAISE_THE_WINDOW);
+    const [hadRoom, thought] = [budget.thinks, showsThinking(completion)];
+    budget.thinks ||= thought;
+    if (why === CUT_OFF && thought) return hadRoom ? this.outOfRoomToThink() : undefined;
+    this.endlessThoughts = 0;
+    budget.cutOffs = why === CUT_OFF ? budget.cutOffs + 1 : 0;
+    return reply;
   }
 
-  private explain(error: unknown, { tools, response_format }: ChatRequest): Reply {
-    const why = messageOf(error).slice(0, 300);
-    const status = error instanceof OpenAI.APIError ? error.status : undefined;
-    if (
-      /pars\w+ tool call|context (length|size|window)/i.test(why) ||
-      /MAX_SIZE|max size/i.test(`${why} ${String((error as Error).cause)}`)
-    )
-      return { kind: 'garbled', why };
-    const rejected = status === 400 || status === 422 || (status === 500 && /tool|grammar|schema/i.test(why));
-    if (rejected && (tools ?? response_format)) return { kind: 'unsupported', why };
-    return { kind: 'down', why: `${this.endpoint.name} at ${this.endpoint.baseUrl} failed: ${why}` };
+  private outOfRoomToThink(): Reply {
+    const why = `${this.endpoint.name} thought until its reply was cut off`;
+    const remedy =
+      'Switch its thinking off at the server, raise its context window, or choose a model that does not think.';
+    return (this.endlessThoughts += 1) < MAX_ENDLESS_THOUGHTS
+      ? this.lost(why, remedy)
+      : { kind: 'down', why: `${why}, ${MAX_ENDLESS_THOUGHTS} times in a row. ${remedy}` };
+  }
+
+  private tooLong(request: ChatRequest): Reply {
+    const window = `the context window of ${this.budget.window?.toLocaleString('en')} tokens`;
+    const isOpening = request.messages.every(({ role }) => role !== 'assistant');
+    return isOpening && request.tools && this.budget.fits({ ...request, tools: undefined })
+      ? { kind: 'unsupported', why: `the tools' schemas do not fit ${window}` }
+      : this.lost(`the request does not fit ${window}`, HOW_TO_RAISE_THE_WINDOW);
+  }
+
+  /** The set-up lost this task, which says nothing of the model. */
+  private lost(why: string, remedy: string): Reply {
+    this.advice.add(`Some findings got no answer, because ${why.replace(/\.$/, '')}. ${remedy}`);
+    return { kind: 'garbled', why, transient: true };
   }
 
   async close(): Promise<void> {

@@ -11,6 +11,7 @@ interface Library {
   LlamaChat: new (options: object) => { generateResponse(history: object[], options: object): Promise<Generated> };
 }
 interface Sequence {
+  contextSize: number;
   nextTokenIndex: number;
   tokenMeter: { usedOutputTokens: number };
 }
@@ -42,7 +43,7 @@ async function load(modelPath: string, contextSize: number): Promise<Loaded> {
 
 serve(async ({ file, contextSize, request }: EmbeddedRequest) => {
   const { llama, sequence, chat } = (loaded ??= await load(file, contextSize));
-  if (!request) return {};
+  if (!request) return sequence.contextSize;
   const { messages, response_format: format, max_tokens: maxTokens, temperature } = request;
   const history = messages.map(({ role, content }) =>
     role === 'assistant' ? { type: 'model', response: [content] } : { type: role, text: content },
@@ -56,6 +57,7 @@ serve(async ({ file, contextSize, request }: EmbeddedRequest) => {
     maxTokens,
     temperature,
     seed: 1,
+    budgets: { thoughtTokens: 0 },
   });
   const written = sequence.tokenMeter.usedOutputTokens - writtenBefore;
   return {

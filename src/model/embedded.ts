@@ -3,7 +3,7 @@ import { environmentWithoutSecrets } from '../system/secrets.js';
 import { Worker } from '../system/worker.js';
 import type { ChatRequest } from './client.js';
 
-export const EMBEDDED_CONTEXT = 4096;
+const LARGEST_WINDOW = 4096;
 const LOAD_TIMEOUT_MS = 3 * 60_000;
 
 export interface EmbeddedRequest {
@@ -26,13 +26,18 @@ export class EmbeddedModel {
   private ask(request: ChatRequest | undefined, milliseconds: number): Promise<unknown> {
     const timer = setTimeout(() => void this.worker.close(), timerDelay(milliseconds));
     return this.worker
-      .ask({ file: this.file, contextSize: EMBEDDED_CONTEXT, request })
+      .ask({ file: this.file, contextSize: LARGEST_WINDOW, request })
       .finally(() => clearTimeout(timer));
   }
 
-  async complete(request: ChatRequest, deadline: Deadline): Promise<unknown> {
+  /** Returns the context window, which the model or the free memory may make smaller than we ask. */
+  async load(deadline: Deadline): Promise<number> {
     // A damaged header can keep the library reading forever, which must not cost every task its whole time.
-    await this.ask(undefined, Math.min(LOAD_TIMEOUT_MS, deadline.remainingMs + 10));
+    return (await this.ask(undefined, Math.min(LOAD_TIMEOUT_MS, deadline.remainingMs + 10))) as number;
+  }
+
+  async complete(request: ChatRequest, deadline: Deadline): Promise<unknown> {
+    await this.load(deadline);
     return this.ask(request, deadline.remainingMs + 10);
   }
 

@@ -1,5 +1,5 @@
 import type { ModelSettings } from '../config/schema.js';
-import { openAiAt } from './client.js';
+import { openAiAt } from './connection.js';
 import { listModels, USUAL_URLS } from './find-model.js';
 
 const TIMEOUT_MS = 5 * 60_000;

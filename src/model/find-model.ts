@@ -19,6 +19,8 @@ export interface Endpoint {
   /** Whether the server says that the model makes native tool calls. Most do not say. */
   nativeTools: boolean | undefined;
   isOllama: boolean;
+  /** It is asked nothing but its tasks. */
+  isCloud?: boolean;
   /** Changes when other weights come under the same name. */
   digest?: string;
   /** A GGUF file to run embedded, in place of a server. */
@@ -36,6 +38,9 @@ const OllamaTags = z.object({
 });
 const OllamaModel = z.object({ capabilities: z.array(z.string()) });
 const NOT_FOR_CHAT = /embed|minilm|bge-|rerank|whisper|\be5-/i;
+/** These continue text and follow no instruction. Ollama lists the same capabilities for them as for chat models. */
+const COMPLETION_ONLY = /starcoder|stable-code|codegen|[-_:](base|text|code|python|fim)(?![a-z])|codegemma:2b/i;
+const TUNED_FOR_CHAT = /instruct|chat|[-_]it(?![a-z])/i;
 const PROBE_TIMEOUT_MS = 3000;
 const MAX_LOAD_MS = 10 * 60_000;
 
@@ -64,6 +69,11 @@ export async function listModels(baseUrl: string, apiKey?: string): Promise<stri
   return models && (models.data ?? []).map(({ id }) => id);
 }
 
+function meritOf(name: string): number {
+  if (COMPLETION_ONLY.test(name) && !TUNED_FOR_CHAT.test(name)) return 0;
+  return /code/i.test(name) ? 2 : 1;
+}
+
 async function inspect(
   baseUrl: string,
   { name: wanted, baseUrl: named }: ModelSettings,
@@ -80,7 +90,7 @@ async function inspect(
   const local = listed.filter(
     (id) => !NOT_FOR_CHAT.test(id) && !tags?.models.find(({ name }) => name === id)?.remote_host,
   );
-  const byMerit = local.toSorted((a, b) => Number(/code/i.test(b)) - Number(/code/i.test(a)));
+  const byMerit = local.toSorted((a, b) => meritOf(b) - meritOf(a));
   const candidates = isNamed
     ? [wanted!]
     : wanted
@@ -140,7 +150,13 @@ export async function findModel(
     : 'No model server is running on this machine.';
   const fallback =
     !baseUrl && !settings.name && downloaded && existsSync(downloaded) ? embedded(downloaded) : undefined;
-  return found.find(({ kind }) => kind === 'endpoint') ?? fallback ?? found[0] ?? { kind: 'no-model', why: silence };
+  const served = found.filter((result) => result.kind === 'endpoint');
+  return (
+    served.find(({ name }) => meritOf(name) > 0) ??
+    fallback ??
+    served[0] ??
+    found[0] ?? { kind: 'no-model', why: silence }
+  );
 }
 
 export const ROLES = ['fast', 'strong', 'cloud'] as const;
@@ -157,5 +173,13 @@ export function settingsFor(role: Role, model: ModelSettings): ModelSettings | u
 export function cloudEndpoint({ baseUrl, name, apiKeyEnv }: ModelSettings, env: NodeJS.ProcessEnv): Endpoint | NoModel {
   const apiKey = apiKeyEnv && env[apiKeyEnv];
   if (apiKeyEnv && !apiKey) return { kind: 'no-model', why: `${apiKeyEnv} is not set.` };
-  return { kind: 'endpoint', baseUrl: baseUrl!, name: name!, apiKey, nativeTools: undefined, isOllama: false };
+  return {
+    kind: 'endpoint',
+    baseUrl: baseUrl!,
+    name: name!,
+    apiKey,
+    nativeTools: undefined,
+    isOllama: false,
+    isCloud: true,
+  };
 }
