@@ -87,7 +87,7 @@ export async function openToolchain(
     ...PACKAGE_TOOLS.readable,
     ...dependencies.flatMap(({ linked }) => linked),
   ];
-  const confine = sandbox.confine({ writable: [root], readable });
+  const confine = sandbox.confine({ writable: [root], readable, loopback: true });
   const commands = settings.checks ?? discoverChecks(root, tracked, projects);
   const { minutes, minutesPerCheck } = settings.limits;
   const baseline = shortHash([[...entries], installed, notes, commands, process.version, sandbox.missing], 24);
@@ -136,6 +136,7 @@ export async function openToolchain(
   });
   const advice = settings.sandbox === 'off' ? '' : ` ${HOW_TO_GET_A_SANDBOX}`;
   if (sandbox.missing) notes.push(`The repo's code ran unconfined, because ${sandbox.missing}.${advice}`);
+  if (sandbox.warning) notes.push(sandbox.warning);
   const close = async (): Promise<void> => {
     await Promise.all([linter.close(), grader.close(), compiler.close()]);
     cache.save();

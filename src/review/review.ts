@@ -17,7 +17,8 @@ import type { ReviewResult } from './result.js';
 
 function whyNotRun({ owner }: SweepRequest, repo: Repo): string | undefined {
   if (!repo.settings.review.runForks) return 'it comes from a fork';
-  return openSandbox(owner, repo).missing ? 'it comes from a fork and there is no sandbox' : undefined;
+  const why = openSandbox(owner, repo).whyNotForStrangers();
+  return why && `it comes from a fork and ${why}`;
 }
 
 /** A head whose dependencies or ESLint config are broken still gets what the base's tools can say. */

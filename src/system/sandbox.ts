@@ -1,31 +1,44 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { RunError } from './errors.js';
 import { isInside } from './files.js';
+import { sandboxExec, type Confinement } from './macos-profile.js';
 import { ownFile } from './own-package.js';
-import { timeAllowed } from './time-limit.js';
+import { probeSandbox } from './sandbox-probe.js';
 
 /** What a confined process may touch, beside the system's own folders, which it may read. */
 export interface Access {
   writable?: string[];
   readable?: string[];
   network?: boolean;
+  /** It may listen, and connect to this machine. bubblewrap gives every process a loopback of its own anyway. */
+  loopback?: boolean;
 }
 
 /** Turns a command into one that runs confined. */
 export type Confine = (argv: string[]) => string[];
 
-type Paths = Record<'hidden' | 'readable' | 'writable', string[]> & { network: boolean };
-
 // Where people keep their files, and where programs keep their sockets.
-const PRIVATE_FOLDERS = ['/home', '/root', '/Users', '/Volumes', '/mnt', '/media', '/run', '/tmp', '/var/tmp'];
+const PRIVATE_FOLDERS = [
+  '/home',
+  '/root',
+  '/Users',
+  '/Volumes',
+  '/mnt',
+  '/media',
+  '/run',
+  '/tmp',
+  '/var/tmp',
+  '/var/folders',
+];
 
 function real(places: (string | undefined)[]): string[] {
   return [
     ...new Set(
-      places.flatMap((place) => (place && path.isAbsolute(place) && existsSync(place) ? realpathSync(place) : [])),
+      places.flatMap((place) =>
+        place && path.isAbsolute(place) && existsSync(place) ? realpathSync.native(place) : [],
+      ),
     ),
   ];
 }
@@ -54,12 +67,8 @@ function toolchain(): string[] {
   ];
 }
 
-function bubblewrap({ hidden, readable, writable, network }: Paths): string[] {
+function bubblewrap({ hidden, mounts, network }: Confinement): string[] {
   const outermost = hidden.filter((folder) => !hidden.some((other) => other !== folder && isInside(other, folder)));
-  // A later mount covers an earlier one, so the more specific come last.
-  const mounts = [...writable.map((place) => ['--bind', place]), ...readable.map((place) => ['--ro-bind', place])].sort(
-    (a, b) => a[1]!.length - b[1]!.length,
-  );
   return [
     ...[
       'bwrap',
@@ -72,35 +81,33 @@ function bubblewrap({ hidden, readable, writable, network }: Paths): string[] {
     ],
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     ...outermost.flatMap((folder) => ['--tmpfs', folder]),
-    ...mounts.flatMap(([how, place]) => [how!, place!, place!]),
+    ...mounts.flatMap(({ place, isWritable }) => [isWritable ? '--bind' : '--ro-bind', place, place]),
     ...['--dir', '/tmp/home', '--setenv', 'HOME', '/tmp/home', '--setenv', 'TMPDIR', '/tmp'],
     ...['CONFIG', 'CACHE', 'DATA', 'STATE'].flatMap((kind) => ['--unsetenv', `XDG_${kind}_HOME`]),
     '--',
   ];
 }
 
-/** Untested: no Mac was at hand. In a profile, the last rule that matches wins. */
-function sandboxExec({ hidden, readable, writable, network }: Paths): string[] {
-  const scratch = realpathSync(os.tmpdir());
-  const rule = (action: string, places: string[]): string[] =>
-    places.map((place) => `(${action} (subpath ${JSON.stringify(place)}))`);
-  const profile = [
-    '(version 1) (allow default) (deny file-write*) (deny appleevent-send) (deny mach-lookup (global-name "com.apple.SecurityServer"))',
-    network ? '' : '(deny network*)',
-    ...rule('allow file-write*', ['/dev', scratch]),
-    ...rule(
-      'deny file-read-data file-write*',
-      hidden.filter((folder) => folder !== scratch),
-    ),
-    ...rule('allow file-read-data file-write*', writable),
-    ...rule('allow file-read-data', readable),
-    ...rule('deny file-write*', readable),
-  ];
-  return ['/usr/bin/sandbox-exec', '-p', profile.join('\n'), '/usr/bin/env', `HOME=${scratch}`];
+let scratchRoot: string | undefined;
+
+/** macOS has no private `/tmp`. These folders are in the shared one because a socket's path may have only 104 bytes. */
+function newScratchFolder(): string {
+  if (!scratchRoot) {
+    const root = (scratchRoot = realpathSync(mkdtempSync('/tmp/nightmend-')));
+    process.once('exit', () => rmSync(root, { recursive: true, force: true }));
+  }
+  // macOS clears out what has lain there for three days, and an editor's server lives longer.
+  mkdirSync(scratchRoot, { recursive: true, mode: 0o700 });
+  return mkdtempSync(`${scratchRoot}/`);
 }
 
 export const HOW_TO_GET_A_SANDBOX =
-  'On Linux, install bubblewrap (`apt install bubblewrap`); Ubuntu 24.04 and later also need an AppArmor profile for it.';
+  process.platform === 'darwin'
+    ? 'macOS cannot start one sandbox inside another, so run nightmend outside any other. See docs/trust.md.'
+    : 'On Linux, install bubblewrap (`apt install bubblewrap`); Ubuntu 24.04 also needs the AppArmor profile in docs/trust.md.';
+
+/** A night opens its sandbox several times. One that has passed the probe is not probed again. */
+const probed = new Map<string, Sandbox>();
 
 /** Keeps the repo's code and the model's code from the home folder, nightmend's own files and the network. */
 export class Sandbox {
@@ -108,6 +115,8 @@ export class Sandbox {
     private readonly hidden: string[],
     /** Why code runs unconfined, if it does. */
     readonly missing?: string,
+    /** What the probe found that confined code cannot do, though it should. */
+    readonly warning?: string,
   ) {}
 
   /** `secretPlaces` are hidden wherever they are. */
@@ -121,29 +130,30 @@ export class Sandbox {
       process.env.XDG_CONFIG_HOME,
       process.env.PM2_HOME,
       ...secretPlaces,
-    ]);
-    const sandbox = new Sandbox(hidden.filter((folder) => folder !== '/'));
-    const [command, ...args] = sandbox.confine({})([process.execPath, '--version']);
-    const { status, error, stderr } = spawnSync(command!, args, {
-      cwd: '/',
-      encoding: 'utf8',
-      timeout: timeAllowed(60_000),
-      killSignal: 'SIGKILL',
-      env: { PATH: process.env.PATH },
-    });
-    if (status === 0) return sandbox;
-    const missing =
-      (error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT'
-        ? `${command} hangs`
-        : error
-          ? `${command} is not installed`
-          : `${command} does not work here (${stderr.trim().split('\n')[0]})`;
+    ]).filter((folder) => folder !== '/');
+    const key = JSON.stringify([hidden, process.env.PATH]);
+    if (probed.has(key)) return probed.get(key)!;
+    const { fault: missing, cannotListen } = probeSandbox(
+      (access) => new Sandbox(hidden).confine(access),
+      real([os.tmpdir(), '/tmp'])[0]!,
+    );
+    if (!missing) {
+      const warning = 'Code in the sandbox cannot listen on a port, so tests that start a server are red there.';
+      probed.set(key, new Sandbox(hidden, undefined, cannotListen ? warning : undefined));
+      return probed.get(key)!;
+    }
     if (setting === 'required')
       throw new RunError('no-sandbox', `"sandbox" is "required", but ${missing}.`, HOW_TO_GET_A_SANDBOX);
     return new Sandbox([], missing);
   }
 
-  confine({ writable = [], readable = [], network = false }: Access): Confine {
+  /** Why a stranger's code must not run in it, if so. On macOS it would reach this machine's own ports. */
+  whyNotForStrangers(platform = process.platform): string | undefined {
+    if (this.missing) return 'there is no sandbox';
+    return platform === 'darwin' ? "the sandbox on macOS is not trusted with a stranger's code" : undefined;
+  }
+
+  confine({ writable = [], readable = [], network = false, loopback = false }: Access): Confine {
     if (this.missing) return (argv) => argv;
     const { hidden } = this;
     const canWrite = real(writable);
@@ -153,12 +163,14 @@ export class Sandbox {
         [...hidden, ...canWrite].some((folder) => isInside(folder, place)) &&
         !hidden.some((folder) => isInside(place, folder)),
     );
-    const prefix = (process.platform === 'darwin' ? sandboxExec : bubblewrap)({
-      hidden,
-      readable: canRead,
-      writable: canWrite,
-      network,
-    });
+    // A later mount covers an earlier one, so the more specific come last.
+    const mounts = [
+      ...canWrite.map((place) => ({ place, isWritable: true })),
+      ...canRead.map((place) => ({ place, isWritable: false })),
+    ].sort((a, b) => a.place.length - b.place.length);
+    const confinement = { hidden, mounts, network, loopback };
+    const prefix =
+      process.platform === 'darwin' ? sandboxExec(confinement, newScratchFolder()) : bubblewrap(confinement);
     return (argv) => [...prefix, ...argv];
   }
 }
