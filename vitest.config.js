@@ -6,8 +6,8 @@ export default {
     setupFiles: ['test/support/setup.ts'],
     globalSetup: ['test/support/announce-skips.ts'],
     isolate: false,
-    // The tests mostly wait for git and ESLint, so one worker more than there are cores keeps them all busy.
-    maxWorkers: Math.min(os.availableParallelism() + 1, 8),
+    // The tests mostly wait for git and ESLint, so two workers more than there are cores keep them all busy.
+    maxWorkers: Math.min(os.availableParallelism() + 2, 8),
     testTimeout: 180_000,
     // Deleting a whole install can take many seconds on a busy disk.
     hookTimeout: 180_000,
