@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import { timerDelay } from '../system/deadline.js';
 import { messageOf, RunError } from '../system/errors.js';
 import { VERSION } from '../system/own-package.js';
+import { proxiedFetch, proxyAgent } from '../system/proxy.js';
 import { mask } from '../system/secrets.js';
 import { isPastTimeLimit, timeAllowed } from '../system/time-limit.js';
 import type { ForgeAddress } from './locate.js';
@@ -66,7 +67,9 @@ export class Api {
     private readonly options: ApiOptions,
   ) {
     const silent = (): void => undefined;
+    const dispatcher = proxyAgent();
     this.octokit = new Octokit({
+      request: { fetch: (url: string, init: object) => proxiedFetch(url, { ...init, dispatcher }) },
       baseUrl: address.apiUrl,
       auth: token.value,
       userAgent: `nightmend/${VERSION}`,

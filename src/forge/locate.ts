@@ -1,6 +1,8 @@
 import gitUrlParse from 'git-url-parse';
+import type { Response } from 'undici';
 import type { ForgeSettings } from '../config/schema.js';
 import { RunError, UsageError } from '../system/errors.js';
+import { proxiedFetch } from '../system/proxy.js';
 
 export type ForgeAddress = Required<ForgeSettings>;
 
@@ -40,7 +42,7 @@ function usualApi(kind: ForgeAddress['kind'], { hostname, site }: Hosted): strin
 async function probe({ hostname, site }: Hosted): Promise<ForgeAddress['kind'] | undefined> {
   if (GITHUB_HOSTS.includes(hostname) || hostname.endsWith('.ghe.com')) return 'github';
   const get = (path: string): Promise<Response | undefined> =>
-    fetch(site + path, { redirect: 'manual', signal: AbortSignal.timeout(10_000) }).catch(() => undefined);
+    proxiedFetch(site + path, { redirect: 'manual', signal: AbortSignal.timeout(10_000) }).catch(() => undefined);
   const [enterprise, gitea] = await Promise.all([get('/api/v3/meta'), get('/api/v1/version')]);
   if (!enterprise && !gitea) {
     throw new RunError(
