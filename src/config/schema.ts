@@ -54,6 +54,19 @@ export const SECTIONS = {
   limits: z
     .strictObject({ changedLinesPerNight: limit, changedLinesPerDraft: limit, minutes: limit, minutesPerCheck: limit })
     .partial(),
+  commit: z
+    .strictObject({
+      subject: z
+        .string()
+        .regex(
+          /^[^{}\r\n]*\{summary\}[^{}\r\n]*$/,
+          'Expected one line with {summary} in it and no other braces, such as "chore(lint): {summary}"',
+        ),
+      sign: z.boolean(),
+      signOff: z.boolean(),
+    })
+    .partial(),
+  pullRequest: z.strictObject({ labels: names, reviewers: names, assignees: names }).partial(),
   forge: z
     .strictObject({
       kind: z.enum(['github', 'gitea']),
@@ -99,6 +112,8 @@ export const RepoFile = z
     checks: names,
     limits: SECTIONS.limits,
     policy: SECTIONS.policy,
+    commit: SECTIONS.commit,
+    pullRequest: SECTIONS.pullRequest,
     roots: names,
   })
   .partial();
@@ -124,6 +139,8 @@ export const OwnerFile = OwnerKeys.extend({
 export type Layer = z.infer<typeof OwnerFile>;
 export type Rules = NonNullable<Layer['rules']>;
 export type ForgeSettings = NonNullable<Layer['forge']>;
+export type CommitSettings = NonNullable<Layer['commit']>;
+export type PullRequestSettings = NonNullable<Layer['pullRequest']>;
 export type ModelSettings = NonNullable<Layer['model']>;
 export type Limits = Required<NonNullable<Layer['limits']>>;
 

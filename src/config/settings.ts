@@ -29,7 +29,7 @@ const DEFAULT_LIMITS: Limits = {
   minutesPerCheck: 15,
 };
 
-const MERGED = ['rules', 'forge', 'model', 'policy', 'review', 'mcpServers'] as const;
+const MERGED = ['rules', 'forge', 'model', 'policy', 'commit', 'pullRequest', 'review', 'mcpServers'] as const;
 type Merged = (typeof MERGED)[number];
 
 export type Settings = Layer &
@@ -114,7 +114,7 @@ function fromEnvironment({ BASE_BRANCH, COMPLEXITY_THRESHOLD, MCP_ENDPOINT }: No
 }
 
 export function isSameFolder(a: string, b: string): boolean {
-  return a === b || (existsSync(a) && existsSync(b) && realpathSync(a) === realpathSync(b));
+  return a === b || (existsSync(a) && existsSync(b) && realpathSync.native(a) === realpathSync.native(b));
 }
 
 /** A folder of a checkout. */
