@@ -72,7 +72,7 @@ program
   .description('look at a repo, its forge and the model servers, and add it to the config')
   .argument('[DIR]', 'a git checkout', '.')
   .option('-y, --yes', 'take every offer: save the token, widen the scope, fetch a small model')
-  .option('--editor <NAME>', 'only add the MCP server to cursor, vscode, cline or copilot')
+  .option('--editor <NAME>', 'only add the MCP server to cursor, vscode, cline, copilot, claude-code or zed')
   .action(async (dir: string, options: { yes?: boolean; editor?: string }) =>
     (await import('./init.js')).init(dir, options),
   );

@@ -35,15 +35,27 @@ const EDITORS: Record<string, Editor> = {
     key: 'mcpServers',
     more: { type: 'local', tools: ['*'] },
   },
+  'claude-code': { file: (dir) => path.join(dir, '.mcp.json'), key: 'mcpServers', more: { type: 'stdio' } },
+  zed: { file: (dir) => path.join(dir, '.zed/settings.json'), key: 'context_servers' },
 };
+
+/** Homebrew deletes a version's folder on an upgrade, and keeps a link to the current one. */
+export function lastingPath(file: string): string {
+  const linked = file.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');
+  return existsSync(linked) ? linked : file;
+}
 
 const isObject = (value: unknown): value is Record<string, { args?: string[] } | undefined> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Adds the server for one folder to an editor's config. All else in the file stays, comments too. Returns the file. */
 export function addToEditor(given: string, dir: string, home: string | undefined): string {
-  const wanted = given.toLowerCase().replace(/[\s_-]|cli$/g, '');
-  const editor = Object.hasOwn(EDITORS, wanted) ? EDITORS[wanted] : undefined;
+  const plain = (name: string): string =>
+    name
+      .toLowerCase()
+      .replace(/[\s_-]|cli$/g, '')
+      .replace(/^claude$/, 'claudecode');
+  const [, editor] = Object.entries(EDITORS).find(([name]) => plain(name) === plain(given)) ?? [];
   if (!editor)
     throw new UsageError(
       'no-editor',
@@ -68,7 +80,7 @@ export function addToEditor(given: string, dir: string, home: string | undefined
   // An editor that is started from a menu has no PATH to find Node by.
   const entry = {
     ...(!servers[name] && editor.more),
-    command: process.execPath,
+    command: lastingPath(process.execPath),
     args: [ownFile('dist/src/cli/main.js'), 'mcp', dir, ...flags],
   };
   const changes = Object.entries(entry).map(([key, value]): [string[], unknown] => [[editor.key, name, key], value]);

@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { McpServer, type CallToolResult, type ServerContext, type Tool as Listing } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { refuse, type Refusal } from '../result/reasons.js';
@@ -6,12 +5,12 @@ import { messageOf, RunError } from '../system/errors.js';
 import type { Log } from '../system/files.js';
 import { VERSION } from '../system/own-package.js';
 import { mask } from '../system/secrets.js';
+import { clientRoots } from './client-roots.js';
 import { RESOURCES, uriOf } from './resources.js';
 import type { Answer, Call, Tool, Toolbox } from './tool.js';
 import { TOOLS } from './tools/all.js';
 
 const PROGRESS_EVERY_MS = 500;
-const ROOTS_TIMEOUT_MS = 10_000;
 const INSTRUCTIONS = 'Call lint_file for the findings of a file. Each result then names the next step.';
 
 function listing({ name, description, effect, input, schema }: Tool): Listing {
@@ -44,15 +43,22 @@ async function run(tools: Tool[], name: string, args: unknown, call: Call): Prom
   );
 }
 
+/** Some editors give their model only the structured result. Each string is masked by itself, before JSON escapes it. */
+function masked(data: object): Record<string, unknown> {
+  return JSON.parse(
+    JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? mask(value) : value)),
+  ) as Record<string, unknown>;
+}
+
 function present(result: Answer | Refusal): CallToolResult {
   if (result.kind === 'answer') {
     return {
       content: [{ type: 'text', text: mask(`${result.text}\nNext: ${result.next}`) }],
-      structuredContent: { ...result.data, next: result.next },
+      structuredContent: masked({ ...result.data, next: result.next }),
     };
   }
   const text = mask(`REFUSED, nothing was written. ${result.detail}\nRemedy: ${result.remedy}`);
-  return { content: [{ type: 'text', text }], structuredContent: { ...result }, isError: true };
+  return { content: [{ type: 'text', text }], structuredContent: masked(result), isError: true };
 }
 
 function unanswered(error: unknown): Refusal {
@@ -84,12 +90,9 @@ function reportProgress({ mcpReq }: ServerContext, first: string): { progress(te
 }
 
 /** A client that names roots of its own narrows ours. */
-async function narrowedFor({ server }: McpServer, toolbox: Toolbox): Promise<Toolbox> {
-  if (!server.getClientCapabilities()?.roots) return toolbox;
-  const { roots } = await server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS });
-  return roots.length === 0
-    ? toolbox
-    : { ...toolbox, files: toolbox.files.within(roots.map(({ uri }) => fileURLToPath(uri))) };
+async function narrowedFor(mcp: McpServer, toolbox: Toolbox): Promise<Toolbox> {
+  const roots = await clientRoots(mcp);
+  return roots.length === 0 ? toolbox : { ...toolbox, files: toolbox.files.within(roots) };
 }
 
 /** Makes a server for each connection. All share one toolbox, and every call and its outcome goes to the audit log. */
@@ -114,7 +117,7 @@ export function serverFactory(
     const mcp = new McpServer({ name: 'nightmend', version: VERSION }, { instructions: INSTRUCTIONS });
     for (const { name, description, read } of RESOURCES)
       mcp.registerResource(name, uriOf(name), { description, mimeType: 'text/plain' }, async () => ({
-        contents: [{ uri: uriOf(name), text: await read(await narrowedFor(mcp, toolbox)) }],
+        contents: [{ uri: uriOf(name), text: mask(await read(await narrowedFor(mcp, toolbox))) }],
       }));
     // The SDK's own registry would reject bad arguments in its own words, without a remedy and past the audit log.
     mcp.server.registerCapabilities({ tools: {} });
