@@ -9,28 +9,54 @@ permissions: {}
 
 jobs:
   sweep:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     timeout-minutes: 200
     strategy:
       fail-fast: false
       matrix:
-        repo: [acme/shop, acme/blog]
+        include:
+          - repo: acme/shop
+          # Only a repo with private packages needs `install`. nightmend installs the others in its sandbox.
+          - repo: acme/blog
+            install: pnpm install --frozen-lockfile --ignore-scripts
     concurrency: nightmend-${{ matrix.repo }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           repository: ${{ matrix.repo }}
           token: ${{ secrets.NIGHTMEND_TOKEN }}
           persist-credentials: false
           path: repo
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
-          node-version: 22
-      - run: sudo apt-get update && sudo apt-get install -y bubblewrap
-      # The variable holds the git URL of your copy of nightmend.
-      - run: npm install --prefix "$RUNNER_TEMP/tool" "$SOURCE"
+          node-version: 24
+          package-manager-cache: false
+      - name: Provide pnpm and Yarn
+        run: corepack enable
+      - name: Set up the sandbox
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y bubblewrap apparmor-profiles
+          sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+          sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
+          echo '{ "sandbox": "required" }' > "$RUNNER_TEMP/nightmend.json"
+      - name: Name the commits' author
+        run: |
+          git -C repo config user.name 'github-actions[bot]'
+          git -C repo config user.email '41898282+github-actions[bot]@users.noreply.github.com'
+      # The variable holds the git URL of your copy of nightmend. npm 12 installs from none without the flag.
+      - name: Install nightmend
+        run: npm install --allow-git=all --prefix "$RUNNER_TEMP/tool" "$SOURCE"
         env:
           SOURCE: ${{ vars.NIGHTMEND_SOURCE }}
-      - run: '"$RUNNER_TEMP/tool/node_modules/.bin/nightmend" run repo --no-model'
+      - name: Install private packages
+        if: matrix.install
+        run: sh -c "$INSTALL"
+        working-directory: repo
+        env:
+          INSTALL: ${{ matrix.install }}
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+      - name: Sweep
+        run: '"$RUNNER_TEMP/tool/node_modules/.bin/nightmend" run repo --no-model --config "$RUNNER_TEMP/nightmend.json"'
         env:
           GITHUB_TOKEN: ${{ secrets.NIGHTMEND_TOKEN }}
