@@ -5,6 +5,7 @@ import { isHeld } from '../system/lock.js';
 import { ownFile } from '../system/own-package.js';
 import { isSecretVariable } from '../system/secrets.js';
 import { fail, ok, warn, type Diagnosis } from './diagnosis.js';
+import { diagnosePrivacy } from './privacy.js';
 
 /** The environment of the 2 AM run: the one that PM2 saved for this home, or else this one as PM2 would pass it on. */
 export function nightEnvironment(shell: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
@@ -42,5 +43,6 @@ export async function diagnoseSchedule(owner: OwnerConfig, shell: NodeJS.Process
     ...owner.warnings.map((warning) => warn('config', warning, 'Correct or remove that line.')),
     await diagnoseApps(owner),
     diagnoseBoot(shell),
+    ...diagnosePrivacy((resolveSettings(owner).repos ?? []).map((repo) => repo.path)),
   ];
 }

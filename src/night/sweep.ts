@@ -14,6 +14,7 @@ import { repoKey } from '../git/repo-key.js';
 import type { Tool } from '../mcp/tool.js';
 import { count } from '../report/text.js';
 import type { DraftReport, NightResult } from '../result/night.js';
+import { awakeMs } from '../system/awake-clock.js';
 import { Deadline } from '../system/deadline.js';
 import { RunError } from '../system/errors.js';
 import { jsonLinesLog, writeWhole } from '../system/files.js';
@@ -156,6 +157,7 @@ async function runNight(
 
 async function sweepRepo(request: SweepRequest): Promise<Night> {
   const began = new Date();
+  const beganAwake = awakeMs();
   const { home } = request.owner;
   const checkout = await readCheckout(request.dir);
   const cloneRoot = path.join(home.clones, repoKey(checkout));
@@ -178,7 +180,7 @@ async function sweepRepo(request: SweepRequest): Promise<Night> {
     const tryNight = async (): ReturnType<typeof runNight> => {
       // The judge's code loads while git works.
       const [repo] = await Promise.all([openRepo(request, checkout, cloneRoot), import('./fix-files.js')]);
-      const deadline = new Deadline(repo.settings.limits.minutes * 60_000 - (Date.now() - began.getTime()));
+      const deadline = new Deadline(repo.settings.limits.minutes * 60_000 - (awakeMs() - beganAwake));
       return runNight(request, {
         repo,
         deadline,

@@ -9,6 +9,7 @@ import { describeFailure } from '../report/failure.js';
 import { progressOn } from '../report/progress.js';
 import { summarise } from '../report/summary.js';
 import { count } from '../report/text.js';
+import { asleepMs } from '../system/awake-clock.js';
 import { asRunError, UsageError, type RunError } from '../system/errors.js';
 import { isHeld, tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
@@ -16,7 +17,8 @@ import { exitOnStopSignals } from '../system/signals.js';
 import { entryFor, record, type StartedBy } from './history.js';
 import { recordAndNotify } from './notify.js';
 import { prune } from './prune.js';
-import { beginNight, currentState, endNight, isLastTry, retryLater } from './slots.js';
+import { beginNight, currentState, endNight, isLastTry, retryAfterSleep, retryLater } from './slots.js';
+import { keepAwake, wasCutShort } from './sleep.js';
 import { isOwed, nightLockName, readState, wallTime, writeState, type ScheduleState } from './state.js';
 
 export interface TriggerAnswer {
@@ -33,6 +35,8 @@ const LATE_MS = 5 * 60_000;
 /** One run of a one-shot process. */
 class ScheduledRun {
   exitCode = 0;
+  /** Sleep cut a repo's run short. */
+  wasInterrupted = false;
   private current: string | undefined;
 
   constructor(
@@ -40,6 +44,7 @@ class ScheduledRun {
     private readonly by: StartedBy,
     onStop?: () => void,
   ) {
+    keepAwake();
     exitOnStopSignals(() => {
       if (this.current) record(owner.home, { repo: this.current, by, outcome: 'stopped', why: 'a stop signal came' });
       onStop?.();
@@ -54,22 +59,34 @@ class ScheduledRun {
   async sweep(dir: string, mayRetry: boolean): Promise<boolean> {
     process.stdout.write(`repo     ${dir} (${this.by})\n`);
     this.current = dir;
+    const asleepBefore = asleepMs();
+    const hasSlept = (): boolean => this.by !== 'trigger' && asleepMs() > asleepBefore;
     try {
       // Loaded late, so that a trigger is answered at once and a night that is not owed costs little.
       const { sweep } = await import('../night/sweep.js');
       const { result } = await sweep({ dir, owner: this.owner, progress: progressOn(process.stderr).progress });
       this.current = undefined;
       process.stdout.write(mask(summarise(result)));
+      if (hasSlept() && wasCutShort(result)) return this.leaveOwed(dir);
       await this.note(dir, entryFor(result, this.by));
     } catch (error) {
       this.current = undefined;
       const failure = asRunError(error);
       process.stderr.write(describeFailure(failure));
       this.exitCode = Math.max(this.exitCode, failure.exitCode);
+      if (hasSlept()) return this.leaveOwed(dir);
       if (mayRetry && PASSING.includes(failure.code)) return false;
       await this.note(dir, { outcome: 'failed', why: `${failure.message}\n${failure.remedy}` });
     }
     return true;
+  }
+
+  private leaveOwed(repo: string): false {
+    const why = 'the machine slept during the run, so the night is still owed';
+    process.stdout.write(`sleep    ${why}\n`);
+    record(this.owner.home, { repo, by: this.by, outcome: 'stopped', why });
+    this.wasInterrupted = true;
+    return false;
   }
 }
 
@@ -101,7 +118,7 @@ async function serveNight(owner: OwnerConfig, owed: ScheduleState, isCatchUp: bo
     save();
   }
   if (repos.every((repo) => state.begun.finished.includes(repo))) end();
-  else writeState(home, retryLater(state, new Date()));
+  else writeState(home, (scheduled.wasInterrupted ? retryAfterSleep : retryLater)(state, new Date()));
   prune(home);
   return scheduled.exitCode;
 }

@@ -6,6 +6,7 @@ type Begun = ScheduleState & Required<Pick<ScheduleState, 'begun'>>;
 const MAX_TRIES = 10;
 const FIRST_PAUSE_MS = 15_000;
 const MAX_PAUSE_MS = 30 * 60_000;
+const PAUSE_AFTER_SLEEP_MS = 60_000;
 const MAX_MISSED = 366;
 const DAY_MS = 86_400_000;
 
@@ -52,6 +53,14 @@ export function isLastTry({ begun }: Begun): boolean {
 export function retryLater(state: Begun, now: Date): ScheduleState {
   const pause = Math.min(FIRST_PAUSE_MS * 2 ** (state.begun.tries - 1), MAX_PAUSE_MS);
   return { ...state, begun: { ...state.begun, retryAt: now.getTime() + pause } };
+}
+
+/** A try that the machine slept through does not count. A Mac wakes for seconds at a time all night, and would use them up. */
+export function retryAfterSleep(state: Begun, now: Date): ScheduleState {
+  return {
+    ...state,
+    begun: { ...state.begun, tries: state.begun.tries - 1, retryAt: now.getTime() + PAUSE_AFTER_SLEEP_MS },
+  };
 }
 
 /** A run that outlasts the next slot has served that one too. The clock may have gone back meanwhile. */

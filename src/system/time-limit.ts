@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { awakeMs } from './awake-clock.js';
 import { RunError } from './errors.js';
 
 /** However late a child starts, it gets this long, so that work which is done can still be verified and pushed. */
@@ -14,7 +15,7 @@ export class TimeoutError extends RunError {
 
 /** Starts a run's clock. Every child that `work` starts, however deep in the calls, takes its deadline from it. */
 export function withTimeLimit<Result>(work: () => Promise<Result>): Promise<Result> {
-  return runs.run({ began: Date.now(), limitMs: Infinity }, work);
+  return runs.run({ began: awakeMs(), limitMs: Infinity }, work);
 }
 
 /** The owner's limit holds until the repo's own has been fetched. Outside a run, this does nothing. */
@@ -25,7 +26,7 @@ export function setTimeLimit(minutes: number): void {
 
 function remainingMs(): number {
   const run = runs.getStore();
-  return run ? run.began + run.limitMs - Date.now() : Infinity;
+  return run ? run.began + run.limitMs - awakeMs() : Infinity;
 }
 
 export function isPastTimeLimit(): boolean {

@@ -1,0 +1,80 @@
+import { execFile } from 'node:child_process';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { diagnosePrivacy } from '../../src/doctor/privacy.js';
+import { readHistory } from '../../src/schedule/history.js';
+import { wasCutShort } from '../../src/schedule/sleep.js';
+import { isOwed, readState, writeState } from '../../src/schedule/state.js';
+import { Deadline } from '../../src/system/deadline.js';
+import { PROJECT, writeFiles } from '../support/git.js';
+import { FAR_OFF, homeOf, oweNights } from '../support/pm2.js';
+import { createRepo, fixable } from '../support/repo.js';
+
+const HOUR_MS = 3_600_000;
+
+test('sleep uses up no deadline and fires no timeout, and nor does a clock that is set back', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const deadline = new Deadline(60_000);
+  const signal = deadline.signal();
+  vi.advanceTimersByTime(20_000);
+  for (const jump of [6 * HOUR_MS, -HOUR_MS]) {
+    vi.setSystemTime(Date.now() + jump);
+    expect(deadline.remainingMs).toBeCloseTo(40_000, -4);
+  }
+  vi.advanceTimersByTime(30_000);
+  expect(signal.aborted).toBe(false);
+  vi.advanceTimersByTime(11_000);
+  expect([deadline.passed, signal.reason.name]).toEqual([true, 'TimeoutError']);
+});
+
+test('a night that fails in sleep stays owed, even on its last try, and one that wakes after its limit still fixes', async () => {
+  const repo = await createRepo({ 'a.js': fixable('one') });
+  repo.config = { schedule: FAR_OFF, repos: [repo.dir] };
+  const [home, clock] = [homeOf(repo), path.join(repo.root, 'clock.cjs')];
+  writeFiles('/', {
+    [clock]: `const now = Date.now; let slept = 0;
+      process.on('SIGUSR2', () => (slept = ${6 * HOUR_MS}));
+      Date.now = () => now() + slept;`,
+  });
+  /** The machine sleeps for six hours during the run's first request to the forge. */
+  function sleepyNight(onRequest) {
+    return new Promise((resolve) => {
+      const env = { ...process.env, ...repo.environment() };
+      const args = ['--require', clock, path.join(PROJECT, 'dist/jobs/nightly.js')];
+      const child = execFile(process.execPath, args, { env }, resolve);
+      repo.forge.intercept = (call) => (child.kill('SIGUSR2'), onRequest(call));
+    });
+  }
+  oweNights(repo);
+  writeState(home, { ...readState(home), begun: { finished: [], tries: 9, retryAt: 0 } });
+
+  await sleepyNight(({ response }) => response.destroy());
+  expect(readHistory(home)).toMatchObject([{ outcome: 'stopped', why: expect.stringContaining('slept') }]);
+  expect([readState(home).begun.tries, isOwed(readState(home), new Date(Date.now() + 120_000))]).toEqual([9, true]);
+
+  writeState(home, { ...readState(home), begun: { ...readState(home).begun, retryAt: 0 } });
+  await sleepyNight(() => undefined);
+  expect(readHistory(home).at(-1)).toMatchObject({ outcome: 'done', fixed: 1, draft: { action: 'opened' } });
+  expect(readState(home).begun).toBeUndefined();
+});
+
+test.for([
+  [['over-limit'], true],
+  [['too-complex', 'model-unavailable'], true],
+  [['too-complex'], false],
+  [['fixed', 'over-limit'], false],
+  [[], false],
+])('after sleep, a run with the findings %j is owed again: %s', ([reasons, expected]) => {
+  const findings = reasons.map((reason) => (reason === 'fixed' ? { status: reason } : { status: 'flagged', reason }));
+  expect(wasCutShort({ findings })).toBe(expected);
+});
+
+test('on macOS, doctor warns of repos in the folders that need a permission', () => {
+  const repos = ['/Users/me/documents/shop', '/Users/me/Documents2/shop', '/Volumes/work/shop', '/Users/me/code/shop'];
+  expect(diagnosePrivacy(repos, 'darwin', '/Users/me').map(({ detail }) => detail.split(' ').at(-1))).toEqual([
+    repos[0],
+    repos[2],
+  ]);
+  expect(diagnosePrivacy(repos, 'linux', '/Users/me')).toEqual([]);
+});
