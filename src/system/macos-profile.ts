@@ -100,8 +100,8 @@ export function sandboxExec({ hidden, mounts, network, loopback }: Confinement, 
   const readOnly = mounts.filter(({ isWritable }) => !isWritable).flatMap(({ place }) => withFoldersAbove(place));
   const profile = [
     ...BASE,
-    // Metadata too: Yarn fails on an rc file in a parent folder that it can find but not read.
-    ...hidden.map((folder) => `(deny file-read* (subpath ${param(folder)}))`),
+    // Yarn reads the rc files of every folder above the clone, and fails on any error but ENOENT.
+    ...hidden.map((folder) => `(deny file-read* (with errno ENOENT) (subpath ${param(folder)}))`),
     ...visible.flatMap(({ place, isWritable }) => [
       `(allow file-read* (subpath ${param(place)}))`,
       `(${isWritable ? 'allow' : 'deny'} file-write* (subpath ${param(place)}))`,

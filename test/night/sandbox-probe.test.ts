@@ -62,8 +62,8 @@ test('the macOS profile denies by default, holds no path, and lets the more spec
   expect(rules[1]).toBe('(deny default)');
   expect(text).not.toMatch(/allow default|Users|lsopen|launchservices|appleevent|SecurityServer|allow network\*/i);
   expect(text.split('\n').filter((rule) => rule.split('(').length !== rule.split(')').length)).toEqual([]);
-  expect(rules.filter((rule) => /^\(\w+ file-(read|write)\* \(subpath \/Users/.test(rule))).toEqual([
-    '(deny file-read* (subpath /Users))',
+  expect(rules.filter((rule) => /^\(\w+ file-(read|write)\* .*\(subpath \/Users/.test(rule))).toEqual([
+    '(deny file-read* (with errno ENOENT) (subpath /Users))',
     `(allow file-read* (subpath ${CLONE}))`,
     `(deny file-write* (subpath ${CLONE}))`,
     `(allow file-read* (subpath ${CLONE}/node_modules))`,
