@@ -5,6 +5,7 @@ import { diagnosePrivacy } from '../../src/doctor/privacy.js';
 import { readHistory } from '../../src/schedule/history.js';
 import { wasCutShort } from '../../src/schedule/sleep.js';
 import { isOwed, readState, writeState } from '../../src/schedule/state.js';
+import { awakeMs } from '../../src/system/awake-clock.js';
 import { Deadline } from '../../src/system/deadline.js';
 import { PROJECT, writeFiles } from '../support/git.js';
 import { FAR_OFF, homeOf, oweNights } from '../support/pm2.js';
@@ -13,11 +14,14 @@ import { createRepo, fixable } from '../support/repo.js';
 const HOUR_MS = 3_600_000;
 
 test('sleep uses up no deadline and fires no timeout, and nor does a clock that is set back', () => {
+  // The clock starts its tick when first read, and that must be a real timer for the tests after this one.
+  awakeMs();
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const deadline = new Deadline(60_000);
   const signal = deadline.signal();
   vi.advanceTimersByTime(20_000);
+  expect(deadline.remainingMs).toBe(40_000);
   for (const jump of [6 * HOUR_MS, -HOUR_MS]) {
     vi.setSystemTime(Date.now() + jump);
     expect(deadline.remainingMs).toBeCloseTo(40_000, -4);
