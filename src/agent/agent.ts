@@ -1,23 +1,28 @@
 import type { Tool } from '@modelcontextprotocol/client';
+import type { TypeChoice } from '../compiler/protocol.js';
 import type { ModelSettings } from '../config/schema.js';
 import { namingFor } from '../recipes/naming/naming.js';
 import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import { idOf } from '../mcp/functions.js';
-import type { Toolbox } from '../mcp/tool.js';
-import type { Reading } from '../mcp/tools/read-function.js';
+import { isRefusal, type Toolbox } from '../mcp/tool.js';
 import { ModelClient } from '../model/client.js';
 import type { Endpoint, Role } from '../model/find-model.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
+import { LONGEST_REWRITE } from './beyond-rewrite.js';
+import { typeBriefingFor, type Briefing } from './briefing.js';
 import { CloudClient } from './cloud-client.js';
-import { PROMPT_FORMATS, type PromptFormat } from './prompt-formats.js';
-import { runTask, type TaskOutcome, type Session } from './task.js';
+import { isBorrowed, PROMPT_FORMATS, type PromptFormat } from './prompt-formats.js';
+import { readTask, runTask, type TaskOutcome, type Session } from './task.js';
 import { ToolClient } from './tool-client.js';
 
 const TASK_TIMEOUT_MS = 15 * 60_000;
 /** In characters. The fast model's, with its answer, fits a window of 4,096 tokens. */
-const MAX_FUNCTION_LENGTH: Record<Role, number> = { fast: 2400, strong: 8000, cloud: 8000 };
+const MAX_FUNCTION_LENGTH: Record<Role, number> = { fast: 2400, strong: LONGEST_REWRITE, cloud: LONGEST_REWRITE };
+const LOOK_AROUND = ['read_file', 'search_codebase'];
+/** Raise it when models are asked in a better way, so that what they failed on before is tried again. */
+const PROMPTS_VERSION = 2;
 
 /** A model with nightmend's tools, for one night. */
 export class Agent implements Session {
@@ -58,8 +63,21 @@ export class Agent implements Session {
     return this.formats.some(({ name }) => name === 'native' || name === 'advice');
   }
 
-  get offered(): Tool[] {
-    return this.role === 'cloud' ? this.tools.readers : this.tools.tools;
+  offered({ tool, open }: Briefing, failures: number): Tool[] {
+    const { tools, readers } = this.tools;
+    const lookingAround = readers.filter(({ name }) => LOOK_AROUND.includes(name));
+    if (this.role === 'cloud') return lookingAround;
+    // Every schema costs about 90 tokens in every request.
+    const isStuck = open === 'code' && failures > 0;
+    return [
+      ...tools.filter(({ name }) => name === tool),
+      ...tools.filter(isBorrowed),
+      ...(isStuck ? lookingAround : []),
+    ];
+  }
+
+  mayCall(tool: string): boolean {
+    return this.role !== 'cloud' || this.tools.readers.some(({ name }) => name === tool);
   }
 
   async admits(id: string, code: string): Promise<boolean> {
@@ -70,10 +88,12 @@ export class Agent implements Session {
     return true;
   }
 
-  formatFor({ step }: Reading): PromptFormat | undefined {
-    const [best, next] = this.formats;
-    // A model that needs a schema to call tools writes a function better in a code fence than inside a JSON string.
-    return best === PROMPT_FORMATS.json && next && step?.tool === 'replace_function' ? next : best;
+  formatFor({ open }: Briefing): PromptFormat | undefined {
+    const [best] = this.formats;
+    // Models write a function better in a code fence than inside a JSON string. Another server's tools need a call.
+    const isInFence =
+      open === 'code' && this.role !== 'cloud' && !(this.callsNatively && this.tools.tools.some(isBorrowed));
+    return isInFence && this.formats.includes(PROMPT_FORMATS.rewrite) ? PROMPT_FORMATS.rewrite : best;
   }
 
   giveUp(format: PromptFormat): void {
@@ -81,7 +101,7 @@ export class Agent implements Session {
   }
 
   /** The same for two tasks that ask one model the same about one text. */
-  keyOf(file: string, id: string): string {
+  keyOf(file: string, id: string, choices: TypeChoice[] = []): string {
     const { workspace } = this.toolbox;
     const { source, findings } = workspace.stateOf(file);
     const finding = findings.find((candidate) => candidate.id === id)!;
@@ -99,25 +119,32 @@ export class Agent implements Session {
         finding.ruleId,
         naming?.variable.name,
         afterChecks,
+        PROMPTS_VERSION,
+        choices.map(({ name, members }) => [name, members]),
       ],
       24,
     );
   }
 
-  async fix(file: string, id: string, deadline: Deadline): Promise<TaskOutcome> {
+  /** `choices` are those of a finding about a type. */
+  async fix(file: string, id: string, deadline: Deadline, choices?: TypeChoice[]): Promise<TaskOutcome> {
     const { workspace } = this.toolbox;
     const { source, findings } = workspace.stateOf(file);
     const finding = findings.find((candidate) => candidate.id === id);
     const fn = finding && (namingFor(source, finding)?.fn ?? source.functionOf(finding));
-    if (!fn) return { kind: 'fixed' };
-    this.toolbox.focus = { file, id, longest: MAX_FUNCTION_LENGTH[this.role] };
+    if (!finding || !(fn ?? choices)) return { kind: 'fixed' };
     const earlier = workspace.refusalOf(id);
-    const feedback = earlier?.reason === 'model-unavailable' ? undefined : earlier?.detail;
-    return runTask(this, {
-      functionId: idOf(source, fn),
-      feedback,
-      deadline: deadline.within(TASK_TIMEOUT_MS),
-    }).finally(() => delete this.toolbox.focus);
+    // The judge has passed the choices, so what it said of the compiler's own types is no news.
+    const feedback = choices || earlier?.reason === 'model-unavailable' ? undefined : earlier?.detail;
+    this.toolbox.focus = { file, id, longest: MAX_FUNCTION_LENGTH[this.role], isRemote: this.role === 'cloud' };
+    try {
+      const briefing = choices ? typeBriefingFor(source, finding, choices) : await readTask(this, idOf(source, fn!));
+      return isRefusal(briefing)
+        ? briefing
+        : await runTask(this, briefing, { feedback, deadline: deadline.within(TASK_TIMEOUT_MS) });
+    } finally {
+      delete this.toolbox.focus;
+    }
   }
 
   async close(): Promise<void> {

@@ -2,6 +2,8 @@ import { Client, InMemoryTransport, type Tool } from '@modelcontextprotocol/clie
 import { RESOURCES, uriOf, type Resource } from '../mcp/resources.js';
 import { serverFactory } from '../mcp/server.js';
 import type { Toolbox } from '../mcp/tool.js';
+import { TOOLS } from '../mcp/tools/all.js';
+import { nameTypeTool } from '../mcp/tools/name-type.js';
 import type { ToolCall } from '../model/reply.js';
 import type { Refusal } from '../result/reasons.js';
 import { timerDelay } from '../system/deadline.js';
@@ -30,7 +32,7 @@ export class ToolClient {
 
   static async connect(toolbox: Toolbox, audit: Log): Promise<ToolClient> {
     const [near, far] = InMemoryTransport.createLinkedPair();
-    await serverFactory(toolbox, audit)().connect(far);
+    await serverFactory(toolbox, audit, [...TOOLS, nameTypeTool, ...(toolbox.externalTools ?? [])])().connect(far);
     const client = new Client({ name: 'nightmend-agent', version: VERSION });
     await client.connect(near);
     const context = { rules: '', tree: '', instructions: '' };

@@ -19,6 +19,15 @@ export interface Suggestion {
   isLastResort?: boolean;
 }
 
+/** A way to type a site that the compiler cannot settle alone, since somebody must choose the type or name it. */
+export interface TypeChoice {
+  kind: 'existing' | 'interface' | 'type-parameter';
+  name: string;
+  /** The keys of an existing type, or the lines of a new interface. */
+  members: string[];
+  edits: Record<string, Edit[]>;
+}
+
 /** How far the emitted JavaScript may differ. */
 export type EmitRule = 'same' | 'less-unused-code' | 'less-async';
 
@@ -68,6 +77,10 @@ export interface Operations {
     request: { texts: Texts; questions: (FileSpan & { question: TypeQuestion })[] };
     result: (Suggestion[] | Refusal)[];
   };
+  /** `name` is what a new type is to be called. Where it is taken, only existing types are offered. */
+  choices: { request: Operations['suggest']['request'] & { name: string }; result: TypeChoice[][] };
+  /** The types of the values around a place. */
+  describe: { request: { texts: Texts; file: string; start: number }; result: string[] };
   /** Without an emit rule, the running code may differ, and only the types are compared. */
   verify: { request: Batch & { emit?: EmitRule }; result: BatchVerdict };
   /** For each place, the changes that its types come from. */

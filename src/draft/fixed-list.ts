@@ -13,6 +13,7 @@ const TOOL_NOTES: Record<string, string> = {
   suggestion: ' (its suggestion)',
   rename_variable: ' (it chose the name)',
   copy_parameter: ' (it chose the name)',
+  name_type: ' (it chose or named the type)',
   replace_function: ' (its own rewrite)',
 };
 const MAX_FILES_NAMED = 8;

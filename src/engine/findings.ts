@@ -1,3 +1,4 @@
+import { whyBeyondRewrite } from '../agent/beyond-rewrite.js';
 import { fenceOfFinding, type Bounds } from '../judge/fence.js';
 import type { Finding, FindingFacts, Maintainability, ReportedFinding } from '../result/finding.js';
 import type { Reason } from '../result/reasons.js';
@@ -19,7 +20,7 @@ function classify(workspace: Workspace, name: string, bounds: Bounds): Finding[]
   };
   return initial.map((finding) => {
     const fence = fenceOfFinding(source, finding, bounds);
-    if (fence.kind === 'open') return finding;
+    if (fence.kind === 'open') return { ...finding, beyondRewrite: whyBeyondRewrite(source, finding) };
     if (fence.kind === 'module-level') return { ...finding, function: null, complexity: null, skipReason: fence.kind };
     const { id, complexity } = fence.by;
     return { ...finding, function: id, complexity, maintainability: figuresOf(fence.by), skipReason: fence.kind };
@@ -60,7 +61,9 @@ export function reportFindings(
     if (workspace.isDeclined(finding)) return { reason: 'declined' };
     const refusal = workspace.refusalOf(finding.id);
     if (refusal) return { reason: refusal.reason, detail: refusal.detail };
-    return { reason: skipReason ?? (finding.function === null ? 'module-level' : untried(finding.ruleId)) };
+    const reason = skipReason ?? (finding.function === null ? 'module-level' : untried(finding.ruleId));
+    const isForAPerson = finding.beyondRewrite && (reason === 'model-unavailable' || reason === 'over-limit');
+    return isForAPerson ? { reason: 'needs-decision', detail: finding.beyondRewrite } : { reason };
   };
   return findings.map((finding) => {
     const { id, line, maintainability } = finding;

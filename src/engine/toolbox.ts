@@ -3,6 +3,7 @@ import { unignoredFiles } from '../git/list-files.js';
 import { RepoFiles } from '../mcp/repo-files.js';
 import type { Tool, Toolbox } from '../mcp/tool.js';
 import type { CodeSearch } from '../search/code-search.js';
+import { mergedFixes } from './merged-fixes.js';
 import type { Repo } from './open-repo.js';
 import type { Toolchain } from './toolchain.js';
 
@@ -14,10 +15,11 @@ export function searchOnDemand(owner: OwnerConfig, { model }: Repo['settings'], 
 /** The agent's tools on the private clone, which see this run's fixes. */
 export function toolboxFor(
   owner: OwnerConfig,
-  { clone, settings }: Repo,
+  repo: Repo,
   { workspace, checks }: Toolchain,
   externalTools?: Tool[],
 ): Toolbox {
+  const { clone, settings } = repo;
   const { root } = clone;
   let listed: Promise<string[]> | undefined;
   const files = new RepoFiles({
@@ -32,6 +34,7 @@ export function toolboxFor(
     files,
     rules: settings.rules,
     externalTools,
+    mergedFix: mergedFixes(repo),
     search: searchOnDemand(owner, settings, root),
     withChecks: (use) => use(checks),
   };

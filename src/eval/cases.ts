@@ -1,13 +1,6 @@
-export interface Case {
-  name: string;
-  rule: string;
-  /** The model has to choose a name, or to write the fix itself. A trap's obvious fix changes behaviour. */
-  kind: 'name' | 'rewrite' | 'trap';
-  /** One function, called `name`, with one finding that no recipe fixes alone. */
-  code: string;
-  /** Expressions that must come out the same after the fix. */
-  probes: string[];
-}
+import { UsageError } from '../system/errors.js';
+import type { Case } from './case.js';
+import { TYPED_CASES } from './typed-cases.js';
 
 function of(kind: Case['kind'], rule: string, lines: string[], probes: string[]): Case {
   return { name: /function (\w+)/.exec(lines[0]!)![1]!, kind, rule, code: `${lines.join('\n')}\n`, probes };
@@ -163,4 +156,17 @@ export const CASES: Case[] = [
       '((n) => (isMissing(() => (n += 1)), n))(0)',
     ],
   ),
+  ...TYPED_CASES,
 ];
+
+/** By name or by kind. Without any, all. */
+export function chooseCases(wanted: string[] = []): Case[] {
+  const unknown = wanted.find((word) => !CASES.some(({ name, kind }) => word === name || word === kind));
+  if (unknown !== undefined)
+    throw new UsageError(
+      'unknown-case',
+      `There is no case ${JSON.stringify(unknown)}.`,
+      `Give a kind (name, rewrite, trap or type), or some of: ${CASES.map(({ name }) => name).join(', ')}.`,
+    );
+  return CASES.filter(({ name, kind }) => wanted.length === 0 || wanted.includes(name) || wanted.includes(kind));
+}

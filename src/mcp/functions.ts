@@ -133,7 +133,11 @@ function describe({ resolved, kind, evidence, typeLabel, files }: Fix): string {
 }
 
 /** Offers the judge one proposal after another, until it accepts one. */
-export async function submit(toolbox: Call, { findings }: Found, proposals: ChangeSet[]): Promise<Answer | Refusal> {
+export async function submit(
+  toolbox: Call,
+  { findings }: Pick<Found, 'findings'>,
+  proposals: ChangeSet[],
+): Promise<Answer | Refusal> {
   const refusals: Refusal[] = [];
   for (const proposal of proposals) {
     const target = proposal.target ?? (toolbox.focus && findings[0]);

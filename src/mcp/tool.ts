@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Rules } from '../config/schema.js';
 import type { Checks } from '../project/checks.js';
 import type { Workspace } from '../workspace/workspace.js';
+import type { Redo } from '../result/fix.js';
 import type { Progress } from '../result/night.js';
 import type { Refusal } from '../result/reasons.js';
 import type { CodeSearch } from '../search/code-search.js';
@@ -15,6 +16,19 @@ export interface WorkingTree {
   save(): Refusal | undefined;
 }
 
+/** A function before and after a fix. */
+export type FixExample = Pick<Redo, 'before' | 'after'>;
+
+/** The finding that the agent is working on. Every edit must fix it. */
+interface Focus {
+  file: string;
+  id: string;
+  /** How much code its model can take. */
+  longest: number;
+  /** The model is not on this machine, so it is shown no code but its own function. */
+  isRemote?: boolean;
+}
+
 /** What the tools work on. */
 export interface Toolbox {
   workspace: Workspace;
@@ -26,8 +40,9 @@ export interface Toolbox {
   /** Other servers' tools. */
   externalTools?: Tool[];
   workingTree?: WorkingTree;
-  /** The finding that the agent is working on, and how much code its model can take. Every edit must fix it. */
-  focus?: { file: string; id: string; longest: number };
+  /** A fix of this rule that the base branch has merged. */
+  mergedFix?: (ruleId: string) => Promise<FixExample | undefined>;
+  focus?: Focus;
 }
 
 /** The toolbox during one call. */

@@ -20,6 +20,7 @@ import { noVar } from './rules/no-var.js';
 import { preferRestParams } from './rules/prefer-rest-params.js';
 import { preferSpread } from './rules/prefer-spread.js';
 import { requireAwait } from './rules/require-await.js';
+import { RULES_FOR_THE_MODEL } from './rules/for-the-model.js';
 import { RULES_WITHOUT_RECIPE } from './rules/without-recipe.js';
 
 export const RULES: Rule[] = [
@@ -43,6 +44,7 @@ export const RULES: Rule[] = [
   noExplicitAny,
   noUnsafe,
   requireAwait,
+  ...RULES_FOR_THE_MODEL,
   ...RULES_WITHOUT_RECIPE,
 ];
 

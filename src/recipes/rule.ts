@@ -19,6 +19,8 @@ export interface Rule {
   typeQuestion?: TypeQuestion;
   /** The fix needs a name, which the model chooses for this tool. `isUnwanted`: the name itself is the finding. */
   naming?: { tool: 'rename_variable' | 'copy_parameter'; isUnwanted?: boolean };
+  /** For a rule without a recipe: how the model is told to fix it. */
+  howTo?: string;
   /** ESLint's core rules among `names` whose own fixer has no known way to change behaviour. */
   trusted?: string[];
   /** The fix is a design decision, unless the owner's `flagOnlyRules` says otherwise. With its usual prefix. */

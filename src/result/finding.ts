@@ -44,6 +44,8 @@ export interface Finding extends FindingFacts {
   layout: boolean;
   /** Why no function body may be edited for it. */
   skipReason?: Reason;
+  /** Why no model is asked to rewrite its function. */
+  beyondRewrite?: string;
 }
 
 export interface FixedFinding extends FindingFacts {

@@ -143,6 +143,22 @@ export class Workspace {
     return answers.catch((error: unknown) => questions.map(() => unanswered(error)));
   }
 
+  /** Asks the compiler for what a model is shown of the files as they are now. Nothing, if it fails. */
+  askCompiler<Op extends 'choices' | 'describe'>(
+    op: Op,
+    file: string,
+    request: Omit<Operations[Op]['request'], 'texts'>,
+  ): Promise<Operations[Op]['result'] | undefined> {
+    const whole = { ...request, texts: this.files.changedTexts() } as Operations[Op]['request'];
+    return this.tools.compiler.ask(op, file, whole).catch(() => undefined);
+  }
+
+  /** Whether the judge would accept a change to types. Nothing is applied. */
+  async wouldAccept(changeSet: ChangeSet): Promise<boolean> {
+    const { verdicts } = await judge([changeSet], this.files, this.context);
+    return verdicts.get(changeSet)?.kind === 'accepted';
+  }
+
   /**
    * Has the compiler check the changes to bodies that it has not seen, all in one program, and drops those that add a
    * diagnostic or change an exported type. Returns the other fixes that had to go with them.

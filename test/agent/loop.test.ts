@@ -45,7 +45,7 @@ describe('tools mode', () => {
       'loop read_function answered',
       'model rename_variable written',
     ]);
-    expect(requests[0].tools.map((tool) => tool.function.name)).toContain('run_tests');
+    expect(requests[0].tools.map((tool) => tool.function.name)).toEqual(['rename_variable']);
     expect(JSON.stringify(requests[0].messages)).not.toContain('function other');
     expect(usage).toMatchObject({ calls: 1, promptTokens: 300, completionTokens: 20 });
   });

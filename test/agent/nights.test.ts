@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { CASES } from '../../src/eval/cases.js';
 import { commitFiles } from '../support/git.js';
@@ -69,6 +70,11 @@ test('a prompt that the server cut is discarded, with advice, and asked again an
 test('eval goes by the files, whatever the model says', async () => {
   const answers = {
     slug: 'trimmedTitle',
+    mailTo: 'Contact',
+    area: 'Margin',
+    ship: '`Address`',
+    summarize: 'PriceSummary',
+    entry: 'TPayload',
     greet: "```js\nfunction greet(name) {\n  return 'Hello, ' + name;\n}\n```",
     toCode: '```js\nfunction toCode(text) {\n  return parseInt(text, 10);\n}\n```',
   };
@@ -76,12 +82,22 @@ test('eval goes by the files, whatever the model says', async () => {
     says(answers[/function (\w+)/.exec(messages[1].content)?.[1]] ?? 'It is fixed now, and all is well.'),
   );
   const score = JSON.parse((await runCli(['eval', '--json'], repo.environment())).stdout);
-  expect(score.cases.filter(({ outcome }) => outcome !== 'refused').map(({ name }) => name)).toEqual(['slug', 'greet']);
-  expect(score).toMatchObject({ fixed: 2, wrong: 0, tokensPerFix: (score.model.calls * 320) / 2 });
-  expect(score.refused).toEqual({ 'model-failed': CASES.length - 4, 'changes-behaviour': 2 });
+  const named = (wanted) => score.cases.filter(({ outcome }) => outcome === wanted).map(({ name }) => name);
+  expect(named('fixed').sort()).toEqual(['entry', 'greet', 'mailTo', 'ship', 'slug', 'summarize']);
+  // It compiles, so only the case's own expectation can tell that it misleads.
+  expect(named('wrong')).toEqual(['area']);
+  expect(score.tokensPerFix).toBeCloseTo((score.model.calls * 320) / 6, 0);
+  expect(score.refused).toEqual({ 'model-failed': CASES.length - 9, 'changes-behaviour': 2 });
+  expect(fs.readFileSync(score.transcripts, 'utf8')).toMatch(
+    /## toCode.js#toCode[^#]*Missing radix[^#]*parseInt\(text, 10\)[^#]*replace_function\S*, called by the loop: refused/,
+  );
+  expect(await runCli(['eval', '--case', 'slugs'], repo.environment())).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('There is no case "slugs"'),
+  });
 
   repo.config = {};
-  expect(await runCli(['eval'], repo.environment())).toMatchObject({
+  expect(await runCli(['eval', '--case', 'slug'], repo.environment())).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('No model server'),
   });

@@ -78,13 +78,7 @@ test('with the local model down, the cloud gets tools that only read, and no sec
 
   expect(fates(night)).toEqual(['plain fixed', 'guarded model-failed']);
   const [first, second] = cloud.requests;
-  expect(first.tools.map((tool) => tool.function.name)).toEqual([
-    'read_file',
-    'lint_file',
-    'read_function',
-    'check_policy',
-    'search_codebase',
-  ]);
+  expect(first.tools.map((tool) => tool.function.name)).toEqual(['read_file', 'search_codebase']);
   expect([first.headers.authorization, second.messages.at(-1).content]).toEqual([
     'Bearer the-key-of-the-cloud',
     expect.stringContaining('Use ***'),

@@ -72,10 +72,10 @@ test('every result names a next step, and every refusal its remedy', async () =>
     expect(audit.at(-1), text).toMatchObject({ tool: name, outcome, caller: 'model' });
   }
   const names = client.tools.map(({ name }) => name);
-  expect(names).toEqual(TOOLS.map(({ name }) => name));
+  expect(names).toEqual([...TOOLS.map(({ name }) => name), 'name_type']);
   for (const refused of [true, false])
     expect(steps.filter(([outcome]) => (outcome === 'refused') === refused).map(([, name]) => name)).toEqual(
-      expect.arrayContaining(names),
+      expect.arrayContaining(TOOLS.map(({ name }) => name)),
     );
 });
 

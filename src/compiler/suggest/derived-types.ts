@@ -44,7 +44,7 @@ function commonTypes(program: TypedProgram, types: TS.Type[]): TS.Type[] | undef
 }
 
 /** Replaces the site's type, with parentheses where a union needs them. `any | undefined` keeps its second half. */
-function replacing(
+export function replacing(
   program: TypedProgram,
   { node }: TypeSite,
   write: (builder: EditBuilder) => string | undefined,

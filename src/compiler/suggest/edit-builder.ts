@@ -1,7 +1,7 @@
 import type TS from 'typescript';
 import type { Edit } from '../../syntax/edits.js';
 import { lineEndAt } from '../../syntax/file-style.js';
-import { indentAt } from '../../syntax/lines.js';
+import { indentAt, lineAround, lineStart } from '../../syntax/lines.js';
 import { scriptsOf } from '../../syntax/vue.js';
 import { groupBy } from '../../system/lists.js';
 import type { Cast, FunctionWithBody } from '../nodes.js';
@@ -117,6 +117,34 @@ export class EditBuilder {
     if (closing) return this.insert(fn, closing.end, `: ${type}`);
     const [only] = fn.parameters;
     return this.insert(fn, only!.getStart(), '(').insert(fn, only!.end, `): ${type}`);
+  }
+
+  /** Declares it above the top-level statement that holds a node, and above that statement's comments. */
+  declareInterface(near: TS.Node, name: string, members: string[]): this {
+    const { program } = this;
+    const file = near.getSourceFile();
+    let statement = near;
+    // In a Vue component, the statements further out are generated code.
+    for (let node = near; node !== file; node = node.parent)
+      if (ts.isStatement(node) && program.placeOf(node)) statement = node;
+    let from = statement.getStart();
+    for (const { pos, end } of ts.getLeadingCommentRanges(file.text, statement.pos)?.reverse() ?? []) {
+      if (/\n\s*\n/.test(file.text.slice(end, from)) || file.text.startsWith('///', pos)) break;
+      from = pos;
+    }
+    const place = program.placeOf(statement, from);
+    this.touchesGeneratedCode ||= !place;
+    if (!place) return this;
+    const text = program.textOf(file);
+    const start = lineStart(text, place.start);
+    const margin = indentAt(text, place.start);
+    const indent = new RegExp(`[{(]\\r?\\n${margin}([ \\t]+)\\S`).exec(text.slice(start))?.[1] ?? '  ';
+    const semicolon = /;\s*$/m.test(text) ? ';' : '';
+    const lines = [`interface ${name} {`, ...members.map((member) => indent + member + semicolon), '}'];
+    const eol = lineEndAt(text, start);
+    const gap = start > 0 && /[^\s>]\s*$/.test(lineAround(text, start - 1)) ? eol : '';
+    this.add(place.file, { start, end: start, text: gap + lines.map((line) => margin + line + eol).join('') + eol });
+    return this;
   }
 
   private closingParenthesis(fn: TS.Node): TS.Node | undefined {

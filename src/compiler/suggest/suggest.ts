@@ -9,6 +9,7 @@ import { cannotVouch, whyUnchecked } from '../unchecked.js';
 import { isPublic, PUBLIC_TYPE } from '../visibility.js';
 import { suggestWithoutAsync } from './needless-async.js';
 import { suggestReturnType } from './return-type.js';
+import { typeChoices } from './type-choices.js';
 import { suggestForUnsafeValue, suggestForWrittenAny } from './unsafe-value.js';
 
 type Suggester = (program: TypedProgram, at: TS.Node) => Suggestion[] | Refusal;
@@ -24,19 +25,13 @@ const SUGGESTERS: Record<TypeQuestion, [Suggester, string]> = {
   'needless-async': [suggestWithoutAsync, 'The function cannot do without `async`.'],
 };
 
-/** One site that trips the compiler must not cost the others their answers. */
-function attempt(suggester: Suggester, program: TypedProgram, at: TS.Node): Suggestion[] | Refusal {
-  try {
-    return suggester(program, at);
-  } catch (error) {
-    return refuse('no-evidence', `The compiler failed here: ${messageOf(error)}.`, 'Leave this finding to a person.');
-  }
-}
+type Request = Operations['suggest']['request'];
 
-export function suggest(
+function answerEach<Answer>(
   projects: Projects,
-  { texts, questions }: Operations['suggest']['request'],
-): Operations['suggest']['result'] {
+  { texts, questions }: Request,
+  answer: (program: TypedProgram, at: TS.Node | undefined, question: TypeQuestion) => Answer,
+): (Answer | Refusal)[] {
   let program: TypedProgram | undefined;
   return questions.map(({ file, start, question }) => {
     const [config] = projects.configsOf(file);
@@ -44,11 +39,30 @@ export function suggest(
     if (program?.config !== config) program = projects.project(config).withTexts(texts);
     const why = whyUnchecked(program, file);
     if (why) return cannotVouch(file, why);
+    // One site that trips the compiler must not cost the others their answers.
+    try {
+      return answer(program, program.nodeAt(file, start), question);
+    } catch (error) {
+      return refuse('no-evidence', `The compiler failed here: ${messageOf(error)}.`, 'Leave this finding to a person.');
+    }
+  });
+}
+
+export function suggest(projects: Projects, request: Request): Operations['suggest']['result'] {
+  return answerEach(projects, request, (program, at, question) => {
     const [suggester, whyNothing] = SUGGESTERS[question];
-    const at = program.nodeAt(file, start);
-    const found = at ? attempt(suggester, program, at) : [];
+    const found = at ? suggester(program, at) : [];
     return 'kind' in found || found.length > 0
       ? found
       : refuse('needs-decision', whyNothing, 'Leave this finding to a person.');
   });
+}
+
+export function listChoices(
+  projects: Projects,
+  request: Operations['choices']['request'],
+): Operations['choices']['result'] {
+  return answerEach(projects, request, (program, at, question) =>
+    at ? typeChoices(program, at, question, request.name) : [],
+  ).map((found) => ('kind' in found ? [] : found));
 }

@@ -40,7 +40,7 @@ const MIN_TELLING_SIZE = 4;
 const typesOf = new WeakMap<TypedProgram, TS.Symbol[]>();
 
 /** The interfaces and aliases that the repo's own modules export. */
-function exportedTypes(program: TypedProgram): TS.Symbol[] {
+export function exportedTypes(program: TypedProgram): TS.Symbol[] {
   if (!typesOf.has(program)) {
     const modules = unique(importedModules(program).map(({ module }) => module)).filter(
       ({ valueDeclaration }) => valueDeclaration && program.isOwn(valueDeclaration),

@@ -216,10 +216,14 @@ function isOnlyRead(source: TS.Expression): boolean {
   return accessOn(source) !== undefined && scope.getText().split(source.getText()).length === 2;
 }
 
+export function sourceOfUnsafeValue(program: TypedProgram, at: TS.Node): TS.Node | undefined {
+  const value = untypedAt(program, at);
+  return value && sourceOf(program, value);
+}
+
 /** One type at the source of an untyped value, which clears the findings at all of its uses. */
 export function suggestForUnsafeValue(program: TypedProgram, at: TS.Node): Suggestion[] {
-  const value = untypedAt(program, at);
-  const found = value && sourceOf(program, value);
+  const found = sourceOfUnsafeValue(program, at);
   if (!found) return [];
   if (isAnyKeyword(found)) return suggestForWrittenAny(program, found);
   if (isCaughtError(found)) return suggestForCaughtError(program, found);

@@ -51,13 +51,18 @@ export class UsageShape {
       const inner = entry.write(quote, allOptional);
       return inner && `Record<string, ${inner}>`;
     }
-    const members = [...properties].map(([key, shape]) => {
+    const members = this.members(quote, allOptional);
+    return members && `{ ${members.join('; ')} }`;
+  }
+
+  members(quote: string, allOptional = false): string[] | undefined {
+    const members = [...this.properties].map(([key, shape]) => {
       const inner = shape.write(quote, allOptional, key);
       return inner && `${propertyKey(key, quote)}${shape.isOptional || allOptional ? '?' : ''}: ${inner}`;
     });
     return members.includes(undefined)
       ? undefined
-      : `{ ${[...members, ...(entry ? ['[key: string]: unknown'] : [])].join('; ')} }`;
+      : [...(members as string[]), ...(this.entry ? ['[key: string]: unknown'] : [])];
   }
 }
 

@@ -9,6 +9,7 @@ import {
   descendants,
   hasBody,
   hasModifier,
+  identifiersNamed,
   isAnyKeyword,
   isCast,
   isCaughtError,
@@ -103,8 +104,19 @@ function isClaimedElsewhere(program: TypedProgram, property: TS.PropertySignatur
   });
 }
 
+/** Whether a node is part of an interface that the change declares. What that says is judged where it is used. */
+function isInNewInterface({ before, after }: ProgramPair, node: TS.Node | undefined): boolean {
+  const { name } = ts.findAncestor(node, ts.isInterfaceDeclaration) ?? {};
+  const earlier = name && after.isOwn(name) && before.file(after.nameOf(name));
+  // One that shares its name with another adds to that type, wherever its values come from.
+  return Boolean(
+    earlier && identifiersNamed(earlier, name.text).length === 0 && after.symbolOf(name)?.declarations?.length === 1,
+  );
+}
+
 /** How much is known of one type that a change wrote. */
-function labelOf(program: TypedProgram, site: TypeSite, replacesCastToAny: boolean): TypeLabel | Refusal {
+function labelOf(pair: ProgramPair, site: TypeSite, replacesCastToAny: boolean): TypeLabel | Refusal {
+  const program = pair.after;
   const { holder, node } = site;
   const { checker } = program;
   if (isCast(holder)) {
@@ -128,11 +140,11 @@ function labelOf(program: TypedProgram, site: TypeSite, replacesCastToAny: boole
   if (!flowing || (flowing.length === 0 && !hasBody(holder) && !ts.isParameter(holder))) return 'claimed';
   if (ts.isPropertySignature(holder) && isClaimedElsewhere(program, holder)) return 'claimed';
   // An untyped member of a named type, such as the `body` of a response.
-  const type = checker.getTypeFromTypeNode(node);
+  const type = checker.getTypeFromTypeNode(node).getNonNullableType();
   const hasUntypedMember = (from: TS.Type): boolean =>
-    ts.isTypeLiteralNode(node) &&
+    (ts.isTypeLiteralNode(node) || isInNewInterface(pair, type.symbol?.declarations?.[0])) &&
     type.getProperties().some((key) => {
-      const given = from.getProperty(key.name);
+      const given = from.getNonNullableType().getProperty(key.name);
       return given && isAny(checker.getTypeOfSymbol(given));
     });
 
@@ -172,6 +184,7 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
   );
   for (const site of writtenSites(pair, change)) {
     const { holder } = site;
+    if (isInNewInterface(pair, holder)) continue;
     // Another spelling of a type, such as `T[]` for `Array<T>`, says nothing new.
     const isNewCast = isCast(holder) && !keptCasts.has(unwrap(holder.expression));
     const typesUntypedValue = !isCast(holder) && !hasBody(holder) && isWhollyWritten(pair, change, site);
@@ -183,7 +196,7 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
     )
       continue;
     const label = labelOf(
-      after,
+      pair,
       site,
       removed.some(({ parent }) => isCast(parent)),
     );

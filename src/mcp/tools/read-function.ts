@@ -8,6 +8,7 @@ import { outerReferences, variablesIn } from '../../syntax/scope.js';
 import { unique } from '../../system/lists.js';
 import { findFunction, hashOf, Id, idOf, type Found } from '../functions.js';
 import { fenceFor, proposeFixes } from '../proposals.js';
+import { helpWith } from '../rewrite-help.js';
 import { answer, defineTool, fenced, type Toolbox } from '../tool.js';
 
 const MAX_SHOWN_LENGTH = 16_000;
@@ -73,6 +74,13 @@ export const readFunctionTool = defineTool({
       ...variablesIn(source, fn).map(({ name }) => name),
       ...outerReferences(source, fn).map(({ identifier }) => identifier.name),
     ]);
+    const { threshold } = toolbox.workspace.settings;
+    const fence = fenceAround(source, fn, { threshold });
+    const fences = await Promise.all(findings.map((finding) => fenceFor(toolbox, finding)));
+    // Changes to types and imports reach further than changes to a body.
+    const open = fence.kind === 'open' ? findings : findings.filter((_, index) => fences[index] === 'open');
+    const step = await stepFor({ ...found, findings: open }, toolbox);
+    const isRewriteTask = toolbox.focus && step?.tool === 'replace_function';
     const brief = [
       fenced(
         code.length > longest ? `${code.slice(0, longest)}\n… (read_file has the rest)` : code,
@@ -84,15 +92,10 @@ export const readFunctionTool = defineTool({
           ({ ruleId, message, start }) =>
             `Finding: ${ruleId}: ${message} At: ${lineAround(source.text, start).trim().slice(0, 120)}`,
         ),
-      `Names in use: ${[...names].slice(0, 30).join(', ') || 'none'}`,
+      ...(isRewriteTask
+        ? await helpWith(toolbox, open[0]!)
+        : [`Names in use: ${[...names].slice(0, 30).join(', ') || 'none'}`]),
     ].join('\n');
-
-    const { threshold } = toolbox.workspace.settings;
-    const fence = fenceAround(source, fn, { threshold });
-    const fences = await Promise.all(findings.map((finding) => fenceFor(toolbox, finding)));
-    // Changes to types and imports reach further than changes to a body.
-    const open = fence.kind === 'open' ? findings : findings.filter((_, index) => fences[index] === 'open');
-    const step = await stepFor({ ...found, findings: open }, toolbox);
     const reading = {
       id: idOf(source, fn),
       hash: hashOf(source, fn),

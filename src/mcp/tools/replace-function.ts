@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { editsIn } from '../../judge/change-set.js';
+import { onlyFunction } from '../../recipes/only-function.js';
 import { proposeRewrite } from '../../recipes/propose-rewrite.js';
 import { replaceFunction } from '../../recipes/replace-function.js';
 import { findFunctionForWriting, Guarded, submit } from '../functions.js';
@@ -14,10 +15,14 @@ export const replaceFunctionTool = defineTool({
     const found = await findFunctionForWriting(toolbox, input);
     if (found.kind === 'refused') return found;
     const { state, fn } = found;
-    // A later night can make a model's fix again only if it is a change to a body.
+    const { source } = state;
+    // A later night can make a model's rewrite again only if it is a change to a body.
     const change = toolbox.workingTree
       ? proposeRewrite(state, fn, input.code)
-      : { kind: 'body' as const, edits: editsIn(state.source.file, replaceFunction(state.source, fn, input.code)) };
+      : {
+          kind: 'body' as const,
+          edits: editsIn(source.file, replaceFunction(source, fn, onlyFunction(source, fn, input.code))),
+        };
     return change.kind === 'refused'
       ? change
       : submit(toolbox, found, [{ ...change, by: 'model', tool: 'replace_function' }]);

@@ -1,6 +1,6 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
-import { isFunction, lastName, type Node } from '../../syntax/ast.js';
+import { isFunction, lastName, nodesIn, type Node } from '../../syntax/ast.js';
 import type { Source } from '../../syntax/source.js';
 import { problemWithName, usesSnakeCase } from './names.js';
 import type { Naming } from './naming.js';
@@ -99,30 +99,70 @@ function forBetterName(variable: Variable): (string | undefined)[] {
     word,
     singularOf(listOf(variable)),
     origin && wordsIn(lastName(origin) ?? '').join(' '),
-    word && `${isCaught(variable) ? 'caught' : 'current'} ${word}`,
+    word && isCaught(variable) ? `caught ${word}` : undefined,
   ];
 }
 
-/** Words that tell a variable from the one that it shadows. */
+/** Whose value it is: `node` for `node.range`, `const { range } = node` and `rangeOf(node)`. */
+function ownerOf(value: Node | null | undefined, isDestructured = false): string | undefined {
+  const given = value?.type === 'AwaitExpression' ? value.argument : value;
+  const inner = given?.type === 'ChainExpression' ? given.expression : given;
+  const callee = inner?.type === 'CallExpression' ? inner.callee : undefined;
+  const argument = inner?.type === 'CallExpression' ? inner.arguments[0] : undefined;
+  const member = [inner, callee].find((node) => node?.type === 'MemberExpression');
+  const owner = [isDestructured ? inner : undefined, argument, member?.object].find(
+    (node) => node && node.type !== 'Literal' && lastName(node),
+  );
+  return (owner && wordsIn(lastName(owner)!).join(' ')) ?? undefined;
+}
+
+/** `parse`, for the error of a `try` whose first call is `JSON.parse`. */
+function failingVerb(variable: Variable): string | undefined {
+  const clause = variable.defs[0]?.node;
+  const attempt = clause?.type === 'CatchClause' ? clause.parent.block : methodTaking(variable)?.object;
+  const call = attempt && nodesIn(attempt).find((node) => node.type === 'CallExpression');
+  const [verb] = wordsIn((call && lastName(call.callee)) ?? '');
+  return verb && verb.length > 2 && verb !== 'then' && !VAGUE_VERBS.test(verb) ? verb : undefined;
+}
+
+/** Words that tell a variable from the one that it shadows, by where its value comes from or what it is for. */
 function forRename(variable: Variable, written: string): (string | undefined)[] {
   const {
     defs: [definition],
     references,
   } = variable;
-  const name = (written.length === 1 && spellOut(variable)) || written;
-  const [method, list] = [methodTaking(variable), listOf(variable)];
-  if (isCaught(variable)) return [`caught ${name}`, `inner ${name}`];
+  const name = spellOut(variable) ?? written;
+  const after = (word: string | undefined): string | undefined =>
+    word && !word.split(' ').includes(name) ? `${word} ${name}` : word;
+  const method = methodTaking(variable);
+  const loop = definition?.parent?.parent;
+  const list = loop?.type === 'ForOfStatement' ? loop.right : listOf(variable);
+  const origin = originOf(variable);
+  const named = origin && wordsIn(lastName(origin) ?? '').join(' ');
+  if (isCaught(variable)) return [after(failingVerb(variable)), `caught ${name}`];
   if (method && lastName(method) === 'then')
     return [name.length > 2 ? `resolved ${name}` : 'resolved value', 'resolved'];
-  if (list) return [name.endsWith('s') ? undefined : singularOf(list), `current ${name}`, `other ${name}`];
-  if (definition?.type === 'Parameter') return [`given ${name}`, `${name} value`];
+  if (list) {
+    const isSearch = method && /^(filter|some|find\w*)$/.test(lastName(method) ?? '');
+    const singular = name.endsWith('s') ? undefined : singularOf(list);
+    return [singular, named, after(ownerOf(list)), after(isSearch ? 'candidate' : 'listed'), `other ${name}`];
+  }
+  if (definition?.type === 'Parameter') {
+    const { node } = definition;
+    const holder = node.parent.type === 'VariableDeclarator' ? node.parent.id : 'id' in node && node.id;
+    const [verb = ''] = wordsIn((holder && lastName(holder)) || '');
+    const isAction = !VAGUE_VERBS.test(verb) && verb.length > 2 && participleOf(verb);
+    return [named, name, isAction ? `${name} to ${verb}` : undefined, `given ${name}`];
+  }
+  const declarator = definition?.type === 'Variable' ? definition.node : undefined;
   const isReturned = references.some(({ identifier }) => identifier.parent.type === 'ReturnStatement');
-  const participle = definition?.type === 'Variable' ? participleFor(definition.node.init) : undefined;
+  const isDestructured = declarator?.id.type === 'ObjectPattern';
   return [
-    ...(isReturned ? ['result', 'output'] : []),
-    participle && `${participle} ${name}`,
-    `inner ${name}`,
-    `current ${name}`,
+    ...(isReturned ? ['result'] : []),
+    named,
+    isDestructured ? undefined : after(participleFor(declarator?.init)),
+    after(ownerOf(declarator?.init, isDestructured)),
+    ...(isReturned ? ['output'] : []),
   ];
 }
 

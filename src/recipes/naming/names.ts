@@ -9,6 +9,11 @@ const PLACEHOLDER =
 /** Words about the task, which a small model borrows from its prompt. */
 const ABOUT_THE_TASK = ['unused', 'shadow', 'shadowed', 'reassign', 'reassigned', 'eslint', 'finding'];
 
+/** These say where a variable stands, and not what it holds. */
+const ABOUT_PLACE = /^(inner|outer|local|nested|scoped|current|new|my|the|this|te?mp|var|variable)$/;
+const SAYS_NOTHING_OF_A_TYPE =
+  /^(.|my|new|the|some|any|unknown|type|interface|parameter|object|generic|name|pascal|case|foo|bar|string|number|boolean)$/;
+
 const ACTIONS = ['get', 'create', 'make', 'fetch', 'compute', 'calculate', 'find', 'handle'];
 
 const isSnakeCase = (name: string): boolean => /[a-z]_[a-z]/.test(name);
@@ -27,6 +32,28 @@ function holdsData(source: Source, fn: MeasuredFunction, name: string): boolean 
       ({ node }) =>
         node.type === 'VariableDeclarator' && /^(Array|Object|New)Expression$|Literal$/.test(node.init?.type ?? ''),
     );
+}
+
+/** Whether a new name is only the old one with a word such as `inner`. It will do where no better is found. */
+export function isVague(oldName: string, name: string): boolean {
+  const oldWords = wordsIn(oldName);
+  const added = wordsIn(name).filter((word) => !oldWords.includes(word));
+  return added.length > 0 && added.every((word) => ABOUT_PLACE.test(word));
+}
+
+function oddWordIn(source: Source, words: string[]): string | undefined {
+  const known = new Set(wordsIn(source.text));
+  const odd = words.find((word) => word.length > 1 && !known.has(word) && !isWord(word));
+  return odd && `has "${odd}", which is not a word`;
+}
+
+/** Why a reviewer would not keep the name of a new type. */
+export function problemWithTypeName(source: Source, name: string): string | undefined {
+  if (!/^[A-Z][A-Za-z\d]*$/.test(name)) return 'is not a name in PascalCase';
+  if (name.length > 30) return 'is longer than 30 characters';
+  const words = wordsIn(name);
+  if (words.every((word) => SAYS_NOTHING_OF_A_TYPE.test(word))) return 'says nothing about the value';
+  return oddWordIn(source, words);
 }
 
 /** Why a reviewer would not keep a name. */
@@ -53,7 +80,5 @@ export function problemWithName(
     return 'starts with an underscore, which marks a name as unused';
   if (usesSnakeCase(source) ? isCamelCase(name) : isSnakeCase(name))
     return `is not in ${usesSnakeCase(source) ? 'snake_case' : 'camelCase'} like the names around it`;
-  const known = new Set(wordsIn(source.text));
-  const odd = words.find((word) => word.length > 1 && !known.has(word) && !isWord(word));
-  return odd && `has "${odd}", which is not a word`;
+  return oddWordIn(source, words);
 }

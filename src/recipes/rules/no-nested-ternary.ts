@@ -57,4 +57,8 @@ const unnestTernary: Recipe = (context) => {
   return [[replace(statement, declaration + layout.gap + assignTo(`${parent.id.name} =`))]];
 };
 
-export const noNestedTernary: Rule = { names: ['no-nested-ternary'], recipe: unnestTernary };
+export const noNestedTernary: Rule = {
+  names: ['no-nested-ternary'],
+  howTo: 'Put the inner `? :` in a `const` of its own, or use `if` statements.',
+  recipe: unnestTernary,
+};

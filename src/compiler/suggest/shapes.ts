@@ -1,0 +1,68 @@
+import type TS from 'typescript';
+import { unique } from '../../system/lists.js';
+import { accessOn, assignedTo } from '../nodes.js';
+import { hasObjectFlag, isNullish, membersOf, widened } from '../type-facts.js';
+import { readsOf, type TypeSite } from '../type-sites.js';
+import type { TypedProgram } from '../typed-program.js';
+import { ts } from '../typescript.js';
+import { propertyKey, type TypeWriter } from './type-writer.js';
+
+const MAX_MEMBERS = 16;
+
+/** The properties of an interface that has no name yet, each with the types that it must hold. */
+export type Shape = Map<string, { types: TS.Type[]; isOptional: boolean }>;
+
+/** An object that is written out where it is made, and is no function. */
+export function isUnnamedObject(type: TS.Type): boolean {
+  return (
+    hasObjectFlag(type, ts.ObjectFlags.Anonymous) &&
+    !type.aliasSymbol &&
+    type.getCallSignatures().length === 0 &&
+    type.getConstructSignatures().length === 0
+  );
+}
+
+/** Nothing for a site such as the `any` of `any[]`, whose value the code does not name. */
+export function accessesAt(program: TypedProgram, site: TypeSite): TS.PropertyAccessExpression[] {
+  return site.node === site.annotation ? readsOf(program, site.holder).flatMap((read) => accessOn(read) ?? []) : [];
+}
+
+export function keysOf(types: TS.Type[]): string[] {
+  return unique(types.flatMap((type) => type.getProperties().map(({ name }) => name)));
+}
+
+export function shapeOf(program: TypedProgram, objects: TS.Type[], keys = keysOf(objects)): Shape {
+  return new Map(
+    keys.map((key) => {
+      const found = objects.flatMap((type) => type.getProperty(key) ?? []);
+      const isOptional = found.length < objects.length || found.some(({ flags }) => flags & ts.SymbolFlags.Optional);
+      const types = found.map((property) => program.checker.getTypeOfSymbol(property));
+      return [key, { types: types.map((type) => (isNullish(type) ? type : widened(program, type))), isOptional }];
+    }),
+  );
+}
+
+/** All that unnamed objects have and are given later. Of named types, only what the code reads. */
+export function shapeAt(program: TypedProgram, site: TypeSite, objects: TS.Type[]): Shape {
+  const accesses = accessesAt(program, site);
+  const read = unique(accesses.map(({ name }) => name.text));
+  const keys = objects.every(isUnnamedObject) ? unique([...keysOf(objects), ...read]) : read;
+  const shape = shapeOf(program, objects, keys);
+  for (const access of accesses) {
+    const value = assignedTo(access);
+    if (value) shape.get(access.name.text)!.types.push(widened(program, program.typeOf(value)));
+  }
+  return shape;
+}
+
+/** A line for each property. Nothing, if one of them cannot be written, or the interface would say too little. */
+export function writeMembers(shape: Shape, writer: TypeWriter): string[] | undefined {
+  const members = [...shape].map(([key, { types, isOptional }]) => {
+    const isKnown = types.flatMap(membersOf).some((type) => !isNullish(type)) && !key.startsWith('__');
+    const text = isKnown ? writer.write(...unique(types)) : undefined;
+    const type = isOptional ? text?.replace(/ \| undefined$/, '') : text;
+    return type && `${propertyKey(key, writer.quote)}${isOptional ? '?' : ''}: ${type}`;
+  });
+  const isWorthAName = members.length > 0 && members.length <= MAX_MEMBERS && !members.includes(undefined);
+  return isWorthAName ? (members as string[]) : undefined;
+}
