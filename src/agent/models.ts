@@ -1,7 +1,6 @@
 import type { ModelSettings } from '../config/schema.js';
 import type { OwnerConfig } from '../config/settings.js';
 import type { Toolbox } from '../mcp/tool.js';
-import { downloadedModelFile } from '../model/download.js';
 import { cloudEndpoint, findModel, HOW_TO_GET_A_MODEL, ROLES, settingsFor, type Role } from '../model/find-model.js';
 import { count } from '../report/text.js';
 import type { ModelUsage } from '../result/night.js';
@@ -39,10 +38,7 @@ export class Models {
     if (!settings || this.request.noModel || this.down.has(role)) return undefined;
     if (this.agents.has(role)) return this.agents.get(role);
     const { env, home } = this.request.owner;
-    const found =
-      role === 'cloud'
-        ? cloudEndpoint(settings, env)
-        : await findModel(settings, env, downloadedModelFile(home), deadline);
+    const found = role === 'cloud' ? cloudEndpoint(settings, env) : await findModel(settings, env, home, deadline);
     if (found.kind === 'no-model')
       return this.giveUp(role, this.named.length > 1 ? found.why : `${found.why} ${HOW_TO_GET_A_MODEL}`);
     // The MCP SDK and the OpenAI client take a while to load, which a night without a model need not wait for.

@@ -115,8 +115,10 @@ export async function init(dir: string, { yes, editor }: { yes?: boolean; editor
     return say('editor', `added the server to ${file}; its paths are this machine's`);
   }
   const checkout = await readCheckout(dir);
+  // Each choice is saved as it is made, so that an interrupted clone, install or download loses none.
+  say('config', saveRepo(owner, checkout.dir, {}));
   const { progress, clear } = progressOn(process.stderr);
-  const settings = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {
+  const model = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {
     const { repo } = preview;
     clear();
     say('repo', `${checkout.dir}, base branch ${repo.base}`);
@@ -128,11 +130,11 @@ export async function init(dir: string, { yes, editor }: { yes?: boolean; editor
     );
     await settleToken(owner, repo, yes);
     const taken = await findWork(preview, yes, clear);
-    await offerModel(owner, repo.settings.model, yes);
-    return taken;
+    saveRepo(loadOwnerConfig(process.env), checkout.dir, taken);
+    return repo.settings.model;
   }).finally(clear);
+  await offerModel(owner, model, yes);
 
-  say('config', saveRepo(owner, checkout.dir, settings));
   const pm2 = process.cwd() === ownFile('.') ? 'npx pm2' : 'pm2';
   const ecosystem = pm2 === 'pm2' ? quoteForShell(ownFile('ecosystem.config.js')) : 'ecosystem.config.js';
   say('next', `${pm2} start ${ecosystem}\nThen, so that it outlasts a reboot: ${pm2} save && ${pm2} startup`);

@@ -1,7 +1,9 @@
+import path from 'node:path';
 import type { ModelSettings } from '../config/schema.js';
 import type { OwnerConfig } from '../config/settings.js';
-import { describeDownload, download, downloadedModelFile, SMALL_MODEL } from '../model/download.js';
+import { download, locate, SMALL_MODEL, type PinnedModel } from '../model/download.js';
 import { findModel } from '../model/find-model.js';
+import { ensureRuntime, findRuntime, RUNTIME } from '../model/runtime.js';
 import { progressOn } from '../report/progress.js';
 import { messageOf } from '../system/errors.js';
 import { canAsk, confirm, say } from './ask.js';
@@ -12,35 +14,48 @@ function megabytes(bytes: number): string {
   return `${Math.round(bytes / 1e6).toLocaleString('en')} MB`;
 }
 
-/** Says which model a night would use. Where there is none, offers to fetch a small one. Nothing else ever downloads. */
+function installRuntime({ home }: OwnerConfig): Promise<string> {
+  if (!findRuntime(home.models)) say('runtime', `Installing ${RUNTIME} for this machine into ${home.models}.`);
+  return ensureRuntime(home.models);
+}
+
+async function fetchModel(owner: OwnerConfig, model: PinnedModel): Promise<void> {
+  const url = await locate(model, owner.env);
+  const runtime = await installRuntime(owner);
+  const file = path.join(owner.home.models, model.file);
+  const { progress, clear } = progressOn(process.stderr);
+  await download({ url, runtime, file, sha256: model.sha256 }, (bytes) => {
+    const share = Math.min(bytes / model.bytes, 1);
+    const bar = '█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
+    progress('fetch', `${bar} ${Math.floor(share * 100)}% of ${megabytes(model.bytes)}`);
+  }).finally(clear);
+  say('model', `${file}, embedded`);
+}
+
+/** Says which model a night would use. Where there is none, offers to fetch a small one. Nothing else downloads a model. */
 export async function offerModel(
-  { home, env }: OwnerConfig,
+  owner: OwnerConfig,
   settings: ModelSettings,
   yes: boolean | undefined,
+  model = SMALL_MODEL,
 ): Promise<void> {
-  const file = downloadedModelFile(home);
-  const found = await findModel(settings, env, file);
-  if (found.kind === 'endpoint')
-    return say('model', found.file ? `${found.file}, embedded` : `${found.name} at ${found.baseUrl}`);
+  const sayFailed =
+    (step: string) =>
+    (error: unknown): void =>
+      say('model', `The ${step} failed: ${messageOf(error)}. ESLint's fixes do not need it; run this again to go on.`);
+  const found = await findModel(settings, owner.env, owner.home);
+  if (found.kind === 'endpoint') {
+    say('model', found.embedded ? `${found.embedded.file}, embedded` : `${found.name} at ${found.baseUrl}`);
+    if (found.embedded) await installRuntime(owner).catch(sayFailed('install'));
+    return;
+  }
   say('model', found.why);
   if (settings.baseUrl ?? settings.name ?? settings.file) return;
-  const offer = `${SMALL_MODEL.name} (${SMALL_MODEL.licence}) from Hugging Face`;
-  if (!yes && !canAsk()) return say('', `Pass --yes to fetch ${offer}, about 1 GB, and run it embedded.`);
-
-  const { progress, clear } = progressOn(process.stderr);
-  try {
-    const wanted = await describeDownload(env);
-    say('', `${offer} is ${megabytes(wanted.bytes)}, and runs embedded, with no server.`);
-    if (!(await confirm('Fetch it?', yes))) return;
-    await download(wanted, file, (bytes) => {
-      const share = Math.min(bytes / wanted.bytes, 1);
-      progress(
-        'fetch',
-        `${'█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░')} ${Math.floor(share * 100)}% of ${megabytes(wanted.bytes)}`,
-      );
-    }).finally(clear);
-    say('model', `${file}, embedded`);
-  } catch (error) {
-    say('model', `The download failed: ${messageOf(error)}. ESLint's fixes do not need it; run this again to retry.`);
-  }
+  const runtime = findRuntime(owner.home.models) ? '' : ` Its runtime, ${RUNTIME}, comes from npm.`;
+  say(
+    '',
+    `${model.name} (${model.licence}) from Hugging Face is ${megabytes(model.bytes)}, and runs embedded, with no server.${runtime}`,
+  );
+  if (!yes && !canAsk()) return say('', 'Pass --yes to fetch it.');
+  if (await confirm('Fetch it?', yes)) await fetchModel(owner, model).catch(sayFailed('download'));
 }

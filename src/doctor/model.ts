@@ -1,37 +1,69 @@
 import type { ModelSettings } from '../config/schema.js';
 import type { OwnerConfig } from '../config/settings.js';
-import { ModelClient } from '../model/client.js';
-import { downloadedModelFile } from '../model/download.js';
-import { findModel, HOW_TO_GET_A_MODEL } from '../model/find-model.js';
-import { Deadline } from '../system/deadline.js';
+import { cloudEndpoint, findModel, HOW_TO_GET_A_MODEL, type Endpoint, type Role } from '../model/find-model.js';
+import { CUT_OFF } from '../model/reply.js';
+import { findRuntime, RUNTIME } from '../model/runtime.js';
+import { count } from '../report/text.js';
 import { fail, ok, warn, type Diagnosis } from './diagnosis.js';
+import { tryOneFix } from './trial-fix.js';
 
-const SMALLEST_WINDOW = 4096;
-const LOAD_TIMEOUT_MS = 5 * 60_000;
+/** The strong model gets functions of 8,000 characters, and writes them out again. */
+const SMALLEST_WINDOW: Record<Role, number> = { fast: 4096, strong: 8192, cloud: 8192 };
 
-export async function diagnoseModel({ env, home }: OwnerConfig, settings: ModelSettings): Promise<Diagnosis> {
-  const found = await findModel(settings, env, downloadedModelFile(home));
-  const isNamed = Boolean(settings.baseUrl ?? settings.name ?? settings.file);
-  if (found.kind === 'no-model')
-    return isNamed
+/** Repos mostly share their models, and a trial takes time or money. */
+const trials = new Map<string, Promise<Diagnosis>>();
+
+async function diagnoseFix(
+  owner: OwnerConfig,
+  found: Endpoint,
+  { mode }: ModelSettings,
+  role: Role,
+): Promise<Diagnosis> {
+  const { outcome, client } = await tryOneFix(owner, found, mode, role);
+  if (outcome.kind !== 'fixed' && outcome.reason === 'model-unavailable')
+    return fail('model', outcome.detail, 'Check the server, its key, and "model" in the config.');
+
+  const { window, thinks } = client.budget;
+  const model = `${found.name} ${found.embedded ? 'embedded' : `at ${found.baseUrl}`}, context window ${window?.toLocaleString('en') ?? 'not reported'}`;
+  if (outcome.kind !== 'fixed') {
+    const detail = `${model}; it did not fix a sample finding. ${outcome.detail}`;
+    // A small model that rambles is cut off too, and that is no fault of the server.
+    const [advice] = client.advice;
+    return advice || (outcome.transient && !outcome.detail.includes(CUT_OFF))
+      ? fail('model', detail, advice ?? "Check the server's load, or choose a faster model.")
+      : warn('model', detail, 'Try another "model.mode" or a larger model; `nightmend eval` compares them.');
+  }
+  const tokens = count(client.usage.promptTokens + client.usage.completionTokens, 'token');
+  const detail = `${model}; it fixed a sample finding in ${tokens}${thinks ? ', and thinks first' : ''}`;
+  return window !== undefined && window < SMALLEST_WINDOW[role]
+    ? warn(
+        'model',
+        detail,
+        `Raise the window to ${SMALLEST_WINDOW[role]} or more; for Ollama, set OLLAMA_CONTEXT_LENGTH.`,
+      )
+    : ok('model', detail);
+}
+
+export async function diagnoseModel(
+  owner: OwnerConfig,
+  settings: ModelSettings,
+  role: Role = 'fast',
+): Promise<Diagnosis> {
+  const { env, home } = owner;
+  const found = role === 'cloud' ? cloudEndpoint(settings, env) : await findModel(settings, env, home);
+  if (found.kind === 'no-model') {
+    if (role === 'cloud') return fail('model', found.why, `Put the cloud model's key in ${home.config}/.env.`);
+    return (settings.baseUrl ?? settings.name ?? settings.file)
       ? fail('model', found.why, 'Start the server, or correct "model" in the config.')
       : warn('model', found.why, HOW_TO_GET_A_MODEL);
-
-  // Only a model that is loaded shows its real window.
-  const client = new ModelClient(found);
-  const deadline = new Deadline(LOAD_TIMEOUT_MS);
-  const reply = await client
-    .complete({ messages: [{ role: 'user', content: 'Say yes.' }], max_tokens: 8, temperature: 0 }, deadline)
-    .finally(() => client.close());
-  if (reply.kind === 'down' || deadline.passed)
-    return fail(
+  }
+  if (found.embedded && !findRuntime(home.models))
+    return warn(
       'model',
-      reply.kind === 'down' ? reply.why : 'It did not answer in 5 minutes.',
-      'Check the server, and "model" in the config.',
+      `${found.name} was not tried: ${RUNTIME} is not installed yet, and the first night that needs it will install it`,
+      'Run `nightmend init` to install it now.',
     );
-  const { window } = client.budget;
-  const detail = `${found.name} ${found.file ? 'embedded' : `at ${found.baseUrl}`}, context window ${window?.toLocaleString('en') ?? 'not reported'}`;
-  return window !== undefined && window < SMALLEST_WINDOW
-    ? warn('model', detail, `Raise it to ${SMALLEST_WINDOW} or more; for Ollama, set OLLAMA_CONTEXT_LENGTH.`)
-    : ok('model', detail);
+  const key = JSON.stringify([found, settings.mode, role]);
+  if (!trials.has(key)) trials.set(key, diagnoseFix(owner, found, settings, role));
+  return trials.get(key)!;
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type OpenAI from 'openai';
-import { Agent } from 'undici';
 import type { ModelUsage } from '../result/night.js';
 import { timerDelay, type Deadline } from '../system/deadline.js';
+import { proxyAgent } from '../system/proxy.js';
 import { openAiAt } from './connection.js';
 import { contextWindowOf, HOW_TO_RAISE_THE_WINDOW, loadIntoOllama } from './context-window.js';
 import { EmbeddedModel } from './embedded.js';
@@ -34,7 +34,7 @@ export class ModelClient {
   readonly advice = new Set<string>();
   readonly budget = new TokenBudget();
   // Node's own fetch gives up after 300 s of silence, which a cold model on a laptop can exceed.
-  private readonly dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY_BYTES });
+  private readonly dispatcher = proxyAgent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY_BYTES });
   private readonly openai: OpenAI;
   private readonly embedded: EmbeddedModel | undefined;
   private parameters: Parameters;
@@ -43,7 +43,7 @@ export class ModelClient {
 
   constructor(readonly endpoint: Endpoint) {
     this.usage = { calls: 0, promptTokens: 0, completionTokens: 0, name: endpoint.name };
-    this.embedded = endpoint.file === undefined ? undefined : new EmbeddedModel(endpoint.file);
+    this.embedded = endpoint.embedded && new EmbeddedModel(endpoint.embedded, (note) => this.advice.add(note));
     this.openai = openAiAt(endpoint.baseUrl, endpoint.apiKey, this.dispatcher);
     this.parameters = new Parameters(endpoint);
   }

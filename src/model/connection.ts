@@ -1,5 +1,6 @@
 import OpenAI, { type APIError, type ClientOptions } from 'openai';
 import { fetch, type Dispatcher } from 'undici';
+import { proxyAgent } from '../system/proxy.js';
 
 class CompatibleClient extends OpenAI {
   // The library reads only `error`, and says "no body" of Gemini's list and of Mistral's and vLLM's bare object.
@@ -14,7 +15,7 @@ class CompatibleClient extends OpenAI {
   }
 }
 
-export function openAiAt(baseURL: string, apiKey: string | undefined, dispatcher?: Dispatcher): OpenAI {
+export function openAiAt(baseURL: string, apiKey: string | undefined, dispatcher: Dispatcher = proxyAgent()): OpenAI {
   return new CompatibleClient({
     baseURL,
     // Left unset, each of these would be read from OPENAI_* variables and sent to this server.

@@ -1,7 +1,8 @@
 import { fetch, type Dispatcher } from 'undici';
 import { z } from 'zod';
 import type { Deadline } from '../system/deadline.js';
-import { ask, type Endpoint } from './find-model.js';
+import type { Endpoint } from './find-model.js';
+import { ask } from './probe.js';
 
 export const HOW_TO_RAISE_THE_WINDOW =
   "To mend that, raise the model's context window (OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama-server).";

@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url';
 import { serve } from '../system/worker.js';
 import type { EmbeddedRequest } from './embedded.js';
 
@@ -20,7 +21,6 @@ interface Generated {
   metadata: { stopReason: string };
 }
 
-const LIBRARY = 'node-llama-cpp';
 type Loaded = {
   llama: Awaited<ReturnType<Library['getLlama']>>;
   sequence: Sequence;
@@ -28,11 +28,9 @@ type Loaded = {
 };
 let loaded: Loaded | undefined;
 
-async function load(modelPath: string, contextSize: number): Promise<Loaded> {
-  const { getLlama, LlamaChat } = (await import(LIBRARY).catch(() => {
-    throw new Error(`failed to load: the optional dependency ${LIBRARY} is not installed`);
-  })) as Library;
-  // A night never downloads or compiles anything.
+async function load(runtime: string, modelPath: string, contextSize: number): Promise<Loaded> {
+  const { getLlama, LlamaChat } = (await import(pathToFileURL(runtime).href)) as Library;
+  // Left alone, it would fetch llama.cpp's source and compile it.
   const llama = await getLlama({ build: 'never', skipDownload: true, progressLogs: false, maxThreads: 0 });
   const model = await llama.loadModel({ modelPath });
   const sequence = (
@@ -41,8 +39,8 @@ async function load(modelPath: string, contextSize: number): Promise<Loaded> {
   return { llama, sequence, chat: new LlamaChat({ contextSequence: sequence }) };
 }
 
-serve(async ({ file, contextSize, request }: EmbeddedRequest) => {
-  const { llama, sequence, chat } = (loaded ??= await load(file, contextSize));
+serve(async ({ runtime, file, contextSize, request }: EmbeddedRequest) => {
+  const { llama, sequence, chat } = (loaded ??= await load(runtime, file, contextSize));
   if (!request) return sequence.contextSize;
   const { messages, response_format: format, max_tokens: maxTokens, temperature } = request;
   const history = messages.map(({ role, content }) =>

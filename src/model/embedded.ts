@@ -2,11 +2,15 @@ import { timerDelay, type Deadline } from '../system/deadline.js';
 import { environmentWithoutSecrets } from '../system/secrets.js';
 import { Worker } from '../system/worker.js';
 import type { ChatRequest } from './client.js';
+import type { Endpoint } from './find-model.js';
+import { ensureRuntime, findRuntime, RUNTIME } from './runtime.js';
 
 const LARGEST_WINDOW = 4096;
 const LOAD_TIMEOUT_MS = 3 * 60_000;
 
 export interface EmbeddedRequest {
+  /** The entry file of node-llama-cpp. */
+  runtime: string;
   file: string;
   contextSize: number;
   /** Without one, the model is only loaded. */
@@ -21,17 +25,29 @@ export class EmbeddedModel {
     timeoutMs: timerDelay(Infinity),
   });
 
-  constructor(private readonly file: string) {}
+  private runtime: string | undefined;
+
+  constructor(
+    private readonly model: NonNullable<Endpoint['embedded']>,
+    private readonly note: (text: string) => void,
+  ) {
+    this.runtime = findRuntime(model.modelsFolder);
+  }
 
   private ask(request: ChatRequest | undefined, milliseconds: number): Promise<unknown> {
     const timer = setTimeout(() => void this.worker.close(), timerDelay(milliseconds));
     return this.worker
-      .ask({ file: this.file, contextSize: LARGEST_WINDOW, request })
+      .ask({ runtime: this.runtime!, file: this.model.file, contextSize: LARGEST_WINDOW, request })
       .finally(() => clearTimeout(timer));
   }
 
   /** Returns the context window, which the model or the free memory may make smaller than we ask. */
   async load(deadline: Deadline): Promise<number> {
+    // The owner asked for an embedded model. An upgrade of nightmend must not stop it while nobody is there.
+    if (!this.runtime) {
+      this.runtime = await ensureRuntime(this.model.modelsFolder, deadline);
+      this.note(`${RUNTIME}, which runs the embedded model, was installed into ${this.model.modelsFolder}.`);
+    }
     // A damaged header can keep the library reading forever, which must not cost every task its whole time.
     return (await this.ask(undefined, Math.min(LOAD_TIMEOUT_MS, deadline.remainingMs + 10))) as number;
   }

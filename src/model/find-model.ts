@@ -1,9 +1,12 @@
-import { existsSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
+import { findHome, type Home } from '../config/home.js';
 import type { ModelSettings } from '../config/schema.js';
 import { Deadline } from '../system/deadline.js';
+import { SMALL_MODEL } from './download.js';
 import { isHealthy } from './health.js';
+import { ask } from './probe.js';
 
 /** Ollama, LM Studio, llama-server (new and old) and vLLM. */
 export const USUAL_URLS = [11434, 1234, 9931, 8080, 8000].map((port) => `http://127.0.0.1:${port}/v1`);
@@ -23,8 +26,8 @@ export interface Endpoint {
   isCloud?: boolean;
   /** Changes when other weights come under the same name. */
   digest?: string;
-  /** A GGUF file to run embedded, in place of a server. */
-  file?: string;
+  /** A GGUF file to run in place of a server, and the folder for its runtime. */
+  embedded?: { file: string; modelsFolder: string };
 }
 
 export interface NoModel {
@@ -41,28 +44,7 @@ const NOT_FOR_CHAT = /embed|minilm|bge-|rerank|whisper|\be5-/i;
 /** These continue text and follow no instruction. Ollama lists the same capabilities for them as for chat models. */
 const COMPLETION_ONLY = /starcoder|stable-code|codegen|[-_:](base|text|code|python|fim)(?![a-z])|codegemma:2b/i;
 const TUNED_FOR_CHAT = /instruct|chat|[-_]it(?![a-z])/i;
-const PROBE_TIMEOUT_MS = 3000;
 const MAX_LOAD_MS = 10 * 60_000;
-
-export async function ask<Reply>(
-  schema: z.ZodType<Reply>,
-  url: string,
-  apiKey?: string,
-  body?: object,
-): Promise<Reply | undefined> {
-  try {
-    const headers = { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) };
-    const response = await fetch(url, {
-      headers,
-      redirect: 'error',
-      signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
-      ...(body && { method: 'POST', body: JSON.stringify(body) }),
-    });
-    return schema.parse(await response.json());
-  } catch {
-    return undefined;
-  }
-}
 
 export async function listModels(baseUrl: string, apiKey?: string): Promise<string[] | undefined> {
   const models = await ask(Models, `${baseUrl}/models`, apiKey);
@@ -116,8 +98,18 @@ async function inspect(
   };
 }
 
-function embedded(file: string): Endpoint | NoModel {
+function isGguf(file: string): boolean {
+  if (!statSync(file).isFile()) return false;
+  const [start, descriptor] = [Buffer.alloc(4), openSync(file, 'r')];
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  return start.toString() === 'GGUF';
+}
+
+function embedded(file: string, modelsFolder: string): Endpoint | NoModel {
   if (!existsSync(file)) return { kind: 'no-model', why: `The model file ${file} does not exist.` };
+  if (!isGguf(file))
+    return { kind: 'no-model', why: `${path.basename(file)} in ${path.dirname(file)} is not a GGUF file.` };
   return {
     kind: 'endpoint',
     baseUrl: file,
@@ -126,7 +118,7 @@ function embedded(file: string): Endpoint | NoModel {
     nativeTools: false,
     isOllama: false,
     digest: String(statSync(file).size),
-    file,
+    embedded: { file, modelsFolder },
   };
 }
 
@@ -134,10 +126,10 @@ function embedded(file: string): Endpoint | NoModel {
 export async function findModel(
   settings: ModelSettings,
   env: NodeJS.ProcessEnv,
-  downloaded?: string,
+  home: Home = findHome(env),
   deadline = new Deadline(MAX_LOAD_MS),
 ): Promise<Endpoint | NoModel> {
-  if (settings.file) return embedded(settings.file);
+  if (settings.file) return embedded(settings.file, home.models);
   const { baseUrl, searchUrls = USUAL_URLS, apiKeyEnv } = settings;
   const urls = baseUrl ? [baseUrl] : searchUrls;
   // A key goes only to the server that it was named with.
@@ -148,8 +140,8 @@ export async function findModel(
   const silence = baseUrl
     ? `No model server answers at ${baseUrl}/models.`
     : 'No model server is running on this machine.';
-  const fallback =
-    !baseUrl && !settings.name && downloaded && existsSync(downloaded) ? embedded(downloaded) : undefined;
+  const downloaded = path.join(home.models, SMALL_MODEL.file);
+  const fallback = !baseUrl && !settings.name && existsSync(downloaded) ? embedded(downloaded, home.models) : undefined;
   const served = found.filter((result) => result.kind === 'endpoint');
   return (
     served.find(({ name }) => meritOf(name) > 0) ??

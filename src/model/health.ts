@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Deadline } from '../system/deadline.js';
+import { proxiedFetch } from '../system/proxy.js';
 
 const HEALTH_MS = 800;
 /** On a busy machine, one silence can be our own. */
@@ -11,7 +12,7 @@ export async function isHealthy(baseUrl: string, apiKey: string | undefined, dea
   const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
   for (let silences = 0; silences < MAX_SILENCES;) {
     try {
-      const response = await fetch(`${baseUrl}/models`, {
+      const response = await proxiedFetch(`${baseUrl}/models`, {
         headers,
         redirect: 'error',
         signal: AbortSignal.timeout(HEALTH_MS),

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CloudClient } from '../../src/agent/cloud-client.js';
 import { FailedTasks } from '../../src/agent/failed-tasks.js';
 import { ModelClient } from '../../src/model/client.js';
@@ -209,4 +209,18 @@ describe('stored failures', () => {
     script = () => says('otherId');
     expect(fates(await repo.runNight({ dryRun: true }))).toEqual(['tag/map() fixed']);
   });
+});
+
+test('a remote server is reached through the proxy, and one on loopback never', async () => {
+  const proxied = [];
+  const proxy = await serve(({ url }, response) => {
+    proxied.push(url);
+    sendJson(response, 200, url.endsWith('/v1/models') ? { data: [{ id: 'chat' }] } : says('otherId'));
+  });
+  onTestFinished(() => vi.unstubAllEnvs());
+  vi.stubEnv('http_proxy', proxy);
+  vi.stubEnv('no_proxy', 'none.invalid');
+  expect([await (await connect(() => says('otherId'))).ask(), proxied]).toEqual([ANSWER, []]);
+  expect(await asking(new ModelClient(await findModel({ baseUrl: 'http://gpu.invalid/v1' }, {})))()).toEqual(ANSWER);
+  expect(proxied).toContain('http://gpu.invalid/v1/chat/completions');
 });

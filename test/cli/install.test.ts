@@ -10,7 +10,7 @@ import { createCheckout, fixable } from '../support/repo.js';
 const run = promisify(execFile);
 
 test.runIf(process.env.SLOW_TESTS).for(['npm pack', 'a git URL'])(
-  'installed from %s, it runs its main job',
+  'installed from %s, it is under 250 MB and runs its main job',
   { timeout: 400_000 },
   async (source) => {
     const [copy, place] = [scratch(), scratch()];
@@ -25,11 +25,9 @@ test.runIf(process.env.SLOW_TESTS).for(['npm pack', 'a git URL'])(
       spec = path.join(copy, (await run('npm', ['pack', '--silent'], { cwd: copy })).stdout.trim().split('\n').at(-1));
     }
     writeFiles(place, { 'package.json': {} });
-    // The embedded model's builds, most of the install's weight, are for glibc only. Without them it would compile one.
-    await run('npm', ['install', '--no-audit', '--prefer-offline', spec], {
-      cwd: place,
-      env: { ...process.env, npm_config_libc: 'musl', NODE_LLAMA_CPP_POSTINSTALL: 'skip' },
-    });
+    await run('npm', ['install', '--no-audit', '--prefer-offline', spec], { cwd: place });
+    const kilobytes = parseInt((await run('du', ['-sk', 'node_modules'], { cwd: place })).stdout, 10);
+    expect(kilobytes * 1024).toBeLessThan(250e6);
 
     const nightmend = path.join(place, 'node_modules/.bin/nightmend');
     const repo = createCheckout({ 'a.js': fixable('one'), 'eslint.config.mjs': null }, { rules: { curly: 'warn' } });

@@ -1,31 +1,18 @@
-import { createHash } from 'node:crypto';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { loadOwnerConfig, resolveSettings } from '../../src/config/settings.js';
-import { scratch, writeFiles } from '../support/git.js';
+import { diagnoseModel } from '../../src/doctor/model.js';
+import { PROJECT, scratch, writeFiles } from '../support/git.js';
 import { serve } from '../support/http.js';
+import { startHub } from '../support/hub.js';
 import { says, startModel } from '../support/model.js';
 import { createCheckout, createRepo, eslintConfig, fixable, runCli, shadowing } from '../support/repo.js';
 
-const { GGUF_FILE } = process.env;
 const NO_SERVERS = '{\n  // Mine.\n  "model": { "searchUrls": [] },\n}\n';
-
-/** Stands in for Hugging Face, which keeps the size and the checksum on a redirect. */
-async function startHub(content, checksumOf = content) {
-  const requests = [];
-  const site = await serve((request, response) => {
-    requests.push(`${request.method} ${request.url.split('/').at(-1)}`);
-    const linked = {
-      location: '/blob',
-      'x-linked-size': content.length,
-      'x-linked-etag': `"${createHash('sha256').update(checksumOf).digest('hex')}"`,
-    };
-    if (request.url === '/blob') response.end(content);
-    else response.writeHead(302, linked).end();
-  });
-  return { site, requests };
-}
 
 function init(repo, ...flags) {
   if (!fs.existsSync(repo.home)) writeFiles(repo.home, { 'config.json': NO_SERVERS });
@@ -41,7 +28,7 @@ describe('init', () => {
       'eslint-suppressions.json': { 'a.js': { curly: { count: 1 } } },
     });
     repo.tag('v2.0.0');
-    const hub = await startHub(Buffer.concat([Buffer.from('GGUF'), Buffer.alloc(2e6)]));
+    const hub = await startHub('GGUF, but another model');
     repo.env.HF_ENDPOINT = hub.site;
 
     const asked = await init(repo);
@@ -51,9 +38,11 @@ describe('init', () => {
     expect([settingsOf(repo).scope, hub.requests, fs.readdirSync(repo.home)]).toEqual(['changed', [], ['config.json']]);
 
     const taken = await init(repo, '--yes');
-    expect(taken.stdout).toMatch(/\(Apache-2.0\) from Hugging Face is 2 MB[^]*\.gguf, embedded/);
-    expect([taken.stderr, taken.stdout.includes(repo.forge.token)]).toEqual([
-      expect.stringMatching(/[█░]{30} \d+% of 2 MB/),
+    expect(taken.stdout).toMatch(
+      /\(Apache-2.0\) from Hugging Face is 1,117 MB[^]*download failed: .*checksum is wrong/,
+    );
+    expect([hub.requests, taken.stdout.includes(repo.forge.token)]).toEqual([
+      [{ method: 'HEAD', url: expect.stringMatching(/resolve\/[0-9a-f]{40}\//) }],
       false,
     ]);
     expect(settingsOf(repo)).toMatchObject({ scope: 'backlog', repos: [{ path: repo.dir }] });
@@ -64,25 +53,23 @@ describe('init', () => {
     ]);
   });
 
-  test('offers rules with their counts to a clean repo, and a failed download costs nothing else', async () => {
+  test('offers rules with their counts to a clean repo, and a kill during the download loses no choice', async () => {
     const repo = createCheckout({
       'eslint.config.mjs': eslintConfig(['eqeqeq']),
       'a.js': `${fixable('one')}${fixable('two')}export function three() {\n  var a = 1;\n  return a;\n}\n`,
     });
-    repo.env.HF_ENDPOINT = (await startHub('GGUF, damaged', 'GGUF, whole')).site;
-    const { code, stdout } = await init(repo, '--yes');
-    expect([code, stdout]).toEqual([
-      0,
-      expect.stringMatching(/curly \(2\), no-var \(1\)[^]*download failed: its checksum is wrong/),
-    ]);
-    expect([settingsOf(repo).rules, fs.readdirSync(`${repo.home}/models`)]).toEqual([
-      { curly: 'warn', 'no-var': 'warn' },
-      [],
-    ]);
+    writeFiles(repo.home, { 'config.json': NO_SERVERS });
+    const HF_ENDPOINT = await serve(() => child.kill('SIGKILL'));
+    const child = spawn(process.execPath, [`${PROJECT}/dist/src/cli/main.js`, 'init', repo.dir, '--yes'], {
+      env: { ...process.env, NIGHTMEND_HOME: repo.home, HF_ENDPOINT },
+    });
+    const [stdout, [, signal]] = await Promise.all([text(child.stdout), once(child, 'exit')]);
+    expect([signal, stdout]).toEqual(['SIGKILL', expect.stringMatching(/^config [^]*curly \(2\), no-var \(1\)/)]);
+    expect(settingsOf(repo)).toMatchObject({ repos: [{ path: repo.dir }], rules: { curly: 'warn', 'no-var': 'warn' } });
   });
 });
 
-test('a night never downloads, and a model file that does not load costs only its fixes', async () => {
+test('a night never downloads a model, and a model file that does not load costs only its fixes', async () => {
   const hub = await startHub('GGUF');
   const repo = createCheckout({ 'a.js': fixable('one') + shadowing });
   repo.env.HF_ENDPOINT = hub.site;
@@ -94,12 +81,6 @@ test('a night never downloads, and a model file that does not load costs only it
     stdout: expect.stringMatching(/fixed +1[^]*waits for a model. broken.gguf/),
   });
   expect(hub.requests).toEqual([]);
-});
-
-test.runIf(GGUF_FILE)('a GGUF file runs embedded and makes tool calls', async () => {
-  const night = await createCheckout({ 'a.js': shadowing }, { model: { file: GGUF_FILE } }).runNight();
-  expect(night.model.promptTokens).toBeGreaterThan(50);
-  expect(fs.readFileSync(`${night.reportFolder}/audit.jsonl`, 'utf8')).toContain('"event":"tool","caller":"model"');
 });
 
 describe('doctor', () => {
@@ -118,10 +99,13 @@ describe('doctor', () => {
   }
 
   test('sees what the night would see, writes nothing, and gives each failure a remedy', async () => {
-    const { baseUrl } = await startModel(() => says('Yes.'), {
-      models: ['chat:1b'],
-      ollama: { 'chat:1b': { context_length: 2048 } },
-    });
+    const { baseUrl } = await startModel(
+      (request) => (request.response_format ? [400, { error: 'no schema' }] : says('otherId')),
+      {
+        models: ['chat:1b'],
+        ollama: { 'chat:1b': { context_length: 2048 } },
+      },
+    );
     const repo = await createRepo({ 'a.js': fixable('one') });
     repo.config = { repos: [repo.dir], checks: ['echo "Error: no database"; false'], model: { baseUrl, name: 'chat' } };
     expect(await doctor(repo)).toMatchObject({
@@ -141,8 +125,20 @@ describe('doctor', () => {
     repo.forge.intercept = (call) => call.url.includes('git-receive-pack') && call.fail(403, 'denied');
     expect(await doctor(repo)).toMatchObject({
       token: expect.stringMatching(/^fail: A push .* would be refused/),
-      model: expect.stringMatching(/^warn: .*context window 2,048/),
+      model: expect.stringMatching(/^warn: .*context window 2,048; it fixed a sample finding/),
     });
+  });
+
+  test.for([
+    ['cloud', () => says('otherId'), /^ok: .* it fixed a sample finding in 320 tokens/],
+    ['cloud', () => [401, { error: { message: 'Incorrect API key' } }], /^fail: .* 401 Incorrect API key/],
+    ['fast', () => says('', 'length'), /^fail: .* thought until its reply was cut off.* Switch its thinking off/],
+    ['fast', () => says('I am sorry.'), /^warn: .* did not fix a sample finding.* a larger model/],
+  ])('tries a fix through the %s model, and says how it went (%#)', async ([role, script, expected]) => {
+    const { baseUrl } = await startModel(script);
+    const owner = loadOwnerConfig({ NIGHTMEND_HOME: scratch() });
+    const { status, detail, remedy } = await diagnoseModel(owner, { baseUrl, name: 'scripted', mode: 'rewrite' }, role);
+    expect(`${status}: ${detail} ${remedy}`).toMatch(expected);
   });
 });
 
