@@ -1,12 +1,14 @@
 import type { Clone } from '../git/clone.js';
 import { runInRepo, type CheckOptions } from '../project/checks.js';
 import { generatorsOf } from '../project/discover.js';
+import type { Runtime } from '../project/runtime.js';
 import type { Generators } from '../linter/linter.js';
 import type { Progress } from '../result/night.js';
 import { foldersAbove } from '../system/files.js';
 import type { Snapshot } from './install.js';
 
 interface GeneratorOptions extends Pick<CheckOptions, 'root' | 'timeoutMs' | 'confine'> {
+  runtime: Runtime;
   clone: Clone;
   snapshot: Snapshot;
   projects: string[];
@@ -31,9 +33,9 @@ export class GeneratedCode implements Generators {
   }
 
   async attempt(folder: string, turn: number, afterwards: () => void): Promise<boolean> {
-    const { root, snapshot, projects } = this.options;
+    const { root, snapshot, projects, runtime } = this.options;
     const project = foldersAbove(`${folder}/package.json`).find((outer) => projects.includes(outer)) ?? '.';
-    const commands = generatorsOf(root, snapshot.tracked, project, folder)[turn];
+    const commands = generatorsOf(root, snapshot.tracked, project, folder, runtime.managers)[turn];
     if (!commands) return false;
     const key = commands.join('\n');
     if (!this.runs.has(key))

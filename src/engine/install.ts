@@ -3,7 +3,8 @@ import path from 'node:path';
 import { fillLfsFiles } from '../git/lfs.js';
 import { fillSubmodules } from '../git/submodules.js';
 import { provideDependencies, type Dependencies } from '../project/dependencies.js';
-import { PACKAGE_TOOLS, packageFolders, projectsOf } from '../project/project.js';
+import { packageFolders, projectsOf } from '../project/project.js';
+import { openRuntime, type Runtime } from '../project/runtime.js';
 import type { ConfigHomes } from '../linter/config-homes.js';
 import { count } from '../report/text.js';
 import { foldersAbove } from '../system/files.js';
@@ -22,6 +23,7 @@ export interface Installation {
   /** The folders of the projects that hold the files. */
   projects: string[];
   dependencies: Dependencies[];
+  runtime: Runtime;
   notes: string[];
 }
 
@@ -51,28 +53,30 @@ export async function installDependencies(
   );
 
   const packageCache = path.join(owner.home.cache, `packages-${path.basename(root)}`);
-  const access = {
-    writable: [root, packageCache],
-    readable: [path.join(root, '.git'), ...PACKAGE_TOOLS.readable],
-    network: true,
-  };
-  const site = { checkout: checkout.root, root, packageCache, confineInstall: () => sandbox.confine(access) };
-  const dependencies: Dependencies[] = [];
   // Without any package.json, the root may still have a `node_modules` that its ESLint config needs.
   if (!all.some(({ folder }) => folder === '.')) projects.unshift('.');
+  const announce = (text: string): void => progress('install', text);
+  const corepackCache = path.join(owner.home.cache, 'corepack');
+  const runtime = await openRuntime({ root, projects, named: named[0]!, sandbox, corepackCache, announce });
+  const site = { checkout: checkout.root, root, packageCache, runtime, sandbox };
+  const dependencies: Dependencies[] = [];
   for (const project of projects) {
     const folders = [
       ...new Set([project, ...packageFolders(tracked).filter((folder) => projectOf(folder) === project)]),
     ];
     const own = { ...site, project, folders: folders.filter((folder) => !withTrackedModules.has(folder)) };
-    dependencies.push(await provideDependencies(own, (text) => progress('install', text)));
+    dependencies.push(await provideDependencies(own, announce));
   }
   if (dependencies.some(({ isFresh }) => isFresh)) await clone.reset(commit);
   const notes = missing.map(
     (folder) =>
       `The submodule ${folder} was empty for the checks. Run \`git submodule update --init\` in the checkout.`,
   );
-  return { projects, dependencies, notes };
+  const withoutManager = Object.values(runtime.managers).flatMap(({ name, problem }) =>
+    problem && name !== 'npm' ? `npm ran the repo's scripts, because ${problem}.` : [],
+  );
+  notes.push(...runtime.notes, ...new Set(withoutManager), ...dependencies.flatMap(({ note }) => note ?? []));
+  return { projects, dependencies, runtime, notes };
 }
 
 /** Returns advice, if some stay pointers. */

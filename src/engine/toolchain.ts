@@ -9,7 +9,7 @@ import { LintCache } from '../linter/lint-cache.js';
 import { Linter } from '../linter/linter.js';
 import { Checks } from '../project/checks.js';
 import { discoverChecks } from '../project/discover.js';
-import { PACKAGE_TOOLS } from '../project/project.js';
+import { nodeForOwnCode } from '../project/node-version.js';
 import { DiskCache } from '../system/disk-cache.js';
 import { hasUndecodableName } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
@@ -69,7 +69,7 @@ export async function openToolchain(
   const { cache: cacheFolder } = request.owner.home;
   const sandbox = openSandbox(request.owner, repo);
   const homes = new ConfigHomes(root, tracked);
-  const [{ projects, dependencies, notes }, attributes, entries] = await Promise.all([
+  const [{ projects, dependencies, runtime, notes }, attributes, entries] = await Promise.all([
     installDependencies(request, repo, snapshot, homes, sandbox),
     attributesOf(
       clone.git,
@@ -82,16 +82,12 @@ export async function openToolchain(
   const installed = dependencies.map(({ key }) => key).join();
 
   // git later runs in the clone with the token, so nothing confined may write to its config.
-  const readable = [
-    path.join(root, '.git'),
-    ...PACKAGE_TOOLS.readable,
-    ...dependencies.flatMap(({ linked }) => linked),
-  ];
+  const readable = [path.join(root, '.git'), ...runtime.readable, ...dependencies.flatMap(({ linked }) => linked)];
   const confine = sandbox.confine({ writable: [root], readable, loopback: true });
-  const commands = settings.checks ?? discoverChecks(root, tracked, projects);
+  const commands = settings.checks ?? discoverChecks(root, tracked, projects, runtime.managers);
   const { minutes, minutesPerCheck } = settings.limits;
-  const baseline = shortHash([[...entries], installed, notes, commands, process.version, sandbox.missing], 24);
-  const site = { root, confine, timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000 };
+  const baseline = shortHash([[...entries], installed, notes, commands, runtime.node.version, sandbox.missing], 24);
+  const site = { root, confine, runtime, timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000 };
   const generators = new GeneratedCode({ ...site, clone, snapshot, projects, progress: request.progress });
   const checks = new Checks({
     ...site,
@@ -115,6 +111,7 @@ export async function openToolchain(
     homes,
     rules: settings.rules,
     confine: readOnly,
+    node: nodeForOwnCode(runtime.node),
     lintCache: new LintCache(cache, entries, installed),
     generators,
   });

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { foldersAbove, readIfThere } from '../system/files.js';
 import { covers, readLintScript, type EslintCall, type LintScript } from './lint-script.js';
+import { otherLinterOf } from './other-linter.js';
 import type { ConfigHome } from './protocol.js';
 
 const FLAT = /(^|\/)eslint\.config\.[cm]?[jt]s$/;
@@ -8,6 +9,8 @@ const ESLINTRC = /(^|\/)\.eslintrc(\.(c?js|json|ya?ml))?$/;
 
 /** Where a repo keeps its ESLint configs. A workspace may have one per package, and ESLint 8 and 9 read only their cwd's. */
 export class ConfigHomes {
+  /** What the repo lints with in place of ESLint. */
+  readonly otherLinter: string | undefined;
   private readonly flat: Set<string>;
   private readonly eslintrc: Set<string>;
   private readonly packages: Set<string>;
@@ -25,6 +28,7 @@ export class ConfigHomes {
     this.flat = foldersOf(own.filter((file) => FLAT.test(file)));
     this.eslintrc = foldersOf([...own.filter((file) => ESLINTRC.test(file)), ...withConfig]);
     this.packages = foldersOf(manifests);
+    if (this.flat.size + this.eslintrc.size === 0) this.otherLinter = otherLinterOf(root, own, [...this.packages]);
   }
 
   private scriptIn(folder: string): LintScript {
@@ -79,7 +83,8 @@ export class ConfigHomes {
   }
 
   private nearestTo(file: string): ConfigHome | undefined {
-    if (this.flat.size + this.eslintrc.size === 0) return { folder: '.', config: 'none' };
+    if (this.flat.size + this.eslintrc.size === 0)
+      return { folder: '.', config: 'none', ...(this.otherLinter && { onlyAdopted: true }) };
     const above = foldersAbove(file);
     const flat = above.find((folder) => this.flat.has(folder));
     if (flat !== undefined) return { folder: flat, config: 'flat' };

@@ -27,6 +27,8 @@ export interface LinterOptions {
   homes: ConfigHomes;
   rules: Rules;
   confine?: Confine;
+  /** The Node that the repo's config and plugins expect. */
+  node?: string;
   lintCache?: LintCache;
   generators?: Generators;
 }
@@ -59,17 +61,30 @@ export class Linter {
       script: 'dist/src/linter/child.js',
       cwd: options.root,
       confine: options.confine,
+      node: options.node,
       // Under CI=true, typescript-eslint would lint the file on disk instead of the text it is given.
       env: { ...environmentWithoutSecrets(), TSESTREE_SINGLE_RUN: 'false', DISABLE_V8_COMPILE_CACHE: '1' },
       timeoutMs: LINT_TIMEOUT_MS,
     });
   }
 
+  /** Says so, where the repo lints with another linter alone. */
+  get otherLinterNote(): string | undefined {
+    const { homes, rules } = this.options;
+    if (!homes.otherLinter) return undefined;
+    const effect =
+      Object.keys(rules).length > 0
+        ? 'Only the ESLint rules under "rules" were applied.'
+        : 'Nothing was linted or fixed. To have ESLint rules applied all the same, name them under "rules" in the nightmend config.';
+    return `This repo lints with ${homes.otherLinter}, and nightmend works only with ESLint. ${effect}`;
+  }
+
   get notes(): string[] {
-    return (this.idle ?? []).map(
+    const idle = (this.idle ?? []).map(
       (ruleId) =>
         `"${ruleId}" under "rules" applied to no file, because the repo's ESLint config loads its plugin for none of tonight's.`,
     );
+    return this.otherLinterNote ? [this.otherLinterNote, ...idle] : idle;
   }
 
   /** Nothing, until a file was linted. */
@@ -120,6 +135,7 @@ export class Linter {
   private requestFor(op: keyof Results, file: string, text: string): LintRequest | undefined {
     const { root, homes, rules } = this.options;
     const home = homes.of(file);
+    if (home?.onlyAdopted && Object.keys(rules).length === 0) return undefined;
     return home && { op, setup: { root, rules, ...home }, file, text };
   }
 

@@ -59,6 +59,8 @@ export interface ConfigHome {
   folder: string;
   /** `named` is one that only the lint script names. ESLint's version decides its kind. */
   config: 'flat' | 'eslintrc' | 'named' | 'none';
+  /** The repo has another linter, so the bundled config turns on no rule of its own. */
+  onlyAdopted?: boolean;
   flags?: EslintFlags;
 }
 

@@ -41,16 +41,17 @@ function readsOneFile(config: FileConfig): boolean {
   return !hasTypes(config) && plugins.every((plugin) => LOCAL_PLUGINS.test(plugin));
 }
 
-async function bundledConfig(): Promise<Linter.Config[]> {
+async function bundledConfig({ onlyAdopted }: LinterSetup): Promise<Linter.Config[]> {
   const [{ default: js }, { default: ts }] = await Promise.all([import('@eslint/js'), import('typescript-eslint')]);
   const typescript = ['**/*.{ts,tsx,mts,cts}'];
-  return [
+  const configs: Linter.Config[] = [
     { files: ['**/*.{js,jsx,mjs,cjs}'], languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } } },
     js.configs.recommended,
     // Without a config, nothing says which globals exist.
     { rules: { 'no-undef': 'off' } },
     ...ts.configs.recommended.map((config) => ({ ...config, files: typescript }) as Linter.Config),
   ];
+  return onlyAdopted ? configs.map((config) => ({ ...config, rules: {} })) : configs;
 }
 
 function pluginOf(ruleId: string): string | undefined {
@@ -107,9 +108,9 @@ export class RepoEslint {
     const Engine = await engineClass(candidate, isFlat, version);
     const options = {
       ...(setup.flags && (await optionsFromFlags(setup.flags, isFlat, cwd))),
-      ...(setup.config === 'none' && { overrideConfigFile: true as const, baseConfig: await bundledConfig() }),
+      ...(setup.config === 'none' && { overrideConfigFile: true as const, baseConfig: await bundledConfig(setup) }),
     };
-    const description = `${candidate === 'eslint' ? 'bundled' : "the repo's"} ESLint ${version}${setup.config === 'none' ? ' with its recommended rules' : ''}`;
+    const description = `${candidate === 'eslint' ? 'bundled' : "the repo's"} ESLint ${version}${setup.config === 'none' && !setup.onlyAdopted ? ' with its recommended rules' : ''}`;
     return new RepoEslint(setup, Engine, { cwd, ...options }, description);
   }
 

@@ -11,13 +11,15 @@ import { readStored } from '../system/stored.js';
 import { checkPath } from './discover.js';
 import { canBeCompared, errorsIn, newErrors } from './listed-errors.js';
 import { asLintResult, isLintCommand, lintEnvironment } from './lint-check.js';
-import { PACKAGE_TOOLS } from './project.js';
+import { nodeForOwnCode, OWN_NODE } from './node-version.js';
+import type { Runtime } from './runtime.js';
 
 export interface CheckOptions {
   root: string;
   commands: string[];
   timeoutMs: number;
   confine?: Confine;
+  runtime?: Runtime;
   /** Where the results on the untouched commit are kept. */
   cacheFile: string;
   /** Gives the clone what only the checks need. Returns what it could not, as advice. */
@@ -68,16 +70,14 @@ export function summarise({ timedOut, output }: CommandResult, most = 4): string
 
 export async function runInRepo(
   command: string,
-  { root, timeoutMs, confine }: Pick<CheckOptions, 'root' | 'timeoutMs' | 'confine'>,
+  { root, timeoutMs, confine, runtime }: Pick<CheckOptions, 'root' | 'timeoutMs' | 'confine' | 'runtime'>,
   signal?: AbortSignal,
 ): Promise<CommandResult> {
-  const env = { ...PACKAGE_TOOLS.env, PATH: checkPath(root, process.env.PATH), CI: 'true' };
+  const env = { ...runtime?.env, PATH: checkPath(root, (runtime?.env ?? process.env).PATH), CI: 'true' };
   const options = { cwd: root, timeoutMs, confine, signal, env };
   if (!isLintCommand(command)) return runCommand(command, options);
-  return asLintResult(
-    root,
-    await runCommand(command, { ...options, env: { ...env, ...lintEnvironment(root, env.PATH) } }),
-  );
+  const forLint = lintEnvironment(root, env.PATH, nodeForOwnCode(runtime?.node ?? OWN_NODE));
+  return asLintResult(root, await runCommand(command, { ...options, env: { ...env, ...forLint } }));
 }
 
 /** The repo's own checks, judged against how they fare on the untouched commit. */

@@ -1,29 +1,22 @@
 import { constants, existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readlink, realpath, rm, symlink } from 'node:fs/promises';
-import os from 'node:os';
 import path from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
-import { lastLines, runCommand } from '../system/command.js';
 import { RunError } from '../system/errors.js';
 import { hasUndecodableName, isInside, readIfThere, writeWhole } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
-import { packageHome, type Confine } from '../system/sandbox.js';
+import { packageHome } from '../system/sandbox.js';
 import { readStored } from '../system/stored.js';
-import { timeAllowed } from '../system/time-limit.js';
-import { PACKAGE_TOOLS, packageToolOf, readJson, type Manifest } from './project.js';
+import { installAfresh, type InstallOptions } from './fresh-install.js';
+import { builtForOtherNode, isBuiltAddon } from './native-modules.js';
+import type { PackageManager } from './package-manager.js';
+import { readJson, type Manifest } from './project.js';
 
-export interface DependencyOptions {
-  /** The owner's checkout, which is only read. */
-  checkout: string;
-  root: string;
+interface DependencyOptions extends InstallOptions {
   /** The project's folder, and those of the packages that it installs for. */
-  project: string;
   folders: string[];
-  /** The package tool's cache, since a confined install has no home folder. */
-  packageCache: string;
-  confineInstall(): Confine;
 }
 
 export interface Dependencies {
@@ -33,24 +26,37 @@ export interface Dependencies {
   linked: string[];
   /** They were installed just now, by scripts that may have written to tracked files. */
   isFresh?: boolean;
+  /** What is wrong with them, as advice. */
+  note?: string;
 }
 
-const INSTALL_TIMEOUT_MS = 30 * 60_000;
-const Stamp = z.object({ key: z.string(), linked: z.array(z.string()), packages: z.string().optional() });
+/** What a copy came across. */
+interface Found {
+  linked: Set<string>;
+  addons: string[];
+}
+
+const Stamp = z.object({
+  key: z.string(),
+  linked: z.array(z.string()),
+  packages: z.string(),
+  note: z.string().optional(),
+});
 
 /** Copies a tree. A link into the checkout, such as a workspace package's, is pointed at the clone so that checks test the clone. */
-async function copyTree(from: string, to: string, moves: [string, string][], linked: Set<string>): Promise<void> {
+async function copyTree(from: string, to: string, moves: [string, string][], found: Found): Promise<void> {
   await mkdir(to, { recursive: true });
   await Promise.all(
     (await readdir(from, { withFileTypes: true })).map(async (entry) => {
       const [source, target] = [path.join(from, entry.name), path.join(to, entry.name)];
       if (hasUndecodableName(from, entry.name)) return undefined;
-      if (entry.isDirectory()) return entry.name === '.cache' ? undefined : copyTree(source, target, moves, linked);
+      if (entry.isDirectory()) return entry.name === '.cache' ? undefined : copyTree(source, target, moves, found);
+      if (entry.isFile() && isBuiltAddon(target)) found.addons.push(target);
       if (!entry.isSymbolicLink())
         return entry.isFile() ? copyFile(source, target, constants.COPYFILE_FICLONE) : undefined;
       const points = path.resolve(from, await readlink(source));
       const move = moves.find(([old]) => isInside(old, points));
-      if (!move) linked.add(packageHome(points));
+      if (!move) found.linked.add(packageHome(points));
       return symlink(move ? path.relative(to, move[1] + points.slice(move[0].length)) || '.' : points, target);
     }),
   );
@@ -65,11 +71,14 @@ function checkoutFits(
   checkout: string,
   root: string,
   wanted: Record<string, string>,
-  lockfile: string | undefined,
+  { lockfile, isBerry }: PackageManager,
 ): boolean {
-  if (!existsSync(path.join(checkout, 'node_modules'))) return false;
+  // Yarn writes that file only with the linker that our commands run with.
+  if (!existsSync(path.join(checkout, 'node_modules', isBerry ? '.yarn-state.yml' : ''))) return false;
   if (lockfile && readIfThere(path.join(checkout, lockfile)) !== readIfThere(path.join(root, lockfile))) return false;
-  const locked = readJson<{ packages?: Record<string, { version?: string }> }>(root, 'package-lock.json')?.packages;
+  const locked = lockfile?.endsWith('.json')
+    ? readJson<{ packages?: Record<string, { version?: string }> }>(root, lockfile)?.packages
+    : undefined;
   const versions = installedVersions(checkout, Object.keys(wanted));
   return Object.entries(wanted).every(([name, range], index) => {
     const required = locked?.[`node_modules/${name}`]?.version ?? (validRange(range) ? range : '*');
@@ -80,37 +89,51 @@ function checkoutFits(
   });
 }
 
-async function installAfresh(
-  { checkout, root, project, packageCache, confineInstall }: DependencyOptions,
-  command: string,
-): Promise<void> {
-  // Install scripts get the owner's registry and proxy, and none of the credentials.
-  const npmrc = (readIfThere(path.join(os.homedir(), '.npmrc')) ?? '')
-    .split('\n')
-    .filter((line) => /^[@\w.:-]*(registry|proxy|strict-ssl)\s*=[^@]*$/.test(line));
-  const userconfig = path.join(packageCache, 'npmrc');
-  writeWhole(userconfig, npmrc.join('\n'));
-  const caches = { npm_config_cache: 'npm', npm_config_store_dir: 'pnpm', YARN_CACHE_FOLDER: 'yarn' };
-  const env = {
-    ...PACKAGE_TOOLS.env,
-    CI: 'true',
-    YARN_ENABLE_GLOBAL_CACHE: 'false',
-    npm_config_userconfig: userconfig,
-    ...Object.fromEntries(Object.entries(caches).map(([name, folder]) => [name, path.join(packageCache, folder)])),
-  };
-  const { ok, timedOut, output } = await runCommand(command, {
-    cwd: path.join(root, project),
-    timeoutMs: timeAllowed(INSTALL_TIMEOUT_MS),
-    env,
-    confine: confineInstall(),
-  });
-  if (ok) return;
-  const remedy = `Install the base branch's dependencies in ${path.join(checkout, project)}; nightmend then copies them from there.`;
-  throw new RunError(
-    'install',
-    `Installing the repo's dependencies ${timedOut ? 'did not end in time' : 'failed'}:\n${lastLines(output, 8)}`,
-    remedy,
+function wantedIn(folder: string): Record<string, string> {
+  const { dependencies, devDependencies } = readJson<Manifest>(folder, 'package.json') ?? {};
+  return { ...dependencies, ...devDependencies };
+}
+
+async function removeModules({ root, folders }: DependencyOptions): Promise<void> {
+  for (const folder of folders) await rm(path.join(root, folder, 'node_modules'), { recursive: true, force: true });
+}
+
+async function copyModules({ checkout, root, folders }: DependencyOptions): Promise<Found> {
+  const found: Found = { linked: new Set(), addons: [] };
+  const present = folders.filter((folder) => existsSync(path.join(checkout, folder, 'node_modules')));
+  const moves = await Promise.all(
+    present.map(async (folder): Promise<[string, string]> => [
+      await realpath(path.join(checkout, folder, 'node_modules')),
+      path.join(root, folder, 'node_modules'),
+    ]),
   );
+  for (const [from, to] of moves) await copyTree(from, to, [...moves, [checkout, root]], found);
+  return found;
+}
+
+/** Copies the checkout's packages. If their native code is for another Node, an install is tried instead. */
+async function copyOrInstall(
+  options: DependencyOptions,
+  announce: (text: string) => void,
+): Promise<Omit<Dependencies, 'key'>> {
+  announce("copying the checkout's node_modules");
+  const { linked, addons } = await copyModules(options);
+  const unfit = await builtForOtherNode(addons, options);
+  if (!unfit) return { linked: [...linked] };
+  const problem = `The checkout's ${unfit} was built for another Node than ${options.runtime.node.version}`;
+  announce(`${problem}; installing dependencies`);
+  try {
+    await removeModules(options);
+    await installAfresh(options);
+    return { linked: [], isFresh: true };
+  } catch (error) {
+    if (!(error instanceof RunError)) throw error;
+    // ESLint and most checks need no native code, so the copy is better than nothing.
+    await removeModules(options);
+    await copyModules(options);
+    const note = `${problem}, and a new install failed, so checks that load it are red. Name the Node that you use in .nvmrc.`;
+    return { linked: [...linked], isFresh: true, note };
+  }
 }
 
 /** Gives one project of the clone its `node_modules`, unless it has the right ones. */
@@ -118,48 +141,49 @@ export async function provideDependencies(
   options: DependencyOptions,
   announce: (text: string) => void,
 ): Promise<Dependencies> {
-  const { checkout, root, project, folders } = options;
+  const { checkout, root, project, folders, runtime } = options;
   const [theirs, ours] = [path.join(checkout, project), path.join(root, project)];
-  const manifest = readJson<Manifest>(ours, 'package.json') ?? {};
-  const wanted = { ...manifest.dependencies, ...manifest.devDependencies };
-  const { lockfile, install } = packageToolOf(ours);
-  const fits = checkoutFits(theirs, ours, wanted, lockfile);
-  const lock = lockfile && readIfThere(path.join(ours, lockfile));
+  const wanted = wantedIn(ours);
+  const manager = runtime.managers[project]!;
+  const fits = checkoutFits(theirs, ours, wanted, manager);
+  const lock = manager.lockfile && readIfThere(path.join(ours, manager.lockfile));
   const copied = fits && [
     await readdir(path.join(theirs, 'node_modules')),
     installedVersions(theirs, Object.keys(wanted)),
   ];
-  const key = shortHash([process.versions.modules, wanted, lock, folders, copied], 32);
+  // Native modules fit one major version of Node.
+  const key = shortHash([runtime.node.version.split('.')[0], wanted, lock, folders, copied], 32);
   const stampFile = path.join(root, '.git', `nightmend-dependencies-${shortHash(project)}`);
   const stamp = readStored(stampFile, Stamp);
   // A check, or a cleaner of old files, may have taken packages away since.
-  const packages = (): string => shortHash(installedVersions(ours, Object.keys(wanted)));
-  const needsSome = Boolean(Object.keys(wanted).length > 0 || manifest.workspaces || lockfile === 'pnpm-lock.yaml');
+  const packages = (): string =>
+    shortHash(
+      folders.map((folder) => {
+        const names = Object.keys(wantedIn(path.join(root, folder)));
+        return [installedVersions(path.join(root, folder), names), installedVersions(ours, names)];
+      }),
+    );
+  const needsSome = Boolean(
+    Object.keys(wanted).length > 0 ||
+    readJson<Manifest>(ours, 'package.json')?.workspaces ||
+    manager.name === 'pnpm' ||
+    manager.isBerry,
+  );
   if (
     stamp?.key === key &&
-    (stamp.packages ?? packages()) === packages() &&
+    stamp.packages === packages() &&
     (!needsSome || existsSync(path.join(ours, 'node_modules')))
   )
     return stamp;
-  const linked = new Set<string>();
 
   await rm(stampFile, { force: true });
-  for (const folder of folders) await rm(path.join(root, folder, 'node_modules'), { recursive: true, force: true });
-  if (fits) {
-    announce("copying the checkout's node_modules");
-    const present = folders.filter((folder) => existsSync(path.join(checkout, folder, 'node_modules')));
-    const moves = await Promise.all(
-      present.map(async (folder): Promise<[string, string]> => [
-        await realpath(path.join(checkout, folder, 'node_modules')),
-        path.join(root, folder, 'node_modules'),
-      ]),
-    );
-    for (const [from, to] of moves) await copyTree(from, to, [...moves, [checkout, root]], linked);
-  } else if (needsSome && folders.includes(project)) {
+  await removeModules(options);
+  const isFresh = !fits && needsSome && folders.includes(project);
+  if (isFresh) {
     announce('installing dependencies');
-    await installAfresh(options, install);
+    await installAfresh(options);
   }
-  const dependencies = { key, linked: [...linked] };
-  writeWhole(stampFile, JSON.stringify({ ...dependencies, packages: packages() }));
-  return { ...dependencies, isFresh: !fits && needsSome };
+  const provided = fits ? await copyOrInstall(options, announce) : { linked: [], isFresh };
+  writeWhole(stampFile, JSON.stringify({ key, linked: provided.linked, note: provided.note, packages: packages() }));
+  return { key, ...provided };
 }

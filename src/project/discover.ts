@@ -5,7 +5,8 @@ import { lintScriptName } from '../linter/lint-script.js';
 import { isTypeScript } from '../syntax/source.js';
 import { quoteForShell } from '../system/command.js';
 import { writeWhole } from '../system/files.js';
-import { membersOf, packageToolOf, readJson, type Manifest } from './project.js';
+import { membersOf, readJson, type Manifest } from './project.js';
+import type { Runtime } from './runtime.js';
 
 const OWN_TSCONFIG = '.git/nightmend-tsconfig.json';
 const TYPE_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'types', 'tsc'];
@@ -18,13 +19,7 @@ export function checkPath(root: string, inherited: string | undefined): string {
   );
   const hasTsc = existsSync(path.join(root, 'node_modules/.bin/tsc'));
   // The relative one serves a check that starts with `cd`.
-  return [
-    'node_modules/.bin',
-    path.join(root, 'node_modules/.bin'),
-    path.dirname(process.execPath),
-    inherited,
-    !hasTsc && ownTypeScript,
-  ]
+  return ['node_modules/.bin', path.join(root, 'node_modules/.bin'), inherited, !hasTsc && ownTypeScript]
     .filter(Boolean)
     .join(path.delimiter);
 }
@@ -63,44 +58,55 @@ function checksIn(root: string, folder: string, tool: string): Partial<Record<Ch
   const tsc = `${devDependencies['vue-tsc'] ? 'vue-tsc' : 'tsc'} ${tsconfig?.references?.length ? '--build' : '--noEmit'}`;
   const lint = lintScriptName(scripts);
   const inFolder = (command: string): string => commandIn(folder, command);
+  // `bun test` is Bun's own test runner, whatever the script says.
+  const test = tool === 'bun' ? 'bun run test' : `${tool} test`;
   return {
     build: scripts.build && inFolder(`${tool} run build`),
     types: typeScript ? inFolder(`${tool} run ${typeScript}`) : tsconfig && inFolder(tsc),
-    test: scripts.test && !scripts.test.includes('no test specified') ? inFolder(`${tool} test`) : undefined,
+    test: scripts.test && !scripts.test.includes('no test specified') ? inFolder(test) : undefined,
     lint: lint && inFolder(`${tool} run ${lint}`),
   };
 }
 
-/** npm runs the scripts where the repo's own tool is not on this machine. */
-function scriptRunner(folder: string): string {
-  const { name } = packageToolOf(folder);
-  return (process.env.PATH ?? '').split(path.delimiter).some((place) => existsSync(path.join(place, name)))
-    ? name
-    : 'npm';
+/** npm runs the scripts where the repo's own package manager is not on this machine. */
+function scriptRunner(project: string, managers: Runtime['managers']): string {
+  const manager = managers[project];
+  return manager && !manager.problem ? manager.name : 'npm';
 }
 
 /** Where a workspace's root lacks a kind of check, its packages' stand in. */
-function commandsOf(root: string, tracked: string[], project: string, kind: CheckKind): string[] {
-  const tool = scriptRunner(path.join(root, project));
+function commandsOf(root: string, tracked: string[], project: string, tool: string, kind: CheckKind): string[] {
   const own = checksIn(root, project, tool)[kind];
   return own ? [own] : membersOf(root, project, tracked).flatMap((member) => checksIn(root, member, tool)[kind] || []);
 }
 
 /** What may write code that the ESLint config in `folder` loads, in turns: the scripts of an install, and then the build. */
-export function generatorsOf(root: string, tracked: string[], project: string, folder: string): string[][] {
-  const tool = scriptRunner(path.join(root, project));
+export function generatorsOf(
+  root: string,
+  tracked: string[],
+  project: string,
+  folder: string,
+  managers: Runtime['managers'],
+): string[][] {
+  const tool = scriptRunner(project, managers);
   const ofInstall = [...new Set([folder, project])].flatMap((place) => {
     const { scripts = {} } = readJson<Manifest>(root, place, 'package.json') ?? {};
     return ['postinstall', 'prepare']
       .filter((name) => scripts[name])
       .map((name) => commandIn(place, `${tool} run ${name}`));
   });
-  return [ofInstall, commandsOf(root, tracked, project, 'build')].filter((commands) => commands.length > 0);
+  return [ofInstall, commandsOf(root, tracked, project, tool, 'build')].filter((commands) => commands.length > 0);
 }
 
 /** Build, types, tests and lint, as far as these projects have them. Lint comes last, so that no other check sees what it writes. */
-export function discoverChecks(root: string, tracked: string[], projects: string[]): string[] {
-  const all = (kind: CheckKind): string[] => projects.flatMap((project) => commandsOf(root, tracked, project, kind));
+export function discoverChecks(
+  root: string,
+  tracked: string[],
+  projects: string[],
+  managers: Runtime['managers'] = {},
+): string[] {
+  const all = (kind: CheckKind): string[] =>
+    projects.flatMap((project) => commandsOf(root, tracked, project, scriptRunner(project, managers), kind));
   const types = all('types');
   return [
     ...all('build'),

@@ -2,10 +2,11 @@ import path from 'node:path';
 import { quoteForShell } from '../system/command.js';
 import { readJson, type Manifest } from './project.js';
 
-const SCRIPT = /^(?<cd>cd (?<folder>\S+) && )?(?<tool>npm|pnpm|yarn) (run )?test$/;
+const SCRIPT = /^(?<cd>cd (?<folder>\S+) && )?(?<tool>npm|pnpm|yarn|bun(?= run)) (run )?test$/;
 const RUNNER = /\b(test|jest|vitest|mocha|ava|tape|tap)\b/;
 const NAME_FLAGS: [RegExp, string][] = [
   [/\b(jest|vitest)\b/, '--testNamePattern='],
+  [/\bbun test\b/, '--test-name-pattern='],
   [/\bmocha\b/, '--grep='],
 ];
 

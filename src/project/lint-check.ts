@@ -16,10 +16,10 @@ export function isLintCommand(command: string): boolean {
  * Has every Node process load lint-preload.ts. Scripts often set NODE_OPTIONS for more memory, and Yarn puts its own
  * `node` first on PATH, so both ways are taken.
  */
-export function lintEnvironment(root: string, searchPath: string): Record<string, string> {
+export function lintEnvironment(root: string, searchPath: string, program: string): Record<string, string> {
   const option = `--import=${pathToFileURL(ownFile('dist/src/project/lint-preload.js')).href}`;
   const node = path.join(root, '.git/nightmend-bin/node');
-  writeWhole(node, `#!/bin/sh\nexec ${quoteForShell(process.execPath)} ${quoteForShell(option)} "$@"\n`);
+  writeWhole(node, `#!/bin/sh\nexec ${quoteForShell(program)} ${quoteForShell(option)} "$@"\n`);
   chmodSync(node, 0o700);
   return {
     PATH: path.dirname(node) + path.delimiter + searchPath,

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import os from 'node:os';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
+import { LOCKS } from 'package-manager-detector/constants';
 import picomatch from 'picomatch';
 import type { ConfigHomes } from '../linter/config-homes.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
@@ -15,30 +15,21 @@ export interface Manifest {
   devDependencies?: Record<string, string>;
   optionalDependencies?: Record<string, string>;
   workspaces?: string[] | { packages?: string[] };
+  packageManager?: string;
+  engines?: Record<string, string>;
+  volta?: Record<string, string>;
+  devEngines?: { runtime?: DevEngine | DevEngine[] };
 }
 
-export interface PackageTool {
-  name: 'npm' | 'pnpm' | 'yarn';
-  lockfile?: string;
-  install: string;
+interface DevEngine {
+  name?: string;
+  version?: string;
 }
 
-const TOOLS: Required<PackageTool>[] = [
-  { name: 'pnpm', lockfile: 'pnpm-lock.yaml', install: 'pnpm install --frozen-lockfile' },
-  { name: 'yarn', lockfile: 'yarn.lock', install: 'yarn install --frozen-lockfile' },
-  {
-    name: 'npm',
-    lockfile: 'package-lock.json',
-    install:
-      'npm ci --include=dev --no-audit --no-fund || npm ci --include=dev --no-audit --no-fund --legacy-peer-deps',
-  },
-  { name: 'npm', lockfile: 'npm-shrinkwrap.json', install: 'npm ci --include=dev --no-audit --no-fund' },
-];
-
-export function packageToolOf(root: string): PackageTool {
-  const locked = TOOLS.find(({ lockfile }) => existsSync(path.join(root, lockfile)));
-  return locked ?? { name: 'npm', install: 'npm install --include=dev --no-audit --no-fund --no-package-lock' };
-}
+/** The lockfiles of the package managers that nightmend can run, each with its manager. */
+export const LOCKFILES: [file: string, manager: string][] = Object.entries(LOCKS).filter(
+  ([file, manager]) => ['npm', 'pnpm', 'yarn', 'bun'].includes(manager) && file !== 'pnpm-workspace.yaml',
+);
 
 export function readJson<Content>(...file: string[]): Content | undefined {
   const text = readIfThere(path.join(...file));
@@ -64,12 +55,13 @@ export function projectsOf(
       isNested: folder !== '.' && foldersAbove(folder).some((outer) => packages.has(outer)),
     }))
     .filter(
-      ({ folder, isNested }) => !isNested || (homes.has(folder) && packageToolOf(path.join(root, folder)).lockfile),
+      ({ folder, isNested }) =>
+        !isNested || (homes.has(folder) && LOCKFILES.some(([file]) => existsSync(path.join(root, folder, file)))),
     );
 }
 
-/** Loaded late, since only pnpm needs it. */
-function parseYaml(text: string): unknown {
+/** Loaded late, since only pnpm and Yarn need it. */
+export function parseYaml(text: string): unknown {
   return (createRequire(import.meta.url)('yaml') as typeof import('yaml')).parse(text);
 }
 
@@ -97,17 +89,3 @@ export function membersOf(root: string, project: string, tracked: string[]): str
   };
   return members.flatMap(inOrder);
 }
-
-const COREPACK_HOME = process.env.COREPACK_HOME ?? path.join(os.homedir(), '.cache/node/corepack');
-
-/** What pnpm and Yarn may read and must be told, to run with no home folder and to make a `node_modules`. */
-export const PACKAGE_TOOLS = {
-  readable: [COREPACK_HOME],
-  env: {
-    COREPACK_HOME,
-    YARN_NODE_LINKER: 'node-modules',
-    npm_config_manage_package_manager_versions: 'false',
-    // pnpm 11 would take a copied node_modules for another store's, and delete it before the first script.
-    pnpm_config_verify_deps_before_run: 'false',
-  },
-};

@@ -12,6 +12,8 @@ export interface WorkerOptions {
   script: string;
   cwd?: string;
   env: Record<string, string>;
+  /** The program that runs the script, if not the Node that runs us. */
+  node?: string;
   execArgv?: string[];
   confine?: Confine;
   /** For one request. A run's time limit may leave less. */
@@ -98,8 +100,8 @@ export class Worker<Request extends object, Result> {
   }
 
   private start(): ChildProcess {
-    const { script, cwd = '/', env, execArgv = [], confine = (argv) => argv } = this.options;
-    const [program, ...args] = confine([process.execPath, ...execArgv, ownFile(script)]);
+    const { script, cwd = '/', env, node = process.execPath, execArgv = [], confine = (argv) => argv } = this.options;
+    const [program, ...args] = confine([node, ...execArgv, ownFile(script)]);
     const child = spawn(program!, args, { cwd, env, stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
     const kill = (): boolean => child.kill('SIGKILL');
     const onEnd = (): void => {

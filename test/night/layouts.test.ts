@@ -2,9 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { commitFiles, git, scratch, writeFiles } from '../support/git.js';
+import { npmRegistry, useHome } from '../support/home.js';
 import { createCheckout, createRepo, eslintConfig, fates, fixable } from '../support/repo.js';
+import { hasSandbox } from '../support/sandbox.js';
 
 const withVar = (name) => `export function ${name}(a) {\n  var b = a;\n  if (b) return '${name}';\n}\n`;
 
@@ -39,28 +41,69 @@ test("npm workspaces: each package has its own config, and checks test the clone
   ]);
 });
 
-test.runIf(process.env.SLOW_TESTS).for([
-  ['pnpm', '10.18.3', { ...workspace('workspace:*'), 'pnpm-workspace.yaml': 'packages:\n  - packages/*\n' }],
-  ['yarn', '1.22.22', workspace('1.0.0')],
-])('%s workspaces, installed in the checkout and not', async ([tool, version, files]) => {
-  const tools = scratch();
-  execFileSync('npm', ['install', '--no-audit', '--silent', '--prefix', tools, `${tool}@${version}`]);
-  vi.stubEnv('PATH', `${tools}/node_modules/.bin${path.delimiter}${process.env.PATH}`);
-  onTestFinished(() => vi.unstubAllEnvs());
-  const repo = createCheckout(files);
-  execFileSync(tool, ['install', '--offline'], { cwd: repo.dir, stdio: 'pipe', env: { ...process.env, HOME: tools } });
-  commitFiles(repo.dir, {});
+const MANAGERS = {
+  npm: { tool: 'npm' },
+  'pnpm-10': { tool: 'pnpm', from: 'pnpm@10.18.3' },
+  'pnpm-11': { tool: 'pnpm', from: 'pnpm@11.29.1' },
+  'pnpm-12': { tool: 'pnpm', from: 'pnpm@12.31.0' },
+  'yarn-1': { tool: 'yarn', from: 'yarn@1.22.22' },
+  'yarn-4': { tool: 'yarn', from: '@yarnpkg/cli-dist@4.19.0' },
+  bun: { tool: 'bun', from: 'bun@1.5.0' },
+};
+const { SLOW_TESTS, PACKAGE_MANAGERS = SLOW_TESTS ? 'pnpm-12,yarn-4' : '' } = process.env;
 
-  const copied = await repo.runNight();
-  git(repo.dir, 'clean', '-xdf');
-  const installed = await repo.runNight();
+for (const [name, { tool, from }] of Object.entries(MANAGERS))
+  test.runIf(hasSandbox && PACKAGE_MANAGERS.split(',').some((chosen) => [name, 'all'].includes(chosen)))(
+    `${name}: fixes are tested on two nights with the checkout's packages, and on a third with none`,
+    async () => {
+      const tools = scratch();
+      const registry = npmRegistry();
+      if (from) execFileSync('npm', ['install', '--no-audit', '--silent', '--prefix', tools, from]);
+      useHome(tools, { PATH: `${tools}/node_modules/.bin${path.delimiter}${process.env.PATH}`, NPM_TOKEN: 'withheld' });
+      // Only the owner's own files name the registry.
+      writeFiles(tools, {
+        '.npmrc': `registry=${registry}\n`,
+        '.yarnrc': `registry "${registry}"\n`,
+        '.yarnrc.yml': `npmRegistryServer: "${registry}"\n`,
+      });
+      const files = workspace(['npm', 'yarn-1'].includes(name) ? '1.0.0' : 'workspace:*');
+      const app = files['packages/app/package.json'];
+      app.dependencies.ms = '2.1.3';
+      app.scripts.test = 'node test.cjs';
+      const repo = createCheckout(
+        {
+          ...files,
+          ...(tool === 'pnpm' && { 'pnpm-workspace.yaml': 'packages:\n  - packages/*\n' }),
+          'packages/app/test.cjs': `const assert = require('node:assert');
+            assert.equal(require('ms')('1s'), 1000);
+            assert.ok(!process.env.NPM_TOKEN);
+            assert.match(require('node:fs').readFileSync(require.resolve('shop-lib'), 'utf8'), /a. return 'pinned'/);`,
+          '.npmrc': '//packages.invalid/:_authToken=${NPM_TOKEN}\n',
+          '.yarnrc.yml': 'nodeLinker: node-modules\nnpmScopes:\n  shop:\n    npmAuthToken: "${NPM_TOKEN}"\n',
+          '.gitignore': 'node_modules\n.yarn\n',
+        },
+        { sandbox: 'required' },
+      );
+      const env = { ...process.env, YARN_ENABLE_IMMUTABLE_INSTALLS: 'false' };
+      execFileSync(tool, ['install'], { cwd: repo.dir, stdio: 'pipe', env });
+      commitFiles(repo.dir, {});
+      async function night() {
+        const installs = [];
+        const result = await repo.runNight({ progress: (step, text) => step === 'install' && installs.push(text) });
+        expect([result.notes.filter((note) => !/model/.test(note)), result.checks]).toEqual([
+          [],
+          [{ command: `cd packages/app && ${tool === 'bun' ? 'bun run' : tool} test`, outcome: 'passed' }],
+        ]);
+        return [...installs, ...fates(result)];
+      }
 
-  for (const night of [copied, installed])
-    expect([fates(night), night.checks]).toEqual([
-      WORKSPACE_FATES,
-      [{ command: `cd packages/app && ${tool} test`, outcome: 'passed' }],
-    ]);
-});
+      expect(await night()).toEqual(["copying the checkout's node_modules", ...WORKSPACE_FATES]);
+      commitFiles(repo.dir, { 'packages/lib/index.js': fixable('second') + "// if (a) return 'pinned'\n" });
+      expect(await night()).toEqual(['app fixed', 'second fixed']);
+      git(repo.dir, 'clean', '-xdf');
+      expect(await night()).toEqual(['installing dependencies', 'app fixed', 'second fixed']);
+    },
+  );
 
 test('a subfolder as DIR narrows the sweep, and its own config file counts', async () => {
   const repo = createCheckout({
