@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
-import { timerDelay } from './deadline.js';
+import { AwakeTimer } from './deadline.js';
 import type { Confine } from './sandbox.js';
 import { environmentWithoutSecrets, mask } from './secrets.js';
 
@@ -59,15 +59,15 @@ export function runCommand(
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (chunk: string) => (output = (output + chunk).slice(-KEPT_OUTPUT)));
     }
-    const timer = setTimeout(() => {
+    const timer = new AwakeTimer(() => {
       timedOut = true;
       killGroup(pid);
-    }, timerDelay(timeoutMs));
+    }, timeoutMs);
     const cancel = (): void => killGroup(pid);
     signal?.addEventListener('abort', cancel);
     child.on('exit', () => {
       signal?.removeEventListener('abort', cancel);
-      clearTimeout(timer);
+      timer.clear();
       killGroup(pid);
       // A daemon that left the group can hold the pipes open for good.
       setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), 2000).unref();

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { timerDelay } from './deadline.js';
+import { AwakeTimer, timerDelay } from './deadline.js';
 import { messageOf } from './errors.js';
 import { ownFile } from './own-package.js';
 import type { Confine } from './sandbox.js';
@@ -39,7 +39,7 @@ interface Waiting<Request, Result> {
 export class Worker<Request extends object, Result> {
   private child: ChildProcess | undefined;
   private readonly waiting: Waiting<Request, Result>[] = [];
-  private timer: NodeJS.Timeout | undefined;
+  private timer: AwakeTimer | undefined;
   /** It hung past the run's time limit, so it is asked nothing more. */
   private lateTimeout: TimeoutError | undefined;
 
@@ -73,10 +73,10 @@ export class Worker<Request extends object, Result> {
 
   /** Gives the oldest request its time. */
   private watch(): void {
-    clearTimeout(this.timer);
+    this.timer?.clear();
     if (this.waiting.length === 0) return;
     const timeoutMs = timerDelay(timeAllowed(this.options.timeoutMs, SHARE_FOR_A_REQUEST));
-    this.timer = setTimeout(() => {
+    this.timer = new AwakeTimer(() => {
       const error = new TimeoutError(`no answer in ${Math.round(timeoutMs / 100) / 10} s`);
       if (isPastTimeLimit()) {
         this.lateTimeout = error;

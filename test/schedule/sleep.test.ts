@@ -6,8 +6,9 @@ import { readHistory } from '../../src/schedule/history.js';
 import { wasCutShort } from '../../src/schedule/sleep.js';
 import { isOwed, readState, writeState } from '../../src/schedule/state.js';
 import { awakeMs } from '../../src/system/awake-clock.js';
+import { runCommand } from '../../src/system/command.js';
 import { Deadline } from '../../src/system/deadline.js';
-import { PROJECT, writeFiles } from '../support/git.js';
+import { PROJECT, scratch, writeFiles } from '../support/git.js';
 import { FAR_OFF, homeOf, oweNights } from '../support/pm2.js';
 import { createRepo, fixable } from '../support/repo.js';
 
@@ -81,4 +82,15 @@ test('on macOS, doctor warns of repos in the folders that need a permission', ()
     repos[2],
   ]);
   expect(diagnosePrivacy(repos, 'linux', '/Users/me')).toEqual([]);
+});
+
+test('a command is not timed out by a timer that fires on waking', async () => {
+  const folder = scratch();
+  vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const running = runCommand('until [ -e awake ]; do sleep 0.02; done', { cwd: folder, timeoutMs: HOUR_MS });
+  // As on macOS, both the wall clock and the timers run on.
+  vi.advanceTimersByTime(1.5 * HOUR_MS);
+  writeFiles(folder, { awake: '' });
+  expect(await running).toMatchObject({ ok: true, timedOut: false });
 });
