@@ -11,6 +11,7 @@ import type { SweepRequest } from '../engine/request.js';
 import { openSandbox, type Toolchain } from '../engine/toolchain.js';
 import { HOW_TO_GET_A_SANDBOX } from '../system/sandbox.js';
 import { fail, failedBy, ok, warn, type Diagnosis } from './diagnosis.js';
+import { diagnoseCommits, diagnoseMerge } from './merge.js';
 import { diagnoseModel } from './model.js';
 
 type Report = (diagnosis: Diagnosis) => void;
@@ -129,6 +130,8 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
     await Preview.of(request, checkout, async (preview) => {
       await attempt('tag', () => diagnoseTag(preview.repo));
       await attempt('token', () => diagnoseToken(request, preview.repo, shell));
+      await attempt('commits', () => diagnoseCommits(preview.repo));
+      await attempt('merge', async () => (await diagnoseMerge(preview.repo)).forEach((each) => report(each)));
       await attempt('eslint', () => preview.withTools((tools) => diagnoseTools(preview, tools, report)));
     });
   });

@@ -3,7 +3,7 @@ import { bootService, savedApps } from '../schedule/pm2-setup.js';
 import { readState, residentLockName, showWallTime } from '../schedule/state.js';
 import { isHeld } from '../system/lock.js';
 import { ownFile } from '../system/own-package.js';
-import { isSecretVariable } from '../system/secrets.js';
+import { isKeptFromPm2 } from '../system/secrets.js';
 import { fail, ok, warn, type Diagnosis } from './diagnosis.js';
 import { diagnosePrivacy } from './privacy.js';
 
@@ -13,7 +13,7 @@ export function nightEnvironment(shell: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const entries = Object.entries(saved && saved.NIGHTMEND_HOME === shell.NIGHTMEND_HOME ? saved : shell);
   return Object.fromEntries(
     entries.filter(
-      (entry): entry is [string, string] => typeof entry[1] === 'string' && !isSecretVariable(entry[0], entry[1]),
+      (entry): entry is [string, string] => typeof entry[1] === 'string' && !isKeptFromPm2(entry[0], entry[1]),
     ),
   );
 }

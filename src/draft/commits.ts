@@ -3,6 +3,7 @@ import { count, tally } from '../report/text.js';
 import { AUTHOR_NAMES, KIND_NAMES } from '../report/wording.js';
 import type { FixGroup, FixRecord } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
+import { textFor, type Convention } from './convention.js';
 import { refusalsToRecord } from './declines.js';
 import type { Start } from './prepare.js';
 import { latestCopy, type RefusalRecord } from './refusal-record.js';
@@ -21,10 +22,16 @@ export interface Committed {
   isEmpty: boolean;
 }
 
-function messageFor(group: FixRecord[]): string {
+function messageFor(convention: Convention, group: FixRecord[]): string {
   const { ruleId, file, kind } = group[0]!;
   const others = filesOf(group).filter((edited) => edited !== file).length;
-  const subject = `Fix ${inertName(ruleId)} in ${inertName(file)}${others > 0 ? `, with ${count(others, 'other file')}` : ''}`;
+  const [rule, shortRule] = [inertName(ruleId), inertName(ruleId.split('/').at(-1)!)];
+  const summaries = [
+    `Fix ${rule} in ${inertName(file)}${others > 0 ? `, with ${count(others, 'other file')}` : ''}`,
+    `Fix ${shortRule} in ${others > 0 ? count(others + 1, 'file') : inertName(file.split('/').at(-1)!)}`,
+    `Fix ${shortRule}`,
+    `Fix ${count(group.length, 'finding')}`,
+  ];
   const labels = group.flatMap(({ typeLabel }) => typeLabel ?? []);
   const facts = [
     tally(group, ({ by }) => `by ${AUTHOR_NAMES[by]}`),
@@ -32,8 +39,10 @@ function messageFor(group: FixRecord[]): string {
     kind !== 'body' && KIND_NAMES[kind],
     labels.length > 0 && `types: ${tally(labels, String)}`,
   ];
-  return `${subject}\n\n${count(group.length, 'fix', 'fixes')}: ${facts.filter(Boolean).join('; ')}.`;
+  return textFor(convention, summaries, `${count(group.length, 'fix', 'fixes')}: ${facts.filter(Boolean).join('; ')}.`);
 }
+
+const RECOUNT = "Recount ESLint's suppressions\n\nThe findings have changed since nightmend lowered these counts.";
 
 interface Step {
   contents: Map<string, string>;
@@ -42,19 +51,23 @@ interface Step {
   withdrawn: string[];
 }
 
-function stepsFor(draft: RemoteDraft, { revert, recounted, plan }: Start, groups: FixGroup[]): Step[] {
+function stepsFor(
+  convention: Convention,
+  draft: RemoteDraft,
+  { revert, recounted, plan }: Start,
+  groups: FixGroup[],
+): Step[] {
   const redone = new Set(idsOf(groups.flatMap(({ fixes }) => fixes)));
   const lost = plan.kind === 'rebuild' ? idsOf(draft.active).filter((id) => !redone.has(id)) : [];
   const steps = groups.map(({ contents, fixes }, index) => ({
     contents,
-    text: messageFor(fixes),
+    text: messageFor(convention, fixes),
     fixes,
     withdrawn: index === 0 ? lost : [],
   }));
   if (!revert && !recounted) return steps;
-  const text = revert
-    ? revertMessage(revert)
-    : "Recount ESLint's suppressions\n\nThe findings have changed since nightmend lowered these counts.";
+  const [summary = '', ...body] = (revert ? revertMessage(revert) : RECOUNT).split('\n\n');
+  const text = textFor(convention, [summary, revert ? 'Take out fixes' : 'Fix counts'], body.join('\n\n'));
   const contents = new Map([...(revert?.contents ?? []), ...(recounted ?? [])]);
   return [{ contents, text, fixes: [], withdrawn: idsOf(revert?.withdrawn ?? []) }, ...steps];
 }
@@ -72,14 +85,14 @@ function refusalsToCommit(
 
 /** Makes tonight's commits in the clone. */
 export async function commitFixes(
-  { clone, baseCommit }: DraftContext,
+  { clone, baseCommit, style }: DraftContext,
   draft: RemoteDraft,
   start: Start,
   groups: FixGroup[],
   checks: CheckReport[],
 ): Promise<Committed> {
   const { onto, round, plan } = start;
-  const steps = stepsFor(draft, start, groups);
+  const steps = stepsFor(style.convention, draft, start, groups);
   // A count holds only for the text that it was counted in.
   const counted = start.recounted ? start.lowered.map(({ file }) => file) : [];
   const edited = new Set([...counted, ...steps.flatMap(({ contents }) => [...contents.keys()])]);
@@ -112,15 +125,21 @@ export async function commitFixes(
     parent,
     steps.map(({ text, fixes, withdrawn }, index) => ({
       tree: changes[index]!.tree,
-      message: withTrailers(changes[index]!, text, {
-        base,
-        round,
-        fixes,
-        checks: fixes.length > 0 ? checks : undefined,
-        withdrawn,
-        refusals: index === 0 ? refusalsToCommit(draft, start) : undefined,
-      }),
+      message: withTrailers(
+        changes[index]!,
+        text,
+        {
+          base,
+          round,
+          fixes,
+          checks: fixes.length > 0 ? checks : undefined,
+          withdrawn,
+          refusals: index === 0 ? refusalsToCommit(draft, start) : undefined,
+        },
+        style,
+      ),
     })),
+    style.signer,
   );
   return {
     head: commits.at(-1)!,

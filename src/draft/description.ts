@@ -5,6 +5,7 @@ import type { CheckReport } from '../result/night.js';
 import { REASONS, type Reason } from '../result/reasons.js';
 import { TOP_LEVEL } from '../syntax/functions.js';
 import { groupBy } from '../system/lists.js';
+import { subjectFor, type Convention } from './convention.js';
 import { box, type Boxes } from './boxes.js';
 import { fixedSections } from './fixed-list.js';
 import { renewalComment, warningsFor, type Renewal } from './renewal.js';
@@ -91,8 +92,13 @@ function flaggedSections(contents: Contents, boxes: Boxes, cap: number): string[
   });
 }
 
-export function titleFor(fixes: ActiveFix[]): string {
-  return `nightmend: ${count(fixes.length, 'ESLint fix', 'ESLint fixes')} in ${count(filesOf(fixes).length, 'file')}`;
+/** A squash merge makes the title a commit's subject, and adds the pull request's number. */
+export function titleFor(fixes: ActiveFix[], convention: Convention): string {
+  const files = count(filesOf(fixes).length, 'file');
+  if (!convention.prefix && !convention.suffix)
+    return `nightmend: ${count(fixes.length, 'ESLint fix', 'ESLint fixes')} in ${files}`;
+  const made = `Apply ${count(fixes.length, 'ESLint fix', 'ESLint fixes')}`;
+  return subjectFor(convention, [`${made} in ${files}`, made, 'Fix lint'], ' (#12345)'.length);
 }
 
 /** Ends the sentence that counts the fixes. */

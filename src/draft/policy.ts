@@ -6,6 +6,8 @@ export interface DraftFacts {
   /** `inseparable`: an unticked fix cannot be reverted by a commit of its own. */
   unticked: 'none' | 'separable' | 'inseparable';
   isFull: boolean;
+  /** A commit lacks the signature or the sign-off that the settings now ask for. */
+  lacksSigning: boolean;
 }
 
 export const PAUSES = {
@@ -20,10 +22,11 @@ export const PAUSES = {
 export type Plan = { kind: 'start' | 'append' | 'rebuild' } | { kind: 'pause'; why: keyof typeof PAUSES };
 
 /** The table in docs/the-draft.md. Only `start` and `rebuild` replace the branch. */
-export function planDraft({ pull, branch, base, unticked, isFull }: DraftFacts): Plan {
+export function planDraft({ pull, branch, base, unticked, isFull, lacksSigning }: DraftFacts): Plan {
   if (pull === 'foreign' || pull === 'ready') return { kind: 'pause', why: pull };
   if (branch === 'none' || branch === 'leftover') return { kind: 'start' };
   const obstacle = base === 'merges' ? (unticked === 'inseparable' ? unticked : undefined) : base;
   if (obstacle) return branch === 'ours' ? { kind: 'rebuild' } : { kind: 'pause', why: obstacle };
+  if (lacksSigning && branch === 'ours') return { kind: 'rebuild' };
   return isFull && pull === 'draft' && unticked === 'none' ? { kind: 'pause', why: 'full' } : { kind: 'append' };
 }

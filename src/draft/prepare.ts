@@ -1,5 +1,7 @@
 import { writeContents } from '../git/write-commits.js';
 import type { Redo } from '../result/fix.js';
+import { lacksSigning } from './commit-style.js';
+import { textFor } from './convention.js';
 import { FileVersions } from './file-versions.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
 import { isReady, type DraftContext, type RemoteDraft } from './remote-draft.js';
@@ -34,7 +36,7 @@ export interface Start {
 
 /** The draft with the base merged in, as a local commit. Nothing on a conflict, unless only suppression counts conflict. */
 async function mergeBase(
-  { clone, base, baseCommit }: DraftContext,
+  { clone, base, baseCommit, style }: DraftContext,
   tip: string,
   round: number,
   versions: FileVersions,
@@ -46,17 +48,17 @@ async function mergeBase(
   const { tree, hadConflicts } = merge;
   const parents = [tip, baseCommit];
   const trailers = { base: baseCommit, round, fixes: [], withdrawn: [] };
-  const commit = await clone.commitTree(
-    tree,
-    parents,
-    withTrailers({ tree, parents, diff: '' }, `Merge ${inertName(base)} into the draft`, trailers),
-  );
+  const text = textFor(style.convention, [`Merge ${inertName(base)} into the draft`, 'Merge the base']);
+  const message = withTrailers({ tree, parents, diff: '' }, text, trailers, style);
+  const commit = await (style.signer ?? clone).commitTree(tree, parents, message);
   return { commit, hadConflicts };
 }
 
 /** Decides what to do with the draft, and leaves the clone at the text to work on. Writes nothing to the remote. */
 export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mostLines: number): Promise<Start> {
-  const { clone, baseCommit } = context;
+  const { clone, baseCommit, style } = context;
+  // A key that cannot sign should end the night now, and not after hours of work.
+  await style.signer?.check(baseCommit);
   const {
     tip,
     open,
@@ -88,6 +90,7 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
     base: draft.baseRewritten ? 'rewritten' : merged ? 'merges' : 'conflicts',
     unticked: unticked.length === 0 ? 'none' : revert ? 'separable' : 'inseparable',
     isFull: merged !== undefined && (await clone.changedLines(baseCommit, merged)) >= mostLines,
+    lacksSigning: !draft.holdsPersonsWork && (await lacksSigning(clone, style, commits)),
   };
   const plan = planDraft(facts);
   const wanted = (fixes: ActiveFix[]): ActiveFix[] => fixes.filter((fix) => !isDeclined(fix));

@@ -4,6 +4,7 @@ import type { Clone } from '../git/clone.js';
 import type { Remote } from '../git/remote.js';
 import { readBoxes } from './boxes.js';
 import { findPulls } from './branches.js';
+import type { CommitStyle } from './commit-style.js';
 import { readMarker, type Marker } from './marker.js';
 import { collectDeclines, type DraftRecord, type Declines } from './declines.js';
 import { newestBase, readOwnership } from './own-commits.js';
@@ -19,6 +20,7 @@ export interface DraftContext {
   base: string;
   baseCommit: string;
   branch: string;
+  style: CommitStyle;
 }
 
 /** All that the forge and git say about the draft. Nothing about it is stored anywhere else. */

@@ -1,7 +1,7 @@
 import type { BlobChange, Commit } from '../git/clone.js';
 import { shortHash } from '../system/hash.js';
 
-const SEAL = /\nNightmend-Patch: (\w+)\s*$/;
+const SEAL = /\nNightmend-Patch: (\w+)(?=(\nSigned-off-by: .*)?\s*$)/;
 /** Trailers before this version hold a hash of the diff's text. */
 export const FIRST_VERSION_WITH_BLOBS = 3;
 
@@ -32,11 +32,35 @@ function sealOf(message: string, { tree, parents, blobs = [], diff = '' }: Chang
   return shortHash([message.trim(), parents.length > 1 ? [tree, ...parents] : edits], 16);
 }
 
-/** Ends a message with the blobs that the change starts from, and with its seal. */
-export function sealed(trailers: string, change: Change): string {
+/** How the trailers are laid out. */
+export interface Layout {
+  convention: { lineLength: number };
+  /** `Name <email>` */
+  signOff?: string;
+}
+
+/** Goes on in indented lines, as git allows for a trailer. No line ends in a space, which a rebase would strip. */
+function folded(trailer: string, width: number): string {
+  // `git log --grep` must find the base on one line.
+  if (trailer.length <= width || trailer.startsWith('Nightmend-Base:')) return trailer;
+  const line = trailer.slice(0, Math.max(width, 30)).trimEnd();
+  return line === trailer ? line : `${line}\n${folded(` ${trailer.slice(line.length)}`, width)}`;
+}
+
+/** The values of a message's `Nightmend-<key>` trailers. */
+export function trailerValues(message: string, key: string): string[] {
+  const trailers = message.matchAll(new RegExp(`^Nightmend-${key}: (.*(?:\\r?\\n .*)*)`, 'gm'));
+  return [...trailers].map(([, value]) => value!.replace(/\r?\n /g, '').trim());
+}
+
+/** The whole message: these trailers, the blobs that the change starts from, and the seal. */
+export function sealed(text: string, trailers: string[], change: Change, { convention, signOff }: Layout): string {
   const before = (change.blobs ?? []).map((blob) => blob.before);
-  const message = before.length > 0 ? `${trailers}\nNightmend-Blobs: ${before.join(' ')}` : trailers;
-  return `${message}\nNightmend-Patch: ${sealOf(message, change, FIRST_VERSION_WITH_BLOBS)}\n`;
+  const all = before.length > 0 ? [...trailers, `Nightmend-Blobs: ${before.join(' ')}`] : trailers;
+  const message = `${text}\n\n${all.map((trailer) => folded(trailer, convention.lineLength)).join('\n')}`;
+  // commitlint wants the sign-off on the last line. The seal covers it all the same.
+  const end = signOff ? `\nSigned-off-by: ${signOff}` : '';
+  return `${message}\nNightmend-Patch: ${sealOf(message + end, change, FIRST_VERSION_WITH_BLOBS)}${end}\n`;
 }
 
 export function isSealed(message: string, change: Change, version: number): boolean {
@@ -45,5 +69,5 @@ export function isSealed(message: string, change: Change, version: number): bool
 
 /** The blobs that a commit started from when it was sealed, in the order of their paths. */
 export function sealedBlobs(message: string): string[] {
-  return /^Nightmend-Blobs: ([0-9a-f ]+)$/m.exec(message)?.[1]!.split(' ') ?? [];
+  return trailerValues(message, 'Blobs')[0]?.match(/\b[0-9a-f]{40,}\b/g) ?? [];
 }

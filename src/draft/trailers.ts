@@ -7,9 +7,9 @@ import { RunError } from '../system/errors.js';
 import { parseJson } from '../system/json.js';
 import { unique } from '../system/lists.js';
 import { Places, readRefusals, writeRefusals, type RefusalRecord } from './refusal-record.js';
-import { isSealed, sealed, type Change } from './seal.js';
+import { isSealed, sealed, trailerValues, type Change, type Layout } from './seal.js';
 
-const VERSION = 3;
+const VERSION = 4;
 
 const RecordedInVersion1 = z.object({
   ids: z.array(z.string().regex(/^[0-9a-f]{12}$/)),
@@ -78,9 +78,9 @@ export function withTrailers(
   change: Change,
   text: string,
   { base, round, fixes, checks, withdrawn, refusals }: Trailers,
+  layout: Layout,
 ): string {
-  const message = [
-    `${text}\n`,
+  const trailers = [
     `Nightmend-Version: ${VERSION}`,
     `Nightmend-Base: ${base}`,
     `Nightmend-Round: ${round}`,
@@ -88,8 +88,8 @@ export function withTrailers(
     ...(checks ? [`Nightmend-Checks: ${inertJson(checks)}`] : []),
     ...(withdrawn.length > 0 ? [`Nightmend-Withdrawn: ${withdrawn.join(' ')}`] : []),
     ...(refusals ? [`Nightmend-Refusals: ${writeRefusals(refusals)}`] : []),
-  ].join('\n');
-  return sealed(message, change);
+  ];
+  return sealed(text, trailers, change, layout);
 }
 
 /** Version 1 knew only changes to one function's body. */
@@ -105,8 +105,7 @@ function readFix(json: string, version: number): FixRecord | undefined {
 export function readTrailers(commit: Commit): DraftCommit {
   const { sha, message } = commit;
   const hasOneParent = commit.parents.length === 1;
-  const values = (key: string): string[] =>
-    [...message.matchAll(new RegExp(`^Nightmend-${key}: (.*?)\\s*$`, 'gm'))].map(([, value]) => value!);
+  const values = (key: string): string[] => trailerValues(message, key);
   const [version] = values('Version');
   const reverts = [...message.matchAll(/^This reverts commit ([0-9a-f]{40,})/gm)].map(([, reverted]) => reverted!);
   if (version === undefined) return { sha, isOurs: false, hasOneParent, reverts };

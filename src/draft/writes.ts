@@ -108,7 +108,7 @@ export function planWrites(
     places: places ?? refusals.places,
     formerBranches: draft.formerBranches.length > 0 ? draft.formerBranches : undefined,
     owed: [...declines.pendingRedo].filter((id) => !proposed.includes(id)),
-    title: titleFor(contents.fixes),
+    title: titleFor(contents.fixes, context.style.convention),
   };
   const copy = copyOf(draft, marker.round, refusals);
 
@@ -144,7 +144,12 @@ export function planWrites(
   );
   const isPlaced = [...declines.placedLate].every((key) => old?.places?.[key] ?? !marker.places?.[key]);
   const isStale =
-    !old || old.closedByUs || !isListed || !isPlaced || commits.some((commit) => (commit.round ?? 0) > old.round);
+    !old ||
+    old.closedByUs ||
+    !isListed ||
+    !isPlaced ||
+    old.title !== marker.title ||
+    commits.some((commit) => (commit.round ?? 0) > old.round);
   return {
     ...(outcome.ranOutOfRoom || plan.kind === 'pause'
       ? { action: 'paused', why: PAUSES.full }

@@ -14,7 +14,7 @@ export async function openWorkTree(dir: string, home: Home): Promise<Checkout> {
     !isFolder ||
     !/not a git repository/.test((await new Git(path.resolve(dir)).attempt(['rev-parse', '--git-dir'])).stderr);
   if (isCheckout) return readCheckout(dir);
-  const [root, empty] = [realpathSync(dir), path.join(home.cache, 'empty.git')];
+  const [root, empty] = [realpathSync.native(dir), path.join(home.cache, 'empty.git')];
   await mkdir(empty, { recursive: true });
   await new Git(empty).output(['init', '--bare']);
   const git = new Git(root, { env: { GIT_DIR: empty, GIT_WORK_TREE: root } });

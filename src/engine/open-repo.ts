@@ -8,6 +8,7 @@ import {
   type OwnerConfig,
   type Settings,
 } from '../config/settings.js';
+import { readCommitStyle } from '../draft/commit-style.js';
 import type { DraftContext } from '../draft/remote-draft.js';
 import type { Forge } from '../forge/forge.js';
 import { tokenFromGh } from '../forge/gh-token.js';
@@ -15,7 +16,10 @@ import { isForgeHost, locateForge, type ForgeAddress } from '../forge/locate.js'
 import { isHttp, isLocalPath, type Checkout, type Origin } from '../git/checkout.js';
 import { Clone } from '../git/clone.js';
 import { Remote } from '../git/remote.js';
-import { RunError, UsageError } from '../system/errors.js';
+import { KEY_REFUSED } from '../git/remote-failure.js';
+import { sshHostName } from '../git/ssh-host.js';
+import { messageOf, RunError, UsageError } from '../system/errors.js';
+import { findSshAgent } from '../system/ssh-agent.js';
 import { setTimeLimit } from '../system/time-limit.js';
 import type { SweepRequest } from './request.js';
 
@@ -41,11 +45,12 @@ interface Connection {
 }
 
 async function findAccess(
+  checkout: Checkout,
   origin: Origin,
   { forge, tokenEnv }: Settings,
   { owner, dryRun }: SweepRequest,
 ): Promise<ForgeAccess> {
-  const address = await locateForge(forge, [origin.url, origin.written]);
+  const address = await locateForge(forge, [origin.url, origin.written], (name) => sshHostName(checkout, name));
   const given = owner.env[tokenEnv]?.trim() || undefined;
   // A repo with a variable of its own is meant to have a token of its own.
   const token = given ?? (tokenEnv === 'GITHUB_TOKEN' ? await tokenFromGh(address) : undefined);
@@ -67,6 +72,13 @@ async function connect(origin: Origin, { address, token }: ForgeAccess, tokenEnv
   const url =
     at < 0 ? origin.url : `${origin.url.slice(0, at)}/${forge.name}${origin.url.slice(at + address.repo.length + 1)}`;
   return { forge, url, credentials: `x-access-token:${token}` };
+}
+
+/** The way in with the token, for when the SSH key is refused: after a reboot, no agent holds it until the owner logs in. */
+function overHttp({ forge }: Connection, access: ForgeAccess | undefined, error: unknown): Connection | undefined {
+  const url = forge?.cloneUrl;
+  if (!url || !access?.token || !isHttp(url) || !isForgeHost(url, access.address)) return undefined;
+  return KEY_REFUSED.test(messageOf(error)) ? { forge, url, credentials: `x-access-token:${access.token}` } : undefined;
 }
 
 /** Lets a dry run go on with less than a real one needs. */
@@ -147,7 +159,7 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
 
   let forgeProblem: RunError | undefined;
   const withoutForge = unlessDryRun(request, (error) => void (forgeProblem = error));
-  const access = origin && (await findAccess(origin, ownerSettings, request).catch(withoutForge));
+  const access = origin && (await findAccess(checkout, origin, ownerSettings, request).catch(withoutForge));
   const connection: Connection = (access &&
     (await connect(origin, access, ownerSettings.tokenEnv).catch(withoutForge))) ??
     origin ?? { url: root };
@@ -156,10 +168,17 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
       `The forge was not read, so this sweeps the base branch as if there were no draft. ${forgeProblem.message}`,
     );
   }
-  const clone = await Clone.open(cloneRoot, checkout);
+  const clone = await Clone.open(cloneRoot, checkout, findSshAgent(owner.env));
   let remote = new Remote(clone, checkout, connection.url, connection.credentials);
   let { forge } = connection;
-  await remote.fetch().catch(
+  const fetched = remote.fetch().catch((error: unknown) => {
+    const fallback = overHttp(connection, access || undefined, error);
+    if (!fallback) throw error;
+    notes.push(`${connection.url} accepted no SSH key, so this run used the token and ${fallback.url}.`);
+    remote = new Remote(clone, checkout, fallback.url, fallback.credentials);
+    return remote.fetch();
+  });
+  await fetched.catch(
     unlessDryRun(request, (error) => {
       if (!origin) throw error;
       forgeProblem ??= error;
@@ -168,15 +187,12 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
       return remote.fetch('refs/remotes/origin');
     }),
   );
-  const { base, baseCommit } = await findBase(
-    remote,
-    checkout,
-    ownerSettings.baseBranch,
-    remote.url === connection.url,
-  );
+  const { base, baseCommit } = await findBase(remote, checkout, ownerSettings.baseBranch, remote.url !== root);
 
   const settings = await settingsAt(owner, { checkout, clone, base, baseCommit }, notes);
   setTimeLimit(settings.limits.minutes);
+  const sign = settings.commit.sign && forge && !request.dryRun;
+  const style = await readCommitStyle({ checkout, clone, baseCommit }, { ...settings.commit, sign: Boolean(sign) });
   return {
     checkout,
     clone,
@@ -185,6 +201,7 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
     base,
     baseCommit,
     branch: `nightmend/${base}`,
+    style,
     settings,
     notes,
     tokenSource: access?.tokenSource,

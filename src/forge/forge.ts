@@ -1,4 +1,6 @@
+import type { BranchRules } from './branch-rules.js';
 import type { ForgeAddress } from './locate.js';
+import type { Triage } from './triage.js';
 
 export interface Pull {
   number: number;
@@ -25,6 +27,8 @@ export interface Forge {
   readonly kind: ForgeAddress['kind'];
   /** `owner/name` as the forge spells it today, after any rename. */
   readonly name: string;
+  /** Where git reaches it over HTTP. */
+  readonly cloneUrl: string | undefined;
   /** The web address of a line at a commit. */
   link(commit: string, file: string, line: number): string | undefined;
   /** Every pull request from this repo's own branch, oldest first. */
@@ -41,6 +45,9 @@ export interface Forge {
    */
   createDraft(head: string, base: string, title: string, bodyFor: (byTitle: boolean) => string): Promise<Pull>;
   update(number: number, fields: { title?: string; body: string; state?: 'closed' }): Promise<void>;
+  triage(number: number): Triage;
+  /** The branch need not exist. */
+  branchRules(branch: string): Promise<BranchRules>;
   /** Makes our one comment that starts with `mark` say this. Anyone can copy the mark, so its author counts too. */
   ensureComment(number: number, mark: string, body: string): Promise<CommentOutcome>;
   /** Posts a comment, unless one with this key is there already. */

@@ -1,7 +1,9 @@
 import { RunError } from '../system/errors.js';
 import type { ApiOptions } from './api.js';
+import { readGiteaRules, type BranchRules } from './branch-rules.js';
 import type { Pull } from './forge.js';
 import { RestForge } from './rest-forge.js';
+import { GiteaTriage, type Triage } from './triage.js';
 import { WIP } from './wip.js';
 
 export class Gitea extends RestForge {
@@ -12,6 +14,14 @@ export class Gitea extends RestForge {
 
   createDraft(head: string, base: string, title: string, bodyFor: (byTitle: boolean) => string): Promise<Pull> {
     return this.create({ head, base, title: WIP + title, body: bodyFor(true) });
+  }
+
+  triage(number: number): Triage {
+    return new GiteaTriage(this.api, { ...this.where, number });
+  }
+
+  branchRules(branch: string): Promise<BranchRules> {
+    return readGiteaRules(this.api, { ...this.where, branch });
   }
 
   protected userTestWithoutLogin(): never {

@@ -1,6 +1,8 @@
 import { ForgeError, type ApiOptions } from './api.js';
+import { readGitHubRules, type BranchRules } from './branch-rules.js';
 import type { Pull } from './forge.js';
 import { RestForge, type UserTest } from './rest-forge.js';
+import { GitHubTriage, type Triage } from './triage.js';
 import { WIP } from './wip.js';
 
 export class GitHub extends RestForge {
@@ -18,6 +20,14 @@ export class GitHub extends RestForge {
       if (!(error instanceof ForgeError) || error.status !== 422 || !/draft/i.test(error.message)) throw error;
       return this.create({ head, base, title: WIP + title, body: bodyFor(true) });
     });
+  }
+
+  triage(number: number): Triage {
+    return new GitHubTriage(this.api, { ...this.where, number });
+  }
+
+  branchRules(branch: string): Promise<BranchRules> {
+    return readGitHubRules(this.api, { ...this.where, branch });
   }
 
   /** An App's token cannot ask who it is, and its comments are a bot's. */

@@ -1,9 +1,15 @@
 import { z } from 'zod';
 import { UsageError } from '../system/errors.js';
 import { ForgeError, type Api } from './api.js';
+import type { BranchRules } from './branch-rules.js';
 import type { CommentOutcome, Forge, Pull } from './forge.js';
+import type { Triage } from './triage.js';
 
-export const RepoReply = z.object({ full_name: z.string(), html_url: z.string().optional() });
+export const RepoReply = z.object({
+  full_name: z.string(),
+  html_url: z.string().optional(),
+  clone_url: z.string().optional(),
+});
 const User = z.object({ login: z.string(), type: z.string().optional() });
 const PullReply = z.object({
   number: z.number(),
@@ -58,20 +64,26 @@ export abstract class RestForge implements Forge {
   /** What stands between the repo and the commit in a file's web address. */
   protected abstract readonly fileRoute: string;
   readonly name: string;
+  readonly cloneUrl: string | undefined;
   private readonly webUrl: string | undefined;
-  private readonly where: { owner: string; repo: string };
+  protected readonly where: { owner: string; repo: string };
 
   constructor(
-    private readonly api: Api,
-    { full_name, html_url }: z.infer<typeof RepoReply>,
+    protected readonly api: Api,
+    { full_name, html_url, clone_url }: z.infer<typeof RepoReply>,
   ) {
     const [owner = '', repo = ''] = full_name.split('/');
     this.name = full_name;
     this.webUrl = html_url;
+    this.cloneUrl = clone_url;
     this.where = { owner, repo };
   }
 
   abstract createDraft(head: string, base: string, title: string, bodyFor: (byTitle: boolean) => string): Promise<Pull>;
+
+  abstract triage(number: number): Triage;
+
+  abstract branchRules(branch: string): Promise<BranchRules>;
 
   /** For a token that may not ask whose it is. */
   protected abstract userTestWithoutLogin(): UserTest;

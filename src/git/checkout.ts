@@ -60,7 +60,7 @@ export async function readCheckout(dir: string): Promise<Checkout> {
   if (top.code !== 0)
     throw new UsageError('no-repo', `${path.resolve(dir)} is not a git checkout. ${top.stderr}`, remedy);
 
-  const git = new Git(realpathSync(top.stdout.replace(/\n$/, '')));
+  const git = new Git(realpathSync.native(top.stdout.replace(/\n$/, '')));
   const setting = (key: string): Promise<string | undefined> => git.lookUp(['config', '--get', key]);
   const [origin, head, name, email, sshCommand] = await Promise.all([
     readOrigin(git),
@@ -73,7 +73,8 @@ export async function readCheckout(dir: string): Promise<Checkout> {
   return {
     git,
     root: git.folder,
-    dir: realpathSync(dir),
+    // Only the native call gives the case on disk, as git does, where the file system ignores case.
+    dir: realpathSync.native(dir),
     origin,
     branch: head?.replace('refs/heads/', ''),
     author,

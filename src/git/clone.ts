@@ -92,7 +92,7 @@ export class Clone {
     return this.git.folder;
   }
 
-  static async open(root: string, { author: { name, email } }: Checkout): Promise<Clone> {
+  static async open(root: string, { author: { name, email } }: Checkout, sshAgent?: string): Promise<Clone> {
     const gitDir = path.join(root, '.git');
     await mkdir(gitDir, { recursive: true, mode: 0o700 });
     // A killed run leaves git's lock files behind.
@@ -109,6 +109,7 @@ export class Clone {
       GIT_COMMITTER_NAME: name,
       GIT_COMMITTER_EMAIL: email,
       GIT_CEILING_DIRECTORIES: path.dirname(root),
+      ...(sshAgent && { SSH_AUTH_SOCK: sshAgent }),
     };
     const git = new Git(await realpath(root), { config: CONFIG, env });
     await git.output(['init']);

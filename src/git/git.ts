@@ -14,6 +14,8 @@ export interface GitResult {
 export interface GitSetup {
   config?: Record<string, string>;
   env?: Record<string, string>;
+  /** For each command, if it should be less than the rest of the run. */
+  longestMs?: number;
 }
 
 // What git needs to find its config, keys, certificates and proxy. Tokens, editors and GIT_DIR stay behind.
@@ -58,14 +60,20 @@ export class Git {
     };
   }
 
-  with({ config, env }: GitSetup): Git {
-    return new Git(this.folder, { config: { ...this.setup.config, ...config }, env: { ...this.setup.env, ...env } });
+  with({ config, env, longestMs }: GitSetup): Git {
+    return new Git(this.folder, {
+      config: { ...this.setup.config, ...config },
+      env: { ...this.setup.env, ...env },
+      longestMs,
+    });
   }
 
   /** Resolves whatever the exit code. simple-git waits 50 ms after a command that printed nothing, so `--quiet` costs time. */
   async attempt(args: string[], input?: string): Promise<GitResult> {
     const abort = new AbortController();
-    const allowedMs = timerDelay(isPastTimeLimit() ? AFTER_THE_LIMIT_MS : timeAllowed(Infinity));
+    const allowedMs = timerDelay(
+      isPastTimeLimit() ? AFTER_THE_LIMIT_MS : timeAllowed(this.setup.longestMs ?? Infinity),
+    );
     const began = Date.now();
     const stop = (): void => {
       killDescendants(args.join(' '));

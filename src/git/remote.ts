@@ -1,41 +1,8 @@
-import { RunError } from '../system/errors.js';
 import { registerSecret } from '../system/secrets.js';
 import { isHttp, type Checkout } from './checkout.js';
 import type { Clone } from './clone.js';
-import type { Git, GitResult, GitSetup } from './git.js';
-
-const REMEDIES: [RegExp, string][] = [
-  [/workflow/i, 'Give the token the "workflow" permission, or press "Update branch" on the draft.'],
-  [
-    /signed|signature/i,
-    'nightmend does not sign, because a prompt would wait all night. Exempt nightmend/* from the rule on signed commits.',
-  ],
-  [
-    /Host key|publickey/i,
-    'SSH must work without a prompt: load a key into ssh-agent and accept the host key once, or use an HTTPS origin.',
-  ],
-  [
-    /Authentication|Username|Password|\b40[13]\b|denied|not found/i,
-    'Set GITHUB_TOKEN to a token that has not expired and may write Contents and Pull requests.',
-  ],
-  [/cannot lock ref.*exists|directory file conflict/i, 'A branch is in the way of that name. Rename or delete it.'],
-  [
-    /hook declined|protected|rule violation|rejected/i,
-    'Let this account push to nightmend/* in the branch rules and hooks of the remote.',
-  ],
-];
-
-function failure(code: string, what: string, { stdout, stderr }: GitResult): RunError {
-  const said = [stderr.replace(/^.*\r.*\n?/gm, ''), ...stdout.split('\n').filter((line) => line.startsWith('!'))]
-    .join('\n')
-    .trim();
-  const remedy = REMEDIES.find(([pattern]) => pattern.test(said))?.[1];
-  return new RunError(
-    remedy ? code : 'network',
-    `${what}:\n${said}`,
-    remedy ?? 'Check the network, and that `git fetch origin` works in the checkout.',
-  );
-}
+import type { Git, GitSetup } from './git.js';
+import { remoteFailure } from './remote-failure.js';
 
 function transport(url: string, credentials: string | undefined, { sshCommand }: Checkout): GitSetup {
   if (!isHttp(url)) {
@@ -77,7 +44,7 @@ export class Remote {
 
   private async ask(args: string[]): Promise<string> {
     const result = await this.git.attempt(args);
-    if (result.code !== 0) throw failure('fetch', `Could not read ${this.url}`, result);
+    if (result.code !== 0) throw remoteFailure('fetch', `Could not read ${this.url}`, this.url, result);
     return result.stdout;
   }
 
@@ -132,7 +99,7 @@ export class Remote {
       this.url,
       `${commit}:refs/heads/${branch}`,
     ]);
-    if (result.code !== 0) throw failure('push', `A push to ${branch} would be refused`, result);
+    if (result.code !== 0) throw remoteFailure('push', `A push to ${branch} would be refused`, this.url, result);
   }
 
   /**
@@ -151,7 +118,7 @@ export class Remote {
       `${commit}:${ref}`,
     ]);
     if (result.code === 0) return true;
-    const refused = failure('push', `The push to ${branch} was refused`, result);
+    const refused = remoteFailure('push', `The push to ${branch} was refused`, this.url, result);
     const now = await this.tipOf(ref).catch(() => expected);
     if (now === expected) throw refused;
     return now === commit;

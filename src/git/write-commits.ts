@@ -1,4 +1,5 @@
 import type { Clone, Commit } from './clone.js';
+import type { Signer } from './signer.js';
 
 const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
 const quoted = (file: string): string => `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
@@ -29,14 +30,20 @@ export async function writeContents(clone: Clone, parent: string, steps: Map<str
   return clone.commitsIn((await importChain(clone, parent, chain)).at(-1)!, [parent]);
 }
 
-export function writeCommits(
+export async function writeCommits(
   clone: Clone,
   parent: string,
   steps: { tree: string; message: string }[],
+  signer: Signer | undefined,
 ): Promise<string[]> {
-  return importChain(
-    clone,
-    parent,
-    steps.map(({ tree, message }) => ({ message, changes: `M 040000 ${tree} ""\n` })),
-  );
+  if (!signer)
+    return importChain(
+      clone,
+      parent,
+      steps.map(({ tree, message }) => ({ message, changes: `M 040000 ${tree} ""\n` })),
+    );
+  const commits: string[] = [];
+  for (const { tree, message } of steps)
+    commits.push(await signer.commitTree(tree, [commits.at(-1) ?? parent], message));
+  return commits;
 }

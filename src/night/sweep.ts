@@ -3,9 +3,10 @@ import type { ExternalTools } from '../agent/other-servers.js';
 import { resolveSettings } from '../config/settings.js';
 import { commitFixes } from '../draft/commits.js';
 import { describe } from '../draft/description.js';
+import { ensureTriage } from '../draft/ensure-triage.js';
 import { prepareDraft } from '../draft/prepare.js';
 import { bodyFor, carryOut, MOVED } from '../draft/publish.js';
-import { readRemoteDraft } from '../draft/remote-draft.js';
+import { isReady, readRemoteDraft } from '../draft/remote-draft.js';
 import { staleNotes, warnOfStale } from '../draft/renewal.js';
 import { contentsOf, planWrites } from '../draft/writes.js';
 import { readCheckout } from '../git/checkout.js';
@@ -117,6 +118,9 @@ async function runNight(
   const pull = forge && !request.dryRun ? await carryOut(repo, forge, draft, writes) : draft.open;
   if (pull === MOVED) return MOVED;
   if (forge && pull && !request.dryRun) await warnOfStale(forge, pull, start);
+  const staysOurs = writes.action !== 'closed' && !(draft.open && isReady(draft.open, draft.marker));
+  if (forge && pull && !request.dryRun && staysOurs)
+    repo.notes.push(...(await ensureTriage(forge.triage(pull.number), settings.pullRequest, !draft.open)));
   if (start.plan.kind !== 'pause' && !request.noModel) judged.settle(findings);
 
   const { action, why, text } = writes;

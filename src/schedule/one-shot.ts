@@ -93,7 +93,7 @@ class ScheduledRun {
 function configuredRepos(owner: OwnerConfig): string[] {
   const { repos = [] } = resolveSettings(owner);
   if (repos.length === 0) throw new UsageError('no-repos', 'There is no repo to sweep.', 'Run `nightmend init DIR`.');
-  return [...new Set(repos.map((repo) => (existsSync(repo.path) ? realpathSync(repo.path) : repo.path)))];
+  return [...new Set(repos.map((repo) => (existsSync(repo.path) ? realpathSync.native(repo.path) : repo.path)))];
 }
 
 async function serveNight(owner: OwnerConfig, owed: ScheduleState, isCatchUp: boolean): Promise<number> {

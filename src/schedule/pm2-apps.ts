@@ -2,12 +2,14 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { loadOwnerConfig, resolveSettings } from '../config/settings.js';
 import { ownFile } from '../system/own-package.js';
-import { isSecretVariable } from '../system/secrets.js';
+import { isKeptFromPm2 } from '../system/secrets.js';
+import { fingerprintsIn } from '../system/ssh-agent.js';
 
 /** What `ecosystem.config.js` registers with PM2. */
 export function pm2Apps(env: NodeJS.ProcessEnv): Record<string, unknown>[] {
   const owner = loadOwnerConfig(env);
   mkdirSync(owner.home.logs, { recursive: true, mode: 0o700 });
+  const agent = env.SSH_AUTH_SOCK;
   const app = (name: string, job: string): Record<string, unknown> => ({
     name,
     script: ownFile(`dist/jobs/${job}.js`),
@@ -20,8 +22,11 @@ export function pm2Apps(env: NodeJS.ProcessEnv): Record<string, unknown>[] {
     out_file: path.join(owner.home.logs, `${name}.log`),
     error_file: path.join(owner.home.logs, `${name}-errors.log`),
     // `pm2 save` writes an app's environment to a file that anyone can read. Tokens belong in .env.
-    filter_env: Object.keys(env).filter((variable) => isSecretVariable(variable, env[variable])),
-    env: env.NIGHTMEND_HOME ? { NIGHTMEND_HOME: owner.home.config } : {},
+    filter_env: Object.keys(env).filter((variable) => isKeptFromPm2(variable, env[variable])),
+    env: {
+      ...(env.NIGHTMEND_HOME && { NIGHTMEND_HOME: owner.home.config }),
+      ...(agent && { SSH_AUTH_SOCK: agent, NIGHTMEND_SSH_FINGERPRINTS: fingerprintsIn(agent).join(' ') }),
+    },
   });
   const { schedule, review } = resolveSettings(owner);
   return [

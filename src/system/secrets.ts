@@ -29,6 +29,11 @@ export function isSecretVariable(name: string, value = ''): boolean {
   return SECRET_NAME.test(name) || mask(value) !== value;
 }
 
+/** What PM2 may not save. The agent's socket is a path and no secret, though the repo's code must not get it. */
+export function isKeptFromPm2(name: string, value?: string): boolean {
+  return name !== 'SSH_AUTH_SOCK' && isSecretVariable(name, value);
+}
+
 /** The environment for the repo's code: ours, less anything that is or looks like a credential. */
 export function environmentWithoutSecrets(): Record<string, string> {
   const entries = Object.entries(process.env).flatMap(([name, value]) =>

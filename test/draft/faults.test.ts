@@ -92,7 +92,7 @@ describe('a lasting fault fails the night with its remedy, and the next night fi
 
   test.for([
     ['', /branch rules and hooks/],
-    ['Commits must have verified signatures.', /does not sign/],
+    ['Commits must have verified signatures.', /"sign": true/],
     ['refusing to allow an App to update workflow', /"workflow" permission/],
   ])('a push refused by a hook that says %j', async ([words, remedy]) => {
     const repo = await createRepo(ONE);

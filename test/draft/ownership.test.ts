@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { commitFixes } from '../../src/draft/commits.js';
+import { findConvention } from '../../src/draft/convention.js';
 import { readOwnership } from '../../src/draft/own-commits.js';
 import { readCheckout } from '../../src/git/checkout.js';
 import { Clone } from '../../src/git/clone.js';
@@ -21,7 +22,13 @@ async function createDraft(attributes, ...texts) {
   const base = commitFiles(dir, { '.gitattributes': attributes, 'a.js': code('let', 'let') });
   const groups = texts.map((text) => ({ fixes: [RECORD], contents: new Map([['a.js', text]]) }));
   const start = { onto: base, round: 1, plan: { kind: 'start' } };
-  const { head } = await commitFixes({ clone, baseCommit: base }, { active: [] }, start, groups, []);
+  const { head } = await commitFixes(
+    { style: { convention: findConvention(undefined, undefined, []) }, clone, baseCommit: base },
+    { active: [] },
+    start,
+    groups,
+    [],
+  );
   const at = (commit) => git(dir, 'checkout', '--quiet', '--force', commit);
   return {
     dir,

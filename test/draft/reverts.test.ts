@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { commitFixes } from '../../src/draft/commits.js';
+import { findConvention } from '../../src/draft/convention.js';
 import { prepareDraft } from '../../src/draft/prepare.js';
 import { activeFixes, readTrailers } from '../../src/draft/trailers.js';
 import { readCheckout } from '../../src/git/checkout.js';
@@ -34,7 +35,8 @@ async function createDraft(names) {
   const dir = scratch();
   git(dir, 'init', '--quiet');
   const clone = await Clone.open(dir, await readCheckout(dir));
-  const context = { clone, base: 'main', baseCommit: commitFiles(dir, FILES) };
+  const style = { convention: findConvention(undefined, undefined, []) };
+  const context = { clone, base: 'main', baseCommit: commitFiles(dir, FILES), style };
   const texts = { ...FILES };
   const idOf = (name) => String(CHANGES.findIndex(([other]) => other === name)).repeat(12);
   const groups = CHANGES.filter(([name]) => names.includes(name)).map(([name, facts, replacements]) => {

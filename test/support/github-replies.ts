@@ -79,6 +79,16 @@ export function pullReply(site, fullName, pull) {
   };
 }
 
+export function issueReply(site, { number, title, state, assignees = [] }) {
+  return {
+    ...urls('comments events html labels repository', site),
+    ...fill('assignee closed_at milestone', null),
+    ...{ id: number, node_id: 'I', number, title, state, url: site, user: user(site, 'owner'), labels: [] },
+    ...{ locked: false, comments: 0, created_at: TIME, updated_at: TIME },
+    assignees: assignees.map((login) => user(site, login)),
+  };
+}
+
 export function commentReply(site, { id, body, login }) {
   return {
     id,
@@ -111,6 +121,8 @@ export function schemaErrors(method, route, status, body) {
   const operation = `#/paths/${encodeURIComponent(route.replaceAll('/', '~1'))}/${method.toLowerCase()}`;
   const documented = paths[route][method.toLowerCase()].responses[status];
   if (status !== 'request' && !documented) return [`${method} ${route} never answers ${status}`];
+  // Some replies are described in words alone.
+  if (documented && !documented.$ref && !documented.content) return [];
   const holder =
     status === 'request' ? `${operation}/requestBody` : (documented.$ref ?? `${operation}/responses/${status}`);
   const validate = ajv.getSchema(`github${holder}/content/application~1json/schema`);

@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
 import { git, scratch, tryGit } from './git.js';
 import { commentReply, pullReply, repoReply, schemaErrors, user } from './github-replies.js';
+import { answerSettings, SETTINGS_ROUTES } from './github-settings.js';
 import { sendJson, serve } from './http.js';
 
 const ROUTES = [
@@ -12,6 +13,7 @@ const ROUTES = [
   ['/repos/{owner}/{repo}/pulls/{pull_number}', /^\/pulls\/(\d+)$/],
   ['/repos/{owner}/{repo}/issues/{issue_number}/comments', /^\/issues\/(\d+)\/comments$/],
   ['/repos/{owner}/{repo}/issues/comments/{comment_id}', /^\/issues\/comments\/(\d+)$/],
+  ...SETTINGS_ROUTES,
 ];
 const invalid = (message) => [
   422,
@@ -90,6 +92,7 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
       state: 'open',
       merged: false,
       sha: '',
+      events: [],
     });
     followBranches();
     return [201, pullReply(site, hub.name, pulls.at(-1))];
@@ -117,6 +120,7 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
   function answer(method, route, number, query, sent) {
     followBranches();
     const pull = pulls[number - 1];
+    if (SETTINGS_ROUTES.some(([name]) => name === route)) return answerSettings(hub, route, number, pull, sent);
     if (route.endsWith('{repo}')) return [200, repoReply(site, hub.name)];
     if (route.endsWith('/pulls')) return method === 'GET' ? list(query) : create(sent);
     if (route.endsWith('/comments') && method === 'GET')
@@ -196,6 +200,11 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
     name: 'acme/shop',
     formerNames: [],
     allowsDrafts: true,
+    collaborators: ['owner'],
+    /** By branch: the rules of its rulesets, and its classic protection. */
+    rules: {},
+    protections: {},
+    isAdmin: true,
     pageSize: 100,
     calls: [],
     intercept: undefined,

@@ -9,5 +9,6 @@ for (const name of [
   'MCP_ENDPOINT',
   'NIGHTMEND_MCP_TOKEN',
   'WEBHOOK_SECRET',
+  'SSH_AUTH_SOCK',
 ])
   delete process.env[name];
