@@ -11,7 +11,7 @@ import type { CompilerRequest, Operations } from './protocol.js';
 
 const TIMEOUT_MS = 15 * 60_000;
 /** Each check allocates much that is soon garbage, which a larger young generation collects in fewer runs. */
-const NODE_FLAGS = ['--max-semi-space-size=64'];
+const NODE_FLAGS = ['--max-semi-space-size=32'];
 const CONFIG_FILE = /(^|\/)(tsconfig[^/]*|[^/]*\.tsconfig|jsconfig)\.json$/;
 /** TypeScript 7 has no JavaScript API, and Vue's language tools need 5 or later. */
 const USABLE_VERSIONS = '5 - 6';
