@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { findSshAgent, fingerprintsIn } from '../../src/system/ssh-agent.js';
 import { git, scratch, writeFiles } from '../support/git.js';
 import { FAR_OFF, usePm2 } from '../support/pm2.js';
-import { createRepo, fixable } from '../support/repo.js';
+import { createRepo, fixable, fixed } from '../support/repo.js';
 import { createKey, hasSsh, hasSshd, startAgent, startSshd } from '../support/ssh.js';
 
 test.runIf(hasSsh).for([
@@ -57,7 +57,7 @@ test.runIf(hasSshd && process.env.SLOW_TESTS)(
     repo.pushToBase({ 'b.js': fixable('two') });
     await pm2.trigger('sweep');
     expect(await pm2.runs(2)).toEqual(['trigger done', 'trigger done']);
-    expect([repo.draftCommits().length, repo.forge.writes()]).toEqual([2, ['POST pulls', 'PATCH pulls']]);
+    expect([repo.inDraft('b.js'), repo.forge.writes()]).toEqual([fixed('two'), ['POST pulls', 'PATCH pulls']]);
 
     expect(repo.look('cat-file', 'commit', repo.tip())).toContain('BEGIN SSH SIGNATURE');
 
