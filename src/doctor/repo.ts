@@ -80,6 +80,8 @@ async function diagnoseTools(preview: Preview, tools: Toolchain, report: Report)
       `${tools.linter.description ?? 'it lints none of them'}; ${count(length, 'finding')} to fix in the files ${scope}`,
     ),
   );
+  const { otherLinterNote } = tools.linter;
+  if (otherLinterNote) report(warn('eslint', otherLinterNote, 'An ESLint config in the repo would be used instead.'));
   if (tools.checks.commands.length === 0)
     report(warn('checks', 'none found', 'Set "checks" in the config, or add a "test" script.'));
   for (const [command, { ok: passes, timedOut, summary }] of Object.entries(await tools.checks.baseline())) {

@@ -71,7 +71,8 @@ function checksIn(root: string, folder: string, tool: string): Partial<Record<Ch
 /** npm runs the scripts where the repo's own package manager is not on this machine. */
 function scriptRunner(project: string, managers: Runtime['managers']): string {
   const manager = managers[project];
-  return manager && !manager.problem ? manager.name : 'npm';
+  // Yarn 2 and later run no script without a lockfile, and the clone keeps none that git does not hold.
+  return manager && !manager.problem && (manager.lockfile || !manager.isBerry) ? manager.name : 'npm';
 }
 
 /** Where a workspace's root lacks a kind of check, its packages' stand in. */

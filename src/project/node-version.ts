@@ -32,11 +32,13 @@ function nodesOnPath(): NodeVersion[] {
 export function chooseNode(root: string, folders: string[]): { node: NodeVersion; note?: string } {
   const pin = pinOf(root, folders, 'node');
   if (!pin || satisfies(OWN_NODE.version, pin.range)) return { node: OWN_NODE };
-  const node = bestFit([OWN_NODE, ...nodesOnPath(), ...managedVersions('node')], pin.range);
-  if (node) return { node };
+  const found = bestFit([OWN_NODE, ...nodesOnPath(), ...managedVersions('node')], pin.range);
+  // Another release of the same major version serves for an exact pin. A range has its reason for leaving one out.
+  if (found && (valid(pin.range) || satisfies(found.version, pin.range))) return { node: found };
+  const node = found ?? OWN_NODE;
   return {
-    node: OWN_NODE,
-    note: `${pin.file} asks for Node ${pin.range}, which is not installed, so the repo's code ran under Node ${OWN_NODE.version}. Install that version with nvm, fnm, Volta, mise or asdf, or put it on PATH.`,
+    node,
+    note: `${pin.file} asks for Node ${pin.range}, which is not installed, so the repo's code ran under Node ${node.version}. Install that version with nvm, fnm, Volta, mise or asdf, or put it on PATH.`,
   };
 }
 

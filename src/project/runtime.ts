@@ -161,6 +161,8 @@ export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { root, projects, named, sandbox, corepackCache } = options;
   const folders = unique([named, ...projects].flatMap((folder) => foldersAbove(path.join(folder, 'package.json'))));
   const { node, note } = chooseNode(root, folders);
+  // A night that fails for this reason has no report to hold the note.
+  if (note) options.announce(note);
   const { COREPACK_HOME: given, XDG_CACHE_HOME = path.join(os.homedir(), '.cache'), PNPM_HOME = '' } = process.env;
   const COREPACK_HOME = given ?? path.join(XDG_CACHE_HOME, 'node/corepack');
   const nodeFolders = [node.program, process.execPath].map((program) => path.dirname(program));

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import rcompare from 'semver/functions/rcompare.js';
@@ -40,7 +40,9 @@ export function managedVersions(name: string): InstalledVersion[] {
     readdirSync(list).flatMap((entry) => {
       const [version, folder] = [valid(entry), path.join(list, entry)];
       const program = ['bin', 'installation/bin', '.'].map((bin) => path.join(folder, bin, name)).find(existsSync);
-      return version && program ? { version, program, folder } : [];
+      if (!version || !program) return [];
+      // The folder may be a link, which leads nowhere in the sandbox.
+      return { version, folder, program: path.join(realpathSync(path.dirname(program)), name) };
     }),
   );
   // `volta install pnpm` treats it as any other global package, of which there is one version.

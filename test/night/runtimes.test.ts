@@ -60,6 +60,7 @@ test('Node comes from any version manager, and a note says when none has it', ()
   for (const [major, program] of Object.entries(programs))
     expect(choose(major).node.program).toBe(`${home}/${program}`);
   expect([choose('91.0.1').node.version, choose('>=20').node.program]).toEqual(['91.2.0', process.execPath]);
+  expect(choose('^91.5').note).toMatch(/ran under Node 91.2.0/);
   expect(choose('97').note).toMatch(/^.nvmrc asks for Node 97, which is not installed/);
 });
 
@@ -97,11 +98,13 @@ test("an install gets the owner's registries and certificates, and no credential
 test.runIf(hasSandbox)("ESLint and the checks run under the repo's Node, past shims and linked folders", async () => {
   const home = scratch();
   writeScripts(home, {
-    '.nvm/versions/node/v99.0.0/bin/node': `CHOSEN=99 exec '${process.execPath}' "$@"`,
+    'built/bin/node': `CHOSEN=99 exec '${process.execPath}' "$@"`,
     '.volta/bin/yarn': 'exit 1',
     '.volta/tools/image/yarn/1.22.22/bin/yarn': 'exec node -e "assert(process.env.CHOSEN); require(\'a\')"',
     'installed/helper': 'true',
   });
+  fs.mkdirSync(`${home}/.nvm/versions/node`, { recursive: true });
+  fs.symlinkSync(`${home}/built`, `${home}/.nvm/versions/node/v99.0.0`);
   fs.symlinkSync(`${home}/installed`, `${home}/multishell`);
   useHome(home, { PATH: [`${home}/.volta/bin`, `${home}/multishell`, process.env.PATH].join(path.delimiter) });
   const repo = createCheckout({
