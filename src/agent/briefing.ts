@@ -8,6 +8,7 @@ import type { Source } from '../syntax/source.js';
 
 const MAX_SHOWN_LENGTH = 1200;
 const MAX_KEYS_SHOWN = 8;
+const ANOTHER_NAME = 'Answer with one other name and nothing else.';
 
 /** One task as the model is told it. Each is one call of one tool, of which the model gives one argument. */
 export interface Briefing {
@@ -19,6 +20,8 @@ export interface Briefing {
   text: string;
   /** The step, for a model that answers in plain text. */
   question: string;
+  /** The same, after a refusal. */
+  again: string;
   tool: string;
   /** The arguments that the task has settled. */
   settled: Record<string, string>;
@@ -35,12 +38,15 @@ export function briefingFor({ id, hash, brief }: Reading, step: NonNullable<Read
     return {
       ...known,
       question: 'Answer with the whole function in one code fence, with the finding fixed and nothing else changed.',
+      again:
+        'Start again from the first version, and fix it in another way. Answer only with the function, in one code fence.',
       settled: { id, hash },
       open: step.tool === 'autofix' ? undefined : 'code',
     };
   return {
     ...known,
     question: `${step.name} needs ${askForAName(step)}. Answer with that one name and nothing else.`,
+    again: ANOTHER_NAME,
     settled: { id, hash, name: step.name },
     open: 'newName',
   };
@@ -50,17 +56,18 @@ export function briefingFor({ id, hash, brief }: Reading, step: NonNullable<Read
 function askForAType(choices: TypeChoice[]): { facts: string[]; wanted: string } {
   const existing = choices.filter(({ kind }) => kind === 'existing');
   const fresh = choices.find(({ kind }) => kind !== 'existing');
+  const suchAs = fresh?.ideas?.length ? `, such as ${fresh.ideas.join(' or ')}` : '';
   if (fresh?.kind === 'type-parameter')
     return {
       facts: ['The `any` becomes a type parameter.'],
-      wanted: 'a name for that type parameter: T and a word for what the value is, as in TItem',
+      wanted: `a name for that type parameter, which is T and a word for what the value is${suchAs}`,
     };
   const facts = [
     ...existing.map(({ name, members }) => `Existing type ${name} has: ${members.slice(0, MAX_KEYS_SHOWN).join(', ')}`),
     ...(fresh ? [`A new interface would have: ${fresh.members.join('; ')}`] : []),
   ];
   const one = `the existing type that says what the value is (${existing.map(({ name }) => name).join(' or ')})`;
-  const another = 'a name in PascalCase for the new interface, which says what the value is';
+  const another = `a new name in PascalCase that says what the whole value is${suchAs}`;
   return { facts, wanted: existing.length === 0 ? another : fresh ? `${one} or, if none does, ${another}` : one };
 }
 
@@ -80,9 +87,10 @@ export function typeBriefingFor(source: Source, finding: Finding, choices: TypeC
     brief,
     text: `${brief}\nNext: Call name_type with, as typeName, ${wanted}.`,
     question: `Give ${wanted}. Answer with that one name and nothing else.`,
+    again: ANOTHER_NAME,
     tool: 'name_type',
     settled: {},
     open: 'typeName',
-    ideas: choices.flatMap(({ kind, name }) => (kind === 'existing' ? name : [])),
+    ideas: choices.flatMap(({ kind, name, ideas = [] }) => (kind === 'existing' ? name : ideas)),
   };
 }

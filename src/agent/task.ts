@@ -97,7 +97,7 @@ async function converse(
   const messages = opening(session, format, turn(), feedback);
   const maxTokens = 300 + Math.ceil(briefing.brief.length / 2);
   const about = { model: model.endpoint.name, format: format.name, function: briefing.id };
-  const made = new Set<string>();
+  const [made, refused] = [new Set<string>(), new Set<string>()];
   let logged = 0;
   let vague: ReadCall | undefined;
 
@@ -131,16 +131,21 @@ async function converse(
       messages.push(...exchange(reply, call, objection, 0));
       continue;
     }
+    // A model that sends a refused edit again has no other.
+    if (briefing.open === 'code' && refused.has(JSON.stringify(call))) break;
     const result = await tools.call(call, call.byLoop ? 'loop' : 'model');
     calls += 1;
     if (result.data.written) return { kind: 'fixed' };
+    if (result.refusal) refused.add(JSON.stringify(call));
     if (result.refusal) refusals.push(result.refusal);
     else if (made.has(JSON.stringify(call))) refusals.push(failed('The model repeated a call.'));
     made.add(JSON.stringify(call));
     const isNaming = call.name === briefing.tool && briefing.open === 'newName';
     if (isNaming && result.refusal && !ABOUT_THE_NAME.has(result.refusal.reason)) return result.refusal;
     if (FINAL.has(result.refusal?.reason ?? '')) break;
-    messages.push(...exchange(reply, call, result.text, calls));
+    // Without the question, a small model answers a refusal with an apology.
+    const again = result.refusal && call.byLoop ? `\n${briefing.again}` : '';
+    messages.push(...exchange(reply, call, result.text + again, calls));
   }
   if (vague && (await tools.call(vague, vague.byLoop ? 'loop' : 'model')).data.written) return { kind: 'fixed' };
   return outcomeOf(refusals);

@@ -25,6 +25,8 @@ export interface TypeChoice {
   name: string;
   /** The keys of an existing type, or the lines of a new interface. */
   members: string[];
+  /** For a new type: free names that the code itself suggests. */
+  ideas?: string[];
   edits: Record<string, Edit[]>;
 }
 

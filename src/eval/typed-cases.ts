@@ -34,7 +34,7 @@ export const TYPED_CASES: Case[] = [
     '',
     'export const header = (from: Supplier, to: Customer) => [mailTo(from), mailTo(to)];',
   ]),
-  // Both `Size` and `Margin` compile here.
+  // `Margin` would compile here too.
   of('area', 'no-explicit-any', /\(size: (?!Margin)[A-Z]\w*\)/, [
     'export interface Margin { width: number; height: number }',
     'export interface Size { width: number; height: number }',

@@ -19,43 +19,14 @@ import { siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { hasOutsideCallers, isPublic, isTestFile } from '../visibility.js';
-import { replacing } from './derived-types.js';
 import { EditBuilder } from './edit-builder.js';
+import { existingTypes } from './existing-types.js';
 import { functionAt } from './return-type.js';
-import { accessesAt, isUnnamedObject, shapeAt, shapeOf, writeMembers, type Shape } from './shapes.js';
-import { exportedTypes, TypeNames } from './type-names.js';
+import { isUnnamedObject, shapeAt, shapeOf, writeMembers, type Shape } from './shapes.js';
+import { typeNameIdeas } from './type-name-ideas.js';
+import { TypeNames } from './type-names.js';
 import { sourceOfUnsafeValue } from './unsafe-value.js';
 import { UsageReader, UsageShape } from './usage-shape.js';
-
-const MAX_EXISTING = 3;
-
-/** The project's types that hold every value which arrives, and have all that the code reads. The fullest come first. */
-function existingTypes(program: TypedProgram, site: TypeSite, objects: TS.Type[], nullish: TS.Type[]): TypeChoice[] {
-  const { checker } = program;
-  const read = accessesAt(program, site).map(({ name }) => name.text);
-  const near = new TypeNames(program, site.node).typesOfFile.map(([, symbol]) => symbol);
-  const isGeneric = ({ declarations = [] }: TS.Symbol): boolean =>
-    declarations.some((node) => (node as TS.InterfaceDeclaration).typeParameters);
-  const fits = (type: TS.Type): boolean =>
-    !containsAny(program, type) &&
-    type.getProperties().some(({ flags }) => !(flags & ts.SymbolFlags.Optional)) &&
-    read.every((key) => type.getProperty(key)) &&
-    objects.every((value) => checker.isTypeAssignableTo(value, type));
-  return unique([...near, ...exportedTypes(program)])
-    .filter((symbol) => !isGeneric(symbol) && !(symbol.flags & ts.SymbolFlags.Class))
-    .map((symbol) => ({ name: symbol.name, type: checker.getDeclaredTypeOfSymbol(symbol) }))
-    .filter(({ type }) => fits(type))
-    .sort((a, b) => b.type.getProperties().length - a.type.getProperties().length)
-    .slice(0, MAX_EXISTING)
-    .flatMap(({ name, type }) =>
-      replacing(program, site, (builder) => builder.writerAt(site.node).write(type, ...nullish)).map(({ edits }) => ({
-        kind: 'existing' as const,
-        name,
-        members: type.getProperties().map((property) => property.name),
-        edits,
-      })),
-    );
-}
 
 function newInterface(builder: EditBuilder, at: TS.Node, name: string, members: string[] | undefined): TypeChoice[] {
   // In a script, the interface would be global, and could merge with another file's.
@@ -159,6 +130,12 @@ export function typeChoices(program: TypedProgram, at: TS.Node, question: TypeQu
     'needless-async': () => [],
   };
   // A new type of a known name would hide the other, or merge with it.
-  const isTaken = new TypeNames(program, at).inScope(name) ?? identifiersNamed(at.getSourceFile(), name)[0];
-  return finders[question]().filter(({ kind }) => kind === 'existing' || !isTaken);
+  const isFree = (wanted: string): boolean =>
+    !new TypeNames(program, at).inScope(wanted) && identifiersNamed(at.getSourceFile(), wanted).length === 0;
+  const subject =
+    question === 'return-type' ? functionAt(at) : question === 'unsafe-value' ? sourceOfUnsafeValue(program, at) : at;
+  return finders[question]().flatMap((choice) => {
+    if (choice.kind === 'existing') return choice;
+    return isFree(name) ? { ...choice, ideas: typeNameIdeas(choice.kind, subject ?? at).filter(isFree) } : [];
+  });
 }

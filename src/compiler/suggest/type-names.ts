@@ -36,7 +36,8 @@ function importedModules(program: TypedProgram): ImportedModule[] {
   return modulesOf.get(program)!;
 }
 
-const MIN_TELLING_SIZE = 4;
+/** A type with fewer members may be like another by chance. */
+export const MIN_TELLING_SIZE = 4;
 const typesOf = new WeakMap<TypedProgram, TS.Symbol[]>();
 
 /** The interfaces and aliases that the repo's own modules export. */

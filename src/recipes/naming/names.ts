@@ -52,6 +52,7 @@ export function problemWithTypeName(source: Source, name: string): string | unde
   if (!/^[A-Z][A-Za-z\d]*$/.test(name)) return 'is not a name in PascalCase';
   if (name.length > 30) return 'is longer than 30 characters';
   const words = wordsIn(name);
+  if (/.(Interface|Object)$/.test(name)) return 'ends in a word that says nothing';
   if (words.every((word) => SAYS_NOTHING_OF_A_TYPE.test(word))) return 'says nothing about the value';
   return oddWordIn(source, words);
 }

@@ -1,0 +1,50 @@
+import type TS from 'typescript';
+import { unique } from '../../system/lists.js';
+import { bindingOf, hasBody } from '../nodes.js';
+import type { TypeChoice } from '../protocol.js';
+import { ts } from '../typescript.js';
+
+const LEADING_VERB = /^(get|create|make|build|to|load|fetch|read|parse|compute|calculate|use|handle|on)$/;
+/** Alone, these would name any type. */
+const GENERAL = /^(data|values?|items?|obj|object|options|opts|params|args|props|body|results?|res|input|row|.{1,2})$/;
+
+export function wordsOf(name: string): string[] {
+  return name.split(/(?<=[a-z\d])(?=[A-Z])|[^A-Za-z\d]+/).flatMap((word) => word.toLowerCase() || []);
+}
+
+function pascalCase(words: string[]): string {
+  return words.map((word) => word[0]!.toUpperCase() + word.slice(1)).join('');
+}
+
+/** The names of the variable, parameter or property at a node, and of the function around it. */
+export function namesAround(node: TS.Node): { value?: string; fn?: string } {
+  const isValue = (outer: TS.Node): boolean =>
+    ts.isParameter(outer) ||
+    ts.isVariableDeclaration(outer) ||
+    ts.isPropertyDeclaration(outer) ||
+    ts.isPropertySignature(outer);
+  const holder = ts.findAncestor(node, (outer) => (hasBody(outer) ? 'quit' : isValue(outer)));
+  const fn = ts.findAncestor(node, hasBody);
+  const textOf = (declaration: TS.Node | undefined): string | undefined => {
+    const { name } = (declaration ?? {}) as TS.NamedDeclaration;
+    return name && ts.isIdentifier(name) ? name.text : undefined;
+  };
+  return { value: textOf(holder), fn: textOf(fn && bindingOf(fn)) };
+}
+
+/** Names for a new type that the code itself suggests. The model may take one, or choose a better. */
+export function typeNameIdeas(kind: TypeChoice['kind'], node: TS.Node): string[] {
+  const names = namesAround(node);
+  const isElement = ts.isArrayTypeNode(node.parent);
+  const value = wordsOf(
+    isElement ? (names.value ?? '').replace(/ies$/, 'y').replace(/(?<!s)s$/, '') : (names.value ?? ''),
+  );
+  const fn = wordsOf(names.fn ?? '');
+  const subject = LEADING_VERB.test(fn[0] ?? '') ? fn.slice(1) : fn;
+  if (kind === 'type-parameter') return value.length > 0 ? [`T${pascalCase(value)}`] : [];
+  const ideas =
+    value.length > 0
+      ? [GENERAL.test(value.join(' ')) ? [] : value, subject.length > 0 ? unique([...subject, ...value]) : []]
+      : [subject === fn ? [] : subject, subject.length > 0 ? [...subject, hasBody(node) ? 'result' : 'options'] : []];
+  return unique(ideas.filter((words) => words.length > 0).map(pascalCase));
+}
