@@ -26,7 +26,7 @@ const ABOUT_FORM =
 const PLUGINS_ABOUT_BEHAVIOUR =
   /^@?(react-hooks|react-compiler|react-refresh|[\w-]*a11y|[\w-]*accessibility|security|no-unsanitized|next|tanstack|[\w-]*tailwind\w*|i18n\w*|formatjs|lingui|boundaries|import(-x)?|jsdoc|tsdoc)\//;
 const ABOUT_BEHAVIOUR =
-  /promise|await-in-loop|thenable|atomic|throw|(^|-)eval$|debugger|unbound|to-string|unsafe-|fallthrough|exhaustive|cause|caught-error|guard-for-in|empty-function|expect|assertions?$|(disabled|focused|skipped)-test|array-callback-return|loop-func|dynamic-delete|use-this/;
+  /promise|await-in-loop|thenable|atomic|throw|(^|-)eval$|debugger|unbound|to-string|unsafe-|fallthrough|exhaustive|cause|caught-error|guard-for-in|empty-function|(^|-)expects?(-|$)|(disabled|focused|skipped)-test|array-callback-return|loop-func|dynamic-delete|use-this/;
 
 /** Whether a node, or one around it within the function, passes a test. */
 function isInside(node: Node, fn: MeasuredFunction, test: (outer: Node) => boolean): boolean {
@@ -111,9 +111,7 @@ function asksForOutsideName({ source, fn, finding }: Site): boolean {
 }
 
 function isAboutBehaviour({ finding, rule }: Site): boolean {
-  return (
-    PLUGINS_ABOUT_BEHAVIOUR.test(finding.ruleId) || (ABOUT_BEHAVIOUR.test(rule) && !/unexpected|^no-useless/.test(rule))
-  );
+  return PLUGINS_ABOUT_BEHAVIOUR.test(finding.ruleId) || (ABOUT_BEHAVIOUR.test(rule) && !ABOUT_FORM.test(rule));
 }
 
 const OBSTACLES: [(site: Site) => boolean, string][] = [

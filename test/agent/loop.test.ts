@@ -108,6 +108,18 @@ describe('rewrite mode', () => {
     expect((await work(SHADOW, 'rewrite', () => says(answer))).text).toContain('(otherId) => ({ id: otherId })');
   });
 
+  test.for([
+    [['innerId', 'labelId'], 'labelId'],
+    [['innerId', 'innerId'], 'innerId'],
+    [['innerId'], 'innerId'],
+  ])('a name that says only where a variable stands is the last resort: of %j, %s', async ([answers, name]) => {
+    const { text, requests } = await work(SHADOW, 'rewrite', (_request, turn) => says(answers[turn] ?? 'I give up.'));
+    expect([text, requests[1].messages.at(-1).content]).toEqual([
+      expect.stringContaining(`(${name}) =>`),
+      expect.stringContaining('innerId does not say what the value is'),
+    ]);
+  });
+
   test('takes one fenced function from among prose', async () => {
     const { text, requests } = await work(LOOSE, 'rewrite', () =>
       says(`Here:\n\`\`\`javascript\n${STRICT}\n\`\`\`\nDone.`),

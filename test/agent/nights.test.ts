@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { CASES } from '../../src/eval/cases.js';
 import { commitFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { createCheckout, eslintConfig, fates, runCli, shadowing } from '../support/repo.js';
@@ -70,9 +69,7 @@ test('a prompt that the server cut is discarded, with advice, and asked again an
 test('eval goes by the files, whatever the model says', async () => {
   const answers = {
     slug: 'trimmedTitle',
-    mailTo: 'Contact',
     area: 'Margin',
-    ship: '`Address`',
     summarize: 'PriceSummary',
     entry: 'TPayload',
     greet: "```js\nfunction greet(name) {\n  return 'Hello, ' + name;\n}\n```",
@@ -81,13 +78,13 @@ test('eval goes by the files, whatever the model says', async () => {
   const { repo } = await repoWith({}, ({ messages }) =>
     says(answers[/function (\w+)/.exec(messages[1].content)?.[1]] ?? 'It is fixed now, and all is well.'),
   );
-  const score = JSON.parse((await runCli(['eval', '--json'], repo.environment())).stdout);
+  const score = JSON.parse(
+    (await runCli(['eval', '--json', '--case', 'reset', ...Object.keys(answers)], repo.environment())).stdout,
+  );
   const named = (wanted) => score.cases.filter(({ outcome }) => outcome === wanted).map(({ name }) => name);
-  expect(named('fixed').sort()).toEqual(['entry', 'greet', 'mailTo', 'ship', 'slug', 'summarize']);
-  // It compiles, so only the case's own expectation can tell that it misleads.
-  expect(named('wrong')).toEqual(['area']);
-  expect(score.tokensPerFix).toBeCloseTo((score.model.calls * 320) / 6, 0);
-  expect(score.refused).toEqual({ 'model-failed': CASES.length - 9, 'changes-behaviour': 2 });
+  expect(named('fixed').sort()).toEqual(['entry', 'greet', 'slug', 'summarize']);
+  expect(score).toMatchObject({ fixed: 4, wrong: 0, tokensPerFix: (score.model.calls * 320) / 4 });
+  expect(score.refused).toEqual({ 'model-failed': 1, 'changes-behaviour': 1, 'needs-decision': 1 });
   expect(fs.readFileSync(score.transcripts, 'utf8')).toMatch(
     /## toCode.js#toCode[^#]*Missing radix[^#]*parseInt\(text, 10\)[^#]*replace_function\S*, called by the loop: refused/,
   );

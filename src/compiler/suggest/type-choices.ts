@@ -24,7 +24,7 @@ import { existingTypes } from './existing-types.js';
 import { functionAt } from './return-type.js';
 import { isUnnamedObject, shapeAt, shapeOf, writeMembers, type Shape } from './shapes.js';
 import { typeNameIdeas } from './type-name-ideas.js';
-import { TypeNames } from './type-names.js';
+import { exportedTypes, TypeNames } from './type-names.js';
 import { sourceOfUnsafeValue } from './unsafe-value.js';
 import { UsageReader, UsageShape } from './usage-shape.js';
 
@@ -129,9 +129,11 @@ export function typeChoices(program: TypedProgram, at: TS.Node, question: TypeQu
     'return-type': () => forReturnType(program, at, name),
     'needless-async': () => [],
   };
-  // A new type of a known name would hide the other, or merge with it.
+  // A new type of a known name would hide the other, merge with it or be taken for it.
   const isFree = (wanted: string): boolean =>
-    !new TypeNames(program, at).inScope(wanted) && identifiersNamed(at.getSourceFile(), wanted).length === 0;
+    !new TypeNames(program, at).inScope(wanted) &&
+    !exportedTypes(program).some((type) => type.name === wanted) &&
+    identifiersNamed(at.getSourceFile(), wanted).length === 0;
   const subject =
     question === 'return-type' ? functionAt(at) : question === 'unsafe-value' ? sourceOfUnsafeValue(program, at) : at;
   return finders[question]().flatMap((choice) => {
