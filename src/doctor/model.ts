@@ -44,11 +44,7 @@ async function diagnoseFix(
     : ok('model', detail);
 }
 
-export async function diagnoseModel(
-  owner: OwnerConfig,
-  settings: ModelSettings,
-  role: Role = 'fast',
-): Promise<Diagnosis> {
+export async function diagnoseModel(owner: OwnerConfig, settings: ModelSettings, role: Role): Promise<Diagnosis> {
   const { env, home } = owner;
   const found = role === 'cloud' ? cloudEndpoint(settings, env) : await findModel(settings, env, home);
   if (found.kind === 'no-model') {

@@ -3,7 +3,7 @@ import { connectExternalTools } from '../agent/other-servers.js';
 import { resolveSettings } from '../config/settings.js';
 import { readCheckout, type Checkout } from '../git/checkout.js';
 import { lastTag } from '../git/last-tag.js';
-import { settingsFor } from '../model/find-model.js';
+import { ROLES, settingsFor } from '../model/find-model.js';
 import { count } from '../report/text.js';
 import type { Repo } from '../engine/open-repo.js';
 import { Preview } from '../night/preview.js';
@@ -119,9 +119,9 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
       );
     });
     request.progress('model', 'asking the model');
-    for (const role of ['fast', 'strong'] as const) {
+    for (const role of ROLES) {
       const model = settingsFor(role, settings.model);
-      if (model) await attempt('model', () => diagnoseModel(request.owner, model));
+      if (model) await attempt('model', () => diagnoseModel(request.owner, model, role));
     }
     if (Object.keys(settings.mcpServers).length > 0)
       await attempt('mcp', async () => {
