@@ -66,6 +66,8 @@ export interface FlaggedFinding extends FindingFacts {
   declinedAs?: string[];
   /** The line once tonight's fixes are in. */
   lineAfter: number;
+  /** Its line was added or edited since the last tag, or since `--since`. */
+  isNew?: boolean;
 }
 
 export type ReportedFinding = FixedFinding | FlaggedFinding;

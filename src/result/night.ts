@@ -55,6 +55,27 @@ export interface Scan {
   skipped: { file: string; why: string }[];
 }
 
+export interface DebtCounts {
+  /** Findings on the base branch. */
+  before: number;
+  /** Findings once the draft is merged, with the fixes of earlier nights. */
+  after: number;
+}
+
+export interface Debt extends DebtCounts {
+  /**
+   * `repo`: every file was linted. `suppressions`: the swept files were linted, and the suppressions file gives the
+   * counts of the others. `swept-files`: nothing is known of the others.
+   */
+  counted: 'repo' | 'suppressions' | 'swept-files';
+  /** The largest first. */
+  rules: (DebtCounts & { ruleId: string })[];
+  /** The base branch's count on an earlier day (YYYY-MM-DD), to compare with `before`. */
+  trend?: { date: string; count: number };
+  /** How many more findings a setting, such as `scope: "backlog"`, would let nightmend try. The largest first. */
+  reach: { setting: string; findings: number }[];
+}
+
 /** What `--json` prints, and what every other report is made from. */
 export interface NightResult {
   version: 1;
@@ -62,6 +83,8 @@ export interface NightResult {
   dryRun: boolean;
   scan: Scan;
   findings: ReportedFinding[];
+  /** Missing in reports of earlier versions. */
+  debt?: Debt;
   checks: CheckReport[];
   draft: DraftReport;
   model: ModelUsage;
