@@ -25,7 +25,7 @@ const SECRET_NAME = /TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)(KEY|APIKEY|PAT|AUTH)($|
 const OWN_NAME =
   /^(GIT_(?!SSL_)|NIGHTMEND_|NODE_CHANNEL|NODE_TEST|VITEST|INIT_CWD$|PM2_|pm_|npm_(package|lifecycle|command|config_local_prefix))/;
 
-export function isSecretVariable(name: string, value = ''): boolean {
+function isSecretVariable(name: string, value = ''): boolean {
   return SECRET_NAME.test(name) || mask(value) !== value;
 }
 
