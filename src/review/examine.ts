@@ -107,6 +107,7 @@ export async function examine(job: Examination): Promise<Examined> {
       model: models.usage,
       notes: [
         ...toolchain.notes,
+        ...(toolchain.linter.otherLinterNote ? [toolchain.linter.otherLinterNote] : []),
         ...models.notes,
         ...(models.unavailable ? [`There are no notes by a model. ${models.unavailable}`] : []),
       ],
