@@ -1,3 +1,20 @@
-const rules = ['curly', 'eqeqeq', 'no-else-return', 'no-param-reassign', 'no-shadow', 'no-var', 'object-shorthand', 'prefer-const', 'prefer-template'];
+import ts from 'typescript-eslint';
 
-export default [{ files: ['src/**/*.js'], rules: Object.fromEntries(rules.map((rule) => [rule, 'warn'])) }];
+export default [
+  {
+    files: ['src/**/*.ts'],
+    languageOptions: { parser: ts.parser, parserOptions: { projectService: true } },
+    plugins: { '@typescript-eslint': ts.plugin },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': ['error', { allowArgumentsExplicitlyTypedAsAny: true }],
+      '@typescript-eslint/no-explicit-any': 'error',
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-unsafe-member-access': 'error',
+      '@typescript-eslint/no-unused-vars': 'error',
+      complexity: ['error', 10],
+      'prefer-const': 'error',
+      'prefer-template': 'error',
+      'use-isnan': 'error',
+    },
+  },
+];

@@ -1,11 +1,22 @@
-import { cp } from 'node:fs/promises';
+import { cp, mkdir, symlink } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import path from 'node:path';
 import { loadOwnerConfig, resolveSettings } from '../config/settings.js';
+import { readJson, type Manifest } from '../project/project.js';
 import { progressOn } from '../report/progress.js';
 import { summarise } from '../report/summary.js';
 import { withScratchRepo } from '../night/scratch-repo.js';
 import { sweep } from '../night/sweep.js';
 import { ownFile } from '../system/own-package.js';
 import { offerModel } from './offer-model.js';
+
+/** The sample needs only packages that nightmend has too, so the demo installs nothing. */
+async function linkDependencies(dir: string): Promise<void> {
+  const require = createRequire(import.meta.url);
+  await mkdir(path.join(dir, 'node_modules'));
+  for (const name of Object.keys(readJson<Manifest>(dir, 'package.json')?.devDependencies ?? {}))
+    await symlink(path.dirname(require.resolve(`${name}/package.json`)), path.join(dir, 'node_modules', name));
+}
 
 export async function demo({ model, yes }: { model: boolean; yes?: boolean }): Promise<void> {
   const real = loadOwnerConfig(process.env);
@@ -15,7 +26,10 @@ export async function demo({ model, yes }: { model: boolean; yes?: boolean }): P
     real,
     {},
     (dir) => cp(ownFile('docs/sample'), dir, { recursive: true }),
-    ({ dir, owner }) => sweep({ dir, owner, progress, dryRun: true, noModel: !model }),
+    async ({ dir, owner }) => {
+      await linkDependencies(dir);
+      return sweep({ dir, owner, progress, dryRun: true, noModel: !model });
+    },
   ).finally(clear);
   const { title, body = '' } = result.draft;
   const parts = {

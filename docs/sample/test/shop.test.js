@@ -1,14 +1,17 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { receiptLine, total } from '../src/cart.js';
-import { deliveryDays, shippingCost } from '../src/shipping.js';
+import { checkOut } from '../dist/checkout.js';
 
-test('adds up a cart', () => {
-  const cents = total([{ price: 250, quantity: 2 }]);
-  assert.equal(receiptLine('Tea', cents), 'Tea: 5.00');
+const order = { id: 'A1', items: [{ name: 'Tea', cents: 250, quantity: 2 }], country: 'FR', kilograms: 1 };
+
+test('charges for the goods and the shipping, and sends a receipt', async () => {
+  const calls = [];
+  const record = async (value) => void calls.push(value);
+  assert.equal(await checkOut(order, { charge: record, sendReceipt: record }), 'Order A1 is paid');
+  assert.deepEqual(calls, [1590, 'Tea: €5.00']);
 });
 
-test('ships abroad', () => {
-  assert.equal(shippingCost({ country: 'FR', weight: 1 }), 1090);
-  assert.equal(deliveryDays({ country: 'FR' }), 6);
+test('says why a payment failed', async () => {
+  const charge = () => Promise.reject(new Error('card expired'));
+  assert.equal(await checkOut(order, { charge }), 'Payment failed: card expired');
 });

@@ -1,0 +1,19 @@
+import type { Item, Order } from './types.js';
+
+export function subtotal(items: Item[]) {
+  return items.reduce((sum, item) => sum + item.cents * item.quantity, 0);
+}
+
+export function formatPrice(cents: number) {
+  let euros = (cents / 100).toFixed(2);
+  return `€${euros}`;
+}
+
+export function receiptLine(item: Item): string {
+  return item.name + ': ' + formatPrice(subtotal([item]));
+}
+
+export function parseQuantity(text: string): number {
+  const quantity = Number(text);
+  return quantity === Number.NaN ? 1 : quantity;
+}
