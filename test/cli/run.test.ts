@@ -45,9 +45,13 @@ test('a night with nothing to do exits 0 and says why', async () => {
 test('the demo shows the diff and the pull request text', async () => {
   const { code, stdout } = await runCli(['demo', '--no-model'], { NIGHTMEND_HOME: scratch() });
   expect(code).toBe(0);
-  expect(stdout).toMatch(
-    /^\+ {2}let sum = 0;$[^]*### Fixed[^]*Coupon could no longer be called with new[^]*npm test passes/m,
-  );
+  const [, diff, pullRequest, night] = stdout.split(/^━━ .* ━━$/m);
+  expect(diff).toContain('+function amountDue(order: Order): number {');
+  expect(diff).toContain("+import type { Item } from './types.js';");
+  expect(diff).toContain('+++ b/eslint-suppressions.json');
+  expect(diff).not.toContain('+++ b/src/shipping.ts');
+  expect(pullRequest).toMatch(/use-isnan[^]*no-floating-promises/);
+  expect(night).toMatch(/^fixed +11 [^]*^flagged +4 [^]*npm test passes/m);
 });
 
 describe('an error names the cause and the remedy', () => {

@@ -9,8 +9,12 @@ export function formatPrice(cents: number) {
   return `€${euros}`;
 }
 
+function label(name: string, quantity: number): string {
+  return quantity > 1 ? quantity + ' × ' + name : name;
+}
+
 export function receiptLine(item: Item): string {
-  return item.name + ': ' + formatPrice(subtotal([item]));
+  return `${label(item.name, item.quantity)}: ${formatPrice(subtotal([item]))}`;
 }
 
 export function parseQuantity(text: string): number {

@@ -8,7 +8,7 @@ test('charges for the goods and the shipping, and sends a receipt', async () => 
   const calls = [];
   const record = async (value) => void calls.push(value);
   assert.equal(await checkOut(order, { charge: record, sendReceipt: record }), 'Order A1 is paid');
-  assert.deepEqual(calls, [1590, 'Tea: €5.00']);
+  assert.deepEqual(calls, [1590, '2 × Tea: €5.00']);
 });
 
 test('says why a payment failed', async () => {
