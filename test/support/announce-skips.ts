@@ -3,7 +3,7 @@ import { hasSandbox } from './sandbox.js';
 const NEEDS = {
   GITEA_URL: 'the tests on a real Gitea',
   OLLAMA_URL: 'the tests on a real Ollama',
-  GGUF_FILE: 'the test of the embedded model',
+  GGUF_FILE: 'the tests with a real chat model, on Ollama and embedded',
   GITHUB_OPENAPI: "checking the GitHub stand-in against GitHub's OpenAPI description",
   SLOW_TESTS:
     'the slow tests: installing the package, other ESLint versions, SIGKILL at every step, 4 random histories',
