@@ -14,6 +14,6 @@ export function teardown() {
   if (!hasSandbox) console.log('Skipped here: the tests of the sandbox (bubblewrap is missing).');
   if (missing.length > 0)
     console.log(
-      `Skipped here, and run by .ci/run:\n${missing.map(([name, what]) => `  ${what} (${name} is not set)`).join('\n')}`,
+      `Skipped here; .ci/run sets these variables:\n${missing.map(([name, what]) => `  ${what} (${name} is not set)`).join('\n')}`,
     );
 }
