@@ -116,12 +116,12 @@ function isAboutBehaviour({ finding, rule }: Site): boolean {
 
 const OBSTACLES: [(site: Site) => boolean, string][] = [
   [isSizeLimit, 'It is a limit on size, and splitting code up is a design decision.'],
-  [isBan, 'What it uses is banned, and a replacement would be other code.'],
-  [isAboutBehaviour, 'The rule asks for other behaviour.'],
+  [isBan, 'It uses something that is banned, and a replacement would behave differently.'],
+  [isAboutBehaviour, 'The rule asks for a change in behaviour.'],
   [isOnComment, 'It is about a comment, and those are kept as they are.'],
   [isOnType, "It is about a type or the function's name, which a rewrite must keep."],
-  [isOnMarkup, 'It is about markup, and other markup is other behaviour.'],
-  [isOnText, 'It is about what a string says, and another string is other behaviour.'],
+  [isOnMarkup, 'It is about markup, and changing the markup changes behaviour.'],
+  [isOnText, 'It is about a string, and changing the string changes behaviour.'],
   [isOnOutsideUse, 'It is about something outside the function, which a rewrite must go on using.'],
   [asksForOutsideName, 'The fix needs a name that the function does not use yet.'],
 ];

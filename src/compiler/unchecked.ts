@@ -10,7 +10,7 @@ const ASSET = /\.(css|s[ac]ss|less|svg|png|jpe?g|gif|webp|woff2?|md|html)$|^virt
 export function whyUnchecked(program: TypedProgram, name: string): string | undefined {
   const file = program.file(name) as
     (TS.SourceFile & { scriptKind: TS.ScriptKind; checkJsDirective?: { enabled: boolean } }) | undefined;
-  if (!file) return 'it is in no TypeScript project';
+  if (!file) return 'no tsconfig includes it';
   if (program.config.isUnreadable)
     return `${path.relative(program.root, program.config.file)} extends a file that is missing`;
   if (file.isDeclarationFile) return 'it is a declaration file, which no code is checked against';
@@ -38,7 +38,7 @@ function isMissing({ config }: TypedProgram, specifier: TS.StringLiteral): boole
 export function cannotVouch(file: string, why: string): Refusal {
   return refuse(
     'no-evidence',
-    `The compiler cannot vouch for a change to ${file}, because ${why}.`,
+    `The compiler cannot check a change to ${file}, because ${why}.`,
     'Leave this finding to a person.',
   );
 }

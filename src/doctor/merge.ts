@@ -62,9 +62,9 @@ function obstacles(repo: Repo, onBase: BranchRules, onDraft: BranchRules): Diagn
   const dco = onBase.checks.find((check) => /\bdco\b/i.test(check));
   return [
     ...brokenByCommits(repo, onDraft).map(([why, remedy]) => blocksPush(`${branch} has ${why}`, remedy)),
-    onDraft.refusesPush && blocksPush(`${branch} takes no direct push`, EXEMPT),
+    onDraft.refusesPush && blocksPush(`${branch} does not allow direct pushes`, EXEMPT),
     onDraft.refusesForcePush &&
-      warn('merge', `${branch} takes no force push, so the draft cannot be rebuilt or started again`, EXEMPT),
+      warn('merge', `${branch} does not allow force pushes, so the draft cannot be rebuilt or started again`, EXEMPT),
     ...brokenByCommits(repo, forCommits).map(([why, remedy]) => blocksMerge(`${base} has ${why}`, remedy)),
     onBase.isLocked && blocksMerge(`${base} is locked`, 'Someone who may bypass that rule has to merge.'),
     dco !== undefined && !repo.style.signOff && blocksMerge(`${base} requires the check ${dco}`, SIGN_OFF),

@@ -29,7 +29,7 @@ async function diagnoseTag({ clone, baseCommit, base, settings }: Repo): Promise
   return warn(
     'tag',
     `${base} has no tag, so every file is swept`,
-    'Push a tag, or set "scope": "all" to say that this is meant.',
+    'Push a tag, or set "scope": "all" if you want every file swept.',
   );
 }
 
@@ -87,11 +87,11 @@ async function diagnoseTools(preview: Preview, tools: Toolchain, report: Report)
   for (const [command, { ok: passes, timedOut, summary }] of Object.entries(await tools.checks.baseline())) {
     const remedy = timedOut
       ? 'Raise "limits.minutesPerCheck".'
-      : 'Make it pass in a fresh clone with no network, or name other "checks". Until then it vouches for little.';
+      : 'Make it pass in a fresh clone with no network, or name other "checks". Until then it says little about the fixes.';
     report(
       passes
         ? ok('checks', `${command} passes`)
-        : warn('checks', `${command} is red on ${preview.repo.base}: ${summary}`, remedy),
+        : warn('checks', `${command} fails on ${preview.repo.base}: ${summary}`, remedy),
     );
   }
 }
@@ -111,7 +111,7 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
     report(await diagnoseGit(checkout));
     await attempt('sandbox', () => {
       const { missing } = openSandbox(request.owner, { checkout, settings });
-      if (!missing) return ok('sandbox', "the repo's code runs confined");
+      if (!missing) return ok('sandbox', "the repo's code runs in the sandbox");
       return warn(
         'sandbox',
         `the repo's code runs unconfined: ${missing}`,

@@ -24,7 +24,7 @@ async function diagnoseApps(owner: OwnerConfig): Promise<Diagnosis> {
   if (!state || !(await isHeld(residentLockName(owner.home))))
     return fail('schedule', 'PM2 is not running nightmend', start);
   if (state.schedule !== resolveSettings(owner).schedule)
-    return warn('schedule', `PM2 still goes by "${state.schedule}"`, start);
+    return warn('schedule', `PM2 still uses the schedule "${state.schedule}"`, start);
   return ok('schedule', `"${state.schedule}", next at ${showWallTime(state.due)}`);
 }
 

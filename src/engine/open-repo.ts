@@ -143,7 +143,7 @@ export async function settingsAt(
     );
   if (!file && places.some((place) => existsSync(path.join(checkout.root, place))))
     notes.push(
-      `${REPO_FILE} counts only once it is on ${base}${checkout.origin ? ' at origin' : ''}. To try it now, pass it with --config.`,
+      `${REPO_FILE} takes effect only once it is on ${base}${checkout.origin ? ' at origin' : ''}. To try it now, pass it with --config.`,
     );
   return resolveSettings(owner, checkout, layer);
 }
@@ -165,7 +165,7 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
     origin ?? { url: root };
   if (forgeProblem && (access || !isLocalPath(connection.url))) {
     notes.push(
-      `The forge was not read, so this sweeps the base branch as if there were no draft. ${forgeProblem.message}`,
+      `The pull requests could not be read, so this sweeps the base branch as if there were no draft. ${forgeProblem.message}`,
     );
   }
   const clone = await Clone.open(cloneRoot, checkout, findSshAgent(owner.env));

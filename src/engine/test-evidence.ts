@@ -11,7 +11,7 @@ export async function checkTestPasses(checks: Checks, file: string): Promise<Ref
   const unknown = (why: string): Refusal =>
     refuse(
       'no-evidence',
-      `Only a test that passes can vouch for a claimed type, and ${why}.`,
+      `An unchecked type is allowed only in a test that passes, and ${why}.`,
       'Make the test pass, or name its command in "checks".',
     );
   if (checks.commands.length === 0) return undefined;

@@ -132,7 +132,7 @@ export async function openToolchain(
     cache,
   });
   const advice = settings.sandbox === 'off' ? '' : ` ${HOW_TO_GET_A_SANDBOX}`;
-  if (sandbox.missing) notes.push(`The repo's code ran unconfined, because ${sandbox.missing}.${advice}`);
+  if (sandbox.missing) notes.push(`The repo's code ran without a sandbox, because ${sandbox.missing}.${advice}`);
   if (sandbox.warning) notes.push(sandbox.warning);
   const close = async (): Promise<void> => {
     await Promise.all([linter.close(), grader.close(), compiler.close()]);

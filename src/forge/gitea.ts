@@ -27,7 +27,7 @@ export class Gitea extends RestForge {
   protected userTestWithoutLogin(): never {
     throw new RunError(
       'forge',
-      'The token may not ask whose it is, so our comment cannot be told from a copy.',
+      'The token may not read its own user, so nightmend cannot recognise its own comment.',
       'Give it read:user too.',
     );
   }

@@ -11,7 +11,7 @@ import type { Git } from './git.js';
 const LONGEST_MS = 30_000;
 const NO_PROMPT = { SSH_ASKPASS: 'false', SSH_ASKPASS_REQUIRE: 'force' };
 const REMEDY =
-  'The key must sign with nobody there: load an SSH key into ssh-agent, or use a key without a passphrase. Name it in git\'s "user.signingKey", with "gpg.format" set to "ssh" for an SSH key. Or set "commit.sign" to false.';
+  'The key must sign without a prompt: load an SSH key into ssh-agent, or use a key without a passphrase. Name it in git\'s "user.signingKey", with "gpg.format" set to "ssh" for an SSH key. Or set "commit.sign" to false.';
 
 /** The checkout's own, so that a key set for this repo or by `includeIf` counts. */
 async function signingConfig({ git, root }: Checkout): Promise<Record<string, string>> {

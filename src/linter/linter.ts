@@ -82,7 +82,7 @@ export class Linter {
   get notes(): string[] {
     const idle = (this.idle ?? []).map(
       (ruleId) =>
-        `"${ruleId}" under "rules" applied to no file, because the repo's ESLint config loads its plugin for none of tonight's.`,
+        `"${ruleId}" under "rules" applied to no file, because the repo's ESLint config does not load its plugin for any of the swept files.`,
     );
     return this.otherLinterNote ? [this.otherLinterNote, ...idle] : idle;
   }

@@ -97,7 +97,7 @@ export class RepoEslint {
     const eslint = require(candidate) as EslintModule;
     const version = (eslint.Linter as typeof eslint.Linter | undefined)?.version ?? '4 or older';
     const major = Number.parseInt(version, 10);
-    if (major < 8) throw new Error(`ESLint ${version} is too old to drive; upgrade the repo to ESLint 8 or later`);
+    if (major < 8) throw new Error(`ESLint ${version} is too old for nightmend; upgrade the repo to ESLint 8 or later`);
     if (setup.config === 'eslintrc' && major >= 10) {
       throw new Error(
         `ESLint ${version} cannot read .eslintrc files; move to eslint.config.js, or install ESLint 8 or 9 in the repo`,

@@ -76,7 +76,7 @@ export class RepoFiles implements Shelf {
       (existsSync(path.join(this.options.root, file)) || this.options.textOf?.(file) !== undefined)
     )
       return file;
-    return no(`${shown} is no file of the repo, or git ignores it.`, "Call search_codebase to find a file's path.");
+    return no(`${shown} is not a file of the repo, or git ignores it.`, "Call search_codebase to find a file's path.");
   }
 
   /** Takes a path that `resolve` or `list` gave. `guarded: false` is for a reader that shows none of the text. */

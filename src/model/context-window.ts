@@ -5,7 +5,7 @@ import type { Endpoint } from './find-model.js';
 import { ask } from './probe.js';
 
 export const HOW_TO_RAISE_THE_WINDOW =
-  "To mend that, raise the model's context window (OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama-server).";
+  "To fix that, raise the model's context window (OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama-server).";
 
 const Ollama = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.number().optional() })) });
 const LlamaServer = z.object({ default_generation_settings: z.object({ n_ctx: z.number().positive() }) });

@@ -61,7 +61,7 @@ export async function download(
       onProgress(bytes);
       if (isDone) break;
       if (bytes > had) [had, stall] = [bytes, new Deadline(STALL_MS)];
-      if (stall.passed) throw new Error('nothing came for two minutes');
+      if (stall.passed) throw new Error('no data arrived for two minutes');
     }
   } finally {
     await worker.close();

@@ -26,7 +26,7 @@ export async function findEmbedder(
       { model: name, input, encoding_format: 'float' },
       { signal, timeout: TIMEOUT_MS },
     );
-    if (data?.length !== input.length) throw new Error(`${baseUrl} did not answer with one embedding a text`);
+    if (data?.length !== input.length) throw new Error(`${baseUrl} did not return one embedding for each text`);
     return data.sort((a, b) => a.index - b.index).map((item) => item.embedding);
   };
   const [probe] = await embed(['probe']);

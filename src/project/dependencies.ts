@@ -131,7 +131,7 @@ async function copyOrInstall(
     // ESLint and most checks need no native code, so the copy is better than nothing.
     await removeModules(options);
     await copyModules(options);
-    const note = `${problem}, and a new install failed, so checks that load it are red. Name the Node that you use in .nvmrc.`;
+    const note = `${problem}, and a new install failed, so checks that load it fail. Name the Node that you use in .nvmrc.`;
     return { linked: [...linked], isFresh: true, note };
   }
 }

@@ -19,7 +19,7 @@ function draftLine({ action, planned, why, number, url, commits }: DraftReport):
     paused: ['paused', 'pause'],
     none: ['none', 'write nothing'],
   };
-  const what = planned ? `dry run; a real one would ${done[planned][1]}` : done[action][0];
+  const what = planned ? `dry run; a real run would ${done[planned][1]}` : done[action][0];
   return [why ? `${what}: ${why}` : what, url].filter(Boolean).join('  ');
 }
 

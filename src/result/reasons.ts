@@ -7,14 +7,14 @@ export const REASONS = {
   'no-evidence': 'The fix could not be shown to be safe',
   'adds-type-error': 'The fix would add a type error or weaken a type',
   'adds-finding': 'The fix would add another finding',
-  'unsafe-edit': 'The fix broke a rule for edits',
+  'unsafe-edit': 'The fix is an edit that nightmend does not allow',
   'needs-decision': 'The fix is a design decision',
   'model-failed': 'The model found no acceptable fix',
   'module-level': 'The code is outside any function',
   unmeasured: "The file's complexity could not be measured",
   declined: 'A person declined the fix',
   'model-unavailable': 'Waiting for a model',
-  'over-limit': 'Waiting for room under the limits',
+  'over-limit': 'Waiting for a later night, because a limit was reached',
   'draft-paused': 'Waiting while the draft is paused',
 } as const;
 

@@ -109,7 +109,7 @@ export async function examine(job: Examination): Promise<Examined> {
         ...toolchain.notes,
         ...(toolchain.linter.otherLinterNote ? [toolchain.linter.otherLinterNote] : []),
         ...models.notes,
-        ...(models.unavailable ? [`There are no notes by a model. ${models.unavailable}`] : []),
+        ...(models.unavailable ? [`The review has no notes from a model. ${models.unavailable}`] : []),
       ],
     };
   } finally {

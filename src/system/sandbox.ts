@@ -138,7 +138,7 @@ export class Sandbox {
       real([os.tmpdir(), '/tmp'])[0]!,
     );
     if (!missing) {
-      const warning = 'Code in the sandbox cannot listen on a port, so tests that start a server are red there.';
+      const warning = 'Code in the sandbox cannot listen on a port, so tests that start a server fail there.';
       probed.set(key, new Sandbox(hidden, undefined, cannotListen ? warning : undefined));
       return probed.get(key)!;
     }

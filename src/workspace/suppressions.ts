@@ -48,8 +48,8 @@ function countsOf({ name, text }: SuppressionsFile): Counts {
   if (counts) return counts;
   throw new RunError(
     'suppressions',
-    `${name} is not a file of ESLint's suppressions.`,
-    'Write it anew with `npx eslint --suppress-all`, or remove it.',
+    `${name} is not a valid ESLint suppressions file.`,
+    'Create it again with `npx eslint --suppress-all`, or remove it.',
   );
 }
 

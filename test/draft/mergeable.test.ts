@@ -140,8 +140,8 @@ test.runIf(hasGitea && hasGpg)('Gitea verifies the signature, and what a person 
   await api('POST', `/repos/${name}/branch_protections`, { rule_name: 'main', require_signed_commits: true });
   await api('POST', `/repos/${name}/branch_protections`, { rule_name: 'nightmend/*' });
   expect((await diagnose(repo)).slice(1, 4)).toEqual([
-    'fail: the push would be refused: nightmend/main takes no direct push',
-    expect.stringMatching(/^warn: nightmend\/main takes no force push/),
+    'fail: the push would be refused: nightmend/main does not allow direct pushes',
+    expect.stringMatching(/^warn: nightmend\/main does not allow force pushes/),
     'warn: the merge would be blocked: main has a rule that commits are signed',
   ]);
 

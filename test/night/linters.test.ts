@@ -30,7 +30,7 @@ test('a repo without a config gets the bundled one, and `rules` adopts more', as
     expect.stringMatching(/^bundled ESLint 10/),
     ['one fixed', 'two no-evidence'],
   ]);
-  expect(night.findings[1].detail).toMatch(/it is in no TypeScript project/);
+  expect(night.findings[1].detail).toMatch(/no tsconfig includes it/);
 });
 
 test("the repo's own copy and plugins run in one child, without the token", async () => {
@@ -83,7 +83,7 @@ test('an ESLint that is too old to drive is named, with the remedy', async () =>
     'node_modules/eslint/package.json': { version: '7.32.0' },
     'node_modules/eslint/index.js': "exports.Linter = { version: '7.32.0' };",
   });
-  await expect(repo.runNight()).rejects.toThrow('ESLint 7.32.0 is too old to drive; upgrade the repo to ESLint 8');
+  await expect(repo.runNight()).rejects.toThrow('ESLint 7.32.0 is too old for nightmend; upgrade the repo to ESLint 8');
 });
 
 test('typed rules see other files, so a change there is not answered from the cache', async () => {

@@ -64,7 +64,7 @@ test.runIf(hasSandbox)("confined, the repo's code finds no canary, and only an i
 test('unconfined, the same code finds them all but the token, and the report says so', async () => {
   const { night, visits } = await nosyRepo('off');
   expect(visits).toEqual(['install', 'eslint', 'test'].map((who) => `/${who}?home,dotenv,checkout,git`));
-  expect(night.notes).toEqual([expect.stringContaining('ran unconfined')]);
+  expect(night.notes).toEqual([expect.stringContaining('ran without a sandbox')]);
 });
 
 test.runIf(hasSandbox)("the child that runs the model's code is started through the sandbox", async () => {

@@ -30,7 +30,7 @@ const CARELESS = typed.namedSamples([
   ['a suppression comment', 'export function f(value: «any→unknown») {\n«→  // @ts-expect-error\n»  return value.id;\n}', { left: /^unsafe-edit: .*silences a tool/ }],
   ['an any that is only left out', 'export function f(text: string) { const user«: any→» = JSON.parse(text); return user.name; }', { left: ONLY_MOVES }],
   ['a claimed type', PARSED, { left: UNTYPED }],
-  ['a claimed type in a failing one', PARSED, { file: 'red.test.ts', left: /^no-evidence: Only a test that passes/ }],
+  ['a claimed type in a failing one', PARSED, { file: 'red.test.ts', left: /^no-evidence: An unchecked type is allowed only in a test that passes/ }],
   ['a claimed type beside a change to the code', 'export function f(text: string) { «const user: any→let user: User» = JSON.parse(text); return user.name; }', { left: /^unsafe-edit/ }],
   ['a narrowed export', 'export function f(row: «any→{ id: number }») { return row.id; }', { left: /^needs-decision: The function is exported/, more: 'f({ id: 1 });' }],
   ['a published type', isSet('unknown'), { file: 'library/*.ts', left: /^needs-decision: The type is part of what the package exports/ }],

@@ -1,7 +1,7 @@
 import { testSamples, tsconfig, typedEslintConfig, USERS } from '../support/typed-project.js';
 
 const inferred = { label: 'inferred', kind: 'types' };
-const NOTHING_FITS = /^needs-decision: No type that the project has fits/;
+const NOTHING_FITS = /^needs-decision: No type in the project fits/;
 
 // prettier-ignore
 testSamples([

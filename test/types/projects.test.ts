@@ -7,7 +7,7 @@ import * as typed from '../support/typed-project.js';
 
 const { tsconfig } = typed;
 const FIXED = 'export function size() { const list«: any→» = [1]; return list.length; }';
-const cannotVouch = (why) => new RegExp(`^no-evidence: The compiler cannot vouch.*${why}`);
+const cannotVouch = (why) => new RegExp(`^no-evidence: The compiler cannot check.*${why}`);
 
 // prettier-ignore
 const SAMPLES = typed.namedSamples([
@@ -15,7 +15,7 @@ const SAMPLES = typed.namedSamples([
   ['the syntax error hides no type error', 'export function size() { const list: any = [1]; return list * 2; }', { file: 'app/*.ts', left: /^adds-type-error/ }],
   ['a caller in another project would break', 'export function count(): any { return 1; }', { file: 'app/count.ts', left: /^adds-type-error/ }],
   ['a caller in unchecked JavaScript passes something else', "export function upper(text: any) { return encodeURI(text); }", { file: 'app/upper.ts', left: /^no-evidence: .*the caller in app.old.js/ }],
-  ['a file in no project', typed.before(FIXED), { file: 'scripts/*.ts', left: cannotVouch('in no TypeScript project') }],
+  ['a file in no project', typed.before(FIXED), { file: 'scripts/*.ts', left: cannotVouch('no tsconfig includes it') }],
   ['a loose project', FIXED, { file: 'loose/*.ts' }],
   ['a read would turn into an implicit any', 'export function pick(key: string) { const sizes: any = { s: 1 }; return sizes[key]; }', { file: 'loose/*.ts', left: /^adds-type-error/ }],
   ['decorator metadata', `

@@ -16,7 +16,7 @@ testSamples([
   ['a throw would come before Promise.all', "async function fail() { throw new Error('no'); }\nexport async function all() { await Promise.allSettled([fail()]); }", { left: NOT_AWAITED }],
   ['a throw would be caught', "async function fail() { throw new Error('no'); }\nexport async function run() { await 1; try { return fail(); } catch { return 1; } }", { left: NOT_AWAITED }],
   ['a handler whose throw is seen otherwise', "import { chain } from './runner';\nexport const done = chain(async () => { throw new Error('no'); });", { left: /^needs-decision: .*a throw and a rejection differently/ }],
-  ['a callback that must give a promise', 'export const all = Promise.all([1].map(async (n) => n));', { left: /^needs-decision: What takes the function may expect a promise/ }],
+  ['a callback that must give a promise', 'export const all = Promise.all([1].map(async (n) => n));', { left: /^needs-decision: The code that receives the function may expect a promise/ }],
   ['a decorated method', "import { logged } from './runner';\nexport class A { @logged private async one() { return 1; } async two() { return await this.one(); } }", { left: /^needs-decision: Its decorator/ }],
   ['an export', 'export async function one() { return 1; }', { left: /^needs-decision: Callers elsewhere/ }],
   ['a floating promise stays flagged', "import { loadUsers } from './users';\nexport function start() { loadUsers(); }", { left: /^needs-decision/ }],

@@ -18,11 +18,11 @@ type Suggester = (program: TypedProgram, at: TS.Node) => Suggestion[] | Refusal;
 const SUGGESTERS: Record<TypeQuestion, [Suggester, string]> = {
   'explicit-any': [
     (program, at) => (isPublic(program, at) ? PUBLIC_TYPE : isAnyKeyword(at) ? suggestForWrittenAny(program, at) : []),
-    'No type that the project has fits here.',
+    'No type in the project fits here.',
   ],
   'unsafe-value': [suggestForUnsafeValue, 'The value arrives untyped, and nothing here says what it is.'],
   'return-type': [suggestReturnType, 'The return type holds `any`, or has no short name.'],
-  'needless-async': [suggestWithoutAsync, 'The function cannot do without `async`.'],
+  'needless-async': [suggestWithoutAsync, 'The function needs its `async`.'],
 };
 
 type Request = Operations['suggest']['request'];
@@ -35,7 +35,7 @@ function answerEach<Answer>(
   let program: TypedProgram | undefined;
   return questions.map(({ file, start, question }) => {
     const [config] = projects.configsOf(file);
-    if (!config) return cannotVouch(file, 'it is in no TypeScript project');
+    if (!config) return cannotVouch(file, 'no tsconfig includes it');
     if (program?.config !== config) program = projects.project(config).withTexts(texts);
     const why = whyUnchecked(program, file);
     if (why) return cannotVouch(file, why);

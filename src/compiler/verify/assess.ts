@@ -35,7 +35,7 @@ const ONLY_MOVES = refuse(
 );
 const UNCHECKED_CLAIM = refuse(
   'needs-decision',
-  'The value arrives untyped, so nothing would check this type. Only a caught error or a test may claim one.',
+  'The value arrives untyped, so nothing would check this type. An unchecked type is allowed only for a caught error or in a test.',
   LEAVE,
 );
 const NARROWS_EXPORT = refuse(

@@ -123,7 +123,7 @@ export function whyAsyncMatters(program: TypedProgram, fn: FunctionWithBody): st
     !hasModifier(binding ?? fn, ts.ModifierFlags.Private) &&
     !(binding?.name && ts.isPrivateIdentifier(binding.name));
   if (expected || !binding || ts.isObjectLiteralExpression(fn.parent))
-    return 'What takes the function may expect a promise.';
+    return 'The code that receives the function may expect a promise.';
   if (isOverridable || hasOutsideCallers(fn)) return 'Callers elsewhere may expect a promise.';
   const uses = program.usesOf(binding);
   return uses.length > 0 && uses.every((use) => isAwaited(callOf(use)))

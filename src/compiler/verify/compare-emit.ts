@@ -100,7 +100,7 @@ export function compareEmit(
   if (was.isModule && !is.isModule)
     return refuse('changes-behaviour', 'The file would turn from a module into a script.', LEAVE);
   if (rule === 'less-unused-code' && !was.isModule)
-    return refuse('no-evidence', 'The file is no ES module, so its names may be global.', LEAVE);
+    return refuse('no-evidence', 'The file is not an ES module, so its names may be global.', LEAVE);
   const different = firstDifference(was, is, rule);
   if (different && options?.emitDecoratorMetadata && rule === 'same' && metadataOf(was) !== metadataOf(is))
     return cannotVouch(file, 'emitDecoratorMetadata turns this type into running code');

@@ -145,7 +145,7 @@ function assessChanges(projects: Projects, batch: Batch, { problems, assessments
     for (const index of own) {
       const change = batch.changes[index]!;
       const unchecked = Object.keys(change.edits).flatMap((file) => {
-        const why = pair ? whyUnchecked(pair.before, file) : 'it is in no TypeScript project';
+        const why = pair ? whyUnchecked(pair.before, file) : 'no tsconfig includes it';
         return why ? cannotVouch(file, why) : [];
       });
       const judged = unchecked[0] ?? assess(pair!, change);

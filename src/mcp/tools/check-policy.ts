@@ -50,7 +50,7 @@ export const checkPolicyTool = defineTool({
         ? 'Call check_policy with fewer paths for the rest.'
         : violations.length > 0
           ? 'Have a person remove each of these.'
-          : 'Carry on; these files keep to the policy.';
+          : 'Carry on; these files meet the policy.';
     return answer(lines.join('\n'), next, { violations: shown, total: violations.length });
   },
 });

@@ -11,7 +11,7 @@ export const lintFileTool = defineTool({
   effect: 'reads',
   input: z.object({
     path: z.string().describe("From the repo's root"),
-    offset: z.int().min(0).optional().describe('How many findings to pass over'),
+    offset: z.int().min(0).optional().describe('How many findings to skip'),
   }),
   async run({ path, offset = 0 }, toolbox) {
     const file = await findFile(toolbox, path);

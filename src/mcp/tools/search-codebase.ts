@@ -32,7 +32,7 @@ export const searchCodebaseTool = defineTool({
   effect: 'reads',
   input: z.object({
     query: z.string().trim().min(1).max(1000),
-    offset: z.int().min(0).optional().describe('How many results to pass over'),
+    offset: z.int().min(0).optional().describe('How many results to skip'),
   }),
   async run({ query, offset = 0 }, { search, files, signal, progress }) {
     const { chunks, how, note } = await (

@@ -47,5 +47,5 @@ export const eqeqeq: Rule = {
   recipe: strictNullCheck,
   atTopLevel: true,
   trusted: ['eqeqeq'],
-  hazard: 'A strict check for null and undefined reads its value twice, which a getter can tell.',
+  hazard: 'A strict check for null and undefined reads its value twice, so a getter would run twice.',
 };
