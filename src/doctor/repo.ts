@@ -91,7 +91,7 @@ async function diagnoseTools(preview: Preview, tools: Toolchain, report: Report)
     report(
       passes
         ? ok('checks', `${command} passes`)
-        : warn('checks', `${command} fails on ${preview.repo.base}: ${summary}`, remedy),
+        : warn('checks', `${command} is red on ${preview.repo.base}: ${summary}`, remedy),
     );
   }
 }
