@@ -1,15 +1,21 @@
-const BOX = /^\s*[-*] \[([ xX])\] .* <!-- (fix|declined):([0-9a-f,]+) -->.*$/gm;
+const BOX = /^\s*[-*] \[([ xX])\] .* <!-- (fix|declined|rule|declined-rule):([0-9a-f,]+) -->.*$/gm;
 
-export type BoxKind = 'fix' | 'declined';
+export type BoxKind = 'fix' | 'declined' | 'rule' | 'declined-rule';
 
 export function box(kind: BoxKind, ticked: boolean, text: string, ids: string[]): string {
   return `- [${ticked ? 'x' : ' '}] ${text} <!-- ${kind}:${ids.join()} -->`;
 }
 
+/** In hex, so that no rule's name can end the comment around it. */
+export function ruleKey(ruleId: string): string {
+  return Buffer.from(ruleId).toString('hex');
+}
+
+/** By the keys of findings and of rules. */
 export interface Boxes {
-  /** Fixes that a person unticked. */
+  /** Fixes and rules that a person unticked. */
   unticked: string[];
-  /** Declined findings that a person ticked again. */
+  /** Declined findings and rules that a person ticked again. */
   reticked: string[];
 }
 
@@ -26,16 +32,32 @@ export function listedFixes(body: string): string[][] {
   return boxesIn(body).flatMap(({ kind, ids }) => (kind === 'fix' ? [ids] : []));
 }
 
-export function readBoxes(body: string): Boxes {
+function changedBoxes(body: string, proposed: BoxKind[], declined: BoxKind[]): Boxes {
   const boxes = boxesIn(body);
-  const idsWhere = (kind: BoxKind, ticked: boolean): string[] =>
-    boxes.filter((found) => found.kind === kind && found.ticked === ticked).flatMap(({ ids }) => ids);
-  return { unticked: idsWhere('fix', false), reticked: idsWhere('declined', true) };
+  const idsWhere = (kinds: BoxKind[], ticked: boolean): string[] =>
+    boxes.filter((found) => kinds.includes(found.kind as BoxKind) && found.ticked === ticked).flatMap(({ ids }) => ids);
+  return { unticked: idsWhere(proposed, false), reticked: idsWhere(declined, true) };
+}
+
+/** The boxes of single fixes and findings. */
+export function readBoxes(body: string): Boxes {
+  return changedBoxes(body, ['fix'], ['declined']);
+}
+
+export function readAllBoxes(body: string): Boxes {
+  return changedBoxes(body, ['fix', 'rule'], ['declined', 'declined-rule']);
+}
+
+/** The boxes of rules, by the rules' names. */
+export function readRuleBoxes(body: string): Boxes {
+  const { unticked, reticked } = changedBoxes(body, ['rule'], ['declined-rule']);
+  const nameOf = (key: string): string => Buffer.from(key, 'hex').toString();
+  return { unticked: unticked.map(nameOf), reticked: reticked.map(nameOf) };
 }
 
 /** A line that a person wrote on, as their own text and no longer a box of ours. */
 export function withoutBox(line: string): string {
-  return line.replace(BOX, (whole) =>
-    whole.replace(/\[[ xX]\] /, '').replace(/ <!-- (fix|declined):[0-9a-f,]+ -->/, ''),
+  return line.replace(BOX, (whole, _mark, kind: string, ids: string) =>
+    whole.replace(/\[[ xX]\] /, '').replace(` <!-- ${kind}:${ids} -->`, ''),
   );
 }

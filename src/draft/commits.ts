@@ -77,7 +77,8 @@ function refusalsToCommit(
   { declines, commits = [] }: Partial<RemoteDraft>,
   { plan }: Start,
 ): RefusalRecord | undefined {
-  const summary = (record?: RefusalRecord): string => [record?.declined, record?.restored].join(';');
+  const summary = (record?: RefusalRecord): string =>
+    [record?.declined, record?.restored, record?.declinedRules, record?.restoredRules].join(';');
   const refusals = declines && refusalsToRecord(declines);
   const committed = plan.kind === 'append' ? latestCopy(commits, []) : undefined;
   return summary(refusals) === summary(committed) ? undefined : refusals;

@@ -1,6 +1,7 @@
-import type { Place } from '../result/fix.js';
+import type { FixRecord, Place } from '../result/fix.js';
 import { unique } from '../system/lists.js';
 import { listedFixes, readBoxes } from './boxes.js';
+import { collectRules, rulesToRecord, type DeclinedRules, type RulesInPull } from './declined-rules.js';
 import { MAX_IDS, type Marker } from './marker.js';
 import { deflatePlaces, type RefusalRecord } from './refusal-record.js';
 import { idsOf, activeFixes, type DraftCommit } from './trailers.js';
@@ -14,7 +15,7 @@ export interface DraftRecord {
   copy?: RefusalRecord;
 }
 
-/** All of these go by keys, which finding-keys.ts ties to tonight's findings. */
+/** All of these but the rules go by keys, which finding-keys.ts ties to tonight's findings. */
 export interface Declines {
   /** Findings whose fix must not be proposed. */
   declined: Set<string>;
@@ -30,6 +31,12 @@ export interface Declines {
   places: Map<string, Place>;
   /** Declined before places were recorded, and given one since. */
   placedLate: Set<string>;
+  rules: DeclinedRules;
+}
+
+/** Whether a person declined this fix, by itself or with its whole rule. */
+export function isDeclinedFix({ declined, rules }: Declines, { ids, ruleId }: FixRecord): boolean {
+  return rules.now.has(ruleId) || ids.some((id) => declined.has(id));
 }
 
 /** Half of the body is left for people, and an id takes 8 characters. */
@@ -102,6 +109,7 @@ export function refusalsToRecord(declines: Declines): RefusalRecord {
     changeSets: keepsChangeSets ? changeSets : undefined,
     restored: [...declines.restored],
     places: placesFor(declines, [...declined, ...declines.placedLate], idCount),
+    ...rulesToRecord(declines.rules),
   };
 }
 
@@ -141,7 +149,9 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
   const keys = new Set([...listed, ...declined, ...restored, ...changeSets.flat(), ...places.keys()]);
   const placedLate = new Set(Object.keys((open && refusalsOf(open).places) ?? {}).filter((key) => onRecord.has(key)));
   const pendingRedo = new Set(open?.marker?.owed);
-  const declines = { declined, onRecord, restored, changeSets, pendingRedo, keys, places, placedLate };
+  const inPull = (record: DraftRecord): RulesInPull => ({ body: record.body, record: refusalsOf(record) });
+  const rules = collectRules(ended.map(inPull), open && inPull(open), reconsider);
+  const declines = { rules, declined, onRecord, restored, changeSets, pendingRedo, keys, places, placedLate };
   const asked = [...readBoxes(open?.body ?? '').reticked, ...(reconsider.includes('all') ? declined : reconsider)];
   allowAgain(declines, asked, open !== undefined);
   return declines;

@@ -4,10 +4,14 @@ import { parseJson } from '../system/json.js';
 import { packed, RefusalRecord } from './refusal-record.js';
 import { madeByNewerVersion } from './trailers.js';
 
-const VERSION = 2;
+const VERSION = 3;
 export const MARKER_LINE = /^<!-- nightmend:v(\d+) (\{.*\}) -->[ \t\r]*$/m;
 /** At 8 characters each, this many ids leave half of the body for people. */
 export const MAX_IDS = 3500;
+
+/** The base branch's debt on one day. `of` is a hash of what was counted. */
+const DebtRecord = z.object({ of: z.string(), date: z.iso.date(), count: z.int() });
+export type DebtRecord = z.output<typeof DebtRecord>;
 
 const Marker = z.object({
   round: z.int(),
@@ -27,6 +31,8 @@ const Marker = z.object({
   byTitle: z.boolean(),
   /** The branches that the draft had before the base branch was renamed. */
   formerBranches: z.array(z.string()).optional(),
+  /** The first count in this pull request's time, for the trend. */
+  debt: DebtRecord.optional(),
   /** nightmend closed it, which declines nothing. */
   closedByUs: z.boolean().optional(),
 });

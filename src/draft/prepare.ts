@@ -2,6 +2,7 @@ import { writeContents } from '../git/write-commits.js';
 import type { Redo } from '../result/fix.js';
 import { lacksSigning } from './commit-style.js';
 import { textFor } from './convention.js';
+import { isDeclinedFix } from './declines.js';
 import { FileVersions } from './file-versions.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
 import { isReady, type DraftContext, type RemoteDraft } from './remote-draft.js';
@@ -59,14 +60,7 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
   const { clone, baseCommit, style } = context;
   // A key that cannot sign should end the night now, and not after hours of work.
   await style.signer?.check(baseCommit);
-  const {
-    tip,
-    open,
-    marker,
-    commits,
-    active,
-    declines: { declined },
-  } = draft;
+  const { tip, open, marker, commits, active, declines } = draft;
   const round = Math.max(marker?.round ?? 0, ...commits.map((commit) => commit.round ?? 0)) + 1;
   const versions = new FileVersions(clone);
   const merge =
@@ -74,7 +68,7 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
   const merged = merge?.commit;
 
   // A fix that the marker already lists as declined was reverted by a person, so there is nothing left to revert.
-  const isDeclined = ({ ids }: ActiveFix): boolean => ids.some((id) => declined.has(id));
+  const isDeclined = (fix: ActiveFix): boolean => isDeclinedFix(declines, fix);
   const head = { versions, head: merged ?? tip ?? baseCommit, baseCommit, commits };
   const unticked: ActiveFix[] = [];
   for (const fix of active.filter(

@@ -4,7 +4,7 @@ import { code } from '../report/text.js';
 import type { DraftAction } from '../result/night.js';
 import { shortHash } from '../system/hash.js';
 import { composeBody } from './body.js';
-import { readBoxes } from './boxes.js';
+import { readAllBoxes, readBoxes, readRuleBoxes } from './boxes.js';
 import { describe, type Contents } from './description.js';
 import { readMarker, type Marker } from './marker.js';
 import { PAUSES } from './policy.js';
@@ -28,7 +28,7 @@ type Text = NonNullable<Writes['text']>;
 
 export function bodyFor({ contents, marker }: Text, byTitle: boolean, old = '', seen = old): string {
   // A box that changed since the night read it keeps its state, for the next night to act on.
-  const [now, before] = [readBoxes(old), readBoxes(seen)];
+  const [now, before] = [readAllBoxes(old), readAllBoxes(seen)];
   const boxes = {
     unticked: now.unticked.filter((id) => !before.unticked.includes(id)),
     reticked: now.reticked.filter((id) => !before.reticked.includes(id)),
@@ -41,7 +41,13 @@ async function closeDuplicate(forge: Forge, duplicate: Pull, kept: Pull): Promis
   if (!marker) return;
   const body = composeBody(
     duplicate.body,
-    { ...marker, declined: [...marker.declined, ...readBoxes(duplicate.body).unticked], closedByUs: true },
+    {
+      ...marker,
+      declined: [...marker.declined, ...readBoxes(duplicate.body).unticked],
+      declinedRules: readRuleBoxes(duplicate.body).unticked,
+      restoredRules: undefined,
+      closedByUs: true,
+    },
     () => `A duplicate of #${kept.number}.`,
   );
   await forge.update(duplicate.number, { body, state: 'closed' });

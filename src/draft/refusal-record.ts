@@ -1,5 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { z } from 'zod';
+import { inertJson } from '../report/text.js';
 import type { Place } from '../result/fix.js';
 import { parseJson } from '../system/json.js';
 
@@ -46,12 +47,15 @@ export const RefusalRecord = z.object({
   /** Declined in earlier pull requests, and allowed again. */
   restored: packed(12),
   places: z.codec(z.string(), Places, { decode: inflatePlaces, encode: deflatePlaces }).optional(),
+  /** Whole rules, in the same two senses. */
+  declinedRules: z.array(z.string()).optional(),
+  restoredRules: z.array(z.string()).optional(),
 });
 
 export type RefusalRecord = z.output<typeof RefusalRecord>;
 
 export function writeRefusals(record: RefusalRecord): string {
-  return JSON.stringify(RefusalRecord.encode(record));
+  return inertJson(RefusalRecord.encode(record));
 }
 
 export function readRefusals(json: string): RefusalRecord | undefined {
@@ -60,8 +64,8 @@ export function readRefusals(json: string): RefusalRecord | undefined {
 
 /** For refusals that no commit records, since they came in a night that pushed nothing. */
 export function refusalComment(round: number, record: RefusalRecord): string {
-  const text = 'nightmend saw that fixes were dropped from this branch, and will not propose them again.';
-  return `${text}\n\n<!-- nightmend-declined:v1 ${round} ${writeRefusals(record)} -->`;
+  const text = 'nightmend saw that fixes were declined here, and will not propose them again.';
+  return `${text}\n\n<!-- nightmend-declined:v2 ${round} ${writeRefusals(record)} -->`;
 }
 
 /** The newest copy among a pull request's commits and comments, for when its description has lost the marker. */
@@ -70,7 +74,7 @@ export function latestCopy(
   comments: string[],
 ): RefusalRecord | undefined {
   const commented = comments.map((comment) => {
-    const [, round, json = ''] = /^<!-- nightmend-declined:v1 (\d+) (\{.*\}) -->/m.exec(comment) ?? [];
+    const [, round, json = ''] = /^<!-- nightmend-declined:v[12] (\d+) (\{.*\}) -->/m.exec(comment) ?? [];
     return { round: Number(round), refusals: readRefusals(json) };
   });
   const copies = [...commits, ...commented].filter(({ refusals }) => refusals);

@@ -2,7 +2,7 @@ import type { Forge, Pull } from '../forge/forge.js';
 import { withoutWip } from '../forge/wip.js';
 import type { Clone } from '../git/clone.js';
 import type { Remote } from '../git/remote.js';
-import { readBoxes } from './boxes.js';
+import { readAllBoxes } from './boxes.js';
 import { findPulls } from './branches.js';
 import type { CommitStyle } from './commit-style.js';
 import { readMarker, type Marker } from './marker.js';
@@ -64,7 +64,7 @@ export function fingerprint(pulls: Pull[]): string {
         pull.number,
         pull.state,
         pull.base,
-        pull.state === 'open' && [isReady(pull, marker), readBoxes(pull.body), marker?.round],
+        pull.state === 'open' && [isReady(pull, marker), readAllBoxes(pull.body), marker?.round],
       ];
     }),
   );

@@ -9,7 +9,7 @@ import { unique } from '../system/lists.js';
 import { Places, readRefusals, writeRefusals, type RefusalRecord } from './refusal-record.js';
 import { isSealed, sealed, trailerValues, type Change, type Layout } from './seal.js';
 
-const VERSION = 4;
+const VERSION = 5;
 
 const RecordedInVersion1 = z.object({
   ids: z.array(z.string().regex(/^[0-9a-f]{12}$/)),

@@ -1,16 +1,17 @@
 import type { FlaggedFinding } from '../result/finding.js';
-import type { CheckReport } from '../result/night.js';
+import type { CheckReport, Debt } from '../result/night.js';
 import { isWaiting } from '../result/reasons.js';
+import { readRuleBoxes } from './boxes.js';
 import type { Committed } from './commits.js';
-import { placesFor, refusalsToRecord } from './declines.js';
+import { isDeclinedFix, placesFor, refusalsToRecord } from './declines.js';
 import { showsRenewal, titleFor, type Contents } from './description.js';
-import { MAX_IDS } from './marker.js';
+import { MAX_IDS, type DebtRecord } from './marker.js';
 import { PAUSES } from './policy.js';
 import type { Start } from './prepare.js';
 import type { Writes } from './publish.js';
 import { refusalComment, type RefusalRecord } from './refusal-record.js';
 import type { DraftContext, RemoteDraft } from './remote-draft.js';
-import { filesOf, idsOf } from './trailers.js';
+import { filesOf, idsOf, type ActiveFix } from './trailers.js';
 
 /** The night's results. */
 export interface NightOutcome {
@@ -19,6 +20,9 @@ export interface NightOutcome {
   flagged: FlaggedFinding[];
   checks: CheckReport[];
   scanned: string;
+  tag: string | undefined;
+  debt: Debt;
+  debtRecord: DebtRecord | undefined;
   /** Where the next night should look from, with and without work left over. */
   since: { ifUnfinished: string; ifFinished: string };
   /** Some fixes did not fit within the draft's limit. */
@@ -31,18 +35,21 @@ function keptBranchFor({ base }: DraftContext, { isLeftover, holdsPersonsWork, t
   return isLeftover && holdsPersonsWork ? `nightmend-kept/${base}-${tip!.slice(0, 8)}` : undefined;
 }
 
+/** The fixes of earlier nights that the draft still proposes. */
+export function earlierFixes({ declines }: RemoteDraft, start: Start, committed: Committed): ActiveFix[] {
+  const renewed = new Set(idsOf(committed.fixes));
+  return start.active.filter(
+    (fix) => !isDeclinedFix(declines, fix) && !fix.ids.some((id) => declines.pendingRedo.has(id) || renewed.has(id)),
+  );
+}
+
 export function contentsOf(
   context: DraftContext,
   draft: RemoteDraft,
-  { start, committed, flagged, checks, scanned }: NightOutcome,
+  { start, committed, flagged, checks, scanned, tag, debt }: NightOutcome,
 ): Contents {
   const { forge, baseCommit } = context;
-  const { declined, pendingRedo } = draft.declines;
-  const renewed = new Set(idsOf(committed.fixes));
-  const fixes = [
-    ...start.active.filter(({ ids }) => !ids.some((id) => declined.has(id) || pendingRedo.has(id) || renewed.has(id))),
-    ...committed.fixes,
-  ];
+  const fixes = [...earlierFixes(draft, start, committed), ...committed.fixes];
   const edited = new Set(filesOf([...start.active, ...fixes]));
   return {
     fixes,
@@ -51,6 +58,9 @@ export function contentsOf(
     baseCommit,
     renewal: start.renewal,
     scanned,
+    tag,
+    debt,
+    declinedRules: [...draft.declines.rules.now].sort(),
     keptBranch: keptBranchFor(context, draft),
     linkToFix: ({ commit, file, line }) => forge?.link(commit, file, line),
     linkToFinding: ({ file, lineAfter }) =>
@@ -63,10 +73,12 @@ function same(a: string[] = [], b: string[] = []): boolean {
 }
 
 /** A comment with the refusals, if tonight found one that neither a commit nor an earlier night has recorded. */
-function copyOf(draft: RemoteDraft, round: number, refusals: RefusalRecord): string | undefined {
+function copyOf(draft: RemoteDraft, round: number, refusals: RefusalRecord, isPushed: boolean): string | undefined {
+  const knownRules = (draft.marker ?? draft.copy)?.declinedRules ?? [];
+  const hasNewRule = !isPushed && refusals.declinedRules?.some((rule) => !knownRules.includes(rule));
   const recorded = new Set([...idsOf(draft.active), ...((draft.marker ?? draft.copy)?.declined ?? [])]);
   const proposed = new Set(draft.marker?.proposed);
-  return refusals.declined.some((key) => proposed.has(key) && !recorded.has(key))
+  return hasNewRule || refusals.declined.some((key) => proposed.has(key) && !recorded.has(key))
     ? refusalComment(round, refusals)
     : undefined;
 }
@@ -108,9 +120,10 @@ export function planWrites(
     places: places ?? refusals.places,
     formerBranches: draft.formerBranches.length > 0 ? draft.formerBranches : undefined,
     owed: [...declines.pendingRedo].filter((id) => !proposed.includes(id)),
+    debt: outcome.debtRecord ?? old?.debt,
     title: titleFor(contents.fixes, context.style.convention),
   };
-  const copy = copyOf(draft, marker.round, refusals);
+  const copy = copyOf(draft, marker.round, refusals, committed.count > 0 && !committed.isEmpty);
 
   if (committed.isEmpty || (!open && proposed.length === 0)) {
     if (!open) return { action: 'none', why: outcome.whyNothing };
@@ -139,8 +152,8 @@ export function planWrites(
       copy: committed.fixes.length > 0 ? undefined : copy,
     };
 
-  const isListed = (['proposed', 'declined', 'restored', 'owed'] as const).every((key) =>
-    same(old?.[key], marker[key]),
+  const isListed = (['proposed', 'declined', 'restored', 'owed', 'declinedRules', 'restoredRules'] as const).every(
+    (key) => same(old?.[key], marker[key]),
   );
   const isPlaced = [...declines.placedLate].every((key) => old?.places?.[key] ?? !marker.places?.[key]);
   const isStale =
@@ -148,6 +161,7 @@ export function planWrites(
     old.closedByUs ||
     !isListed ||
     !isPlaced ||
+    Object.values(readRuleBoxes(open.body)).flat().length > 0 ||
     old.title !== marker.title ||
     commits.some((commit) => (commit.round ?? 0) > old.round);
   return {

@@ -49,6 +49,9 @@ export interface FixResult {
   checks: CheckReport[];
   model: ModelUsage;
   scan: Pick<Scan, 'files' | 'eslint' | 'skipped'>;
+  /** The files that ESLint was asked about in time, and those of them that it linted. */
+  tried: string[];
+  linted: string[];
   isUnfinished?: boolean;
   notes: string[];
 }
@@ -59,6 +62,8 @@ const NOTHING: Omit<FixResult, 'start'> = {
   checks: [],
   model: { calls: 0, promptTokens: 0, completionTokens: 0 },
   scan: { files: 0, skipped: [] },
+  tried: [],
+  linted: [],
   notes: [],
 };
 /** Even a night with no time left says what it found in this much. */
@@ -113,7 +118,9 @@ export async function fixFiles(job: Job): Promise<FixResult> {
 
   try {
     const keys = await FindingKeys.open(repo, draft, start.commit, toolchain);
-    workspace.setDeclined((finding) => keys.declinedAs(finding).length > 0);
+    workspace.setDeclined(
+      (finding) => draft.declines.rules.now.has(finding.ruleId) || keys.declinedAs(finding).length > 0,
+    );
     const findings = await scanFiles(keys, choice.files);
     const scanMore = (): Promise<Finding[] | undefined> => scanBacklog(keys);
     const redos = job.start.redos.map((redo) => keys.withCurrentIds(redo, findings));
@@ -137,6 +144,8 @@ export async function fixFiles(job: Job): Promise<FixResult> {
       checks: checks.report(),
       model: engine.models.usage,
       scan: { files: linted.length, eslint: linter.description, skipped },
+      tried: chosen.filter((file) => !late.includes(file)),
+      linted,
       isUnfinished: scans[0]!.isUnfinished,
       notes: engine.notes,
     };

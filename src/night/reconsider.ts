@@ -1,9 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
+import type { DeclinedRules } from '../draft/declined-rules.js';
 import { readIfThere } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 
+const ID = /^[0-9a-f]{12}$/;
 const Report = z.object({
   findings: z.array(
     z.object({
@@ -16,7 +18,7 @@ const Report = z.object({
 });
 
 export interface Reconsidered {
-  /** The keys of the refusals that a report has for the given ids, or `all`. */
+  /** The keys of the refusals that a report has for the given ids, the names of rules, or `all`. */
   ids: string[];
   /** The ids whose refusals only tonight's lint can tell. */
   unresolved: string[];
@@ -27,8 +29,8 @@ export interface Reconsidered {
  * finding that looks alike is fixed, so the newest report that lists it as declined says which finding was meant.
  */
 export function resolveReconsidered(given: string[], reportsFolder: string): Reconsidered {
-  const unresolved = new Set(given.filter((id) => id !== 'all'));
-  const keys: string[] = given.filter((id) => id === 'all');
+  const unresolved = new Set(given.filter((name) => ID.test(name)));
+  const keys: string[] = given.filter((name) => name && !ID.test(name));
   const runs = unresolved.size > 0 && existsSync(reportsFolder) ? readdirSync(reportsFolder).sort().reverse() : [];
   for (const run of runs) {
     if (unresolved.size === 0) break;
@@ -38,4 +40,12 @@ export function resolveReconsidered(given: string[], reportsFolder: string): Rec
     }
   }
   return { ids: keys, unresolved: [...unresolved] };
+}
+
+/** A note for each name in `--reconsider` that can mean nothing. */
+export function unknownNames({ ids }: Reconsidered, { now, reconsidered }: DeclinedRules): string[] {
+  const declined = now.size > 0 ? `Declined rules: ${[...now].join(', ')}.` : 'No rule is declined.';
+  return ids
+    .filter((name) => name !== 'all' && !ID.test(name) && !reconsidered.includes(name))
+    .map((name) => `--reconsider ${name} names no declined rule, and is no finding's id. ${declined}`);
 }

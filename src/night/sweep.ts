@@ -8,9 +8,10 @@ import { prepareDraft } from '../draft/prepare.js';
 import { bodyFor, carryOut, MOVED } from '../draft/publish.js';
 import { isReady, readRemoteDraft } from '../draft/remote-draft.js';
 import { staleNotes, warnOfStale } from '../draft/renewal.js';
-import { contentsOf, planWrites } from '../draft/writes.js';
+import { contentsOf, earlierFixes, planWrites } from '../draft/writes.js';
 import { readCheckout } from '../git/checkout.js';
 import { replacingDamagedClone } from '../git/damaged-clone.js';
+import { lastTag } from '../git/last-tag.js';
 import { repoKey } from '../git/repo-key.js';
 import type { Tool } from '../mcp/tool.js';
 import { count } from '../report/text.js';
@@ -22,10 +23,13 @@ import { jsonLinesLog, writeWhole } from '../system/files.js';
 import { tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
 import { setTimeLimit, withTimeLimit } from '../system/time-limit.js';
+import { readSuppressions } from '../workspace/suppressions.js';
 import { Backlog } from './backlog.js';
 import { chooseFiles, filesOfDraft } from './choose-files.js';
+import { measureDebt } from './debt.js';
 import { JudgedFixes } from './judged-fixes.js';
-import { resolveReconsidered } from './reconsider.js';
+import { markNew } from './new-findings.js';
+import { resolveReconsidered, unknownNames } from './reconsider.js';
 import type { FixResult } from './fix-files.js';
 import { openRepo, type Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
@@ -72,6 +76,7 @@ async function runNight(
     tracked,
   );
   const { scope, since } = choice;
+  const suppressions = readSuppressions(clone.root, tracked);
   const backlogFile = path.join(request.owner.home.cache, `backlog-${repoKey(repo.checkout)}.json`);
 
   const audit = jsonLinesLog(path.join(reportFolder, 'audit.jsonl'));
@@ -90,10 +95,24 @@ async function runNight(
     judged,
     externalTools,
   });
-  const { start, groups, findings, checks, model, scan } = fixResult;
+  const { start, groups, checks, model, scan, tried, linted } = fixResult;
 
   if (groups.length > 0) request.progress('commit', count(groups.flatMap(({ fixes }) => fixes).length, 'fix', 'fixes'));
   const committed = await commitFixes(repo, draft, start, groups, checks);
+  const tag = await lastTag(clone, baseCommit);
+  const findings = await markNew(clone, { tag, base: baseCommit, head: start.commit }, fixResult.findings);
+  const earlier = earlierFixes(draft, start, committed);
+  const { debt, record } = await measureDebt({
+    request,
+    repo,
+    draft,
+    tracked,
+    suppressions,
+    tried,
+    linted,
+    findings,
+    earlier,
+  });
   const flagged = findings.filter((finding) => finding.status === 'flagged');
   const ranOutOfRoom = Boolean(fixResult.draftIsFull) && flagged.some(({ reason }) => reason === 'over-limit');
   const outcome = {
@@ -102,6 +121,9 @@ async function runNight(
     flagged,
     checks,
     scanned: `${count(scan.files, 'file')} ${scope}`,
+    tag,
+    debt,
+    debtRecord: record,
     since: fixResult.isUnfinished ? { ...since, ifFinished: since.ifUnfinished } : since,
     ranOutOfRoom,
     whyNothing: whyNothing(fixResult, scope),
@@ -140,7 +162,12 @@ async function runNight(
       action: 'none',
       why: why ?? 'the repo has no origin; the fixes are in fixes.patch, in the report',
     });
-  const notes = [...repo.notes, ...staleNotes(start), ...fixResult.notes];
+  const notes = [
+    ...repo.notes,
+    ...staleNotes(start),
+    ...fixResult.notes,
+    ...unknownNames(reconsidered, draft.declines.rules),
+  ];
   if (writes.push?.keepAs)
     notes.push(`A person's commits on the old ${draft.branch} are kept on ${writes.push.keepAs}.`);
   const result: NightResult = {
@@ -149,6 +176,7 @@ async function runNight(
     dryRun: request.dryRun ?? false,
     scan: { base, commit: baseCommit, scope, ...scan },
     findings,
+    debt,
     checks,
     draft: report,
     model,

@@ -1,5 +1,6 @@
 import type { Author, ChangeKind, Evidence, TypeLabel } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
+import type { Reason } from '../result/reasons.js';
 
 export const AUTHOR_NAMES: Record<Author, string> = { eslint: 'ESLint', recipe: 'a recipe', model: 'the model' };
 
@@ -14,6 +15,26 @@ export function checkOutcome({ command, outcome, cause }: CheckReport): string {
   if (!cause) return CHECK_OUTCOMES[outcome];
   return `${cause === 'timed-out' ? 'timed out' : 'could not run'}, so it vouches for nothing`;
 }
+
+/** Each reads after a count, as in "3 outside functions". */
+export const REASON_LABELS: Record<Reason, string> = {
+  'changes-behaviour': 'would change behaviour',
+  'fails-checks': 'would fail the checks',
+  'breaks-policy': 'would break the policy',
+  'too-complex': 'in complex functions',
+  'no-evidence': 'not shown to be safe',
+  'adds-type-error': 'would break or weaken a type',
+  'adds-finding': 'would add a finding',
+  'unsafe-edit': 'with no safe edit',
+  'needs-decision': 'for a person to decide',
+  'model-failed': 'not solved by the model',
+  'module-level': 'outside functions',
+  unmeasured: 'not measured',
+  declined: 'declined',
+  'model-unavailable': 'waiting for a model',
+  'over-limit': 'waiting for room',
+  'draft-paused': 'waiting while paused',
+};
 
 export const KIND_NAMES: Record<ChangeKind, string> = {
   body: 'changes running code',

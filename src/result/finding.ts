@@ -66,7 +66,7 @@ export interface FlaggedFinding extends FindingFacts {
   declinedAs?: string[];
   /** The line once tonight's fixes are in. */
   lineAfter: number;
-  /** Its line was added or edited since the last tag, or since `--since`. */
+  /** Its line was added or edited since the last tag. */
   isNew?: boolean;
 }
 

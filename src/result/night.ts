@@ -68,6 +68,8 @@ export interface Debt extends DebtCounts {
    * counts of the others. `swept-files`: nothing is known of the others.
    */
   counted: 'repo' | 'suppressions' | 'swept-files';
+  /** Only this folder is counted, since the run was for it alone. */
+  folder?: string;
   /** The largest first. */
   rules: (DebtCounts & { ruleId: string })[];
   /** The base branch's count on an earlier day (YYYY-MM-DD), to compare with `before`. */

@@ -1,0 +1,157 @@
+import path from 'node:path';
+import { readMarker, type DebtRecord } from '../draft/marker.js';
+import type { RemoteDraft } from '../draft/remote-draft.js';
+import type { Repo } from '../engine/open-repo.js';
+import type { SweepRequest } from '../engine/request.js';
+import { isSweptBy } from '../engine/swept-files.js';
+import { ruleFor } from '../recipes/all-rules.js';
+import type { FlaggedFinding, ReportedFinding } from '../result/finding.js';
+import type { FixRecord } from '../result/fix.js';
+import type { Debt } from '../result/night.js';
+import { isInside } from '../system/files.js';
+import { shortHash } from '../system/hash.js';
+import { groupBy } from '../system/lists.js';
+import { entriesOf, type SuppressionEntry, type SuppressionsFile } from '../workspace/suppressions.js';
+
+const DAY_MS = 86_400_000;
+/** How far back the trend looks. */
+const TREND_DAYS = 30;
+
+export interface DebtSources {
+  request: SweepRequest;
+  repo: Repo;
+  draft: RemoteDraft;
+  tracked: string[];
+  /** As the night began, with the draft's earlier fixes in. */
+  suppressions: SuppressionsFile[];
+  /** The files that ESLint was asked about, and those of them that it linted. */
+  tried: string[];
+  linted: string[];
+  findings: ReportedFinding[];
+  /** The draft's fixes from earlier nights. */
+  earlier: FixRecord[];
+}
+
+function total(entries: { count: number }[]): number {
+  return entries.reduce((sum, { count }) => sum + count, 0);
+}
+
+function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+/** Two configs may suppress the same findings, so the higher count stands. */
+function suppressedIn(suppressions: SuppressionsFile[], isCounted: (file: string) => boolean): SuppressionEntry[] {
+  const entries = suppressions.flatMap(entriesOf).filter(({ file }) => isCounted(file));
+  const alike = groupBy(entries, ({ file, ruleId }) => `${file}\0${ruleId}`);
+  return [...alike.values()].map((group) => group.reduce((a, b) => (b.count > a.count ? b : a)));
+}
+
+function countByRule({ findings, earlier }: DebtSources, unswept: SuppressionEntry[]): Debt['rules'] {
+  const rules = new Map<string, Debt['rules'][number]>();
+  const add = (ruleId: string, before: number, after: number): void => {
+    const counts = rules.get(ruleId) ?? { before: 0, after: 0 };
+    rules.set(ruleId, { ruleId, before: counts.before + before, after: counts.after + after });
+  };
+  for (const { ruleId, status } of findings) add(ruleId, 1, Number(status === 'flagged'));
+  for (const { ids, places, ruleId } of earlier) for (const id of ids) add(places?.[id]?.ruleId ?? ruleId, 1, 0);
+  // A change across files can clear findings in a file that was not swept.
+  const reported = groupBy(findings, ({ file, ruleId }) => `${file}\0${ruleId}`);
+  for (const { file, ruleId, count } of unswept) {
+    const left = count - (reported.get(`${file}\0${ruleId}`)?.length ?? 0);
+    if (left > 0) add(ruleId, left, left);
+  }
+  return [...rules.values()].sort((a, b) => b.before - a.before || a.ruleId.localeCompare(b.ruleId, 'en'));
+}
+
+function reachOf(
+  { request, repo: { settings }, draft, findings }: DebtSources,
+  unswept: SuppressionEntry[],
+): Debt['reach'] {
+  const isWanted = ({ ruleId }: { ruleId: string }): boolean => !draft.declines.rules.now.has(ruleId);
+  const flagged = findings
+    .filter((finding): finding is FlaggedFinding => finding.status === 'flagged')
+    .filter(isWanted);
+  const isScopeNarrow = settings.scope === 'changed' && !request.all && request.since === undefined;
+  const typesInComplex = flagged.filter(
+    ({ reason, ruleId }) => reason === 'too-complex' && ruleFor(ruleId).typeQuestion,
+  );
+  const atTopLevel = flagged.filter(({ reason, ruleId }) => {
+    const { atTopLevel: hasRecipe, trusted } = ruleFor(ruleId);
+    return reason === 'module-level' && (hasRecipe ?? trusted);
+  });
+  return [
+    { setting: 'scope: "backlog"', findings: isScopeNarrow ? total(unswept.filter(isWanted)) : 0 },
+    {
+      setting: 'complexFunctions: "types"',
+      findings: settings.complexFunctions === 'types' ? 0 : typesInComplex.length,
+    },
+    { setting: 'moduleLevel: true', findings: settings.moduleLevel === true ? 0 : atTopLevel.length },
+  ]
+    .filter((reach) => reach.findings > 0)
+    .sort((a, b) => b.findings - a.findings);
+}
+
+/** What the suppressions files of a commit count. Nothing, if one of them is not there. */
+async function suppressedAt(
+  { repo, suppressions }: DebtSources,
+  commit: string,
+  isCounted: (file: string) => boolean,
+): Promise<number | undefined> {
+  const files: SuppressionsFile[] = [];
+  for (const file of suppressions) {
+    const text = await repo.clone.read(commit, file.name);
+    if (text === undefined) return undefined;
+    files.push({ ...file, text });
+  }
+  return total(suppressedIn(files, isCounted));
+}
+
+/** The debt, and the count that the pull request keeps for the trend of later nights. */
+export async function measureDebt(sources: DebtSources): Promise<{ debt: Debt; record?: DebtRecord }> {
+  const { repo, draft, suppressions } = sources;
+  const { clone, checkout, baseCommit, settings } = repo;
+  const folder = path.relative(checkout.root, checkout.dir);
+  const isSwept = isSweptBy(settings, folder);
+  const isCounted = (file: string): boolean => isSwept(file) && (!folder || isInside(folder, file));
+  const code = new Set(sources.tracked.filter(isCounted));
+  const [tried, linted] = [new Set(sources.tried), new Set(sources.linted)];
+  const suppressed = suppressedIn(suppressions, (file) => code.has(file));
+  const unswept = suppressed.filter(({ file }) => !linted.has(file));
+  const rules = countByRule(sources, unswept);
+  const [before = 0, after = 0] = (['before', 'after'] as const).map((when) =>
+    total(rules.map((rule) => ({ count: rule[when] }))),
+  );
+  const isWhole = [...code].every((file) => tried.has(file));
+  const counted = isWhole ? 'repo' : suppressed.length > 0 ? 'suppressions' : 'swept-files';
+  const reach = reachOf(
+    sources,
+    unswept.filter(({ file }) => !tried.has(file)),
+  );
+  const debt: Debt = { before, after, counted, folder: folder || undefined, rules, reach };
+
+  // Counts of different files or rules say nothing about each other.
+  const isAllSuppressed = suppressed.length > 0 && (await suppressedAt(sources, baseCommit, isCounted)) === before;
+  if (!isWhole && !isAllSuppressed) return { debt };
+  const of = shortHash([folder, settings.include, settings.exclude, settings.rules, isWhole]);
+  const monthAgo = Date.now() - TREND_DAYS * DAY_MS;
+  const records = draft.pulls.flatMap(({ body }) => readMarker(body)?.debt ?? []).filter((old) => old.of === of);
+  const recorded = records.findLast(({ date }) => date <= dayOf(monthAgo)) ?? records[0];
+  const record = draft.marker?.debt?.of === of ? draft.marker.debt : { of, date: dayOf(Date.now()), count: before };
+
+  const oldCommit =
+    isAllSuppressed &&
+    (await clone.git.line([
+      'rev-list',
+      '-1',
+      '--first-parent',
+      `--before=${new Date(monthAgo).toISOString()}`,
+      baseCommit,
+    ]));
+  const oldCount = oldCommit ? await suppressedAt(sources, oldCommit, isCounted) : undefined;
+  const trend =
+    oldCount === undefined
+      ? recorded && { date: recorded.date, count: recorded.count }
+      : { date: dayOf(monthAgo), count: oldCount };
+  return { debt: { ...debt, trend }, record };
+}
