@@ -52,8 +52,8 @@ function bugsLine({ flagged }: Contents): string | false {
 function trendOf({ before, trend }: Debt): string {
   if (!trend) return 'No trend yet.';
   const change = before - trend.count;
-  const how = change === 0 ? 'Unchanged' : `${change < 0 ? 'Down' : 'Up'} ${Math.abs(change).toLocaleString('en')}`;
-  return `${how} since ${trend.date}.`;
+  const how = change === 0 ? 'unchanged' : `${change < 0 ? 'down' : 'up'} ${Math.abs(change).toLocaleString('en')}`;
+  return `On the base branch it is ${how} since ${trend.date}.`;
 }
 
 function debtLine(debt: Debt): string {

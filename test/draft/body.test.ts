@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { composeBody, MAX_BODY_LENGTH } from '../../src/draft/body.js';
-import { readBoxes } from '../../src/draft/boxes.js';
+import { listedFixes, readAllBoxes } from '../../src/draft/boxes.js';
 import { describe } from '../../src/draft/description.js';
 import { readMarker } from '../../src/draft/marker.js';
 import { planDraft } from '../../src/draft/policy.js';
@@ -67,6 +67,7 @@ function bodyWith(text, old = '') {
     message: text,
     detail: text,
     reason,
+    isNew: true,
   }));
   const checks = [{ command: text, outcome: 'passed' }];
   const contents = {
@@ -75,6 +76,9 @@ function bodyWith(text, old = '') {
     checks,
     scanned: text,
     keptBranch: text,
+    tag: text,
+    declinedRules: [text],
+    debt: { before: 2, after: 1, counted: 'repo', folder: text, reach: [] },
     linkToFix: () => 'https://example.invalid/a',
     linkToFinding: () => undefined,
   };
@@ -89,7 +93,7 @@ test('text from a repo, a linter or a model stays text in the body', () => {
         .render(body)
         .replace(/<code>[^]*?<\/code>|<!-- nightmend(-judged)?:v\d+ [^>@#]* -->/g, '');
       expect(live).not.toMatch(/@team|#1|GH-1|<img|ffffffffffff/);
-      expect([readBoxes(body), readMarker(body).title]).toEqual([NO_BOXES, text]);
+      expect([readAllBoxes(body), readMarker(body).title]).toEqual([NO_BOXES, text]);
       expect(bodyWith(text, body.replaceAll('\n', '\r\n'))).toBe(body);
     }),
     { seed: 9, numRuns: 200 },
@@ -106,23 +110,55 @@ test('and in a commit message', () => {
   );
 });
 
-test('claimed types come first and unfolded, and a fix says its kind, its findings and its files', () => {
-  const fix = (line, more) => ({
-    ...{ ids: [String(line).padStart(12, '0')], file: 'a.ts', files: ['a.ts'], line, ruleId: 'no-explicit-any' },
-    ...{ function: 'f', by: 'recipe', evidence: 'identical', kind: 'types', ...more },
+const fixAt = (line, more) => ({
+  ...{ ids: [String(line).padStart(12, '0')], file: 'a.ts', files: ['a.ts'], line, ruleId: 'no-explicit-any' },
+  ...{ function: 'f', by: 'recipe', evidence: 'identical', kind: 'types', ...more },
+});
+const link = () => `https://example.invalid/acme/shop/blob/${'a'.repeat(40)}/src/components/a.ts#L1`;
+const textOf = (contents, room = 55_000) =>
+  describe({ fixes: [], flagged: [], checks: [], scanned: '', linkToFix: link, linkToFinding: link, ...contents }, NO_BOXES, room);
+const unfolded = (text) => text.replace(/<details>[^]*?<\/details>/g, '');
+
+test('fixes that deserve a look are named first and open, and the others are folded', () => {
+  const text = textOf({
+    checks: [{ command: 'npm test', outcome: 'passed' }],
+    fixes: [
+      fixAt(1, { typeLabel: 'inferred', ids: ['aaaaaaaaaaaa', 'bbbbbbbbbbbb'], files: ['a.ts', 'b.ts'] }),
+      fixAt(2, { typeLabel: 'claimed' }),
+      fixAt(3, { kind: 'body', evidence: 'checked', ruleId: 'curly' }),
+      fixAt(4, { kind: 'body', evidence: 'compared', by: 'model', tool: 'replace_function' }),
+      fixAt(5, { kind: 'body', evidence: 'compared' }),
+    ],
   });
-  const fixes = [
-    fix(1, { typeLabel: 'inferred', ids: ['aaaaaaaaaaaa', 'bbbbbbbbbbbb'], files: ['a.ts', 'b.ts'] }),
-    ...Array.from({ length: 11 }, (_, index) => fix(index + 2, { typeLabel: 'claimed' })),
-  ];
-  const text = describe(
-    { fixes, flagged: [], checks: [], scanned: '', linkToFix: () => undefined },
-    NO_BOXES,
-    Infinity,
-  );
-  expect(text).toMatch(/\*\*11 claimed\*\*[^]*Claimed types[^]*`a.ts:12`[^]*`a.ts:1` /);
+  expect(text.split('\n').slice(0, 4)).toEqual([
+    '**5 fixes in 2 files**, clearing 6 findings. 2 of them leave the running code the same.',
+    '',
+    '- **Tested:** `npm test` passes.',
+    '- **Worth a look:** 1 rewrite by the model, 1 fix without evidence of its own, 1 claimed type.',
+  ]);
+  expect(unfolded(text).match(/`a.ts:\d`|\[x\] `.*\*\*/g)).toEqual([
+    ...['[x] `no-explicit-any`: **4 fixes**', '[x] `curly`: **1 fix**'],
+    ...['`a.ts:4`', '`a.ts:3`', '`a.ts:2`'],
+  ]);
   expect(text).toContain('identical; changes types, inferred; clears 2 findings; edits `a.ts`, `b.ts`');
-  expect(text).not.toMatch(/<details>|simple functions/);
+  expect(listedFixes(text)).toHaveLength(5);
+});
+
+test('among 5,000 findings no kind of likely bug is hidden, the open text is short, and 600 fixes keep their boxes', () => {
+  const finding = (line, ruleId, more) => ({
+    ...{ id: 'ba9876543210', file: 'a.ts', line, lineAfter: line, ruleId, message: `Message ${line}.` },
+    ...{ reason: 'needs-decision', ...more },
+  });
+  const flagged = Array.from({ length: 5000 }, (_, line) => finding(line, line % 2 ? 'no-undef' : `style-${line % 120}`));
+  flagged.push(finding(9001, 'ts/no-floating-promises'), finding(9002, 'hooks/rules-of-hooks', { isNew: true }));
+  flagged.push(finding(9003, 'style-0', { isNew: true }));
+  const text = textOf({ fixes: Array.from({ length: 600 }, (_, line) => fixAt(line)), flagged, tag: 'v1' });
+
+  expect(unfolded(text)).toMatch(
+    /Likely bugs\*\* \(2,502\)\n\n.*Message 9002[^]*Message 9001[^]*New since `v1`.*\n\n.*Message 9003[^]*`no-undef`: \*\*2,487/,
+  );
+  expect(unfolded(text).split('\n').filter(Boolean).length).toBeLessThan(45);
+  expect(listedFixes(text)).toHaveLength(600);
 });
 
 test('with 5,000 flagged findings the body fits, and the full report is kept', async () => {
@@ -136,7 +172,8 @@ test('with 5,000 flagged findings the body fits, and the full report is kept', a
   expect(body.length).toBeLessThan(MAX_BODY_LENGTH);
   expect(body).toContain('4,975 more');
   expect(body).toContain('/%40team%20fixes%20%231%20%60%3Cb%3E.js#L3)');
-  expect(fs.readFileSync(`${night.reportFolder}/report.md`, 'utf8').match(/`no-var`/g)).toHaveLength(5000);
+  const report = fs.readFileSync(`${night.reportFolder}/report.md`, 'utf8');
+  expect(new Set(report.match(/^- .*`no-var`: `/gm)).size).toBe(5000);
   expect(repo.draftCommits('%B').join()).not.toMatch(/@|#/);
 });
 
