@@ -116,7 +116,11 @@ const fixAt = (line, more) => ({
 });
 const link = () => `https://example.invalid/acme/shop/blob/${'a'.repeat(40)}/src/components/a.ts#L1`;
 const textOf = (contents, room = 55_000) =>
-  describe({ fixes: [], flagged: [], checks: [], scanned: '', linkToFix: link, linkToFinding: link, ...contents }, NO_BOXES, room);
+  describe(
+    { fixes: [], flagged: [], checks: [], scanned: '', linkToFix: link, linkToFinding: link, ...contents },
+    NO_BOXES,
+    room,
+  );
 const unfolded = (text) => text.replace(/<details>[^]*?<\/details>/g, '');
 
 test('fixes that deserve a look are named first and open, and the others are folded', () => {
@@ -149,7 +153,9 @@ test('among 5,000 findings no kind of likely bug is hidden, the open text is sho
     ...{ id: 'ba9876543210', file: 'a.ts', line, lineAfter: line, ruleId, message: `Message ${line}.` },
     ...{ reason: 'needs-decision', ...more },
   });
-  const flagged = Array.from({ length: 5000 }, (_, line) => finding(line, line % 2 ? 'no-undef' : `style-${line % 120}`));
+  const flagged = Array.from({ length: 5000 }, (_, line) =>
+    finding(line, line % 2 ? 'no-undef' : `style-${line % 120}`),
+  );
   flagged.push(finding(9001, 'ts/no-floating-promises'), finding(9002, 'hooks/rules-of-hooks', { isNew: true }));
   flagged.push(finding(9003, 'style-0', { isNew: true }));
   const text = textOf({ fixes: Array.from({ length: 600 }, (_, line) => fixAt(line)), flagged, tag: 'v1' });

@@ -16,7 +16,9 @@ test('an unticked rule is taken out, outlives the draft and the state folder, an
   repo.pushToBase({ 'ä b.js': fixable('one') + loose('two') + buggy('old') + buggy('fresh') });
   const bugs = ({ findings }) => findings.filter(({ ruleId }) => ruleId === 'use-isnan').map(({ isNew }) => isNew);
   expect((await repo.runNight()).debt).toMatchObject({ before: 4, after: 2, counted: 'swept-files' });
-  expect((await repo.draft()).body).toMatch(/Likely bugs\*\* \(2\)\n\n- \*\*New:\*\* \[`ä b.js:12`\].*\n- \[`ä b.js:11`\]/);
+  expect((await repo.draft()).body).toMatch(
+    /Likely bugs\*\* \(2\)\n\n- \*\*New:\*\* \[`ä b.js:12`\].*\n- \[`ä b.js:11`\]/,
+  );
 
   await repo.untick('`curly`: **1 fix**');
   const second = await repo.runNight({ all: true, reconsider: ['curl'] });
@@ -40,13 +42,15 @@ test('an unticked rule is taken out, outlives the draft and the state folder, an
   expect((await repo.draft()).body).not.toContain('### Declined');
 });
 
-test("a scope that leaves suppressed debt out says how much, and a draft that loses its only rule is closed", async () => {
+test('a scope that leaves suppressed debt out says how much, and a draft that loses its only rule is closed', async () => {
   const old = Array.from({ length: 12 }, (_, index) => fixable(`old${index}`)).join('');
   const repo = await createRepo({ 'old.js': old, 'eslint-suppressions.json': { 'old.js': { curly: { count: 12 } } } });
   repo.tag('v1.1.0');
   repo.pushToBase({ 'a.js': fixable('one') });
   await repo.runNight();
-  expect((await repo.draft()).body).toMatch(/13 findings before, \*\*12 after[^]*`scope: "backlog"` would reach 12 more/);
+  expect((await repo.draft()).body).toMatch(
+    /13 findings before, \*\*12 after[^]*`scope: "backlog"` would reach 12 more/,
+  );
 
   await repo.untick('`curly`: **1 fix**');
   const { draft, debt } = await repo.runNight();
