@@ -97,9 +97,10 @@ export function staleNotes({ revert, renewal }: Start): string[] {
 }
 
 function whyUntested({ command, outcome, cause }: CheckReport): string {
-  if (outcome === 'no-new-errors') return `${code(command)} was red already, and shows only that no type error is new`;
+  if (outcome === 'no-new-errors')
+    return `${code(command)} was already failing, and shows only that no type error is new`;
   if (cause === 'timed-out') return `${code(command)} timed out`;
-  return `${code(command)} ${cause === 'could-not-run' ? 'could not run' : 'was red already'}`;
+  return `${code(command)} ${cause === 'could-not-run' ? 'could not run' : 'was already failing'}`;
 }
 
 function untestedWarning(checks: CheckReport[]): string | undefined {

@@ -51,7 +51,9 @@ const MAX_ATTEMPTS = 3;
 
 function whyNothing({ scan, findings }: FixResult, scope: string): string {
   if (scan.files === 0)
-    return `there is no file to lint ${scope}${scope.startsWith('changed') && !scope.includes('backlog') ? '; pass --all to sweep every file' : ''}`;
+    return scope.startsWith('changed') && !scope.includes('backlog')
+      ? `no file that nightmend can lint has ${scope}; pass --all to sweep every file`
+      : 'there is no file that nightmend can lint';
   return findings.length === 0
     ? 'ESLint found nothing; add "rules" to adopt stricter ones'
     : 'no finding could be fixed safely';

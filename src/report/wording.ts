@@ -6,14 +6,15 @@ export const AUTHOR_NAMES: Record<Author, string> = { eslint: 'ESLint', recipe: 
 
 const CHECK_OUTCOMES: Record<CheckReport['outcome'], string> = {
   passed: 'passes',
-  'no-new-errors': 'was red already, and has no new type error',
-  'already-red': 'was red already, so it vouches for nothing',
+  'no-new-errors': 'was already failing, and has no new type error',
+  'already-red': 'was already failing, so it says nothing about the fixes',
 };
 
 export function checkOutcome({ command, outcome, cause }: CheckReport): string {
-  if (!cause && outcome === 'no-new-errors' && /lint\b/.test(command)) return 'was red already, and has no new error';
+  if (!cause && outcome === 'no-new-errors' && /lint\b/.test(command))
+    return 'was already failing, and has no new error';
   if (!cause) return CHECK_OUTCOMES[outcome];
-  return `${cause === 'timed-out' ? 'timed out' : 'could not run'}, so it vouches for nothing`;
+  return `${cause === 'timed-out' ? 'timed out' : 'could not run'}, so it says nothing about the fixes`;
 }
 
 /** Each reads after a count, as in "3 outside functions". */

@@ -91,9 +91,9 @@ test('the checks run on the merge, and the top says when they vouch for nothing'
 });
 
 test.for([
-  [{ outcome: 'already-red' }, 'was red already.'],
+  [{ outcome: 'already-red' }, 'was already failing.'],
   [{ outcome: 'already-red', cause: 'timed-out' }, 'timed out.'],
-  [{ outcome: 'no-new-errors' }, 'was red already, and shows only that no type error is new.'],
+  [{ outcome: 'no-new-errors' }, 'was already failing, and shows only that no type error is new.'],
 ])('the warning for a check that is %j', ([check, why]) => {
   const checks = [
     { command: 'npm test', ...check },
