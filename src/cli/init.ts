@@ -7,8 +7,10 @@ import { openWorkTree } from '../editor/open-toolbox.js';
 import type { Repo } from '../engine/open-repo.js';
 import { readCheckout } from '../git/checkout.js';
 import { Preview } from '../night/preview.js';
+import { COUNTED, describeOutlook } from '../report/outlook.js';
 import { progressOn } from '../report/progress.js';
 import { count } from '../report/text.js';
+import type { Finding } from '../result/finding.js';
 import { quoteForShell } from '../system/command.js';
 import { groupBy } from '../system/lists.js';
 import { ownFile } from '../system/own-package.js';
@@ -53,22 +55,47 @@ async function settleToken(
   );
 }
 
-/** Counts tonight's work. Offers settings that would find more, and returns those that are taken. */
-async function findWork(preview: Preview, yes: boolean | undefined, clear: () => void): Promise<Layer> {
+interface Work {
+  /** The findings to fix in tonight's files, and in those or else in any. */
+  now: Finding[];
+  anywhere: Finding[];
+  /** Tonight's files are not all the files. */
+  isPartial: boolean;
+  trial: Awaited<ReturnType<Preview['tryFixes']>>;
+}
+
+/** Counts tonight's work, and tries how much of the whole debt can be fixed. */
+async function findWork(preview: Preview, clear: () => void): Promise<Work> {
   const [tonight, all] = await Promise.all([preview.files(), preview.files(true)]);
-  const [now, anywhere] = await preview.withTools(async (tools) => {
-    const found = await preview.openFindings(tonight.files, tools);
-    const inAll =
-      found.length > 0 || all.files.length === tonight.files.length
-        ? found
-        : await preview.openFindings(all.files, tools);
+  const isPartial = all.files.length > tonight.files.length;
+  return preview.withTools(async (tools) => {
+    const now = await preview.openFindings(tonight.files, tools);
+    const anywhere = now.length > 0 || !isPartial ? now : await preview.openFindings(all.files, tools);
+    const trial = await preview.tryFixes(all.files, tools);
     clear();
     say('eslint', tools.linter.description ?? 'it lints no file of this repo');
     say('checks', tools.checks.commands.join(', ') || 'none found; set "checks" in the config');
-    return [found, inAll];
+    say('tonight', `${count(now.length, 'finding')} to fix in the files ${tonight.scope}`);
+    return { now, anywhere, isPartial, trial };
   });
-  say('tonight', `${count(now.length, 'finding')} to fix in the files ${tonight.scope}`);
+}
 
+function firstLook({ isPartial, trial: { outlook, linted, isWhole } }: Work, scope: Layer['scope']): string {
+  return describeOutlook(outlook, isWhole ? COUNTED.repo : `in the ${count(linted, 'file')} that were linted so far`, [
+    "This trial used no model, and the repo's checks may still drop some fixes.",
+    isPartial &&
+      scope === 'changed' &&
+      'It tried every file. A night reaches older files only with "scope": "backlog".',
+  ]);
+}
+
+/** Offers settings that would find more work, and returns those that are taken. */
+async function offerSettings(
+  preview: Preview,
+  { now, anywhere }: Work,
+  yes: boolean | undefined,
+  clear: () => void,
+): Promise<Layer> {
   const offer = async (what: string, settings: Layer): Promise<Layer> => {
     say('offer', what);
     if (await confirm('Take it?', yes)) return settings;
@@ -86,6 +113,7 @@ async function findWork(preview: Preview, yes: boolean | undefined, clear: () =>
       scope: 'backlog',
     });
   if (anywhere.length > 0) return {};
+  const all = await preview.files(true);
   const byRule = [
     ...groupBy(
       await preview.withTools((tools) => preview.openFindings(all.files, tools), RULES_TO_OFFER),
@@ -118,7 +146,7 @@ export async function init(dir: string, { yes, editor }: { yes?: boolean; editor
   // Each choice is saved as it is made, so that an interrupted clone, install or download loses none.
   say('config', saveRepo(owner, checkout.dir, {}));
   const { progress, clear } = progressOn(process.stderr);
-  const model = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {
+  const { model, table } = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {
     const { repo } = preview;
     clear();
     say('repo', `${checkout.dir}, base branch ${repo.base}`);
@@ -129,11 +157,13 @@ export async function init(dir: string, { yes, editor }: { yes?: boolean; editor
         : mask(repo.forgeProblem?.message ?? 'none: without an origin, each night leaves a patch in its report'),
     );
     await settleToken(owner, repo, yes);
-    const taken = await findWork(preview, yes, clear);
+    const work = await findWork(preview, clear);
+    const taken = await offerSettings(preview, work, yes, clear);
     saveRepo(loadOwnerConfig(process.env), checkout.dir, taken);
-    return repo.settings.model;
+    return { model: repo.settings.model, table: firstLook(work, taken.scope ?? repo.settings.scope) };
   }).finally(clear);
   await offerModel(owner, model, yes);
+  if (table) process.stdout.write(`${mask(table)}\n`);
 
   const pm2 = process.cwd() === ownFile('.') ? 'npx pm2' : 'pm2';
   const ecosystem = pm2 === 'pm2' ? quoteForShell(ownFile('ecosystem.config.js')) : 'ecosystem.config.js';

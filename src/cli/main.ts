@@ -51,6 +51,13 @@ program
   .action(async (dir: string, options: ReviewOptions) => (await import('./review.js')).review(dir, options));
 
 program
+  .command('tasks')
+  .description("list the last night's flagged findings, likely bugs first, for a colleague or a coding agent")
+  .argument('[DIR]', 'a git checkout', '.')
+  .option('--json', 'print the result as one JSON object')
+  .action(async (dir: string, options: { json?: boolean }) => (await import('./tasks.js')).tasks(dir, options));
+
+program
   .command('mcp')
   .description("serve nightmend's tools to an editor, on stdio; they work on DIR's own files")
   .argument('[DIR]', 'a folder of code', '.')

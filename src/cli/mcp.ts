@@ -12,8 +12,9 @@ import { withoutOversizedLines } from '../mcp/oversized.js';
 import { RepoFiles } from '../mcp/repo-files.js';
 import { serverFactory } from '../mcp/server.js';
 import type { Toolbox } from '../mcp/tool.js';
-import { READING_TOOLS, TOOLS } from '../mcp/tools/all.js';
+import { EDITOR_TOOLS, READING_TOOLS } from '../mcp/tools/all.js';
 import { searchOnDemand } from '../engine/toolbox.js';
+import { readTasks } from '../night/last-runs.js';
 import { jsonLinesLog } from '../system/files.js';
 import { listenOnLoopback } from '../system/listen.js';
 import { registerSecret } from '../system/secrets.js';
@@ -49,9 +50,10 @@ export async function mcp(given: string, { http, port, readOnly, config }: McpOp
     rules: settings.rules,
     files: new RepoFiles({ root, dir, roots: [[dir], ...settings.allRoots], list: () => unignoredFiles(git) }),
     search: searchOnDemand(owner, settings, root),
+    readTasks: () => readTasks(owner.home, checkout),
     withChecks: checksOnACopy(owner, checkout, settings),
   };
-  const tools = readOnly ? READING_TOOLS : TOOLS;
+  const tools = readOnly ? READING_TOOLS : EDITOR_TOOLS;
   const createServer = serverFactory(toolbox, jsonLinesLog(path.join(owner.home.logs, 'nightmend-mcp.log')), tools);
   if (workingTree.unconfined) tell(`the repo's code runs unconfined, because ${workingTree.unconfined}.`);
 

@@ -2,8 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { loadOwnerConfig } from '../config/settings.js';
+import { outlookOf } from '../night/outlook.js';
+import { COUNTED, describeOutlook } from '../report/outlook.js';
 import { progressOn } from '../report/progress.js';
 import { summarise } from '../report/summary.js';
+import { count } from '../report/text.js';
+import type { NightResult } from '../result/night.js';
 import { entryFor, record } from '../schedule/history.js';
 import { prune } from '../schedule/prune.js';
 import { sweep } from '../night/sweep.js';
@@ -32,6 +36,18 @@ function checkPatchPath(file: string): void {
     );
 }
 
+function firstLook({ findings, debt }: NightResult): string {
+  const outlook = outlookOf(findings, debt);
+  const counted = debt?.counted ?? 'swept-files';
+  return describeOutlook(outlook, COUNTED[counted], [
+    counted !== 'repo' && !outlook.isCutShort && 'Pass --all to try the other files too.',
+    ...(debt?.reach ?? []).map(
+      (reach) => `With ${reach.setting}, a night would try ${count(reach.findings, 'more finding')}.`,
+    ),
+    findings.some(({ status }) => status === 'flagged') && '`nightmend tasks` lists what is left, likely bugs first.',
+  ]);
+}
+
 export async function run(dir: string, { model, config, patch, json, ...options }: RunOptions): Promise<void> {
   if (patch !== undefined) checkPatchPath(patch);
   const owner = loadOwnerConfig(process.env, config);
@@ -40,5 +56,9 @@ export async function run(dir: string, { model, config, patch, json, ...options 
   if (!options.dryRun) record(owner.home, entryFor(night.result, 'hand'));
   prune(owner.home);
   if (patch !== undefined) await writeFile(patch, night.patch);
-  process.stdout.write(mask(json ? `${JSON.stringify(night.result, null, 2)}\n` : summarise(night.result)));
+  const { result } = night;
+  const text = json
+    ? `${JSON.stringify(result, null, 2)}\n`
+    : summarise(result) + (result.dryRun ? firstLook(result) : '');
+  process.stdout.write(mask(text));
 }

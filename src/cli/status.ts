@@ -1,5 +1,6 @@
 import { findHome } from '../config/home.js';
 import { oneLine } from '../report/text.js';
+import { drawBurnDown } from '../schedule/burn-down.js';
 import { alertsFrom, describeEntry, readHistory, type Entry } from '../schedule/history.js';
 import { isOwed, nightLockName, readState, residentLockName, showWallTime } from '../schedule/state.js';
 import { groupBy } from '../system/lists.js';
@@ -7,18 +8,8 @@ import { isHeld } from '../system/lock.js';
 import { say } from './ask.js';
 
 const RECENT_RUNS = 7;
-const CHARTED_RUNS = 40;
-const BARS = '▁▂▃▄▅▆▇█';
+const RUNS_IN_JSON = 40;
 const OVERDUE_MS = 2 * 60_000;
-
-/** The findings that each run left, on a scale from none to the most. */
-function chart(entries: Entry[]): string | undefined {
-  const left = entries.flatMap(({ flagged }) => flagged ?? []).slice(-CHARTED_RUNS);
-  const most = Math.max(...left, 1);
-  return left.length > 0
-    ? `${left[0]} ${left.map((debt) => BARS[Math.round((debt / most) * (BARS.length - 1))]).join('')} ${left.at(-1)} findings left`
-    : undefined;
-}
 
 function showRepo(repo: string, entries: Entry[]): void {
   process.stdout.write('\n');
@@ -27,7 +18,7 @@ function showRepo(repo: string, entries: Entry[]): void {
   const draft = entries.findLast((entry) => entry.draft)?.draft;
   if (draft)
     say('draft', draft.url && draft.action !== 'closed' ? `#${draft.number} ${draft.url}` : `none: ${draft.why}`);
-  const debt = chart(entries);
+  const debt = drawBurnDown(entries);
   if (debt) say('debt', debt);
   say(
     'runs',
@@ -54,7 +45,7 @@ export async function status({ json }: { json?: boolean }): Promise<void> {
     const listed = repos.map(([repo, entries]) => ({
       repo,
       alerts: alertsFrom(entries),
-      runs: entries.slice(-CHARTED_RUNS),
+      runs: entries.slice(-RUNS_IN_JSON),
     }));
     process.stdout.write(
       `${JSON.stringify({ version: 1, next: state?.due ?? null, running, resident, overdue, repos: listed }, null, 2)}\n`,

@@ -74,7 +74,7 @@ export class Engine {
   }
 
   /** In the files' order, so that the same night always spends its lines on the same fixes. */
-  private async fixWithoutModel({ findings, isExclusive }: FixPlan, deadline: Deadline): Promise<void> {
+  async fixWithoutModel({ findings, isExclusive }: FixPlan, deadline: Deadline): Promise<void> {
     const { workspace } = this.tools;
     const only = isExclusive ? new Set(findings.map(({ id }) => id)) : undefined;
     const byFile = groupBy(findings, ({ file }) => file);
@@ -98,7 +98,7 @@ export class Engine {
       );
       workspace.sortFixes(first, files);
       await redoFixes(workspace, await workspace.checkTypesOfBodies(), { deadline });
-      await fixCompiled(workspace, files, { deadline, only });
+      await fixCompiled(workspace, files, { deadline, only }, (text) => this.request.progress('types', text));
     }
   }
 

@@ -1,5 +1,6 @@
 import type { ChangeSet } from '../judge/change-set.js';
 import { mayHaveCompiledChange, proposeCompiledChanges, type Proposals } from '../recipes/propose-compiled.js';
+import { count } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
 import { groupBy } from '../system/lists.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -26,6 +27,7 @@ export async function fixCompiled(
   workspace: Workspace,
   files: string[],
   { deadline, only, reused }: FixOptions,
+  announce?: (text: string) => void,
 ): Promise<void> {
   /** The signatures of each finding's refused change sets. */
   const refused = new Map<string, Set<string>>();
@@ -42,6 +44,7 @@ export async function fixCompiled(
 
   let proposed: Awaited<ReturnType<typeof proposeCompiledChanges>> | undefined;
   let withLastResorts = false;
+  let round = 1;
   for (;;) {
     if (deadline.passed || (workspace.room.exhausted && !reused)) {
       const waiting = open().filter(
@@ -50,6 +53,8 @@ export async function fixCompiled(
       );
       return waiting.forEach(({ id }) => workspace.refusalOf(id) ?? workspace.flag(id, OUT_OF_ROOM));
     }
+    if (!proposed && open().length > 0)
+      announce?.(`round ${round}: asking the compiler about ${count(open().length, 'finding')}`);
     proposed ??= await proposeCompiledChanges(workspace, open());
     const lists = [...proposed.values()].filter((found): found is Proposals => !('kind' in found));
     const next = lists
@@ -72,6 +77,8 @@ export async function fixCompiled(
     alike.sort((a, b) => size(b) - size(a));
     const changeSets = alike.map(([first]) => ({ ...first!, reused }));
     const signatures = changeSets.map((changeSet) => signatureOf(workspace, changeSet));
+    announce?.(`round ${round}: checking ${count(changeSets.length, 'change')} to ${kind}`);
+    round += 1;
     const verdicts = await workspace.submit(changeSets);
     for (const [index, group] of alike.entries()) {
       const verdict = verdicts.get(changeSets[index]!);

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Rules } from '../config/schema.js';
 import type { Checks } from '../project/checks.js';
+import type { TaskList } from '../report/tasks.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Redo } from '../result/fix.js';
 import type { Progress } from '../result/night.js';
@@ -40,6 +41,8 @@ export interface Toolbox {
   /** Other servers' tools. */
   externalTools?: Tool[];
   workingTree?: WorkingTree;
+  /** What the last night left. */
+  readTasks?: () => TaskList;
   /** A fix of this rule that the base branch has merged. */
   mergedFix?: (ruleId: string) => Promise<FixExample | undefined>;
   focus?: Focus;

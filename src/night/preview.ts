@@ -1,17 +1,25 @@
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { Engine } from '../engine/engine.js';
 import { openRepo, type Repo } from '../engine/open-repo.js';
 import type { SweepRequest } from '../engine/request.js';
 import { scan } from '../engine/scan.js';
 import { openToolchain, type Toolchain } from '../engine/toolchain.js';
 import type { Checkout } from '../git/checkout.js';
 import { namesRule } from '../linter/rule-ids.js';
+import type { Outlook } from '../report/outlook.js';
 import type { Finding } from '../result/finding.js';
+import { Deadline } from '../system/deadline.js';
 import { entriesOf, readSuppressions } from '../workspace/suppressions.js';
 import { chooseFiles } from './choose-files.js';
+import { outlookOf } from './outlook.js';
 
-/** A look at a repo as a night would see it, for `init` and `doctor`. It works in a temporary folder and fixes nothing. */
+/** A person is waiting, so a large repo gets an estimate from a part of it. */
+const TRIAL_SCAN_MS = 90_000;
+const TRIAL_FIX_MS = 30_000;
+
+/** A look at a repo as a night would see it, for `init` and `doctor`. It works in a temporary folder and keeps no fix. */
 export class Preview {
   private constructor(
     private readonly request: SweepRequest,
@@ -61,6 +69,21 @@ export class Preview {
       { commit: repo.baseCommit, tracked: this.tracked, files: (await this.files(true)).files },
     );
     return use(toolchain).finally(toolchain.close);
+  }
+
+  /** Tries one night's fixes on these files, with no model and no checks. `isWhole` is false if some were not linted. */
+  async tryFixes(files: string[], tools: Toolchain): Promise<{ outlook: Outlook; linted: number; isWhole: boolean }> {
+    const { workspace } = tools;
+    const { findings, isUnfinished } = await scan(tools, files, this.request.progress, new Deadline(TRIAL_SCAN_MS));
+    const linted = workspace.fileNames.length;
+    const engine = new Engine({ ...this.request, noModel: true }, this.repo, tools, () => undefined);
+    const [deadline, linesPerNight] = [new Deadline(TRIAL_FIX_MS), workspace.room.room];
+    await engine.fixWithoutModel({ findings, deadline }, deadline);
+    const reported = engine.report(findings);
+    const fixed = reported.filter(({ status }) => status === 'fixed').length;
+    const lines = Math.max(linesPerNight - workspace.room.room, 1);
+    const perNight = workspace.room.exhausted ? fixed : Math.round((fixed * linesPerNight) / lines);
+    return { outlook: outlookOf(reported, undefined, perNight), linted, isWhole: !isUnfinished };
   }
 
   /** The findings in these files that a night would try to fix. */

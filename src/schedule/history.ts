@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import type { Home } from '../config/home.js';
-import type { DraftReport, NightResult } from '../result/night.js';
+import type { Debt, DraftReport, NightResult } from '../result/night.js';
 import { jsonLinesLog } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 import { readStoredText } from '../system/stored.js';
@@ -18,6 +18,9 @@ export interface Entry {
   why?: string;
   fixed?: number;
   flagged?: number;
+  /** How many files were linted. */
+  files?: number;
+  debt?: Pick<Debt, 'before' | 'after' | 'counted'>;
   draft?: Pick<DraftReport, 'action' | 'number' | 'url' | 'why'>;
   /** Findings waited for a model. */
   modelMissing?: boolean;
@@ -56,7 +59,7 @@ export function record(home: Home, entry: Omit<Entry, 'time'>): void {
 }
 
 export function entryFor(
-  { repo, findings, draft: { action, number, url, why } }: NightResult,
+  { repo, scan, findings, debt, draft: { action, number, url, why } }: NightResult,
   by: StartedBy,
 ): Omit<Entry, 'time'> {
   const flagged = findings.filter((finding) => finding.status === 'flagged');
@@ -67,6 +70,8 @@ export function entryFor(
     outcome: 'done',
     fixed: findings.length - flagged.length,
     flagged: flagged.length,
+    files: scan.files,
+    debt: debt && { before: debt.before, after: debt.after, counted: debt.counted },
     draft: { action, number, url, why },
     modelMissing,
   };

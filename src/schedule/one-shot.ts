@@ -64,7 +64,8 @@ class ScheduledRun {
     try {
       // Loaded late, so that a trigger is answered at once and a night that is not owed costs little.
       const { sweep } = await import('../night/sweep.js');
-      const { result } = await sweep({ dir, owner: this.owner, progress: progressOn(process.stderr).progress });
+      const { progress, clear } = progressOn(process.stderr);
+      const { result } = await sweep({ dir, owner: this.owner, progress }).finally(clear);
       this.current = undefined;
       process.stdout.write(mask(summarise(result)));
       if (hasSlept() && wasCutShort(result)) return this.leaveOwed(dir);

@@ -43,8 +43,9 @@ test('a night with nothing to do exits 0 and says why', async () => {
 });
 
 test('the demo shows the diff and the pull request text', async () => {
-  const { code, stdout } = await runCli(['demo', '--no-model'], { NIGHTMEND_HOME: scratch() });
+  const { code, stdout, stderr } = await runCli(['demo', '--no-model'], { NIGHTMEND_HOME: scratch() });
   expect(code).toBe(0);
+  expect(stderr).toMatch(/types +round 1: asking the compiler/);
   const [, diff, pullRequest, night] = stdout.split(/^━━ .* ━━$/m);
   expect(diff).toContain('+function amountDue(order: Order): number {');
   expect(diff).toContain("+import type { Item } from './types.js';");

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { TOOLS } from '../../src/mcp/tools/all.js';
+import { EDITOR_TOOLS } from '../../src/mcp/tools/all.js';
 import { git, writeFiles } from '../support/git.js';
 import { connectEditor, serveOverHttp, TOKEN } from '../support/mcp.js';
 import { patiently } from '../support/pm2.js';
@@ -27,7 +27,7 @@ test.for([
 
   const { tools } = await client.listTools();
   expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual(
-    TOOLS.map(({ name, effect }) => [name, effect === 'reads']),
+    EDITOR_TOOLS.map(({ name, effect }) => [name, effect === 'reads']),
   );
   const texts = await Promise.all(
     (await client.listResources()).resources.map(
@@ -66,7 +66,7 @@ test('HTTP wants the token, and a Host and Origin of this machine; --read-only n
   expect(await (await fetch(`${site}/info`, { headers: { authorization } })).json()).toEqual({
     name: 'nightmend',
     version: expect.stringMatching(/^\d+\./),
-    tools: ['read_file', 'lint_file', 'read_function', 'check_policy', 'search_codebase'],
+    tools: ['read_file', 'lint_file', 'read_function', 'check_policy', 'search_codebase', 'list_tasks'],
   });
 
   const { call } = await connectEditor(repo, { site });

@@ -3,6 +3,7 @@ import { autofixTool } from './autofix.js';
 import { checkPolicyTool } from './check-policy.js';
 import { copyParameterTool } from './copy-parameter.js';
 import { lintFileTool } from './lint-file.js';
+import { listTasksTool } from './list-tasks.js';
 import { readFileTool } from './read-file.js';
 import { readFunctionTool } from './read-function.js';
 import { renameVariableTool } from './rename-variable.js';
@@ -23,4 +24,7 @@ export const TOOLS: Tool[] = [
   searchCodebaseTool,
 ];
 
-export const READING_TOOLS = TOOLS.filter(({ effect }) => effect === 'reads');
+/** The night's own agent is given its task, so only an editor gets the list. */
+export const EDITOR_TOOLS = [...TOOLS, listTasksTool];
+
+export const READING_TOOLS = EDITOR_TOOLS.filter(({ effect }) => effect === 'reads');
