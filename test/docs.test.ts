@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { OwnerFile, RepoEntry, SECTIONS } from '../src/config/schema.js';
 import { FLAG_ONLY_RULES, RULES, TRUSTED_RULES } from '../src/recipes/all-rules.js';
-import { TOOLS } from '../src/mcp/tools/all.js';
+import { EDITOR_TOOLS } from '../src/mcp/tools/all.js';
 import { CHANGE_KINDS, TYPE_LABELS } from '../src/result/fix.js';
 import { REASONS } from '../src/result/reasons.js';
 import { PROJECT } from './support/git.js';
@@ -33,7 +33,7 @@ test.for([
   ['docs/fixes.md', [...fixedRules, ...CHANGE_KINDS, ...TYPE_LABELS]],
   ['docs/development.md', CHANGE_KINDS],
   ['docs/configuration.md', ['scope', 'moduleLevel', 'complexFunctions'].flatMap(valuesOf)],
-  ['docs/editors.md', TOOLS.map(({ name }) => name)],
+  ['docs/editors.md', EDITOR_TOOLS.map(({ name }) => name)],
   ['docs/the-judge.md', TRUSTED_RULES],
 ])('%s names everything of its kind', ([file, names]) => {
   expect(names.filter((name) => !read(file).includes(`\`${name}\``))).toEqual([]);

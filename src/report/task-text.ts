@@ -23,13 +23,24 @@ function describeGroup(tasks: Task[]): string {
   const cause = isFunction
     ? `${functionName(first.function!, 100)}, with a complexity of ${first.complexity}`
     : code(first.ruleId);
-  const items = tasks.map(({ file, line, ruleId, message, detail, function: fn }) => {
-    const where = code(`${file}:${line}`, Infinity);
+  // What holds for the whole group is said once.
+  const isShared = (key: 'message' | 'detail'): boolean =>
+    tasks.length > 1 && tasks.every((task) => task[key] === first[key]);
+  const [sharesMessage, sharesDetail] = [isShared('message'), isShared('detail')];
+  const facts = [
+    sharesMessage && `Message: ${code(first.message, LONGEST_TEXT)}`,
+    `Why it was left: ${first.why}.`,
+    `Tried: ${first.tried}.`,
+    sharesDetail && first.detail && `Detail: ${code(first.detail, LONGEST_TEXT)}`,
+  ];
+  const items = tasks.map(({ file, line, column, ruleId, message, detail, function: fn }) => {
+    const where = code([file, line, column ?? []].flat().join(':'), Infinity);
     const which = isFunction ? ` ${code(ruleId)}` : fn ? ` in ${functionName(fn, 100)}` : '';
-    const more = detail ? `\n  - Detail: ${code(detail, LONGEST_TEXT)}` : '';
-    return `- ${where}${which}: ${code(message, LONGEST_TEXT)}${more}`;
+    const what = sharesMessage ? '' : `: ${code(message, LONGEST_TEXT)}`;
+    const more = detail && !sharesDetail ? `\n  - Detail: ${code(detail, LONGEST_TEXT)}` : '';
+    return `- ${where}${which}${what}${more}`;
   });
-  return `### ${cause} (${tasks.length})\n\nWhy it was left: ${first.why}.\nTried: ${first.tried}.\n\n${items.join('\n')}`;
+  return `### ${cause} (${tasks.length})\n\n${facts.filter(Boolean).join('\n')}\n\n${items.join('\n')}`;
 }
 
 function sectionOf({ isLikelyBug, isNew }: Task): string {

@@ -65,7 +65,7 @@ const TRIED: Record<Reason, string> = {
   unmeasured: 'Nothing, since nightmend edits only what it can measure',
   declined: 'A fix was offered in the draft, and a person turned it down',
   'model-unavailable': 'ESLint and the recipes have no fix, and no model was at hand',
-  'over-limit': 'Nothing to the end yet; a later night takes it up',
+  'over-limit': 'No fix was finished within the limits; a later night takes it up',
   'draft-paused': 'Nothing yet; a night takes it up once the draft goes on',
 };
 

@@ -35,7 +35,7 @@ test('a dry run ends with the debt by rule, and the command and an editor list w
   ]);
   const listed = await call('list_tasks', {});
   expect(listed.tasks).toEqual(tasks);
-  expect(listed.text).toMatch(/From the dry run[^]*## Likely bugs[^]*`z.js:1`[^]*with a complexity of 10/);
+  expect(listed.text).toMatch(/From the dry run[^]*## Likely bugs[^]*`z.js:1:\d+`[^]*with a complexity of 10/);
   expect((await call('list_tasks', { offset: 1 })).tasks).toEqual(tasks.slice(1));
 });
 
