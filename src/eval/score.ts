@@ -94,9 +94,14 @@ export function scoreModel(real: OwnerConfig, chosen: Case[], progress: Progress
     (dir) => writeCases(dir, chosen),
     async (repo) => {
       const began = Date.now();
-      const { result, patch } = await sweep({ ...repo, progress, dryRun: true });
+      const keep = (): string => keepTranscripts(repo.owner.home, real.home);
+      // Whoever stops a slow model wants to read what it said.
+      process.once('exit', keep);
+      const { result, patch } = await sweep({ ...repo, progress, dryRun: true }).finally(() =>
+        process.off('exit', keep),
+      );
       const seconds = Math.round((Date.now() - began) / 100) / 10;
-      const transcripts = keepTranscripts(repo.owner.home, real.home);
+      const transcripts = keep();
       if (
         result.model.calls === 0 ||
         result.findings.some((finding) => finding.status === 'flagged' && finding.reason === 'model-unavailable')

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Home } from '../config/home.js';
 import { fenced } from '../mcp/tool.js';
@@ -42,9 +42,9 @@ function show(entry: Entry): string[] {
 /** Copies the audit log out of the throwaway home, and writes it out for reading. Returns the path of that text. */
 export function keepTranscripts(scratch: Home, real: Home): string {
   const folder = path.join(real.logs, 'eval', new Date().toISOString().replace(/[:.]/g, '-'));
-  const audit = readdirSync(scratch.reports, { recursive: true, encoding: 'utf8' }).find((name) =>
-    name.endsWith('audit.jsonl'),
-  );
+  const audit = (
+    existsSync(scratch.reports) ? readdirSync(scratch.reports, { recursive: true, encoding: 'utf8' }) : []
+  ).find((name) => name.endsWith('audit.jsonl'));
   const log = (audit && readIfThere(path.join(scratch.reports, audit))) ?? '';
   const entries = log.split('\n').flatMap((line) => (line ? (JSON.parse(line) as Entry) : []));
   const file = path.join(folder, 'transcripts.md');

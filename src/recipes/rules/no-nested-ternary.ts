@@ -59,6 +59,6 @@ const unnestTernary: Recipe = (context) => {
 
 export const noNestedTernary: Rule = {
   names: ['no-nested-ternary'],
-  howTo: '`use(a ? 1 : b ? 2 : 3)` becomes `const rest = b ? 2 : 3;` and then `use(a ? 1 : rest)`.',
+  howTo: 'Put the inner `? :` in a `const` of its own, and use that in its place.',
   recipe: unnestTernary,
 };
