@@ -22,7 +22,7 @@ function of(name: string, rule: string, expected: RegExp, lines: string[]): Case
 }
 
 export const TYPED_CASES: Case[] = [
-  of('mailTo', 'no-explicit-any', /\(recipient: [A-Z]\w*\)/, [
+  of('mailTo', 'no-explicit-any', /\(recipient: Contact\)/, [
     'export interface Contact { name: string; email: string }',
     'export interface Customer extends Contact { orders: number }',
     'export interface Supplier extends Contact { terms: string }',
@@ -35,7 +35,7 @@ export const TYPED_CASES: Case[] = [
     'export const header = (from: Supplier, to: Customer) => [mailTo(from), mailTo(to)];',
   ]),
   // `Margin` would compile here too.
-  of('area', 'no-explicit-any', /\(size: (?!Margin)[A-Z]\w*\)/, [
+  of('area', 'no-explicit-any', /\(size: Size\)/, [
     'export interface Margin { width: number; height: number }',
     'export interface Size { width: number; height: number }',
     'export interface Photo { url: string; width: number; height: number }',

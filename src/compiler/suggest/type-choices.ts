@@ -57,10 +57,15 @@ function forInflows(program: TypedProgram, site: TypeSite, name: string): TypeCh
   if (objects.length === 0 || !objects.every(isPlain)) return [];
   const union = [name, ...nullish.map((type) => program.checker.typeToString(type))].join(' | ');
   const text = nullish.length > 0 && ts.isArrayTypeNode(node.parent) ? `(${union})` : union;
-  return [
-    ...existingTypes(program, site, objects, nullish),
-    ...interfaceFor(program, node, name, shapeAt(program, site, objects), (builder) => builder.replace(node, text)),
-  ];
+  const existing = existingTypes(program, site, objects, nullish);
+  const shape = shapeAt(program, site, objects);
+  // Given the choice, a small model makes up a name, and the project would have the same type twice.
+  const isCopy = existing.some(
+    ({ members }) => members.length === shape.size && members.every((key) => shape.has(key)),
+  );
+  return isCopy
+    ? existing
+    : [...existing, ...interfaceFor(program, node, name, shape, (builder) => builder.replace(node, text))];
 }
 
 /** A parameter that the function hands back, alone or inside another value, and never looks into. */

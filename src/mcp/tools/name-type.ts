@@ -24,13 +24,14 @@ export const nameTypeTool = defineTool({
     const [choices = []] = await typeChoicesFor(workspace, [finding], typeName);
     const choice = choices.find(({ name }) => name === typeName);
     const problem = !choice
-      ? 'is the name of something else, or of a type that does not fit here'
+      ? 'is the name of something else, or of no type that fits here'
       : choice.kind !== 'existing' && problemWithTypeName(workspace.stateOf(finding.file).source, typeName);
+    const existing = choices.flatMap(({ kind, name }) => (kind === 'existing' ? name : [])).join(' or ');
     return problem
       ? refuse(
           'unsafe-edit',
           `${JSON.stringify(typeName.slice(0, 40))} ${problem}.`,
-          'Choose another name that says what the value is.',
+          `Choose another name that says what the value is${existing && `, such as ${existing}`}.`,
         )
       : submit(toolbox, { findings: [finding] }, [changeFor(finding, choice!)]);
   },
