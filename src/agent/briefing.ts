@@ -56,7 +56,7 @@ export function briefingFor({ id, hash, brief }: Reading, step: NonNullable<Read
 function askForAType(choices: TypeChoice[]): { facts: string[]; wanted: string } {
   const existing = choices.filter(({ kind }) => kind === 'existing');
   const fresh = choices.find(({ kind }) => kind !== 'existing');
-  const suchAs = fresh?.ideas?.length ? `, such as ${fresh.ideas.join(' or ')}` : '';
+  const suchAs = fresh?.idea ? `, such as ${fresh.idea}` : '';
   if (fresh?.kind === 'type-parameter')
     return {
       facts: ['The `any` becomes a type parameter.'],
@@ -91,6 +91,6 @@ export function typeBriefingFor(source: Source, finding: Finding, choices: TypeC
     tool: 'name_type',
     settled: {},
     open: 'typeName',
-    ideas: choices.flatMap(({ kind, name, ideas = [] }) => (kind === 'existing' ? name : ideas)),
+    ideas: choices.flatMap(({ kind, name, idea }) => (kind === 'existing' ? name : (idea ?? []))),
   };
 }

@@ -25,8 +25,8 @@ export interface TypeChoice {
   name: string;
   /** The keys of an existing type, or the lines of a new interface. */
   members: string[];
-  /** For a new type: free names that the code itself suggests. */
-  ideas?: string[];
+  /** For a new type: a free name that the code itself suggests. */
+  idea?: string;
   edits: Record<string, Edit[]>;
 }
 

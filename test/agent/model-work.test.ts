@@ -88,7 +88,7 @@ test('the model gets the work that only it can do, with what it needs to know, a
   const [existing, named, again, rewrite, ...rest] = requests.map(({ messages }) => messages.at(-1).content);
   expect(existing).toMatch(/the existing type that says what the value is \(Contact\)/);
   expect([named, again, rest]).toEqual([
-    expect.stringContaining('such as Parcel or PostageParcel'),
+    expect.stringContaining('such as Parcel.'),
     expect.stringContaining('"Map" is the name of something else'),
     [],
   ]);

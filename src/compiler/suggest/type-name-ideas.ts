@@ -32,7 +32,7 @@ export function namesAround(node: TS.Node): { value?: string; fn?: string } {
   return { value: textOf(holder), fn: textOf(fn && bindingOf(fn)) };
 }
 
-/** Names for a new type that the code itself suggests. The model may take one, or choose a better. */
+/** Names for a new type that the code itself suggests, best first. Of two, a small model takes the longer, so it is shown one. */
 export function typeNameIdeas(kind: TypeChoice['kind'], node: TS.Node): string[] {
   const names = namesAround(node);
   const isElement = ts.isArrayTypeNode(node.parent);
