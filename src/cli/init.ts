@@ -51,7 +51,7 @@ async function settleToken(
   const token = inShell ? (await confirm(`Copy it to ${file}?`, yes)) && inShell : await typed();
   say(
     '',
-    token ? `Saved in ${saveToken(owner, tokenEnv, token)}, for your eyes only.` : `Put ${tokenEnv}=… in ${file}.`,
+    token ? `Saved in ${saveToken(owner, tokenEnv, token)}, which only you can read.` : `Put ${tokenEnv}=… in ${file}.`,
   );
 }
 
@@ -98,8 +98,8 @@ async function offerSettings(
 ): Promise<Layer> {
   const offer = async (what: string, settings: Layer): Promise<Layer> => {
     say('offer', what);
-    if (await confirm('Take it?', yes)) return settings;
-    say('', `To take it later, pass --yes or set ${JSON.stringify(settings)}.`);
+    if (await confirm('Use this setting?', yes)) return settings;
+    say('', `To use it later, pass --yes or set ${JSON.stringify(settings)}.`);
     return {};
   };
   const { scope } = preview.repo.settings;
@@ -109,7 +109,7 @@ async function offerSettings(
     suppressed > 0 && count(suppressed, 'suppressed finding'),
   ].filter(Boolean);
   if (scope === 'changed' && older.length > 0)
-    return offer(`"scope": "backlog" goes on to older debt while a night has room: ${older.join('; ')}.`, {
+    return offer(`"scope": "backlog" also fixes older debt, up to the nightly limit: ${older.join('; ')}.`, {
       scope: 'backlog',
     });
   if (anywhere.length > 0) return {};

@@ -25,12 +25,14 @@ const program = new Command('nightmend')
 
 program
   .command('run')
-  .description("sweep the base branch of DIR's origin; DIR itself is never changed")
+  .description(
+    "lint and fix the base branch of DIR's origin, and update the draft pull request; DIR itself is never changed",
+  )
   .argument('[DIR]', 'a git checkout', '.')
   .option('--dry-run', 'do everything but write to the remote; needs no token')
   .addOption(new Option('--all', 'sweep every file, not only those changed since the last tag').conflicts('since'))
   .option('--since <REF>', 'sweep the files changed since REF')
-  .option('--no-model', 'use only ESLint and the recipes')
+  .option('--no-model', 'make only the fixes that need no model')
   .option('--config <FILE>', 'more settings, on top of the usual files')
   .option('--patch <FILE>', "write this run's fixes for `git apply`")
   .option('--reconsider <IDS>', 'allow declined fixes again: finding ids with commas between, or "all"', (ids) =>
@@ -70,15 +72,15 @@ program
 program
   .command('demo')
   .description('sweep a small sample repo, and show the diff and the pull request text')
-  .option('--no-model', 'use only ESLint and the recipes')
+  .option('--no-model', 'make only the fixes that need no model')
   .option('-y, --yes', 'fetch a small model without asking, if none is running')
   .action(async (options: { model: boolean; yes?: boolean }) => (await import('./demo.js')).demo(options));
 
 program
   .command('init')
-  .description('look at a repo, its forge and the model servers, and add it to the config')
+  .description('add a repo to the config, and set up its token and a model')
   .argument('[DIR]', 'a git checkout', '.')
-  .option('-y, --yes', 'take every offer: save the token, widen the scope, fetch a small model')
+  .option('-y, --yes', 'answer yes to every question: save the token, widen the scope, fetch a small model')
   .option('--editor <NAME>', 'only add the MCP server to cursor, vscode, cline, copilot, claude-code or zed')
   .action(async (dir: string, options: { yes?: boolean; editor?: string }) =>
     (await import('./init.js')).init(dir, options),

@@ -55,7 +55,7 @@ export async function mcp(given: string, { http, port, readOnly, config }: McpOp
   };
   const tools = readOnly ? READING_TOOLS : EDITOR_TOOLS;
   const createServer = serverFactory(toolbox, jsonLinesLog(path.join(owner.home.logs, 'nightmend-mcp.log')), tools);
-  if (workingTree.unconfined) tell(`the repo's code runs unconfined, because ${workingTree.unconfined}.`);
+  if (workingTree.unconfined) tell(`the repo's code runs without a sandbox, because ${workingTree.unconfined}.`);
 
   if (http) {
     const site = await listenOnLoopback(

@@ -60,6 +60,6 @@ export async function status({ json }: { json?: boolean }): Promise<void> {
   );
   if (overdue) say('alert', `The night of ${showWallTime(state!.due)} was missed.`);
   if (state && !resident) say('alert', 'PM2 is not running nightmend. Run `nightmend doctor`.');
-  if (state?.begun && !running) say('alert', 'The night could not be finished yet, and will be tried again.');
+  if (state?.begun && !running) say('alert', 'The scheduled run could not finish, and will be tried again.');
   for (const [repo, entries] of repos) showRepo(repo, entries);
 }

@@ -91,7 +91,7 @@ async function diagnoseTools(preview: Preview, tools: Toolchain, report: Report)
     report(
       passes
         ? ok('checks', `${command} passes`)
-        : warn('checks', `${command} is red on ${preview.repo.base}: ${summary}`, remedy),
+        : warn('checks', `${command} fails on ${preview.repo.base}: ${summary}`, remedy),
     );
   }
 }
@@ -114,7 +114,7 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
       if (!missing) return ok('sandbox', "the repo's code runs in the sandbox");
       return warn(
         'sandbox',
-        `the repo's code runs unconfined: ${missing}`,
+        `the repo's code runs without a sandbox: ${missing}`,
         settings.sandbox === 'off' ? 'Remove "sandbox" from the config.' : HOW_TO_GET_A_SANDBOX,
       );
     });

@@ -96,7 +96,7 @@ export class CheckoutWorkingTree implements WorkingTree {
     return new Compiler({ root: this.checkout.root, files, confine: this.confine });
   }
 
-  /** Why the repo's code runs unconfined, if it does. */
+  /** Why the repo's code runs without a sandbox, if it does. */
   get unconfined(): string | undefined {
     return this.sandbox.missing;
   }

@@ -83,7 +83,7 @@ class ScheduledRun {
   }
 
   private leaveOwed(repo: string): false {
-    const why = 'the machine slept during the run, so the night is still owed';
+    const why = 'the machine slept during the run, so it will be tried again';
     process.stdout.write(`sleep    ${why}\n`);
     record(this.owner.home, { repo, by: this.by, outcome: 'stopped', why });
     this.wasInterrupted = true;
@@ -148,7 +148,7 @@ export async function runIfOwed(isCatchUp: boolean): Promise<number> {
     const state = { ...currentState(readState(home), schedule, new Date()), notify };
     writeState(home, state);
     if (isOwed(state, new Date())) return await serveNight(owner, state, isCatchUp);
-    process.stdout.write(`No night is owed. The next is due at ${state.due.replace('T', ' ')}.\n`);
+    process.stdout.write(`No run is due now. The next is due at ${state.due.replace('T', ' ')}.\n`);
     return 0;
   } catch (error) {
     const failure = asRunError(error);

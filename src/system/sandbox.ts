@@ -113,7 +113,7 @@ const probed = new Map<string, Sandbox>();
 export class Sandbox {
   private constructor(
     private readonly hidden: string[],
-    /** Why code runs unconfined, if it does. */
+    /** Why code runs without a sandbox, if it does. */
     readonly missing?: string,
     /** What the probe found that confined code cannot do, though it should. */
     readonly warning?: string,

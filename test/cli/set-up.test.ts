@@ -114,7 +114,7 @@ describe('doctor', () => {
       git: expect.stringMatching(/^ok/),
       tag: 'ok: v1.0.0 on main',
       eslint: expect.stringMatching(/^ok: .* 1 finding to fix/),
-      checks: expect.stringMatching(/^warn: .* is red on main: Error: no database/),
+      checks: expect.stringMatching(/^warn: .* fails on main: Error: no database/),
       token: expect.stringMatching(/^fail: GITHUB_TOKEN is set in this shell only/),
       model: expect.stringMatching(/^fail: .*no model named "chat"; it has chat:1b/),
       schedule: 'fail: PM2 is not running nightmend',
