@@ -56,8 +56,8 @@ function conclusion({ estimate, isCutShort }: Outlook, { debt, fixed, later, unt
   const share = `${(fixed + later).toLocaleString('en')} (${Math.floor(((fixed + later) / debt) * 100)}%)`;
   if (estimate)
     return [
-      `nightmend can fix about ${share} in about ${count(estimate.nights, 'night')}, if its drafts are merged as they fill.`,
-      `That is an estimate: it assumes that the ${count(untried, 'finding')} not tried go like the tried ones,`,
+      `nightmend can fix about ${share} in about ${count(estimate.nights, 'night')}, if each full draft is merged at once.`,
+      `That is an estimate: it assumes that the ${count(untried, 'finding')} not tried are fixed as often as the tried ones,`,
       `at ${estimate.perNight} a night. The first fixes are often the easiest, so it may be high.`,
     ];
   if (isCutShort) return ['A limit or a paused draft stopped this run before its first fix, so there is no estimate.'];

@@ -64,9 +64,9 @@ const TRIED: Record<Reason, string> = {
   'module-level': 'No edit, since nightmend makes few kinds of edit outside functions',
   unmeasured: 'Nothing, since nightmend edits only what it can measure',
   declined: 'A fix was offered in the draft, and a person turned it down',
-  'model-unavailable': 'ESLint and the recipes have no fix, and no model was at hand',
-  'over-limit': 'No fix was finished within the limits; a later night takes it up',
-  'draft-paused': 'Nothing yet; a night takes it up once the draft goes on',
+  'model-unavailable': 'ESLint and the recipes have no fix, and no model was available',
+  'over-limit': 'No fix was finished within the limits; a later night will try',
+  'draft-paused': 'Nothing yet; a night will try once the draft is no longer paused',
 };
 
 /** The findings of a complex function all wait for the same thing: that someone simplifies it. */

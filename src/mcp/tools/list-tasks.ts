@@ -9,7 +9,7 @@ export const listTasksTool = defineTool({
   name: 'list_tasks',
   description: 'List the findings that the last night left, likely bugs first, each with why and what was tried.',
   effect: 'reads',
-  input: z.object({ offset: z.int().min(0).optional().describe('How many tasks to pass over') }),
+  input: z.object({ offset: z.int().min(0).optional().describe('How many tasks to skip') }),
   async run({ offset = 0 }, { readTasks, files }) {
     const list = readTasks?.();
     if (!list?.runs.length)
