@@ -83,9 +83,7 @@ async function findWork(preview: Preview, clear: () => void): Promise<Work> {
 function firstLook({ isPartial, trial: { outlook, linted, isWhole } }: Work, scope: Layer['scope']): string {
   return describeOutlook(outlook, isWhole ? COUNTED.repo : `in the ${count(linted, 'file')} that were linted so far`, [
     "This trial used no model, and the repo's checks may still drop some fixes.",
-    isPartial &&
-      scope === 'changed' &&
-      'It tried every file. A night reaches older files only with "scope": "backlog".',
+    isPartial && scope === 'changed' && 'Nights reach the older files only with "scope": "backlog".',
   ]);
 }
 

@@ -8,6 +8,8 @@ import { groupBy, sum, unique } from '../system/lists.js';
 const NOT_REACHED: Reason[] = ['over-limit', 'draft-paused'];
 /** These are known without a try, also for findings beyond the limits, so they say nothing of how tries end. */
 const NEVER_TRIED: Reason[] = ['too-complex', 'module-level', 'unmeasured', 'declined'];
+/** For a rule that was not tried at all. The rules that were are no guide, since the easy ones go first. */
+const USUAL_SHARE = 0.5;
 
 function countOf(findings: ReportedFinding[], reasons: Reason[]): number {
   return findings.filter((finding) => finding.status === 'flagged' && reasons.includes(finding.reason)).length;
@@ -37,7 +39,6 @@ export function outlookOf(findings: ReportedFinding[], debt?: Debt, perNight = c
   const counts = new Map(debt?.rules.map((rule) => [rule.ruleId, rule]));
   const isCutShort = countOf(findings, NOT_REACHED) > 0;
   const isEstimate = isCutShort && perNight > 0;
-  const usualShare = shareFixed(findings.filter(({ ruleId }) => hasKnownFix(ruleId))) ?? 0;
   const usualInReach = 1 - countOf(findings, NEVER_TRIED) / Math.max(findings.length, 1);
 
   const rules = unique([...counts.keys(), ...byRule.keys()]).map((ruleId): RuleOutlook => {
@@ -46,7 +47,7 @@ export function outlookOf(findings: ReportedFinding[], debt?: Debt, perNight = c
     const { before, after } = counts.get(ruleId) ?? { before: own.length, after: flagged };
     const [waiting, unswept] = [countOf(own, NOT_REACHED), Math.max(after - flagged, 0)];
     const inReach = own.length > 0 ? 1 - countOf(own, NEVER_TRIED) / own.length : usualInReach;
-    const share = shareFixed(own) ?? (hasKnownFix(ruleId) ? usualShare : 0);
+    const share = shareFixed(own) ?? (hasKnownFix(ruleId) ? USUAL_SHARE : 0);
     const later = isEstimate ? Math.round((waiting + unswept * inReach) * share) : 0;
     return { ruleId, debt: before, fixed: before - after, untried: waiting + unswept, later };
   });

@@ -58,7 +58,7 @@ function conclusion({ estimate, isCutShort }: Outlook, { debt, fixed, later, unt
     return [
       `nightmend can fix about ${share} in about ${count(estimate.nights, 'night')}, if each full draft is merged at once.`,
       `That is an estimate: it assumes that the ${count(untried, 'finding')} not tried are fixed as often as the tried ones,`,
-      `at ${estimate.perNight} a night. The first fixes are often the easiest, so it may be high.`,
+      `It goes by the share fixed of each rule so far, and ${count(estimate.perNight, 'fix', 'fixes')} a night.`,
     ];
   if (isCutShort) return ['A limit or a paused draft stopped this run before its first fix, so there is no estimate.'];
   return [fixed > 0 ? `nightmend can fix ${share} in one night.` : 'nightmend can fix none of those that it tried.'];
