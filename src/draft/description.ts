@@ -98,7 +98,7 @@ function render(contents: Contents, boxes: Boxes, caps: Caps): string {
   ];
   const left = [
     '### Flagged',
-    `${count(flagged.length, 'finding')} left, in ${phrase(scanned)}. \`nightmend tasks\` lists them for a colleague or a coding agent.`,
+    `The night swept ${phrase(scanned)}, and left ${count(flagged.length, 'finding')}. \`nightmend tasks\` gives the list to a colleague or a coding agent.`,
     ...flaggedSections(contents, caps),
   ];
   return [

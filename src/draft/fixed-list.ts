@@ -71,15 +71,25 @@ function whereIs(fix: ActiveFix, link: string | undefined): string {
   return `${place(fix.file, fix.line, link)} ${where}`;
 }
 
+function authorOf({ by, tool }: ActiveFix): string {
+  return `by ${AUTHOR_NAMES[by]}${TOOL_NOTES[tool] ?? ''}`;
+}
+
+function reachOf(fix: ActiveFix): (string | false | undefined)[] {
+  return [fix.ids.length > 1 && `clears ${count(fix.ids.length, 'finding')}`, editedFiles(fix)];
+}
+
+/** For a line under its rule's name. */
 function factsOf(fix: ActiveFix): string {
-  const { kind, typeLabel, ids } = fix;
-  const facts = [
-    `by ${AUTHOR_NAMES[fix.by]}${TOOL_NOTES[fix.tool] ?? ''}, ${fix.evidence}`,
-    kind !== 'body' && `${KIND_NAMES[kind]}${typeLabel ? `, ${typeLabel}` : ''}`,
-    ids.length > 1 && `clears ${count(ids.length, 'finding')}`,
-    editedFiles(fix),
-  ];
-  return facts.filter(Boolean).join('; ');
+  const { kind, typeLabel, evidence } = fix;
+  const change = kind !== 'body' && `${KIND_NAMES[kind]}${typeLabel ? `, ${typeLabel}` : ''}`;
+  return [`${authorOf(fix)}, ${evidence}`, change, ...reachOf(fix)].filter(Boolean).join('; ');
+}
+
+/** For a line under a concern, whose heading says the rest. */
+function ruleAndReach(fix: ActiveFix): string {
+  const byModel = fix.by === 'model' && `${authorOf(fix)}, ${fix.evidence}`;
+  return [code(fix.ruleId.split('/').at(-1)!), byModel, ...reachOf(fix)].filter(Boolean).join('; ');
 }
 
 /** The rule with the most fixes first. */
@@ -100,7 +110,7 @@ export function fixedSections({ fixes, linkToFix }: Contents, boxes: Boxes, caps
   const ordered = fixes.toSorted((a, b) => a.file.localeCompare(b.file, 'en') || a.line - b.line);
   const boxFor = (fix: ActiveFix, text: string): string =>
     box('fix', !fix.ids.some((id) => boxes.unticked.includes(id)), text, fix.ids);
-  const inFull = (fix: ActiveFix): string => boxFor(fix, `${whereIs(fix, linkToFix(fix))}: ${factsOf(fix)}`);
+  const inFull = (fix: ActiveFix, facts: string): string => boxFor(fix, `${whereIs(fix, linkToFix(fix))}: ${facts}`);
   const tersely = (fix: ActiveFix): string => boxFor(fix, place(fix.file, fix.line, undefined));
   let room = caps.fixes;
   const takeRoom = ({ length }: unknown[]): number => {
@@ -110,28 +120,35 @@ export function fixedSections({ fixes, linkToFix }: Contents, boxes: Boxes, caps
   };
 
   const looks = worthALook(ordered).flatMap(({ name, why, fixes: group }) => {
-    const lines = group.map((fix, index) => (caps.isTerse && index >= OPEN_FIXES ? tersely(fix) : inFull(fix)));
+    const lines = group.map((fix, index) =>
+      caps.isTerse && index >= OPEN_FIXES ? tersely(fix) : inFull(fix, ruleAndReach(fix)),
+    );
     return [`**Worth a look: ${name}.** ${why}`, partlyFolded(lines, OPEN_FIXES, takeRoom(lines), REST)];
   });
   const folded = (group: ActiveFix[], summary: string): string[] => {
     const rules = byRule(group).slice(0, caps.rules);
     const blocks = rules.flatMap(([ruleId, ofRule]) => [
       `**${code(ruleId)}** (${ofRule.length})`,
-      list(ofRule.map(caps.isTerse ? tersely : inFull), takeRoom(ofRule), REST),
+      list(
+        ofRule.map((fix) => (caps.isTerse ? tersely(fix) : inFull(fix, factsOf(fix)))),
+        takeRoom(ofRule),
+        REST,
+      ),
     ]);
     return group.length > 0 ? [fold(summary, blocks)] : [];
   };
   const others = ordered.filter((fix) => !concernOf(fix));
   const changing = others.filter(({ evidence }) => evidence !== 'identical');
   const same = others.filter(({ evidence }) => evidence === 'identical');
+  const other = looks.length > 0 ? 'other ' : '';
   const ruleBoxes = byRule(fixes).map((rule) => ruleBox(rule, boxes));
   return [
     partlyFolded(ruleBoxes, OPEN_RULES, caps.rules, REST),
     ...looks,
     ...folded(
       changing,
-      `${count(changing.length, 'fix changes', 'fixes change')} the running code, with evidence that it behaves the same`,
+      `${count(changing.length, `${other}fix changes`, `${other}fixes change`)} the running code, with evidence that behaviour is the same`,
     ),
-    ...folded(same, `${count(same.length, 'fix leaves', 'fixes leave')} the running code the same`),
+    ...folded(same, `${count(same.length, `${other}fix leaves`, `${other}fixes leave`)} the running code the same`),
   ];
 }

@@ -23,7 +23,7 @@ function headline(fixes: ActiveFix[]): string {
     same === fixes.length
       ? ' The running code stays the same.'
       : same > 0
-        ? ` ${count(same, 'of them leaves', 'of them leave')} the running code the same.`
+        ? ` ${count(same, 'fix leaves', 'fixes leave')} the running code the same.`
         : '';
   return `**${count(fixes.length, 'fix', 'fixes')} in ${count(filesOf(fixes).length, 'file')}**${clears}.${unchanged}`;
 }
@@ -53,7 +53,7 @@ function trendOf({ before, trend }: Debt): string {
   if (!trend) return 'No trend yet.';
   const change = before - trend.count;
   const how = change === 0 ? 'unchanged' : `${change < 0 ? 'down' : 'up'} ${Math.abs(change).toLocaleString('en')}`;
-  return `On the base branch it is ${how} since ${trend.date}.`;
+  return `Trend: ${how} since ${trend.date}.`;
 }
 
 function debtLine(debt: Debt): string {

@@ -33,7 +33,7 @@ export const REASON_LABELS: Record<Reason, string> = {
   unmeasured: 'not measured',
   declined: 'declined',
   'model-unavailable': 'waiting for a model',
-  'over-limit': 'waiting for room',
+  'over-limit': 'left for a later night',
   'draft-paused': 'waiting while paused',
 };
 

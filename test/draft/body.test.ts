@@ -135,7 +135,7 @@ test('fixes that deserve a look are named first and open, and the others are fol
     ],
   });
   expect(text.split('\n').slice(0, 4)).toEqual([
-    '**5 fixes in 2 files**, clearing 6 findings. 2 of them leave the running code the same.',
+    '**5 fixes in 2 files**, clearing 6 findings. 2 fixes leave the running code the same.',
     '',
     '- **Tested:** `npm test` passes.',
     '- **Worth a look:** 1 rewrite by the model, 1 fix without evidence of its own, 1 claimed type.',
