@@ -28,5 +28,5 @@ test('--reconsider means the finding that the newest report declined under that 
     '2/report.json': report(B, 'declined'),
     '3/report.json': report(C, 'no-evidence'),
   });
-  expect(resolveReconsidered([A, 'other'], reports)).toEqual({ ids: [A, B], unresolved: ['other'] });
+  expect(resolveReconsidered([A, C, 'curly'], reports)).toEqual({ ids: ['curly', A, B], unresolved: [C] });
 });
