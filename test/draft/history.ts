@@ -151,7 +151,11 @@ export class History {
       // The boxes went with it.
       for (const label of this.unrecorded) this.declined.delete(label);
     },
-    close: () => this.turnDown(() => this.repo.close()),
+    close: async () => {
+      // "Update branch" can put a listed fix into a look-alike. Closing still declines the fix that was listed.
+      for (const label of (await this.boxes()).keys()) this.decline(label);
+      await this.turnDown(() => this.repo.close());
+    },
     merge: async (pick) => {
       if (!this.mergedTree()) return;
       // Squashing is the person's own choice to let go of those commits.

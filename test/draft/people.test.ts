@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect } from 'vitest';
+import { slowTest as test } from '../support/slow.js';
 import { commitFiles, git, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { BRANCH, createRepo, fates, fixable, fixed, shadowing } from '../support/repo.js';

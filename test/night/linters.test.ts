@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
+import { slowTest as test } from '../support/slow.js';
 import { commitFiles, git, PROJECT, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import {
@@ -55,7 +56,7 @@ test("the repo's own copy and plugins run in one child, without the token", asyn
 
 const ESLINTRC = { root: true, parserOptions: { ecmaVersion: 2022, sourceType: 'module' }, rules: { curly: 1 } };
 
-test.runIf(process.env.SLOW_TESTS).for([
+test.for([
   [
     '8.57.1',
     [

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
+import { slowTest as test } from '../support/slow.js';
 import { nightLockName, readState, wallTime } from '../../src/schedule/state.js';
 import { isHeld } from '../../src/system/lock.js';
 import { writeFiles } from '../support/git.js';

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
+import { slowTest as test } from '../support/slow.js';
 import { writeTogether } from '../../src/editor/write-together.js';
 import { git, scratch, writeFiles } from '../support/git.js';
 import { connectEditor } from '../support/mcp.js';

@@ -1,0 +1,4 @@
+import { test } from 'vitest';
+
+/** Runs in CI, and is left out of a plain `npm test` so that it ends within five minutes. */
+export const slowTest = test.runIf(process.env.SLOW_TESTS);
