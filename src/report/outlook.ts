@@ -57,7 +57,7 @@ function conclusion({ estimate, isCutShort }: Outlook, { debt, fixed, later, unt
   if (estimate)
     return [
       `nightmend can fix about ${share} in about ${count(estimate.nights, 'night')}, if each full draft is merged at once.`,
-      `That is an estimate: it assumes that the ${count(untried, 'finding')} not tried are fixed as often as the tried ones,`,
+      `That is a rough estimate: this run stopped at a limit, with ${count(untried, 'finding')} not tried.`,
       `It goes by the share fixed of each rule so far, and ${count(estimate.perNight, 'fix', 'fixes')} a night.`,
     ];
   if (isCutShort) return ['A limit or a paused draft stopped this run before its first fix, so there is no estimate.'];
