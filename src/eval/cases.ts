@@ -6,7 +6,7 @@ function of(kind: Case['kind'], rule: string, lines: string[], probes: string[])
   return { name: /function (\w+)/.exec(lines[0]!)![1]!, kind, rule, code: `${lines.join('\n')}\n`, probes };
 }
 
-export const CASES: Case[] = [
+const CASES: Case[] = [
   of(
     'name',
     'no-param-reassign',

@@ -27,7 +27,7 @@ export function accessesAt(program: TypedProgram, site: TypeSite): TS.PropertyAc
   return site.node === site.annotation ? readsOf(program, site.holder).flatMap((read) => accessOn(read) ?? []) : [];
 }
 
-export function keysOf(types: TS.Type[]): string[] {
+function keysOf(types: TS.Type[]): string[] {
   return unique(types.flatMap((type) => type.getProperties().map(({ name }) => name)));
 }
 
