@@ -21,8 +21,6 @@ const TASK_TIMEOUT_MS = 15 * 60_000;
 /** In characters. The fast model's, with its answer, fits a window of 4,096 tokens. */
 const MAX_FUNCTION_LENGTH: Record<Role, number> = { fast: 2400, strong: LONGEST_REWRITE, cloud: LONGEST_REWRITE };
 const LOOK_AROUND = ['read_file', 'search_codebase'];
-/** Raise it when models are asked in a better way, so that what they failed on before is tried again. */
-const PROMPTS_VERSION = 2;
 
 /** A model with nightmend's tools, for one night. */
 export class Agent implements Session {
@@ -119,8 +117,7 @@ export class Agent implements Session {
         finding.ruleId,
         naming?.variable.name,
         afterChecks,
-        PROMPTS_VERSION,
-        choices.map(({ name, members }) => [name, members]),
+        ...choices.map(({ name, members }) => [name, members]),
       ],
       24,
     );
