@@ -3,16 +3,12 @@ import type TS from 'typescript';
 import { refuse } from '../result/reasons.js';
 import { foldersAbove } from '../system/files.js';
 import { parseJson } from '../system/json.js';
+import { isTestFile } from '../system/test-files.js';
 import { bindingOf, hasModifier, identifiersNamed, isInFunctionBody, rootName } from './nodes.js';
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
 
-/** A name such as `speed-test.ts` or `api-spec.ts` is not enough, but `app.e2e-spec.ts` is. */
-export function isTestFile(file: string): boolean {
-  // In a framework's router, a folder named `test` is a page.
-  const outsideRoutes = file.replace(/(^|\/)(app|pages|routes)\/(?!.*__tests__)(.*\/)?/, '$1');
-  return /\.(\w+-)?(test|spec|e2e|cy)(-d)?\.[cm]?[jt]sx?$|(^|\/)(__tests__|tests?|e2e)\//.test(outsideRoutes);
-}
+export { isTestFile };
 
 export function isInSkippedTest(node: TS.Node): boolean {
   const isSkipped = (call: TS.Node): boolean =>

@@ -18,6 +18,7 @@ const REASONS_WITH_DETAIL: string[] = [
   'needs-decision',
 ];
 const OPEN_BUGS = 15;
+const MANY_ALIKE = 3;
 const OPEN_LINES = 5;
 const OPEN_RULES = 8;
 
@@ -45,12 +46,31 @@ function spreadOverRules(findings: FlaggedFinding[], most: number): FlaggedFindi
   return findings.filter((finding) => taken.has(finding));
 }
 
+/** A message that repeats stands once, with a line of links for each file. */
+function openLines(findings: FlaggedFinding[], contents: Contents): string[] {
+  const groups = groupBy(findings, ({ ruleId, message, isNew }) => `${isNew}\0${ruleId}\0${message}`);
+  return [...groups.values()].flatMap((group) => {
+    const first = group[0]!;
+    const bullet = first.isNew && isLikelyBug(first) ? '- **New:**' : '-';
+    if (group.length < MANY_ALIKE) return group.map((finding) => `${bullet} ${findingText(finding, contents)}`);
+    const linkTo = (finding: FlaggedFinding, index: number): string => {
+      const [{ file, lineAfter }, url] = [finding, contents.linkToFinding(finding)];
+      return index === 0 ? place(file, lineAfter, url) : url ? `[${lineAfter}](${url})` : String(lineAfter);
+    };
+    const files = [...groupBy(group, ({ file }) => file).values()];
+    return [
+      `${bullet} ${code(first.ruleId)}: ${code(first.message, 200)}`,
+      ...files.map((inFile) => `  - ${inFile.map(linkTo).join(', ')}`),
+    ];
+  });
+}
+
 /** An unfolded list of `shown`, and a count of the others. */
-function openList(heading: string, all: FlaggedFinding[], shown: string[]): string[] {
+function openList(heading: string, all: FlaggedFinding[], shown: FlaggedFinding[], contents: Contents): string[] {
   if (all.length === 0) return [];
   const more =
     all.length > shown.length ? [`- ${count(all.length - shown.length, 'more', 'more')}, counted below`] : [];
-  return [`**${heading}** (${all.length.toLocaleString('en')})`, [...shown, ...more].join('\n')];
+  return [`**${heading}** (${all.length.toLocaleString('en')})`, [...openLines(shown, contents), ...more].join('\n')];
 }
 
 function ruleCounts(findings: FlaggedFinding[]): string[] {
@@ -108,16 +128,8 @@ export function flaggedSections(contents: Contents, caps: Caps): string[] {
     caps.flagged,
   );
   return [
-    ...openList(
-      'Likely bugs',
-      bugs,
-      shownBugs.map((bug) => `- ${bug.isNew ? '**New:** ' : ''}${findingText(bug, contents)}`),
-    ),
-    ...openList(
-      `New ${since}`,
-      fresh,
-      shownFresh.map((finding) => `- ${findingText(finding, contents)}`),
-    ),
+    ...openList('Likely bugs', bugs, shownBugs, contents),
+    ...openList(`New ${since}`, fresh, shownFresh, contents),
     ...(rest.length > 0
       ? [
           shown.size > 0 ? `**The rest, by rule** (${rest.length.toLocaleString('en')})` : '',

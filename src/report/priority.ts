@@ -1,4 +1,5 @@
 import type { FindingFacts } from '../result/finding.js';
+import { isTestFile } from '../system/test-files.js';
 
 /**
  * Rules whose findings mean that the code probably does not do what its author meant, the surest first.
@@ -39,13 +40,14 @@ export function isLikelyBug(finding: Pick<FindingFacts, 'ruleId'>): boolean {
   return bugRank(finding) < BUG_RULES.length;
 }
 
-/** Likely bugs, then findings that are new since the tag, then the rest. Among the bugs too, new ones come first. */
+/** Likely bugs, then the rest. Within each, findings that are new since the tag come first, and those in tests last. */
 export function byPriority<Item extends Ranked>(findings: Item[]): Item[] {
   const collator = new Intl.Collator('en');
   return findings.toSorted(
     (a, b) =>
       Number(isLikelyBug(b)) - Number(isLikelyBug(a)) ||
       Number(b.isNew ?? false) - Number(a.isNew ?? false) ||
+      Number(isTestFile(a.file)) - Number(isTestFile(b.file)) ||
       bugRank(a) - bugRank(b) ||
       collator.compare(a.file, b.file) ||
       a.line - b.line,

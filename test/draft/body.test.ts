@@ -167,6 +167,19 @@ test('among 5,000 findings no kind of likely bug is hidden, the open text is sho
   expect(listedFixes(text)).toHaveLength(600);
 });
 
+test('a message that repeats stands once, and a bug in a test comes after one in the product', () => {
+  const flagged = [
+    ['a.spec.ts', 4],
+    ['a.spec.ts', 9],
+    ['main.ts', 7],
+  ].map(([file, line]) => ({
+    ...{ file, line, lineAfter: line, ruleId: 'no-floating-promises', message: 'Await it.', reason: 'needs-decision' },
+  }));
+  expect(textOf({ flagged, linkToFinding: ({ line }) => `L${line}` })).toContain(
+    '- `no-floating-promises`: `Await it.`\n  - [`main.ts:7`](L7)\n  - [`a.spec.ts:4`](L4), [9](L9)\n',
+  );
+});
+
 test('with 5,000 flagged findings the body fits, and the full report is kept', async () => {
   const name = '@team fixes #1 `<b>.js';
   const repo = await createRepo({
