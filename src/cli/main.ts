@@ -35,8 +35,10 @@ program
   .option('--no-model', 'make only the fixes that need no model')
   .option('--config <FILE>', 'more settings, on top of the usual files')
   .option('--patch <FILE>', "write this run's fixes for `git apply`")
-  .option('--reconsider <IDS>', 'allow declined fixes again: finding ids with commas between, or "all"', (ids) =>
-    ids.split(/[\s,]+/),
+  .option(
+    '--reconsider <NAMES>',
+    'allow declined fixes again: rules or finding ids with commas between, or "all"',
+    (names) => names.split(/[\s,]+/),
   )
   .option('--json', 'print the result as one JSON object')
   .action(async (dir: string, options: RunOptions) => (await import('./run.js')).run(dir, options));

@@ -10,6 +10,6 @@ export interface SweepRequest {
   all?: boolean;
   since?: string;
   noModel?: boolean;
-  /** Ids of declined findings to allow again, or `all`. */
+  /** Declined rules and ids of declined findings to allow again, or `all`. */
   reconsider?: string[];
 }

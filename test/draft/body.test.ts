@@ -192,7 +192,7 @@ test('with 5,000 flagged findings the body fits, and the full report is kept', a
   expect(body).toContain('4,975 more');
   expect(body).toContain('/%40team%20fixes%20%231%20%60%3Cb%3E.js#L3)');
   const report = fs.readFileSync(`${night.reportFolder}/report.md`, 'utf8');
-  expect(new Set(report.match(/^- .*`no-var`: `/gm)).size).toBe(5000);
+  expect(new Set(report.match(/^- \[.*`no-var`: `/gm)).size).toBe(5000);
   expect(repo.draftCommits('%B').join()).not.toMatch(/@|#/);
 });
 
