@@ -13,6 +13,7 @@ export interface DraftRecord {
   commits: DraftCommit[];
   /** Stands in for the marker's refusals, if a person removed it. */
   copy?: RefusalRecord;
+  isMerged?: boolean;
 }
 
 /** All of these but the rules go by keys, which finding-keys.ts ties to tonight's findings. */
@@ -21,6 +22,8 @@ export interface Declines {
   declined: Set<string>;
   /** The part of those that the markers of earlier pull requests already hold. */
   onRecord: Set<string>;
+  /** The part of those whose fix to a function was merged as nightmend wrote it. */
+  merged: Set<string>;
   restored: Set<string>;
   /** Allowed again, and not yet fixed again. */
   pendingRedo: Set<string>;
@@ -62,6 +65,13 @@ function declinedIn(record: DraftRecord, knowsCommits: boolean): string[] {
   );
   const dropped = knowsCommits ? (marker?.proposed ?? []).filter((id) => !active.has(id) && !withdrawn.has(id)) : [];
   return [...(refusalsOf(record).declined ?? []), ...readBoxes(body).unticked, ...dropped];
+}
+
+function mergedAsWritten(record: DraftRecord): string[] {
+  const { isMerged, commits } = record;
+  if (!isMerged || !commits.every(({ isOurs }) => isOurs)) return [];
+  const declined = new Set(declinedIn(record, false));
+  return idsOf(activeFixes(commits).filter(({ kind }) => kind === 'body')).filter((id) => !declined.has(id));
 }
 
 function changeSetsOf(record: DraftRecord): string[][] {
@@ -151,7 +161,9 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
   const pendingRedo = new Set(open?.marker?.owed);
   const inPull = (record: DraftRecord): RulesInPull => ({ body: record.body, record: refusalsOf(record) });
   const rules = collectRules(ended.map(inPull), open && inPull(open), reconsider);
-  const declines = { rules, declined, onRecord, restored, changeSets, pendingRedo, keys, places, placedLate };
+  // An earlier pull request's fix may have been made again since, and declined.
+  const merged = new Set(open ? [] : ended.slice(-1).flatMap(mergedAsWritten));
+  const declines = { rules, declined, onRecord, merged, restored, changeSets, pendingRedo, keys, places, placedLate };
   const asked = [...readBoxes(open?.body ?? '').reticked, ...(reconsider.includes('all') ? declined : reconsider)];
   allowAgain(declines, asked, open !== undefined);
   return declines;

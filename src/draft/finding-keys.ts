@@ -4,7 +4,7 @@ import { offsetFinder } from '../syntax/lines.js';
 import type { DiskCache } from '../system/disk-cache.js';
 import { shortHash } from '../system/hash.js';
 import { groupBy } from '../system/lists.js';
-import type { Declines } from './declines.js';
+import { allowAgain, type Declines } from './declines.js';
 import { PlaceTracker, plainText, type Located } from './places.js';
 import type { DraftContext, RemoteDraft } from './remote-draft.js';
 
@@ -67,6 +67,9 @@ export class FindingKeys {
     for (const [key, place] of places) {
       const located = await tracker.locate(place);
       if (located) known.push({ ...located, key, ruleId: place.ruleId });
+      // Git can merge a fix into a new look-alike. Its own finding is then still there, though nobody put it back.
+      if (draft.declines.merged.has(key) && (await tracker.wasNeverEdited(place)))
+        allowAgain(draft.declines, [key], false);
     }
 
     // `head` may never be pushed. The base is, and code that a person wrote on the draft is in its tip.

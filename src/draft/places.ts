@@ -31,6 +31,10 @@ function sightingOf({ file, blob }: Version, { start, end }: Span): Sighting {
   return { file, blob, start, end };
 }
 
+function topOf(part: Part): Part {
+  return part.parent?.parent ? topOf(part.parent) : part;
+}
+
 /** Follows places in the code through git's history, up to `head`: past edits, renames and moves to other files. */
 export class PlaceTracker {
   private readonly history: History;
@@ -96,17 +100,17 @@ export class PlaceTracker {
       this.search(part, after ? newParts(before, after) : [], now, step);
     if (!now || !stayed) return moved();
     // The code may have gone to another file, while something like it took its place.
-    const [old, kept] = [part, stayed].map(function topOf(inner: Part): Part {
-      return inner.parent?.parent ? topOf(inner.parent) : inner;
-    }) as [Part, Part];
+    const [old, kept] = [topOf(part), topOf(stayed)];
     const isDoubtful = old.code !== kept.code && old.name !== kept.name;
     const elsewhere = isDoubtful ? await moved() : undefined;
     const isWhole = elsewhere && (await this.read(elsewhere)).outline!.children.some(({ code }) => code === old.code);
     return isWhole ? elsewhere : sightingOf(now, stayed);
   }
 
-  private async follow(first: Sighting, steps: Step[]): Promise<Sighting | undefined> {
-    let [seen, file, isGone, isBroken] = [first, first.file, false, false];
+  /** The part in each later version of its file, beginning with the first. Nothing, in a version that lacks it. */
+  private async follow(first: Sighting, steps: Step[]): Promise<(Sighting | undefined)[]> {
+    const sightings: (Sighting | undefined)[] = [first];
+    let [seen, file, isGone] = [first, first.file, false];
     for (const step of steps) {
       const change = step.changes.find(({ from, to }) => (from ?? to)!.file === file);
       if (!change) continue;
@@ -115,25 +119,45 @@ export class PlaceTracker {
         change.to && !(await this.read(change.to)).outline ? 'broken' : this.advance(seen, isGone, change, step),
       );
       file = change.to?.file ?? file;
-      isBroken = next === 'broken';
+      sightings.push(next === 'broken' ? undefined : next);
       if (next === 'broken') continue;
       isGone = !next;
       if (next) [seen, file] = [next, next.file];
     }
-    return isGone || isBroken ? undefined : seen;
+    return sightings;
   }
 
-  /** Nothing, if the code is gone. The place's commit must be in the clone. */
-  async locate({ commit, file, offset }: Omit<Place, 'ruleId'>): Promise<Located | undefined> {
+  /** Empty, if no commit has changed the place's file. */
+  private async sightingsOf({ commit, file, offset }: Omit<Place, 'ruleId'>): Promise<(Sighting | undefined)[]> {
     const steps = await this.history.since(commit);
     const isToFile = ({ from }: FileChange): boolean => from?.file === file;
     const blob = steps.find(({ changes }) => changes.some(isToFile))?.changes.find(isToFile)!.from!.blob;
-    if (!blob) return { file, start: offset, end: offset };
+    if (!blob) return [];
     const first = await this.remembered([file, blob, offset], async () => {
       const { outline } = await this.read({ file, blob });
       return outline && sightingOf({ file, blob }, partAround(outline, { start: offset, end: offset + 1 }));
     });
-    const last = first && (await this.follow(first, steps));
+    return first ? this.follow(first, steps) : [undefined];
+  }
+
+  /** Whether no commit has changed the top-level statement that holds a place. */
+  async wasNeverEdited(place: Place): Promise<boolean> {
+    const texts = new Set<string>();
+    for (const seen of await this.sightingsOf(place)) {
+      if (!seen) return false;
+      const { text, outline } = await this.read(seen);
+      const { start, end } = topOf(partAround(outline!, seen));
+      texts.add(text.slice(start, end));
+    }
+    return texts.size <= 1;
+  }
+
+  /** Nothing, if the code is gone. The place's commit must be in the clone. */
+  async locate(place: Omit<Place, 'ruleId'>): Promise<Located | undefined> {
+    const { file, offset } = place;
+    const sightings = await this.sightingsOf(place);
+    if (sightings.length === 0) return { file, start: offset, end: offset };
+    const [first, last] = [sightings[0], sightings.at(-1)];
     if (!first || !last) return undefined;
     // The first text is compared with the last, so that a fix and its revert lead back to the same character.
     return this.remembered([first, offset, last], async () => {

@@ -94,7 +94,7 @@ async function readEndedCommits(context: DraftContext, head: string): Promise<Dr
 async function readRecord({ forge }: DraftContext, pull: Pull, commits: DraftCommit[]): Promise<DraftRecord> {
   const marker = readMarker(pull.body);
   const copy = marker ? undefined : latestCopy(commits, await forge!.authorsComments(pull));
-  return { body: pull.body, marker, commits, copy };
+  return { body: pull.body, marker, commits, copy, isMerged: pull.state === 'merged' };
 }
 
 async function readEnded(

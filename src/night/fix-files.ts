@@ -3,7 +3,7 @@ import { FileVersions } from '../draft/file-versions.js';
 import { FindingKeys } from '../draft/finding-keys.js';
 import type { Start } from '../draft/prepare.js';
 import type { RemoteDraft } from '../draft/remote-draft.js';
-import { isUntouched } from '../draft/revert.js';
+import { isUndone, isUntouched } from '../draft/revert.js';
 import { Engine } from '../engine/engine.js';
 import { classifyFindings } from '../engine/findings.js';
 import type { Repo } from '../engine/open-repo.js';
@@ -78,6 +78,9 @@ async function declineReverted({ repo, draft, start }: Job, present: Set<string>
     if (!fix.ids.some((id) => present.has(id) && !declines.pendingRedo.has(id) && !declines.declined.has(id))) continue;
     // A change elsewhere can bring a typed rule's finding back, with the fix still in place.
     if (fix.kind !== 'body' && (await isUntouched(head, fix))) continue;
+    // Tonight's merge of the base can move a fix into a new look-alike, though nobody touched it on the branch.
+    const pushed = { ...head, head: draft.tip ?? head.head };
+    if ((await isUntouched(pushed, fix)) && !(await isUndone(pushed, fix))) continue;
     for (const id of fix.ids) declines.declined.add(id);
     declines.changeSets.push(fix.ids);
   }

@@ -3,6 +3,7 @@ import { commitFiles } from '../support/git.js';
 import { hasGitea, startGitea } from '../support/gitea.js';
 import { startGitHub } from '../support/github.js';
 import { BRANCH, createRepo, fates, fixable, fixed } from '../support/repo.js';
+import { HEADER, lookAlike, textOf, withComment } from './history-code.js';
 
 const callback = (list, keyword = 'let') =>
   `${list}.map((item) => {\n  ${keyword} next = item + 1;\n  return next;\n});\n`;
@@ -68,6 +69,31 @@ test('after a merge, a look-alike is fixed, and a fix that was put back is decli
   repo.pushToBase({ 'a.js': callback('a') + callback('a', 'const') + callback('b', 'const') });
   repo.pushToBase({ 'a.js': callback('a') + callback('a', 'const') + callback('b') });
   expect(lines(await repo.runNight())).toEqual(['2 fixed', '10 declined']);
+});
+
+describe('a fix that git merges into a new look-alike is not declined', () => {
+  const [old, added] = [lookAlike('f1'), lookAlike('f2')];
+  const made = (block) => block.replace('let', 'const');
+
+  test('when the draft is merged', async () => {
+    const repo = await createRepo({ 'a.js': textOf([HEADER, old]) });
+    await repo.runNight();
+    repo.pushToBase({ 'a.js': textOf([HEADER, added, old, lookAlike('f3')]) });
+    await repo.merge('squash');
+    expect(lines(await repo.runNight())).toEqual(['11 fixed', '18 fixed']);
+    expect(repo.inDraft('a.js')).toBe(textOf([HEADER, ...[added, old, lookAlike('f3')].map(made)]));
+  });
+
+  test("when the base is merged into a draft with a person's commit", async () => {
+    const first = lookAlike('f0');
+    const edited = withComment(made(first), 'Mine.');
+    const repo = await createRepo({ 'a.js': textOf([HEADER, first, old]) });
+    await repo.runNight();
+    repo.pushToDraft({ 'a.js': textOf([HEADER, edited, made(old)]) });
+    repo.pushToBase({ 'a.js': textOf([HEADER, first, added, old]) });
+    expect(lines(await repo.runNight())).toEqual(['19 fixed']);
+    expect(repo.inDraft('a.js')).toBe(textOf([HEADER, edited, made(added), made(old)]));
+  });
 });
 
 for (const [name, startForge, runs] of [

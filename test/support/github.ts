@@ -240,7 +240,9 @@ export async function startGitHub({ token = 'ghp_' + 'a1B2'.repeat(9), createSer
       git(root, 'clone', '--quiet', '--branch', base, bare, work);
       if (how === 'merge') git(work, 'merge', '--no-ff', sha);
       if (how === 'squash')
-        ['merge --squash ' + sha, 'commit --allow-empty --no-edit'].forEach((step) => git(work, ...step.split(' ')));
+        ['merge --squash ' + sha, 'commit --allow-empty --allow-empty-message --no-edit'].forEach((step) =>
+          git(work, ...step.split(' ')),
+        );
       if (how === 'rebase') git(work, 'rebase', '--force-rebase', '--ignore-date', `origin/${base}`, sha);
       git(work, 'push', '--quiet', 'origin', `HEAD:refs/heads/${base}`);
     },
