@@ -8,6 +8,8 @@ interface Probe extends Span {
   id: number;
   /** A condition has a second id, for when it is false. */
   isCondition: boolean;
+  /** `throw error;`, which has done all that it does, even where the error is one of the engine's. */
+  isRethrow: boolean;
 }
 
 export interface Instrumented {
@@ -15,6 +17,7 @@ export interface Instrumented {
   /** The probes that must all be reached before the two versions count as compared. */
   changed: number[];
   all: number[];
+  rethrows: number[];
 }
 
 function isBody(node: Node, parent: Node): boolean {
@@ -43,7 +46,8 @@ function insertProbes(
   const insert = (at: number, text: string): void => void edits.push({ start: at, end: at, text });
   const add = (node: Node, isCondition = false): number => {
     const id = firstId + probes.length * 2;
-    probes.push({ ...spanOf(node), id, isCondition });
+    const isRethrow = node.type === 'ThrowStatement' && node.argument.type === 'Identifier';
+    probes.push({ ...spanOf(node), id, isCondition, isRethrow });
     return id;
   };
 
@@ -125,9 +129,11 @@ export function instrument(before: Compiled, after: Compiled, thorough: boolean)
   const is = insertProbes(after, was.probes.length * 2, thorough);
   const [removed, added] = changedTokens(before.program, after.program);
   const uses = thorough ? influenceOf(after.subject, added, influenceOf(before.subject, removed).names).uses : [];
-  const all = (probes: Probe[]): number[] => probes.flatMap(({ id, isCondition }) => (isCondition ? [id, id + 1] : id));
-  return [
-    { code: was.code, changed: probesOver(was.probes, removed), all: all(was.probes) },
-    { code: is.code, changed: probesOver(is.probes, [...added, ...uses]), all: all(is.probes) },
-  ];
+  const instrumented = ({ code, probes }: typeof was, tokens: Span[]): Instrumented => ({
+    code,
+    changed: probesOver(probes, tokens),
+    all: probes.flatMap(({ id, isCondition }) => (isCondition ? [id, id + 1] : id)),
+    rethrows: probes.filter(({ isRethrow }) => isRethrow).map(({ id }) => id),
+  });
+  return [instrumented(was, removed), instrumented(is, [...added, ...uses])];
 }

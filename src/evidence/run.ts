@@ -10,7 +10,7 @@ import { GeneratedInputs, type Input, type RunContext } from './generated-inputs
 
 export interface Run {
   events: string[];
-  /** The probes passed in calls that did not end in one of the engine's errors. */
+  /** The probes passed in calls that did not end in one of the engine's errors, and those that throw one again. */
   reached: Set<number>;
   /** All probes passed. */
   passed: Set<number>;
@@ -36,6 +36,7 @@ export class Runner {
   private readonly subjects = new Map<string, Subject>();
   private readonly builtIns: string[];
   private readonly mayWait: boolean;
+  private readonly rethrows: Set<number>;
   private current!: { run: Run; inputs: GeneratedInputs; pending: Set<number>; maxSteps: number };
 
   constructor(private readonly comparison: Comparison) {
@@ -59,6 +60,7 @@ export class Runner {
       types: new Map(Object.entries(comparison.types)),
     };
     this.builtIns = [...new Set([...comparison.builtIns, 'undefined', 'NaN', 'Infinity'])];
+    this.rethrows = new Set([...comparison.before.rethrows, ...comparison.after.rethrows]);
     this.mayWait = /\b(async|then|catch|finally|Promise)\b/.test(comparison.before.code + comparison.after.code);
   }
 
@@ -168,7 +170,7 @@ export class Runner {
     trace.endCall(crashed || run.endless);
     for (const id of pending) {
       run.passed.add(id);
-      if (!crashed && !run.endless) run.reached.add(id);
+      if ((!crashed || this.rethrows.has(id)) && !run.endless) run.reached.add(id);
     }
     pending.clear();
   }

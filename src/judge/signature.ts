@@ -69,7 +69,9 @@ export function checkInnerTypes({ before, after }: Change): Refusal | undefined 
       .map((node) => tight(source, node));
   const unread = variablesIn(before.source, before.fn)
     .filter(({ name, references }) => !kept.has(name) && !references.some((use) => use.isRead()))
-    .flatMap(({ defs: [def] }) => (def?.type === 'Variable' && def.name.typeAnnotation ? nodesIn(def.name) : []));
+    .flatMap(({ defs: [def] }) =>
+      (def?.type === 'Variable' || def?.type === 'CatchClause') && def.name.typeAnnotation ? nodesIn(def.name) : [],
+    );
   // A variable that nothing reads takes its type with it when it is deleted.
   const [lost] = surplus(typesIn(before, unread), typesIn(after));
   return lost

@@ -121,6 +121,20 @@ test.for([
   ],
   ["an error's message", 'function f(a) { if (!a) throw new Error("no a"); }', 'no a', 'missing', 'differs'],
   ['a lost await', 'async function f() { try { return await g(); } catch { return 0; } }', 'await ', '', 'differs'],
+  [
+    'a catch that only throws again',
+    'function f(a) { try { return JSON.parse(a); } catch (e) { throw e; } }',
+    'try { return JSON.parse(a); } catch (e) { throw e; }',
+    'return JSON.parse(a);',
+    'compared',
+  ],
+  [
+    'an error that is no longer thrown again',
+    'function f(a) { try { return JSON.parse(a); } catch (e) { throw e; } }',
+    'throw e;',
+    '',
+    'differs',
+  ],
   ['a returned closure', 'function f() { let n = 0; return () => n++; }', 'n++', 'n', 'differs'],
   [
     'var in a loop with closures',

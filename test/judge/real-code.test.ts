@@ -84,6 +84,7 @@ const RIGHT_EDITS = [
   ['the node: prefix', 'js', f('', "return import('path');"), "'path'", "'node:path'"],
   ["a list's callback as an arrow", 'js', f('a', 'return a.map(function (b) { return [b]; });'), 'function (b)', '(b) =>'],
   ['a function in a Svelte component', 'svelte', svelte('let next = [item]; cart = next;'), 'let next', 'const next'],
+  ['an unused caught error with a type', 'ts', f('', 'try { go(); } catch (e: unknown) { stop(); }'), '(e: unknown) ', ''],
   ['an unused variable with a type', 'ts', f('', 'const a: Array<string> = []; go();'), 'const a: Array<string> = [];', ''],
   ['a long local loop', 'js', f('', 'let n = 0; for (let i = 0; i < 5000; i++) n += i; return n;'), 'i++', 'i = 1 + i'],
 ];
