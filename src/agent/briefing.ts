@@ -5,6 +5,7 @@ import { showFunction } from '../recipes/replace-function.js';
 import type { Finding } from '../result/finding.js';
 import { lineAround } from '../syntax/lines.js';
 import type { Source } from '../syntax/source.js';
+import { workedExampleFor } from './worked-examples.js';
 
 const MAX_SHOWN_LENGTH = 1200;
 const MAX_KEYS_SHOWN = 8;
@@ -29,6 +30,16 @@ export interface Briefing {
   open?: 'code' | 'newName' | 'typeName';
   /** Answers that would do, for a model that finds none of its own. */
   ideas: string[];
+  /** For a rewrite: a task like it, and the right answer. */
+  example?: string;
+}
+
+function exampleOf(ruleId: string): string | undefined {
+  const example = workedExampleFor(ruleId);
+  return (
+    example &&
+    `Example. For ${ruleId} in\n${fenced(example.before, 'js')}\nyour whole answer is\n${fenced(example.after, 'js')}`
+  );
 }
 
 /** `text` is `read_function`'s whole result. */
@@ -37,7 +48,9 @@ export function briefingFor({ id, hash, brief }: Reading, step: NonNullable<Read
   if (step.name === undefined)
     return {
       ...known,
-      question: 'Answer with the whole function in one code fence, with the finding fixed and nothing else changed.',
+      question:
+        'Answer only with the whole function in one code fence, with the finding fixed and nothing else changed.',
+      example: step.ruleId === undefined ? undefined : exampleOf(step.ruleId),
       again:
         'Start again from the first version, and fix it in another way. Answer only with the function, in one code fence.',
       settled: { id, hash },

@@ -95,7 +95,7 @@ const json: PromptFormat = {
 
 const rewrite: PromptFormat = {
   name: 'rewrite',
-  how: () => '',
+  how: ({ briefing: { example } }) => (example ? `\n${example}` : ''),
   ask: ({ brief, question }) => `${brief}\n${question}`,
   options: () => ({}),
 };

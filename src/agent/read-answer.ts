@@ -13,6 +13,11 @@ function codeIn(content: string): string | undefined {
   return blocks.findLast((code) => /\bfunction\b|=>|\)\s*(:.*)?\{/.test(code)) ?? blocks[0];
 }
 
+/** A function that opens a reply, without whatever the model says after it. */
+function unfencedIn(content: string): string | undefined {
+  return /^(export )?(async )?function\b(.*\}$|[^]*?\n\}(?=\s*\n|$)|[^]*\}$)/.exec(content)?.[0];
+}
+
 function nameIn(content: string, oldName: string | undefined): string | undefined {
   const bare = /^[`"'*\s]*(?:(?:const|let|var) )?([\w$]+)[`"'*.;\s]*$/.exec(content)?.[1];
   const quoted = [...content.matchAll(/[`"']([\w$]+)[`"']/g)].map(([, word]) => word);
@@ -29,7 +34,7 @@ function fromPlainText(content: string, { tool, settled, open }: Briefing): Read
   const isName = open === 'newName' && !/[({]/.test(fence ?? '');
   const newName = isName ? nameIn(fence ?? content, settled.name) : undefined;
   if (newName) return { name: tool, arguments: { ...settled, newName }, byLoop: true };
-  const code = fence ?? (/^(export )?(async )?function\b[^]*\}$/.test(content) ? content : undefined);
+  const code = fence ?? unfencedIn(content);
   const { id, hash } = settled;
   return code === undefined ? undefined : { name: 'replace_function', arguments: { id, hash, code }, byLoop: true };
 }

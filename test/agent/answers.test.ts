@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { whyBeyondRewrite } from '../../src/agent/beyond-rewrite.js';
 import { callIn } from '../../src/agent/read-answer.js';
 import { TaskQueue } from '../../src/agent/task-order.js';
+import { WORKED_EXAMPLES, workedExampleFor } from '../../src/agent/worked-examples.js';
 import { identifyFindings } from '../../src/linter/findings.js';
 import { RULES } from '../../src/recipes/all-rules.js';
 import { nameIdeas } from '../../src/recipes/naming/name-ideas.js';
@@ -32,6 +33,7 @@ describe('code in a reply', () => {
       `It was:\n\`\`\`js\nfunction greet() {}\n\`\`\`\nNow:\n\`\`\`js\n${CODE}\n\`\`\`\n\`\`\`\ngreet('a');\n\`\`\``,
     ],
     ['no fence', CODE],
+    ['no fence, before an essay', `${CODE}\n\nOr, if you insist:\n\nfunction greet() {\n}`],
   ])('in %s is read whole', ([, content]) => {
     expect(callIn({ content, calls: [] }, briefing, ['replace_function']).arguments).toEqual({
       ...settled,
@@ -137,6 +139,12 @@ test('the likeliest tasks come first, and a rule that keeps failing waits', () =
   expect(order.join()).toBe(
     'no-shadow 9,ts/no-explicit-any 2,no-continue 1,no-continue 2,no-continue 3,acme/seen 5,acme/new 1,no-continue 4',
   );
+});
+
+test.for(Object.keys(WORKED_EXAMPLES))('the worked example of %s fixes it', (ruleId) => {
+  const { before, after } = workedExampleFor(`acme/${ruleId}`);
+  const lint = (code) => new Linter().verify(code, { rules: { [ruleId]: 1 } }).map((message) => message.ruleId);
+  expect([lint(before), lint(after)]).toEqual([[ruleId], []]);
 });
 
 test('no rule has two entries, of which one would hide the other', () => {

@@ -21,8 +21,15 @@ export const Reading = z.object({
   brief: z.string(),
   /** False when the function was too long to show whole. */
   whole: z.boolean(),
-  /** The edit to make, and for a recipe the variable that needs a name. */
-  step: z.object({ tool: z.string(), name: z.string().optional(), ideas: z.array(z.string()).optional() }).optional(),
+  /** The edit to make: for a recipe with the variable that needs a name, and for a rewrite with the rule. */
+  step: z
+    .object({
+      tool: z.string(),
+      name: z.string().optional(),
+      ideas: z.array(z.string()).optional(),
+      ruleId: z.string().optional(),
+    })
+    .optional(),
 });
 export type Reading = z.infer<typeof Reading>;
 
@@ -36,7 +43,7 @@ async function stepFor(found: Found, toolbox: Toolbox): Promise<Reading['step']>
     return { tool: naming.tool, name: naming.variable.name, ideas: nameIdeas(state.source, naming) };
   const { proposals } = await proposeFixes(toolbox, found);
   if (proposals.length > 0 && !toolbox.workspace.refusalOf(finding.id)) return { tool: 'autofix' };
-  return isTopLevel ? undefined : { tool: 'replace_function' };
+  return isTopLevel ? undefined : { tool: 'replace_function', ruleId: finding.ruleId };
 }
 
 export function askForAName({ name, ideas = [] }: NonNullable<Reading['step']>): string {

@@ -1,6 +1,6 @@
 import type { Rule } from '../rule.js';
 
-/** Rules whose fix is another form of the same code. The advice is in words, since a small model that is shown code here copies the prompt. */
+/** Rules whose fix is another form of the same code. The advice is in words, since a small model copies code that stands in it. */
 export const RULES_FOR_THE_MODEL: Rule[] = Object.entries({
   'consistent-return': 'Write `return undefined;` wherever the function now ends without a value.',
   'default-case': 'End the `switch` with `default: break;`.',
