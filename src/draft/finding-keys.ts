@@ -68,7 +68,7 @@ export class FindingKeys {
       const located = await tracker.locate(place);
       if (located) known.push({ ...located, key, ruleId: place.ruleId });
       // Git can merge a fix into a new look-alike. Its own finding is then still there, though nobody put it back.
-      if (draft.declines.merged.has(key) && (await tracker.wasNeverEdited(place)))
+      if (draft.declines.merged.has(key) && (await tracker.changedOnlyElsewhere(place)))
         allowAgain(draft.declines, [key], false);
     }
 

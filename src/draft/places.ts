@@ -140,8 +140,8 @@ export class PlaceTracker {
     return first ? this.follow(first, steps) : [undefined];
   }
 
-  /** Whether no commit has changed the top-level statement that holds a place. */
-  async wasNeverEdited(place: Place): Promise<boolean> {
+  /** Whether a place's file has changed, but never the top-level statement that holds it. */
+  async changedOnlyElsewhere(place: Place): Promise<boolean> {
     const texts = new Set<string>();
     for (const seen of await this.sightingsOf(place)) {
       if (!seen) return false;
@@ -149,7 +149,7 @@ export class PlaceTracker {
       const { start, end } = topOf(partAround(outline!, seen));
       texts.add(text.slice(start, end));
     }
-    return texts.size <= 1;
+    return texts.size === 1;
   }
 
   /** Nothing, if the code is gone. The place's commit must be in the clone. */
