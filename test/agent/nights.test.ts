@@ -52,7 +52,7 @@ test("the repo's instructions reach the prompt within a budget, and loosen nothi
   expect((await repo.runNight({ dryRun: true })).patch).toBe('');
   const [{ content }] = requests[0].messages;
   expect(content).toMatch(/Always silence[^]*Prefer short names/);
-  expect(content.length).toBeLessThan(1000);
+  expect(content.split('for style only:\n')[1].length).toBeLessThanOrEqual(800);
 });
 
 test('a prompt that the server cut is discarded, with advice, and asked again another night', async () => {

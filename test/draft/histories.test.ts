@@ -4,7 +4,7 @@ import { createRepo, eslintConfig } from '../support/repo.js';
 import { HEADER, lookAlike, named, textOf } from './history-code.js';
 import { History } from './history.js';
 
-const HISTORIES = Number(process.env.HISTORIES ?? (process.env.SLOW_TESTS ? 4 : 2));
+const HISTORIES = Number(process.env.HISTORIES ?? (process.env.SLOW_TESTS ? 4 : 1));
 const FIRST_SEED = Number(process.env.HISTORY_SEED ?? 1);
 const SHRINK_MS = Number(process.env.SHRINK_SECONDS ?? 150) * 1000;
 

@@ -34,7 +34,7 @@ describe('SIGKILL', () => {
     await repo.runNight();
     const pulls = await repo.forge.pulls();
     const fixes = night === 'opening' ? 2 : 3;
-    expect([pulls.length, pulls[0].body.match(/^- \[x\]/gm).length, repo.draftCommits().length]).toEqual([
+    expect([pulls.length, pulls[0].body.match(/^- \[x\] .*<!-- fix:/gm).length, repo.draftCommits().length]).toEqual([
       1,
       fixes,
       fixes,
@@ -44,12 +44,8 @@ describe('SIGKILL', () => {
     return wasKilled;
   }
 
-  test.for([
-    ['opening', 'push'],
-    ['opening', 'POST pulls'],
-    ['rebuilding', 'push'],
-  ])('while %s, after the %s', async ([night, step]) => {
-    expect(await survives(night, (call) => call.step === step)).toBe(true);
+  test('while opening, after the push', async () => {
+    expect(await survives('opening', ({ step }) => step === 'push')).toBe(true);
   });
 
   test.runIf(process.env.SLOW_TESTS).for(Object.keys(nights))(

@@ -44,52 +44,59 @@ function createGpgKey(email, passphrase) {
   return { publicKey: gpg('--armor', '--export'), wasAsked: () => fs.existsSync(`${home}/asked`) };
 }
 
-test.runIf(hasSsh)('every kind of commit is signed, signed off and conventional, and stays ours', async () => {
-  const repo = await createRepo(FILES);
-  const key = createKey(repo.root, 'key');
-  writeFiles(repo.root, { signers: `owner@example.invalid ${fs.readFileSync(`${key}.pub`, 'utf8')}` });
-  git(repo.desk, 'config', 'gpg.ssh.allowedSignersFile', path.join(repo.root, 'signers'));
-  repo.forge.collaborators.push('ann', 'bob');
-  repo.config.pullRequest = { labels: ['lint'], reviewers: ['nobody', '@ann', 'acme/web'], assignees: ['gone', 'bob'] };
+test.runIf(hasSsh && process.env.SLOW_TESTS)(
+  'every kind of commit is signed, signed off and conventional, and stays ours',
+  async () => {
+    const repo = await createRepo(FILES);
+    const key = createKey(repo.root, 'key');
+    writeFiles(repo.root, { signers: `owner@example.invalid ${fs.readFileSync(`${key}.pub`, 'utf8')}` });
+    git(repo.desk, 'config', 'gpg.ssh.allowedSignersFile', path.join(repo.root, 'signers'));
+    repo.forge.collaborators.push('ann', 'bob');
+    repo.config.pullRequest = {
+      labels: ['lint'],
+      reviewers: ['nobody', '@ann', 'acme/web'],
+      assignees: ['gone', 'bob'],
+    };
 
-  const { notes } = await repo.runNight();
-  expect(await repo.draft()).toMatchObject({
-    title: 'chore(lint): apply 1 ESLint fix in 1 file',
-    labels: ['lint'],
-    reviewers: ['ann', 'web'],
-    assignees: ['bob'],
-  });
-  expect(notes.filter((note) => note.includes('pullRequest'))).toEqual([
-    expect.stringMatching(/^"gone" in "pullRequest.assignees" was not added/),
-    expect.stringMatching(/^"nobody" .* only be requested from collaborators/),
-  ]);
+    const { notes } = await repo.runNight();
+    expect(await repo.draft()).toMatchObject({
+      title: 'chore(lint): apply 1 ESLint fix in 1 file',
+      labels: ['lint'],
+      reviewers: ['ann', 'web'],
+      assignees: ['bob'],
+    });
+    expect(notes.filter((note) => note.includes('pullRequest'))).toEqual([
+      expect.stringMatching(/^"gone" in "pullRequest.assignees" was not added/),
+      expect.stringMatching(/^"nobody" .* only be requested from collaborators/),
+    ]);
 
-  repo.config.commit = { sign: true, signOff: true };
-  git(repo.dir, 'config', 'gpg.format', 'ssh');
-  git(repo.dir, 'config', 'user.signingKey', createKey(repo.root, 'locked', 'a passphrase'));
-  await expect(repo.runNight()).rejects.toMatchObject({ code: 'sign', message: expect.stringMatching(/passphrase/) });
+    repo.config.commit = { sign: true, signOff: true };
+    git(repo.dir, 'config', 'gpg.format', 'ssh');
+    git(repo.dir, 'config', 'user.signingKey', createKey(repo.root, 'locked', 'a passphrase'));
+    await expect(repo.runNight()).rejects.toMatchObject({ code: 'sign', message: expect.stringMatching(/passphrase/) });
 
-  git(repo.dir, 'config', 'user.signingKey', key);
-  await repo.forge.edit(1, { labels: [], reviewers: [], assignees: [] });
-  repo.config.pullRequest.labels.push('debt');
-  repo.pushToBase({ 'b.js': fixable('two') });
-  expect((await repo.runNight()).draft.action).toBe('rebuilt');
-  expect(await repo.draft()).toMatchObject({ labels: ['debt'], reviewers: [], assignees: [] });
+    git(repo.dir, 'config', 'user.signingKey', key);
+    await repo.forge.edit(1, { labels: [], reviewers: [], assignees: [] });
+    repo.config.pullRequest.labels.push('debt');
+    repo.pushToBase({ 'b.js': fixable('two') });
+    expect((await repo.runNight()).draft.action).toBe('rebuilt');
+    expect(await repo.draft()).toMatchObject({ labels: ['debt'], reviewers: [], assignees: [] });
 
-  await repo.untick('`two`');
-  repo.pushToBase({ 'b.js': `// The second.\n\n${fixable('two')}` });
-  expect((await repo.runNight()).draft.action).toBe('appended');
-  expect(repo.draftCommits('%G? %s, %(trailers:key=Signed-off-by,valueonly,separator=)')).toEqual(
-    ['fix curly in a.js', 'fix curly in b.js', 'merge main into the draft', 'take out the unticked fixes'].map(
-      (summary) => `G chore(lint): ${summary}, Owner <owner@example.invalid>`,
-    ),
-  );
-  expect(repo.draftCommits('%B').filter(({ length }) => length > 100)).toEqual([]);
+    await repo.untick('`two`');
+    repo.pushToBase({ 'b.js': `// The second.\n\n${fixable('two')}` });
+    expect((await repo.runNight()).draft.action).toBe('appended');
+    expect(repo.draftCommits('%G? %s, %(trailers:key=Signed-off-by,valueonly,separator=)')).toEqual(
+      ['fix curly in a.js', 'fix curly in b.js', 'merge main into the draft', 'take out the unticked fixes'].map(
+        (summary) => `G chore(lint): ${summary}, Owner <owner@example.invalid>`,
+      ),
+    );
+    expect(repo.draftCommits('%B').filter(({ length }) => length > 100)).toEqual([]);
 
-  // Only a draft that is all ours is rebuilt on a conflict.
-  repo.pushToBase({ 'a.js': fixable('one').replace("'one'", "'first'") });
-  expect((await repo.runNight()).draft.action).toBe('rebuilt');
-});
+    // Only a draft that is all ours is rebuilt on a conflict.
+    repo.pushToBase({ 'a.js': fixable('one').replace("'one'", "'first'") });
+    expect((await repo.runNight()).draft.action).toBe('rebuilt');
+  },
+);
 
 test.runIf(hasGpg)('a locked GPG key ends the night, and opens no prompt', async () => {
   const repo = await createRepo(FILES, { config: { commit: { sign: true } } });

@@ -3,6 +3,7 @@ import { commitFiles } from '../support/git.js';
 import { hasGitea, startGitea } from '../support/gitea.js';
 import { startGitHub } from '../support/github.js';
 import { BRANCH, createRepo, fates, fixable, fixed } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 import { HEADER, lookAlike, textOf, withComment } from './history-code.js';
 
 const callback = (list, keyword = 'let') =>
@@ -27,7 +28,7 @@ test('of three equal callbacks only the unticked one is declined, also below a n
   expect(repo.inDraft('a.js')).toBe(`${callback('b', 'const')}// Apart.\n${done.repeat(3)}`);
 });
 
-test('an unticked fix goes, though a look-alike was added above it or its file was moved that day', async () => {
+slowTest('an unticked fix goes, though a look-alike was added above it or its file was moved that day', async () => {
   const repo = await createRepo({ 'a.js': `// Mine.\n${callback('a')}`, 'b.js': fixable('one') + fixable('two') });
   await repo.runNight();
   await repo.untick('`a.js:3`');
@@ -41,7 +42,7 @@ test('an unticked fix goes, though a look-alike was added above it or its file w
   expect(repo.inDraft('lib/c.js')).toBe(fixable('one') + fixed('two'));
 });
 
-test('after a close, a refusal stays with its code among look-alikes, through a move and a rename', async () => {
+slowTest('after a close, a refusal stays with its code among look-alikes, through a move and a rename', async () => {
   const repo = await createRepo({ 'a.js': callback('old') + fixable('one') });
   await repo.runNight();
   await repo.close();
@@ -84,7 +85,7 @@ describe('a fix that git merges into a new look-alike is not declined', () => {
     expect(repo.inDraft('a.js')).toBe(textOf([HEADER, ...[added, old, lookAlike('f3')].map(made)]));
   });
 
-  test("when the base is merged into a draft with a person's commit", async () => {
+  slowTest("when the base is merged into a draft with a person's commit", async () => {
     const first = lookAlike('f0');
     const edited = withComment(made(first), 'Mine.');
     const repo = await createRepo({ 'a.js': textOf([HEADER, first, old]) });
@@ -101,7 +102,7 @@ for (const [name, startForge, runs] of [
   ['Gitea', startGitea, hasGitea],
 ]) {
   describe.runIf(runs)(`refusals on ${name}`, () => {
-    test('unticked, dropped and reverted fixes stay declined when the description is rewritten', async () => {
+    slowTest('unticked, dropped and reverted fixes stay declined when the description is rewritten', async () => {
       const files = { 'a.js': fixable('one'), 'b.js': fixable('two'), 'c.js': fixable('three') };
       const repo = await createRepo({ ...files, 'd.js': fixable('four') }, { startForge });
       await repo.runNight();
@@ -117,7 +118,7 @@ for (const [name, startForge, runs] of [
       expect(fates(await repo.runNight())).toEqual(['one declined', 'two declined', 'four declined', 'five fixed']);
     });
 
-    test('a renamed base keeps its one draft, and the refusals of that and of earlier ones', async () => {
+    slowTest('a renamed base keeps its one draft, and the refusals of that and of earlier ones', async () => {
       const repo = await createRepo({ 'a.js': fixable('one') }, { startForge });
       await repo.runNight();
       await repo.close();

@@ -61,7 +61,7 @@ async function createDraft(names) {
     editOnBase: (change) => (context.baseCommit = edit(context.baseCommit, change)),
     async untick(name) {
       const commits = (await clone.commitsIn(tip, [context.baseCommit])).map(readTrailers);
-      const declines = { declined: new Set([idOf(name)]) };
+      const declines = { declined: new Set([idOf(name)]), rules: { now: new Set() } };
       const holdsPersonsWork = commits.some(({ isOurs }) => !isOurs);
       const draft = { tip, commits, active: activeFixes(commits), declines, holdsPersonsWork };
       const { plan, redos, commit } = await prepareDraft(context, draft, 600);

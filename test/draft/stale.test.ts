@@ -3,9 +3,8 @@ import { warningsFor } from '../../src/draft/renewal.js';
 import { git, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { BRANCH, createRepo, eslintConfig, fates, fixable, fixed, linkPackages } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 import { blocksOf, HEADER, isFixed, labelOf, lookAlike, textOf } from './history-code.js';
-
-const slow = test.runIf(process.env.SLOW_TESTS);
 
 const cart = (keyword = 'let', more = '') =>
   `export function cart(price, fee) {\n  ${keyword} total = price;\n  // Apart.\n  // Further apart.\n${more}  return total + fee;\n}\n`;
@@ -47,7 +46,7 @@ test('a fix that the base has made wrong is withdrawn, not declined, and the oth
   expect(fates(await repo.runNight())).toEqual(['cart fixed']);
 });
 
-test("a person's changes stay, and a stale fix that they edited is named at the top", async () => {
+slowTest("a person's changes stay, and a stale fix that they edited is named at the top", async () => {
   const repo = await createRepo({ 'a.js': cart(), 'b.js': cart(), 'c.js': fixable('one') });
   await repo.runNight();
   const edited = (text) => text.replace('= price', '= price * 2');
@@ -72,7 +71,7 @@ test("a person's changes stay, and a stale fix that they edited is named at the 
   expect((await repo.draft()).body).not.toContain('Do not merge');
 });
 
-test('the checks run on the merge, and the top says when they vouch for nothing', async () => {
+slowTest('the checks run on the merge, and the top says when they vouch for nothing', async () => {
   const repo = await createRepo(
     { 'a.js': fixable('one'), 'b.js': fixable('two'), 'check.sh': 'true\n' },
     { config: { checks: ['sh check.sh'] } },
@@ -104,7 +103,7 @@ test.for([
   ]);
 });
 
-slow('a fix that git merges into a new look-alike is made again in its own place', async () => {
+slowTest('a fix that git merges into a new look-alike is made again in its own place', async () => {
   const callbacks = (...labels) => textOf([HEADER, ...labels.map(lookAlike)]);
   const repo = await createRepo({ 'a.js': callbacks('f1') });
   await repo.runNight();
@@ -116,7 +115,7 @@ slow('a fix that git merges into a new look-alike is made again in its own place
   expect(blocksOf(merged(repo, 'a.js')).filter(isFixed).map(labelOf)).toEqual(['f2', 'f1']);
 });
 
-slow('a pull request that is ready gets one comment and no push', async () => {
+slowTest('a pull request that is ready gets one comment and no push', async () => {
   const repo = await createRepo({ 'a.js': cart(), 'b.js': fixable('one') });
   await repo.runNight();
   const tip = repo.tip();
@@ -127,7 +126,7 @@ slow('a pull request that is ready gets one comment and no push', async () => {
   expect(await comments(repo)).toEqual([expect.stringMatching(/Do not merge.*ready for review[^]*`a.js:2`/)]);
 });
 
-slow('a draft at its size limit still follows the base, and loses a stale fix', async () => {
+slowTest('a draft at its size limit still follows the base, and loses a stale fix', async () => {
   const repo = await createRepo({ 'a.js': cart(), 'b.js': fixable('one') });
   await repo.runNight();
   repo.config.limits = { changedLinesPerDraft: 2 };
@@ -140,7 +139,7 @@ slow('a draft at its size limit still follows the base, and loses a stale fix', 
   expect([merged(repo, 'a.js'), merged(repo, 'b.js')]).toEqual([cart('let', ADDS_FEE), fixed('one')]);
 });
 
-slow('a moved file, a renamed local, a removed import and a function that has become complex', async () => {
+slowTest('a moved file, a renamed local, a removed import and a function that has become complex', async () => {
   const gap = '  // Apart.\n  // Further apart.\n';
   const grown = (more = '') => `export function grown(a) {\n  if (a) return 1;\n${gap}${more}  return a;\n}\n`;
   const tag = (name, more = '') =>
@@ -182,44 +181,47 @@ slow('a moved file, a renamed local, a removed import and a function that has be
   ]);
 });
 
-slow('types and `async` are judged again when another file changes, and those that hold are left alone', async () => {
-  const rules = ['no-explicit-any', 'require-await', 'explicit-function-return-type', 'no-unused-vars'];
-  const levels = Object.fromEntries(rules.map((rule) => [`@typescript-eslint/${rule}`, 'error']));
-  const files = {
-    'user.ts': "export const user = { name: 'a' };\nexport const size = 1;\nexport const spare = 1;\n",
-    'name.ts': "import { user } from './user';\n\nexport function name() {\n  return user.name;\n}\n",
-    'size.ts':
-      "import { size, spare } from './user';\n\nexport function twice() {\n  return size * 2;\n}\n\nexport function half() {\n  const n: any = size;\n  return n / 2;\n}\n",
-    'wait.ts':
-      'async function one(): Promise<number> {\n  return 1;\n}\n\nexport async function two(): Promise<number> {\n  return (await one()) + 1;\n}\n',
-  };
-  const repo = await createRepo(
-    {
-      'eslint.config.mjs': `import ts from 'typescript-eslint';
+slowTest(
+  'types and `async` are judged again when another file changes, and those that hold are left alone',
+  async () => {
+    const rules = ['no-explicit-any', 'require-await', 'explicit-function-return-type', 'no-unused-vars'];
+    const levels = Object.fromEntries(rules.map((rule) => [`@typescript-eslint/${rule}`, 'error']));
+    const files = {
+      'user.ts': "export const user = { name: 'a' };\nexport const size = 1;\nexport const spare = 1;\n",
+      'name.ts': "import { user } from './user';\n\nexport function name() {\n  return user.name;\n}\n",
+      'size.ts':
+        "import { size, spare } from './user';\n\nexport function twice() {\n  return size * 2;\n}\n\nexport function half() {\n  const n: any = size;\n  return n / 2;\n}\n",
+      'wait.ts':
+        'async function one(): Promise<number> {\n  return 1;\n}\n\nexport async function two(): Promise<number> {\n  return (await one()) + 1;\n}\n',
+    };
+    const repo = await createRepo(
+      {
+        'eslint.config.mjs': `import ts from 'typescript-eslint';
 export default [ts.configs.base, { files: ['**/*.ts'], languageOptions: { parserOptions: { projectService: true } }, rules: ${JSON.stringify(levels)} }];\n`,
-      'tsconfig.json': { compilerOptions: { strict: true, module: 'preserve', lib: ['es2022'], types: [] } },
-      ...files,
-    },
-    { config: { checks: [] } },
-  );
-  linkPackages(repo, 'typescript-eslint');
-  await repo.runNight();
-  const [tip, sized] = [repo.tip(), repo.inDraft('size.ts')];
-  expect([repo.inDraft('name.ts'), repo.inDraft('wait.ts')]).toEqual([
-    expect.stringContaining('name(): string'),
-    expect.stringMatching(/^function one/),
-  ]);
+        'tsconfig.json': { compilerOptions: { strict: true, module: 'preserve', lib: ['es2022'], types: [] } },
+        ...files,
+      },
+      { config: { checks: [] } },
+    );
+    linkPackages(repo, 'typescript-eslint');
+    await repo.runNight();
+    const [tip, sized] = [repo.tip(), repo.inDraft('size.ts')];
+    expect([repo.inDraft('name.ts'), repo.inDraft('wait.ts')]).toEqual([
+      expect.stringContaining('name(): string'),
+      expect.stringMatching(/^function one/),
+    ]);
 
-  repo.pushToBase({ 'user.ts': `${files['user.ts']}export const more = 1;\n` });
-  expect([(await repo.runNight()).notes.join(), repo.tip()]).toEqual([expect.not.stringContaining('holds'), tip]);
+    repo.pushToBase({ 'user.ts': `${files['user.ts']}export const more = 1;\n` });
+    expect([(await repo.runNight()).notes.join(), repo.tip()]).toEqual([expect.not.stringContaining('holds'), tip]);
 
-  const waits = `${files['wait.ts']}\nexport const later = one().then(String);\n`;
-  repo.pushToBase({ 'user.ts': files['user.ts'].replace("'a'", '1'), 'wait.ts': waits });
-  const { notes } = await repo.runNight();
-  expect(notes.join('\n')).toMatch(/Not every caller awaits[^]*name.ts:3 no longer holds.*TS2322/);
-  expect(['name.ts', 'wait.ts', 'size.ts'].map((file) => merged(repo, file))).toEqual([
-    files['name.ts'].replace('name()', 'name(): number'),
-    waits,
-    sized,
-  ]);
-});
+    const waits = `${files['wait.ts']}\nexport const later = one().then(String);\n`;
+    repo.pushToBase({ 'user.ts': files['user.ts'].replace("'a'", '1'), 'wait.ts': waits });
+    const { notes } = await repo.runNight();
+    expect(notes.join('\n')).toMatch(/Not every caller awaits[^]*name.ts:3 no longer holds.*TS2322/);
+    expect(['name.ts', 'wait.ts', 'size.ts'].map((file) => merged(repo, file))).toEqual([
+      files['name.ts'].replace('name()', 'name(): number'),
+      waits,
+      sized,
+    ]);
+  },
+);

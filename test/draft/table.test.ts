@@ -4,6 +4,7 @@ import { hasGitea, startGitea } from '../support/gitea.js';
 import { startGitHub } from '../support/github.js';
 import { says, startModel } from '../support/model.js';
 import { BRANCH, complex, createRepo, fates, fixable, fixed, shadowing } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 for (const [name, startForge, runs] of [
   ['GitHub', startGitHub, true],
@@ -45,7 +46,7 @@ for (const [name, startForge, runs] of [
       expect(pulls[0].body).toMatch(/`one`[^]*`two`/);
     });
 
-    test("on a conflict, rebuilds its own commits and reuses the model's fix", async () => {
+    slowTest("on a conflict, rebuilds its own commits and reuses the model's fix", async () => {
       const model = await startModel((_request, turn) => says(turn === 0 ? 'otherId' : 'anotherName'));
       const repo = await withDraft(
         { 'a.js': fixable('one'), 'b.js': shadowing },
@@ -80,7 +81,7 @@ for (const [name, startForge, runs] of [
       expect((await repo.draft()).comments).toEqual([expect.stringContaining('conflicts with the base branch')]);
     });
 
-    test('pauses once it is marked ready for review', async () => {
+    slowTest('pauses once it is marked ready for review', async () => {
       const repo = await withDraft({ 'a.js': fixable('one') });
       const tip = repo.tip();
       await repo.forge.markReady(1);
@@ -114,7 +115,7 @@ for (const [name, startForge, runs] of [
       expect(fates(await repo.runNight())).toEqual(['one declined']);
     });
 
-    test('deleting the branch closes the draft, which declines its fixes', async () => {
+    slowTest('deleting the branch closes the draft, which declines its fixes', async () => {
       const repo = await withDraft({ 'a.js': fixable('one') });
       repo.deleteBranch();
       await vi.waitFor(async () => expect(await repo.draft()).toBeUndefined(), { timeout: 30_000, interval: 300 });
@@ -145,7 +146,7 @@ for (const [name, startForge, runs] of [
       expect((await repo.draft()).body.match(/In the middle/g)).toHaveLength(1);
     });
 
-    test('a reverted or dropped commit declines its fixes, also past a merge', async () => {
+    slowTest('a reverted or dropped commit declines its fixes, also past a merge', async () => {
       const repo = await withDraft({ 'a.js': fixable('one'), 'b.js': fixable('two'), 'c.js': fixable('three') });
       repo.onDraft((git) => {
         git('reset', '--hard', 'HEAD^');
@@ -161,7 +162,7 @@ for (const [name, startForge, runs] of [
       expect([night.draft.action, fates(night)]).toEqual(['none', ['two declined', 'three declined']]);
     });
 
-    test('closes a draft with nothing left, which declines nothing', async () => {
+    slowTest('closes a draft with nothing left, which declines nothing', async () => {
       const repo = await withDraft({ 'a.js': fixable('one') });
       repo.pushToBase({ 'a.js': fixed('one') });
       expect((await repo.runNight()).draft).toMatchObject({ action: 'closed', number: 1 });
@@ -185,7 +186,7 @@ for (const [name, startForge, runs] of [
       expect([repo.tip(), (await repo.draft()).body]).toEqual([tip, 'Hands off.']);
     });
 
-    test('two machines that race make one draft', async () => {
+    slowTest('two machines that race make one draft', async () => {
       const repo = await createRepo({ 'a.js': fixable('one') }, { startForge });
       const nights = await Promise.all(
         ['here', 'there'].map((machine) => repo.runNight({ home: `${repo.home}-${machine}` })),

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { whyLeftAlone } from '../../src/workspace/left-alone.js';
 import { commitFiles } from '../support/git.js';
 import { complex, createCheckout, eslintConfig, fates, fixable, fixed, linkPackages } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const skipped = ({ scan }) => scan.skipped.map(({ file, why }) => `${file}: ${why}`);
 const crlf = (text) => text.replaceAll('\n', '\r\n');
@@ -97,7 +98,7 @@ test('moduleLevel fixes top-level code by the same judge, and no byte of a compl
   expect(patch).not.toContain('early.js');
 });
 
-test('a cached run gives the patch of a fresh one, after a change of code, config or rules too', async () => {
+slowTest('a cached run gives the patch of a fresh one, after a change of code, config or rules too', async () => {
   const loose = "export function two(a) {\n  var b = 'x' + a;\n  return a == null ? b : a;\n}\n";
   const repo = createCheckout({
     'rules.mjs': eslintConfig(['curly', 'eqeqeq']),

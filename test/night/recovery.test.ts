@@ -17,6 +17,7 @@ import { serve } from '../support/http.js';
 import { connectEditor, serveOverHttp } from '../support/mcp.js';
 import { says, startModel } from '../support/model.js';
 import { createCheckout, fates, fixable, shadowing } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const filesIn = (folder) =>
   fs
@@ -29,7 +30,7 @@ const replace = (file, content) => {
   else fs.writeFileSync(file, content);
 };
 
-test('a night gives the same fixes after each kind of damage to its clone and its caches', async () => {
+slowTest('a night gives the same fixes after each kind of damage to its clone and its caches', async () => {
   const repo = createCheckout({ 'a.js': fixable('one') }, { sandbox: 'off', checks: ['true'] });
   const { patch } = await repo.runNight();
   const [name] = fs.readdirSync(path.join(repo.home, 'clones'));
@@ -86,7 +87,7 @@ test('a cache in which one digit changed gives no wrong answer', () => {
   expect(new DiskCache(file).at('key').known).toBeUndefined();
 });
 
-test("the model's fixes outlast two kills and a night without the model", async () => {
+slowTest("the model's fixes outlast two kills and a night without the model", async () => {
   let running;
   const model = await startModel((_request, turn) =>
     [1, 3].includes(turn) ? void running.child.kill('SIGKILL') : says('otherId'),
@@ -190,7 +191,7 @@ test.for(['stdio', 'http'])(
 );
 
 // Each waits out the 20 s that a child gets at least, so they wait side by side.
-test.runIf(process.env.SLOW_TESTS)('a child that hangs is ended, and the run says which', async () => {
+slowTest('a child that hangs is ended, and the run says which', async () => {
   const HANG = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);';
   const limited = (files, config = {}) =>
     createCheckout({ 'a.js': fixable('one'), ...files }, { sandbox: 'off', limits: { minutes: 0.2 }, ...config });

@@ -11,6 +11,7 @@ import { startGitHub } from '../support/github.js';
 import { says, startModel } from '../support/model.js';
 import { FAR_OFF, homeOf, oweNights, patiently } from '../support/pm2.js';
 import { createCheckout, createRepo, fixable, runCli, shadowing } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 function oneShot(repo) {
   let child;
@@ -30,46 +31,49 @@ const notified = (repo) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 
-test('repos are swept in turn, each with its own token; one that fails stops none, and one without network is retried alone', async () => {
-  const repo = await createRepo({ 'a.js': fixable('one') });
-  const other = await createRepo(
-    { 'b.js': fixable('two') },
-    { startForge: () => startGitHub({ token: 'another-token' }) },
-  );
-  repo.config = {
-    schedule: FAR_OFF,
-    notify: `cat >> ${repo.home}/notified`,
-    repos: ['/no/such/repo', { path: other.dir, tokenEnv: 'OTHER_TOKEN' }, repo.dir],
-  };
-  writeFiles(repo.home, { '.env': 'OTHER_TOKEN=another-token' });
-  other.forge.intercept = ({ response }) => response.destroy();
-  oweNights(repo, 3);
+slowTest(
+  'repos are swept in turn, each with its own token; one that fails stops none, and one without network is retried alone',
+  async () => {
+    const repo = await createRepo({ 'a.js': fixable('one') });
+    const other = await createRepo(
+      { 'b.js': fixable('two') },
+      { startForge: () => startGitHub({ token: 'another-token' }) },
+    );
+    repo.config = {
+      schedule: FAR_OFF,
+      notify: `cat >> ${repo.home}/notified`,
+      repos: ['/no/such/repo', { path: other.dir, tokenEnv: 'OTHER_TOKEN' }, repo.dir],
+    };
+    writeFiles(repo.home, { '.env': 'OTHER_TOKEN=another-token' });
+    other.forge.intercept = ({ response }) => response.destroy();
+    oweNights(repo, 3);
 
-  expect(await oneShot(repo)).toBe(2);
-  const home = homeOf(repo);
-  expect([isOwed(readState(home), new Date()), isOwed(readState(home), new Date(Date.now() + 60_000))]).toEqual([
-    false,
-    true,
-  ]);
-  other.forge.intercept = undefined;
-  writeState(home, { ...readState(home), begun: { ...readState(home).begun, retryAt: 0 } });
-  expect(await oneShot(repo)).toBe(0);
-  expect(await oneShot(repo)).toBe(0);
+    expect(await oneShot(repo)).toBe(2);
+    const home = homeOf(repo);
+    expect([isOwed(readState(home), new Date()), isOwed(readState(home), new Date(Date.now() + 60_000))]).toEqual([
+      false,
+      true,
+    ]);
+    other.forge.intercept = undefined;
+    writeState(home, { ...readState(home), begun: { ...readState(home).begun, retryAt: 0 } });
+    expect(await oneShot(repo)).toBe(0);
+    expect(await oneShot(repo)).toBe(0);
 
-  const events = notified(repo);
-  expect(events.filter(({ event }) => event !== 'missed').map(({ event, repo: dir }) => [event, dir])).toEqual([
-    ['failed', '/no/such/repo'],
-    ['opened', repo.dir],
-    ['opened', other.dir],
-  ]);
-  expect(events[0]).toMatchObject({ event: 'missed', message: expect.stringMatching(/^2 nights were missed/) });
-  expect(other.forge.calls.map(({ headers }) => headers.authorization).join()).not.toContain(repo.forge.token);
+    const events = notified(repo);
+    expect(events.filter(({ event }) => event !== 'missed').map(({ event, repo: dir }) => [event, dir])).toEqual([
+      ['failed', '/no/such/repo'],
+      ['opened', repo.dir],
+      ['opened', other.dir],
+    ]);
+    expect(events[0]).toMatchObject({ event: 'missed', message: expect.stringMatching(/^2 nights were missed/) });
+    expect(other.forge.calls.map(({ headers }) => headers.authorization).join()).not.toContain(repo.forge.token);
 
-  const { stdout } = await runCli(['status'], repo.environment());
-  expect(stdout).toMatch(
-    /PM2 is not running nightmend[^]*alert +The run failed. \/no\/such\/repo is not a folder[^]*alert +Draft #1 is ready[^]*debt +0 ▁ 0 findings left[^]*catch-up +missed/,
-  );
-});
+    const { stdout } = await runCli(['status'], repo.environment());
+    expect(stdout).toMatch(
+      /PM2 is not running nightmend[^]*alert +The run failed. \/no\/such\/repo is not a folder[^]*alert +Draft #1 is ready[^]*debt +0 ▁ 0 findings left[^]*catch-up +missed/,
+    );
+  },
+);
 
 test('a config that stops loading fails the night once, and still notifies', async () => {
   const repo = createCheckout({});

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { diagnosePrivacy } from '../../src/doctor/privacy.js';
@@ -11,6 +12,7 @@ import { Deadline } from '../../src/system/deadline.js';
 import { PROJECT, scratch, writeFiles } from '../support/git.js';
 import { FAR_OFF, homeOf, oweNights } from '../support/pm2.js';
 import { createRepo, fixable } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const HOUR_MS = 3_600_000;
 
@@ -33,36 +35,39 @@ test('sleep uses up no deadline and fires no timeout, and nor does a clock that 
   expect([deadline.passed, signal.reason.name]).toEqual([true, 'TimeoutError']);
 });
 
-test('a night that fails in sleep stays owed, even on its last try, and one that wakes after its limit still fixes', async () => {
-  const repo = await createRepo({ 'a.js': fixable('one') });
-  repo.config = { schedule: FAR_OFF, repos: [repo.dir] };
-  const [home, clock] = [homeOf(repo), path.join(repo.root, 'clock.cjs')];
-  writeFiles('/', {
-    [clock]: `const now = Date.now; let slept = 0;
-      process.on('SIGUSR2', () => (slept = ${6 * HOUR_MS}));
-      Date.now = () => now() + slept;`,
-  });
-  /** The machine sleeps for six hours during the run's first request to the forge. */
-  function sleepyNight(onRequest) {
-    return new Promise((resolve) => {
-      const env = { ...process.env, ...repo.environment() };
-      const args = ['--require', clock, path.join(PROJECT, 'dist/jobs/nightly.js')];
-      const child = execFile(process.execPath, args, { env }, resolve);
-      repo.forge.intercept = (call) => (child.kill('SIGUSR2'), onRequest(call));
+slowTest(
+  'a night that fails in sleep stays owed, even on its last try, and one that wakes after its limit still fixes',
+  async () => {
+    const repo = await createRepo({ 'a.js': fixable('one') });
+    repo.config = { schedule: FAR_OFF, repos: [repo.dir] };
+    const [home, clock, slept] = [homeOf(repo), path.join(repo.root, 'clock.cjs'), path.join(repo.root, 'slept')];
+    writeFiles('/', {
+      [clock]: `const now = Date.now, { existsSync } = require('node:fs');
+      Date.now = () => now() + (existsSync(${JSON.stringify(slept)}) ? ${6 * HOUR_MS} : 0);`,
     });
-  }
-  oweNights(repo);
-  writeState(home, { ...readState(home), begun: { finished: [], tries: 9, retryAt: 0 } });
+    /** The machine sleeps for six hours during the run's first request to the forge. */
+    function sleepyNight(onRequest) {
+      return new Promise((resolve) => {
+        const env = { ...process.env, ...repo.environment() };
+        const args = ['--require', clock, path.join(PROJECT, 'dist/jobs/nightly.js')];
+        rmSync(slept, { force: true });
+        execFile(process.execPath, args, { env }, resolve);
+        repo.forge.intercept = (call) => (writeFileSync(slept, ''), onRequest(call));
+      });
+    }
+    oweNights(repo);
+    writeState(home, { ...readState(home), begun: { finished: [], tries: 9, retryAt: 0 } });
 
-  await sleepyNight(({ response }) => response.destroy());
-  expect(readHistory(home)).toMatchObject([{ outcome: 'stopped', why: expect.stringContaining('slept') }]);
-  expect([readState(home).begun.tries, isOwed(readState(home), new Date(Date.now() + 120_000))]).toEqual([9, true]);
+    await sleepyNight(({ response }) => response.destroy());
+    expect(readHistory(home)).toMatchObject([{ outcome: 'stopped', why: expect.stringContaining('slept') }]);
+    expect([readState(home).begun.tries, isOwed(readState(home), new Date(Date.now() + 120_000))]).toEqual([9, true]);
 
-  writeState(home, { ...readState(home), begun: { ...readState(home).begun, retryAt: 0 } });
-  await sleepyNight(() => undefined);
-  expect(readHistory(home).at(-1)).toMatchObject({ outcome: 'done', fixed: 1, draft: { action: 'opened' } });
-  expect(readState(home).begun).toBeUndefined();
-});
+    writeState(home, { ...readState(home), begun: { ...readState(home).begun, retryAt: 0 } });
+    await sleepyNight(() => undefined);
+    expect(readHistory(home).at(-1)).toMatchObject({ outcome: 'done', fixed: 1, draft: { action: 'opened' } });
+    expect(readState(home).begun).toBeUndefined();
+  },
+);
 
 test.for([
   [['over-limit'], true],
