@@ -23,6 +23,13 @@ export interface WorkerOptions {
 /** Of a run's time, so that one request that hangs leaves some for the others. */
 const SHARE_FOR_A_REQUEST = 0.5;
 const ENDED = 'the process ended before it answered';
+const MAX_ERROR_OUTPUT = 16_000;
+
+/** Node's last error, such as that it ran out of memory, or else the signal. */
+function causeOfEnd({ signalCode }: ChildProcess, errorOutput: string): string {
+  const cause = errorOutput.match(/^(\w*Error\b|FATAL ERROR|bwrap:).*/gm)?.at(-1) ?? signalCode;
+  return cause ? ` (${mask(cause).slice(0, 200)})` : '';
+}
 
 type WorkerReply<Result> = { nightmend: true; result: Result } | { nightmend: true; error: string };
 
@@ -102,11 +109,17 @@ export class Worker<Request extends object, Result> {
   private start(): ChildProcess {
     const { script, cwd = '/', env, node = process.execPath, execArgv = [], confine = (argv) => argv } = this.options;
     const [program, ...args] = confine([node, ...execArgv, ownFile(script)]);
-    const child = spawn(program!, args, { cwd, env, stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
+    const child = spawn(program!, args, { cwd, env, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
+    let errorOutput = '';
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      errorOutput = (errorOutput + text).slice(-MAX_ERROR_OUTPUT);
+    });
     const kill = (): boolean => child.kill('SIGKILL');
     const onEnd = (): void => {
       process.off('exit', kill);
-      if (this.child === child) this.abandon(new Error(ENDED));
+      // A process that the child started could hold the pipe open, and keep us from ending.
+      child.stderr?.destroy();
+      if (this.child === child) this.abandon(new Error(ENDED + causeOfEnd(child, errorOutput)));
     };
     process.once('exit', kill);
     return child
@@ -115,6 +128,7 @@ export class Worker<Request extends object, Result> {
       .on('message', (reply: WorkerReply<Result> | null) => {
         // The repo's code shares this channel, and some libraries announce themselves on it.
         if (!reply?.nightmend || this.child !== child) return;
+        errorOutput = '';
         const asked = this.waiting.shift();
         this.watch();
         if ('error' in reply) asked?.reject(new Error(mask(reply.error)));

@@ -190,6 +190,12 @@ test.for(['stdio', 'http'])(
   },
 );
 
+test('a child that crashes is named with its last error', async () => {
+  const config = "setTimeout(() => { throw new RangeError('no room'); });\nawait new Promise(() => {});\n";
+  const { code, stderr } = await createCheckout({ 'a.js': fixable('one'), 'eslint.config.mjs': config }).run();
+  expect([code, stderr]).toEqual([1, expect.stringContaining('ended before it answered (RangeError: no room)')]);
+});
+
 // Each waits out the 20 s that a child gets at least, so they wait side by side.
 slowTest('a child that hangs is ended, and the run says which', async () => {
   const HANG = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);';
