@@ -107,6 +107,17 @@ function alternatives(value: TS.Expression): TS.Expression[] {
   return ts.isConditionalExpression(inner) ? [inner.whenTrue, inner.whenFalse].flatMap(alternatives) : [inner];
 }
 
+/** What `Array.isArray` makes of an object that is declared as no array. By the types, its branch never runs. */
+function isArrayOnlyByTest({ checker }: TypedProgram, type: TS.Type): boolean {
+  const parts = type.isIntersection() ? type.types : [];
+  const array = parts.find((part) => checker.isArrayType(part) && isAny(part.getNumberIndexType()!));
+  // A type parameter, or a type without a key of its own, may well be an array.
+  const hasOwnKey = (part: TS.Type): boolean =>
+    !(part.flags & ts.TypeFlags.TypeParameter) &&
+    part.getProperties().some(({ name, flags }) => !(flags & ts.SymbolFlags.Optional) && !array!.getProperty(name));
+  return array !== undefined && parts.some(hasOwnKey);
+}
+
 /** The values that are put into an array, a record or a map that a site types the entries of. */
 function entriesOf(program: TypedProgram, { node, annotation, holder }: TypeSite): TS.Expression[] {
   const container = ts.isIndexSignatureDeclaration(node.parent) ? node.parent.parent : node.parent;
@@ -160,7 +171,7 @@ export function inflows(program: TypedProgram, site: TypeSite): TS.Type[] | unde
   const isAwaited = hasBody(holder) && node !== annotation && /^Promise</.test(annotation.getText());
   const inner = isAwaited ? { ...site, annotation: (annotation as TS.TypeReferenceNode).typeArguments![0]! } : site;
   for (const value of values.flatMap(alternatives)) {
-    if (isEmptyLiteral(value) && node !== annotation) continue;
+    if ((isEmptyLiteral(value) && node !== annotation) || isArrayOnlyByTest(program, program.typeOf(value))) continue;
     const type = isAwaited
       ? (checker.getAwaitedType(program.typeOf(value)) ?? program.typeOf(value))
       : program.typeOf(value);

@@ -28,6 +28,10 @@ testSamples([
       list.push(n * n);
       return list;
     }`, inferred],
+  ['a test for an array, which the types rule out', `
+    import { User } from './users';
+    export function count(page: { rows: User[] }) { const list: «any→User»[] = Array.isArray(page) ? page : page.rows; return list.map((row) => row.id); }`, inferred],
+  ['a test for an array, which the types allow', 'export function first<T>(value: T) { const list: any[] = Array.isArray(value) ? value : [value]; return list[0].id; }', { left: /^(needs-decision|adds-type-error)/ }],
   ['sites that feed each other', `
     import { loadUsers } from './users';
     «→import type { User } from './users';
@@ -69,6 +73,12 @@ testSamples([
     const field = ref<«any→InstanceType<typeof NameField> | null»>(null);
     </script>
     <template><name-field ref="field" /></template>`, { file: '*.vue', ...inferred }],
+  ['a ref to a component that the project registers', `
+    <script setup lang="ts">
+    import { ref } from 'vue';«→\nimport type { KitInput } from 'kit';»
+    const field = ref<«any→InstanceType<typeof KitInput> | null»>(null);
+    </script>
+    <template><kit-input ref="field" @click="field?.focus()" /></template>`, { file: '*.vue', ...inferred }],
   ["a ref in a loop is a list", `
     <script setup lang="ts">
     import { ref } from 'vue';
@@ -105,6 +115,8 @@ testSamples([
     'events.ts': `export interface Click { x: number }
 export function on(handler: (event: Click) => void) { handler({ x: 1 }); }
 export class HttpError extends Error { status = 500; }\n`,
+    'kit.d.ts': "declare module 'kit' { export const KitInput: new () => { focus(): void }; }\n",
+    'components.d.ts': "export {};\ndeclare module 'vue' { interface GlobalComponents { KitInput: typeof import('kit')['KitInput'] } }\n",
     'library/package.json': { name: 'library', types: 'index.d.ts' },
   },
 });

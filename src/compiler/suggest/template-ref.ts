@@ -7,17 +7,26 @@ import { ts } from '../typescript.js';
 import { EditBuilder } from './edit-builder.js';
 import type { TypeWriter } from './type-writer.js';
 
-/** An element's interface, or the instance of a component that the script imports. */
-function typeOfTag({ checker }: TypedProgram, writer: TypeWriter, tag: string): string | undefined {
+/** Imports a package's component that Vue's `GlobalComponents` declares, as in `NInput: typeof import('naive-ui')['NInput']`. */
+function importGlobalComponent({ checker }: TypedProgram, { names }: TypeWriter, name: string): string | undefined {
+  const globals = names.exportOf('vue', 'GlobalComponents');
+  const declaration = globals && checker.getDeclaredTypeOfSymbol(globals).getProperty(name)?.valueDeclaration;
+  const [, specifier, exported] =
+    /typeof import\(['"]([\w@].*)['"]\)\[['"](\w+)/.exec(declaration?.getText() ?? '') ?? [];
+  return exported === name ? names.importAs(name, specifier!) : undefined;
+}
+
+/** An element's interface, or the instance of a component that the script imports or the project registers. */
+function typeOfTag(program: TypedProgram, writer: TypeWriter, tag: string): string | undefined {
+  const { checker } = program;
   const elements = writer.names.inScope('HTMLElementTagNameMap');
   const element = elements && checker.getDeclaredTypeOfSymbol(elements).getProperty(tag);
   if (element) return writer.write(checker.getTypeOfSymbol(element));
   const name = tag.replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase());
   const component = writer.names.inScope(name, ts.SymbolFlags.Value);
   // The DOM has globals with the names of common components, such as `Image` and `Text`.
-  return component?.declarations?.every((node) => ts.isExternalModule(node.getSourceFile()))
-    ? `InstanceType<typeof ${name}>`
-    : undefined;
+  const isImported = component?.declarations?.every((node) => ts.isExternalModule(node.getSourceFile()));
+  return isImported || importGlobalComponent(program, writer, name) ? `InstanceType<typeof ${name}>` : undefined;
 }
 
 /** `const input = ref<any>(null)`, which Vue fills from `<input ref="input">`. Nothing where the template names no such ref. */
