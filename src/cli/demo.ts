@@ -18,6 +18,15 @@ async function linkDependencies(dir: string): Promise<void> {
     await symlink(path.dirname(require.resolve(`${name}/package.json`)), path.join(dir, 'node_modules', name));
 }
 
+/** Without the hidden comments and the tags, which a forge does not show either. */
+function asShown(body: string): string {
+  return body
+    .replace(/ ?<!--.*-->/g, '')
+    .replace(/<details><summary>(.*)<\/summary>/g, '▾ $1')
+    .replace(/\n*<\/details>/g, '')
+    .trim();
+}
+
 export async function demo({ model, yes }: { model: boolean; yes?: boolean }): Promise<void> {
   const real = loadOwnerConfig(process.env);
   if (model) await offerModel(real, resolveSettings(real).model, yes);
@@ -34,7 +43,7 @@ export async function demo({ model, yes }: { model: boolean; yes?: boolean }): P
   const { title, body = '' } = result.draft;
   const parts = {
     'The diff': patch,
-    'The pull request': `# ${title}\n\n${body.replace(/ ?<!--.*-->/g, '').trim()}\n`,
+    'The pull request': `# ${title}\n\n${asShown(body)}\n`,
     'The night': summarise({ ...result, reportFolder: '' }),
   };
   for (const [heading, text] of Object.entries(parts)) process.stdout.write(`\n━━ ${heading} ━━\n\n${text}`);

@@ -52,6 +52,7 @@ test('the demo shows the diff and the pull request text', async () => {
   expect(diff).toContain('+++ b/eslint-suppressions.json');
   expect(diff).not.toContain('+++ b/src/shipping.ts');
   expect(pullRequest).toMatch(/use-isnan[^]*no-floating-promises/);
+  expect(pullRequest).not.toMatch(/<\/?details>|<!--/);
   expect(night).toMatch(/^fixed +11 [^]*^flagged +4 [^]*npm test passes/m);
 });
 
