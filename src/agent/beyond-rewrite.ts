@@ -131,9 +131,10 @@ const OBSTACLES: [(site: Site) => boolean, string][] = [
  * signature, types, comments and outside names. It goes by what is flagged, so it covers rules that it has never seen.
  */
 export function whyBeyondRewrite(source: Source, finding: Finding): string | undefined {
-  const { recipe, naming, typeQuestion, howTo } = ruleFor(finding.ruleId);
+  const { recipe, naming, typeQuestion, howTo, whyNoRewrite } = ruleFor(finding.ruleId);
   const fn = source.functionOf(finding);
   if (!fn || naming || typeQuestion || finding.layout) return undefined;
+  if (whyNoRewrite) return whyNoRewrite;
   const site = {
     source,
     finding,

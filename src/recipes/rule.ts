@@ -21,6 +21,8 @@ export interface Rule {
   naming?: { tool: 'rename_variable' | 'copy_parameter'; isUnwanted?: boolean };
   /** For a rule without a recipe: how the model is told to fix it. */
   howTo?: string;
+  /** Why a model is not asked about a finding that ESLint and the recipe leave. */
+  whyNoRewrite?: string;
   /** ESLint's core rules among `names` whose own fixer has no known way to change behaviour. */
   trusted?: string[];
   /** The fix is a design decision, unless the owner's `flagOnlyRules` says otherwise. With its usual prefix. */

@@ -86,6 +86,8 @@ test.for([
   ['ts/no-non-null-assertion', 'function f(a) { return «a!».b; }', /type/],
   ['acme/dates', 'function f(a) { return «a.toISOString()»; }', /does not use yet/, 'Use `formatDate` instead.'],
   ['react-hooks/set-state-in-effect', 'function f(set) { «set»(1); }', /a change in behaviour/],
+  ['ts/no-unused-vars', 'function f() { type «Same» = Expect<true>; }', /a check of types/],
+  ['ts/prefer-nullish-coalescing', 'function f(a) { return a «||» 1; }', /only the edit/],
   ['no-await-in-loop', 'async function f(a) { for (;;) «await a»; }', /a change in behaviour/],
   ['no-restricted-syntax', 'function f(a) { «for (const b of a) g(b);» }', undefined, 'Use array iterations.'],
   ['acme/no-ternary', 'function F(a) { return <b>{«a ? 1 : 2»}</b>; }', undefined],

@@ -152,4 +152,5 @@ export const noUnusedVars: Rule = {
   names: ['no-unused-vars', 'no-unused-imports'],
   recipe: removeUnused,
   declarationRecipe: removeUnusedDeclaration,
+  whyNoRewrite: 'Deleting it could lose an effect or a check of types.',
 };

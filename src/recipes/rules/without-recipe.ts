@@ -35,6 +35,10 @@ export const RULES_WITHOUT_RECIPE: Rule[] = [
     'react-hooks/rules-of-hooks',
   ].map(flagOnly),
   {
+    names: ['prefer-nullish-coalescing', 'no-unnecessary-type-conversion', 'await-thenable'],
+    whyNoRewrite: 'The rule allows only the edit that ESLint suggests.',
+  },
+  {
     names: ['prefer-template'],
     hazard:
       'A template calls `toString` where `+` tried `valueOf` first, which differs for objects that have their own, such as dates from Moment.',
