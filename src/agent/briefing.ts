@@ -1,6 +1,7 @@
 import type { TypeChoice } from '../compiler/protocol.js';
 import { fenced } from '../mcp/tool.js';
 import { askForAName, type Reading } from '../mcp/tools/read-function.js';
+import { ruleFor } from '../recipes/all-rules.js';
 import { showFunction } from '../recipes/replace-function.js';
 import type { Finding } from '../result/finding.js';
 import { lineAround } from '../syntax/lines.js';
@@ -90,11 +91,15 @@ export function typeBriefingFor(source: Source, finding: Finding, choices: TypeC
   const code = fn ? showFunction(source, fn) : line;
   const flagged = source.text.slice(Math.max(finding.start - 30, 0), finding.end).replace(/^[^]*[\n(,]\s*/, '');
   const { facts, wanted } = askForAType(choices);
-  const brief = [
-    fenced(code.length > MAX_SHOWN_LENGTH ? `${code.slice(0, MAX_SHOWN_LENGTH)}\n…` : code, 'ts'),
-    `Finding: ${finding.message} At: ${(flagged.endsWith('any') ? flagged : line).slice(0, 120)}`,
-    ...facts,
-  ].join('\n');
+  // Shown the body and the finding, a small model sets out to write the return type itself.
+  const site =
+    ruleFor(finding.ruleId).typeQuestion === 'return-type'
+      ? [fenced(line.slice(0, MAX_SHOWN_LENGTH), 'ts')]
+      : [
+          fenced(code.length > MAX_SHOWN_LENGTH ? `${code.slice(0, MAX_SHOWN_LENGTH)}\n…` : code, 'ts'),
+          `Finding: ${finding.message} At: ${(flagged.endsWith('any') ? flagged : line).slice(0, 120)}`,
+        ];
+  const brief = [...site, ...facts].join('\n');
   return {
     id: fn ? `${source.file}#${fn.id}` : source.file,
     brief,

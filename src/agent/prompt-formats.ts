@@ -47,7 +47,7 @@ export function isBorrowed({ name }: Tool): boolean {
 
 const native: PromptFormat = {
   name: 'native',
-  how: () => ' Call one tool at a time.',
+  how: () => ' Answer with one tool call, and explain nothing.',
   ask: ({ text }) => text,
   options: ({ tools }) => offering(tools),
 };

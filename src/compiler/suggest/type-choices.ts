@@ -143,6 +143,6 @@ export function typeChoices(program: TypedProgram, at: TS.Node, question: TypeQu
     question === 'return-type' ? functionAt(at) : question === 'unsafe-value' ? sourceOfUnsafeValue(program, at) : at;
   return finders[question]().flatMap((choice) => {
     if (choice.kind === 'existing') return choice;
-    return isFree(name) ? { ...choice, idea: typeNameIdeas(choice.kind, subject ?? at).find(isFree) } : [];
+    return isFree(name) ? { ...choice, idea: typeNameIdeas(choice, subject ?? at).find(isFree) } : [];
   });
 }

@@ -4,12 +4,18 @@ import { bindingOf, hasBody } from '../nodes.js';
 import type { TypeChoice } from '../protocol.js';
 import { ts } from '../typescript.js';
 
-const LEADING_VERB = /^(get|create|make|build|to|load|fetch|read|parse|compute|calculate|use|handle|on)$/;
+const LEADING_VERB =
+  /^(get|create|make|build|to|load|fetch|read|parse|compute|calculate|use|handle|on|map|find|list|resolve|generate|extract|prepare|derive|collect|convert|format|normali[sz]e|seriali[sz]e)$/;
 /** Alone, these would name any type. */
 const GENERAL = /^(data|values?|items?|obj|object|options|opts|params|args|props|body|results?|res|input|row|.{1,2})$/;
 
+/** A longer name would be refused. */
+const isShort = (name: string): boolean => name.length <= 30;
+
 export function wordsOf(name: string): string[] {
-  return name.split(/(?<=[a-z\d])(?=[A-Z])|[^A-Za-z\d]+/).flatMap((word) => word.toLowerCase() || []);
+  return name
+    .split(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[^A-Za-z\d]+/)
+    .flatMap((word) => word.toLowerCase() || []);
 }
 
 function pascalCase(words: string[]): string {
@@ -33,18 +39,20 @@ export function namesAround(node: TS.Node): { value?: string; fn?: string } {
 }
 
 /** Names for a new type that the code itself suggests, best first. Of two, a small model takes the longer, so it is shown one. */
-export function typeNameIdeas(kind: TypeChoice['kind'], node: TS.Node): string[] {
+export function typeNameIdeas({ kind, name, edits }: TypeChoice, node: TS.Node): string[] {
   const names = namesAround(node);
-  const isElement = ts.isArrayTypeNode(node.parent);
-  const value = wordsOf(
-    isElement ? (names.value ?? '').replace(/ies$/, 'y').replace(/(?<!s)s$/, '') : (names.value ?? ''),
-  );
-  const fn = wordsOf(names.fn ?? '');
+  const returnsList =
+    hasBody(node) && Object.values(edits).some((own) => own.some(({ text }) => text.includes(`${name}[]`)));
+  const singular = (word = ''): string => word.replace(/ies$/, 'y').replace(/(?<!s)s$/, '');
+  const value = wordsOf((ts.isArrayTypeNode(node.parent) ? singular(names.value) : names.value) ?? '');
+  const fn = wordsOf((returnsList ? singular(names.fn) : names.fn) ?? '');
   const subject = LEADING_VERB.test(fn[0] ?? '') ? fn.slice(1) : fn;
   if (kind === 'type-parameter') return value.length > 0 ? [`T${pascalCase(value)}`] : [];
+  // What a hook returns is by custom named after the hook.
+  if (hasBody(node) && fn[0] === 'use' && !returnsList) return [`U${names.fn!.slice(1)}Result`].filter(isShort);
   const ideas =
     value.length > 0
       ? [GENERAL.test(value.join(' ')) ? [] : value, subject.length > 0 ? unique([...subject, ...value]) : []]
       : [subject === fn ? [] : subject, subject.length > 0 ? [...subject, hasBody(node) ? 'result' : 'options'] : []];
-  return unique(ideas.filter((words) => words.length > 0).map(pascalCase));
+  return unique(ideas.filter((words) => words.length > 0).map(pascalCase)).filter(isShort);
 }
