@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import type { Reply, ToolCall } from '../model/reply.js';
 import type { Briefing } from './briefing.js';
 import { recoverCall } from './recover-call.js';
@@ -39,13 +40,20 @@ function fromPlainText(content: string, { tool, settled, open }: Briefing): Read
   return code === undefined ? undefined : { name: 'replace_function', arguments: { id, hash, code }, byLoop: true };
 }
 
+/** A long name that is one letter off the suggested one was miscopied. */
+function asSuggested(typeName: string, ideas: string[]): string {
+  const isMeant = (idea: string): boolean => idea.length >= 10 && distance(idea, typeName) <= 1;
+  return ideas.includes(typeName) ? typeName : (ideas.find(isMeant) ?? typeName);
+}
+
 /** A small model leaves out or miscopies what the task has settled. A call about another function stays as it is. */
-function completed(call: ToolCall, { tool, settled }: Briefing): ToolCall {
+function completed(call: ToolCall, { tool, settled, ideas }: Briefing): ToolCall {
   const given = (call.arguments ?? {}) as Record<string, unknown>;
   const isOfAnother = typeof given.id === 'string' && given.id.includes('#') && given.id !== settled.id;
   if (call.name !== tool || typeof given !== 'object' || isOfAnother) return call;
   const code = typeof given.code === 'string' && /^\s*```/.test(given.code) ? codeIn(given.code) : undefined;
-  return { name: tool, arguments: { ...given, ...settled, ...(code && { code }) } };
+  const typeName = typeof given.typeName === 'string' && asSuggested(given.typeName, ideas);
+  return { name: tool, arguments: { ...given, ...settled, ...(code && { code }), ...(typeName && { typeName }) } };
 }
 
 /**

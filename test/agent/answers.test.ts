@@ -63,6 +63,16 @@ describe('code in a reply', () => {
   });
 });
 
+test.for([
+  ['UseLPS2Result', 'UseLSPS2Result'],
+  ['FeeOffer', 'FeeOffer'],
+  ['Sizes', 'Sizes'],
+])('the type name %s is taken as %s', ([typeName, expected]) => {
+  const briefing = { tool: 'name_type', open: 'typeName', settled: {}, ideas: ['Size', 'UseLSPS2Result'] };
+  const reply = { content: '', calls: [{ name: 'name_type', arguments: { typeName } }] };
+  expect(callIn(reply, briefing, ['name_type']).arguments).toEqual({ typeName: expected });
+});
+
 /** The finding is on the text between the guillemets. */
 function flagged(marked, ruleId, message = 'Not so.') {
   const text = marked.replace(/[«»]/g, '');
