@@ -47,7 +47,7 @@ export function isBorrowed({ name }: Tool): boolean {
 
 const native: PromptFormat = {
   name: 'native',
-  how: () => ' Answer with one tool call, and explain nothing.',
+  how: () => ' Call one tool at a time.',
   ask: ({ text }) => text,
   options: ({ tools }) => offering(tools),
 };
