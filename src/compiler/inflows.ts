@@ -171,10 +171,10 @@ export function inflows(program: TypedProgram, site: TypeSite): TS.Type[] | unde
   const isAwaited = hasBody(holder) && node !== annotation && /^Promise</.test(annotation.getText());
   const inner = isAwaited ? { ...site, annotation: (annotation as TS.TypeReferenceNode).typeArguments![0]! } : site;
   for (const value of values.flatMap(alternatives)) {
-    if ((isEmptyLiteral(value) && node !== annotation) || isArrayOnlyByTest(program, program.typeOf(value))) continue;
-    const type = isAwaited
-      ? (checker.getAwaitedType(program.typeOf(value)) ?? program.typeOf(value))
-      : program.typeOf(value);
+    if (isEmptyLiteral(value) && node !== annotation) continue;
+    const given = program.typeOf(value);
+    if (isArrayOnlyByTest(program, given)) continue;
+    const type = isAwaited ? (checker.getAwaitedType(given) ?? given) : given;
     if (isRecordEntry && ts.isObjectLiteralExpression(value) && !isAny(type) && !type.getStringIndexType())
       entries.push(...type.getProperties().map((property) => checker.getTypeOfSymbol(property)));
     else types.push(type);

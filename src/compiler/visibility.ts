@@ -8,8 +8,6 @@ import { bindingOf, hasModifier, identifiersNamed, isInFunctionBody, rootName } 
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
 
-export { isTestFile };
-
 export function isInSkippedTest(node: TS.Node): boolean {
   const isSkipped = (call: TS.Node): boolean =>
     ts.isCallExpression(call) &&

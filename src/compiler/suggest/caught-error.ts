@@ -1,9 +1,9 @@
 import type TS from 'typescript';
+import { isTestFile } from '../../system/test-files.js';
 import { accessOn, assignedTo } from '../nodes.js';
 import type { Suggestion } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { isTestFile } from '../visibility.js';
 import { EditBuilder } from './edit-builder.js';
 import type { TypeWriter } from './type-writer.js';
 import { UsageShape, UsageReader } from './usage-shape.js';

@@ -1,4 +1,5 @@
 import type TS from 'typescript';
+import { isTestFile } from '../../system/test-files.js';
 import { unique } from '../../system/lists.js';
 import { inflows } from '../inflows.js';
 import { accessOn, assignedTo, callTaking, hasBody, isCast } from '../nodes.js';
@@ -8,7 +9,7 @@ import { containsAny, isAny, isNullish, isPrimitive, isUnknown, widened } from '
 import { partAt, readsOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { hasOutsideCallers, isTestFile } from '../visibility.js';
+import { hasOutsideCallers } from '../visibility.js';
 import { EditBuilder } from './edit-builder.js';
 import { propertyKey } from './type-writer.js';
 

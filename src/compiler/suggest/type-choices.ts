@@ -1,4 +1,5 @@
 import type TS from 'typescript';
+import { isTestFile } from '../../system/test-files.js';
 import { unique } from '../../system/lists.js';
 import { inflows } from '../inflows.js';
 import {
@@ -18,7 +19,7 @@ import { containsAny, isNullish, isPrimitive, isPromise, isUnknown, membersOf } 
 import { siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { hasOutsideCallers, isPublic, isTestFile } from '../visibility.js';
+import { hasOutsideCallers, isPublic } from '../visibility.js';
 import { EditBuilder } from './edit-builder.js';
 import { existingTypes } from './existing-types.js';
 import { functionAt } from './return-type.js';

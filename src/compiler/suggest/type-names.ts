@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type TS from 'typescript';
+import { isTestFile } from '../../system/test-files.js';
 import { unique } from '../../system/lists.js';
 import { identifiersNamed } from '../nodes.js';
 import { areEquivalent, isAny, isNullish } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { isTestFile } from '../visibility.js';
 
 /** A name that a file has to import. */
 export interface NeededImport {

@@ -1,4 +1,5 @@
 import type TS from 'typescript';
+import { isTestFile } from '../../system/test-files.js';
 import {
   accessOn,
   assignedTo,
@@ -17,7 +18,6 @@ import { containsAny, isAny, isUnknown, isUnresolved } from '../type-facts.js';
 import { usesOfName } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { isTestFile } from '../visibility.js';
 import { suggestForCaughtError } from './caught-error.js';
 import { EditBuilder } from './edit-builder.js';
 import { suggestForAny } from './explicit-any.js';

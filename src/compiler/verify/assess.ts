@@ -1,4 +1,5 @@
 import type TS from 'typescript';
+import { isTestFile } from '../../system/test-files.js';
 import type { TypeLabel } from '../../result/fix.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { unique } from '../../system/lists.js';
@@ -22,7 +23,7 @@ import { partAt, siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { cannotVouch, whyUnchecked } from '../unchecked.js';
-import { hasOutsideCallers, isInSkippedTest, isPublic, isTestFile, PUBLIC_TYPE } from '../visibility.js';
+import { hasOutsideCallers, isInSkippedTest, isPublic, PUBLIC_TYPE } from '../visibility.js';
 import { checkDroppedAsync, checkOtherTypes, checkReturnTypes } from './assess-signature.js';
 import { editedNodes, holderAfter, holderType, isRespelt, isWhollyWritten, writtenSites } from './edited-sites.js';
 import type { ProgramPair } from './program-pair.js';

@@ -1,4 +1,5 @@
 import type TS from 'typescript';
+import { isTestFile } from '../../system/test-files.js';
 import {
   bindingOf,
   callOf,
@@ -14,7 +15,7 @@ import {
 import { isAny, isPromise, membersOf } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { hasOutsideCallers, isTestFile } from '../visibility.js';
+import { hasOutsideCallers } from '../visibility.js';
 
 /** Test runners treat a throw and a rejection of these callbacks alike. */
 const TEST_FUNCTIONS = /^(it|test|beforeEach|afterEach|beforeAll|afterAll|before|after)$/;
