@@ -13,6 +13,8 @@ interface GeneratorOptions extends Pick<CheckOptions, 'root' | 'timeoutMs' | 'co
   snapshot: Snapshot;
   projects: string[];
   progress: Progress;
+  /** Throws away all that a script wrote to the clone. */
+  restore(): Promise<void>;
 }
 
 /** What an ESLint config loads and git does not hold: a workspace's own built plugin, say, or Nuxt's `.nuxt`. */
@@ -48,6 +50,6 @@ export class GeneratedCode implements Generators {
   async remove(): Promise<void> {
     if (this.runs.size === 0) return;
     this.runs.clear();
-    await this.options.clone.reset(this.options.snapshot.commit);
+    await this.options.restore();
   }
 }

@@ -20,6 +20,7 @@ import { ATTRIBUTES } from '../workspace/left-alone.js';
 import { readSuppressions } from '../workspace/suppressions.js';
 import { Workspace } from '../workspace/workspace.js';
 import { GeneratedCode } from './generated-code.js';
+import { IgnoredCode } from './ignored-code.js';
 import { copyLfsFiles, installDependencies, type Snapshot } from './install.js';
 import { judgeOptions } from './judge-options.js';
 import type { Repo } from './open-repo.js';
@@ -69,7 +70,7 @@ export async function openToolchain(
   const { cache: cacheFolder } = request.owner.home;
   const sandbox = openSandbox(request.owner, repo);
   const homes = new ConfigHomes(root, tracked);
-  const [{ projects, dependencies, runtime, notes }, attributes, entries] = await Promise.all([
+  const [{ projects, dependencies, runtime, notes }, attributes, entries, ignoredCode] = await Promise.all([
     installDependencies(request, repo, snapshot, homes, sandbox),
     attributesOf(
       clone.git,
@@ -78,8 +79,15 @@ export async function openToolchain(
       clone.convertedLineEnds(),
     ),
     clone.entries(commit),
+    IgnoredCode.find(repo.checkout, root, tracked),
   ]);
-  const installed = dependencies.map(({ key }) => key).join();
+  const installed = [...dependencies, ignoredCode].map(({ key }) => key).join();
+  notes.push(...ignoredCode.notes);
+  const restore = async (): Promise<void> => {
+    await clone.reset(commit);
+    await ignoredCode.copy();
+  };
+  if (!ignoredCode.isEmpty) await restore();
 
   // git later runs in the clone with the token, so nothing confined may write to its config.
   const readable = [path.join(root, '.git'), ...runtime.readable, ...dependencies.flatMap(({ linked }) => linked)];
@@ -88,7 +96,7 @@ export async function openToolchain(
   const { minutes, minutesPerCheck } = settings.limits;
   const baseline = shortHash([[...entries], installed, notes, commands, runtime.node.version, sandbox.missing], 24);
   const site = { root, confine, runtime, timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000 };
-  const generators = new GeneratedCode({ ...site, clone, snapshot, projects, progress: request.progress });
+  const generators = new GeneratedCode({ ...site, clone, snapshot, projects, progress: request.progress, restore });
   const checks = new Checks({
     ...site,
     commands,
@@ -97,7 +105,7 @@ export async function openToolchain(
       await generators.remove();
       return tracked.some((file) => file.endsWith('.gitattributes')) ? copyLfsFiles(repo) : undefined;
     },
-    restore: () => clone.reset(commit),
+    restore,
   });
 
   const cache = new DiskCache(path.join(cacheFolder, `memo-${path.basename(root)}`));
@@ -124,8 +132,9 @@ export async function openToolchain(
     cache: { store: cache, stamp },
   });
   const tools = { linter, grader, compiler, checkTestPasses: (file: string) => checkTestPasses(checks, file) };
+  const isSwept = isSweptBy(settings, path.relative(repo.checkout.root, repo.checkout.dir));
   const workspace = new Workspace(root, judgeOptions(settings), tools, {
-    isSwept: isSweptBy(settings, path.relative(repo.checkout.root, repo.checkout.dir)),
+    isSwept: (file) => entries.has(file) && isSwept(file),
     budget: new LineBudget(settings.limits, linesInDraft),
     suppressions: readSuppressions(root, tracked),
     attributes,
