@@ -11,6 +11,7 @@ import {
   unwrap,
   wrapped,
 } from './nodes.js';
+import { elementBindingOf } from './outflows.js';
 import { isAny, isNullish, membersOf } from './type-facts.js';
 import { containerOf, partAt, readsOf, type TypeSite } from './type-sites.js';
 import type { TypedProgram } from './typed-program.js';
@@ -29,8 +30,22 @@ function givenTo(program: TypedProgram, property: TS.PropertySignature): TS.Expr
       const expected = program.checker.getContextualType(parent.parent);
       const isOfThisType =
         expected && membersOf(expected).some((type) => type.getProperty(name)?.declarations?.includes(property));
-      return isOfThisType ? ((('initializer' in parent && parent.initializer) || key) as TS.Expression) : [];
+      const value = (('initializer' in parent && parent.initializer) || key) as TS.Expression;
+      return !isOfThisType ? [] : ts.isJsxExpression(value) ? (value.expression ?? []) : value;
     });
+}
+
+/** A prop that other files give, and whose keys the component never names, as the rows of a table. It may take any type. */
+export function isGeneralPurposeProp(program: TypedProgram, property: TS.PropertySignature): boolean {
+  const isFromOtherFile = (value: TS.Expression): boolean =>
+    value.getSourceFile() !== property.getSourceFile() && [value.parent, value.parent.parent].some(ts.isJsxAttribute);
+  const namesAKey = (read: TS.Expression): boolean => {
+    const element = elementBindingOf(read);
+    if (element) return !ts.isIdentifier(element.name) || program.usesOf(element).some(namesAKey);
+    const access = accessOn(read);
+    return access !== undefined && access.name.text !== 'length' && !callOf(access);
+  };
+  return givenTo(program, property).some(isFromOtherFile) && !readsOf(program, property).some(namesAKey);
 }
 
 /** The types of what callers pass. Nothing, if the function is used in a way that hides its callers. */
@@ -133,10 +148,36 @@ function entriesOf(program: TypedProgram, { node, annotation, holder }: TypeSite
   });
 }
 
+/** For a parameter in a callback's type, as in `onSelect: (row: any) => void`, what the callback is called with. */
+function calledWith(
+  program: TypedProgram,
+  { holder }: TypeSite,
+  parameter: TS.ParameterDeclaration,
+): TS.Type[] | undefined {
+  const index = parameter.parent.parameters.indexOf(parameter);
+  const isTest = ({ parent }: TS.Expression): boolean =>
+    ts.isIfStatement(parent) || (ts.isBinaryExpression(parent) && parent.operatorToken.getText() === '&&');
+  const calls = readsOf(program, holder)
+    .filter((read) => !isHookDependency(read) && !isTest(read))
+    .map((read) => callOf(read)?.arguments);
+  if (parameter.dotDotDotToken || calls.some((args) => !args || args.some(ts.isSpreadElement))) return undefined;
+  return calls.flatMap((args) => args!.slice(index, index + 1)).map((value) => program.typeOf(value));
+}
+
+/** The type of a record's entries, where the annotation is a record and the site is that type or lies in it. */
+function entryTypeAround({ node, annotation }: TypeSite): TS.TypeNode | undefined {
+  const isRecord = ts.isTypeReferenceNode(annotation) && annotation.typeName.getText() === 'Record';
+  const index = ts.isTypeLiteralNode(annotation) ? annotation.members.find(ts.isIndexSignatureDeclaration) : undefined;
+  const entry = isRecord ? annotation.typeArguments?.[1] : index?.type;
+  return entry && entry.pos <= node.pos && node.end <= entry.end ? entry : undefined;
+}
+
 /** The types of all values that reach a site. Nothing, where some come from code that cannot be seen. */
 export function inflows(program: TypedProgram, site: TypeSite): TS.Type[] | undefined {
   const { holder, node, annotation } = site;
   const { checker } = program;
+  if (ts.isParameter(node.parent) && node.parent.parent === (annotation as TS.Node))
+    return calledWith(program, site, node.parent);
   const values: TS.Expression[] = [];
   const types: TS.Type[] = [];
   if (isCast(holder)) values.push(holder.expression);
@@ -166,21 +207,23 @@ export function inflows(program: TypedProgram, site: TypeSite): TS.Type[] | unde
     values.push(...given.flatMap((value) => (hasBody(value) ? returnedBy(value) : value)));
   }
 
-  const entries = entriesOf(program, site).map((entry) => program.typeOf(unwrap(entry)));
-  const isRecordEntry = ts.isIndexSignatureDeclaration(node.parent) || /^Record</.test(node.parent.getText());
+  const entries: (TS.Type | undefined)[] = entriesOf(program, site).map((entry) => program.typeOf(unwrap(entry)));
   const isAwaited = hasBody(holder) && node !== annotation && /^Promise</.test(annotation.getText());
   const inner = isAwaited ? { ...site, annotation: (annotation as TS.TypeReferenceNode).typeArguments![0]! } : site;
+  const entry = entryTypeAround(inner);
   for (const value of values.flatMap(alternatives)) {
     if (isEmptyLiteral(value) && node !== annotation) continue;
     const given = program.typeOf(value);
     if (isArrayOnlyByTest(program, given)) continue;
     const type = isAwaited ? (checker.getAwaitedType(given) ?? given) : given;
-    if (isRecordEntry && ts.isObjectLiteralExpression(value) && !isAny(type) && !type.getStringIndexType())
-      entries.push(...type.getProperties().map((property) => checker.getTypeOfSymbol(property)));
-    else types.push(type);
+    if (entry && ts.isObjectLiteralExpression(value) && !isAny(type) && !type.getStringIndexType()) {
+      const inEntry = { ...site, annotation: entry };
+      entries.push(...type.getProperties().map((key) => partAt(program, inEntry, checker.getTypeOfSymbol(key))));
+    } else types.push(type);
   }
   const parts = types
     .filter((type) => node === inner.annotation || !isNullish(type))
     .map((type) => partAt(program, inner, type));
-  return parts.includes(undefined) ? undefined : [...(parts as TS.Type[]), ...entries];
+  const all = [...parts, ...entries];
+  return all.includes(undefined) ? undefined : (all as TS.Type[]);
 }

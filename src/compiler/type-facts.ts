@@ -38,6 +38,10 @@ export function typeArgumentsOf({ checker }: TypedProgram, type: TS.Type): reado
   return checker.getTypeArguments(reference).slice(0, reference.target.typeParameters?.length ?? 0);
 }
 
+export function elementOrWhole({ checker }: TypedProgram, type: TS.Type): TS.Type {
+  return checker.isArrayType(type) ? type.getNumberIndexType()! : type;
+}
+
 export function isPromise(type: TS.Type): boolean {
   return !isAny(type) && type.getProperty('then') !== undefined;
 }

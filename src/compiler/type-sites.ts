@@ -1,5 +1,14 @@
 import type TS from 'typescript';
-import { accessOn, bindingOf, callOf, hasBody, isCast, type Cast, type FunctionWithBody } from './nodes.js';
+import {
+  accessOn,
+  bindingOf,
+  callOf,
+  hasBody,
+  identifiersNamed,
+  isCast,
+  type Cast,
+  type FunctionWithBody,
+} from './nodes.js';
 import { isAny, isNullish, membersOf, typeArgumentsOf } from './type-facts.js';
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
@@ -23,9 +32,17 @@ export interface TypeSite {
   holder: Holder;
 }
 
+/** The parameter of a function that is named and placed like a JSX component. */
+function isProps(node: TS.Node): boolean {
+  const name = ts.isParameter(node) && hasBody(node.parent) && bindingOf(node.parent)?.name;
+  return Boolean(name && /^[A-Z]/.test(name.getText()) && node.getSourceFile().fileName.endsWith('.tsx'));
+}
+
 function isHolder(node: TS.Node): node is Holder {
-  if (ts.isPropertySignature(node))
-    return ts.isInterfaceDeclaration(node.parent) || ts.isTypeAliasDeclaration(node.parent.parent);
+  if (ts.isPropertySignature(node)) {
+    const { parent } = node;
+    return ts.isInterfaceDeclaration(parent) || ts.isTypeAliasDeclaration(parent.parent) || isProps(parent.parent);
+  }
   if (ts.isParameter(node)) return hasBody(node.parent);
   return (
     ts.isVariableDeclaration(node) ||
@@ -45,6 +62,11 @@ export function siteOf(node: TS.TypeNode): TypeSite | undefined {
     if (ts.isExpressionWithTypeArguments(parent) || ts.isConditionalTypeNode(parent)) return undefined;
   }
   return ts.isTypeNode(annotation) ? { node, annotation, holder: annotation.parent as Holder } : undefined;
+}
+
+/** Whether the site is all of its annotation, `null` and `undefined` aside. */
+export function isWhole({ node, annotation }: TypeSite): boolean {
+  return node === annotation || (node.parent === annotation && ts.isUnionTypeNode(annotation));
 }
 
 /** The part of a value's type that stands where the site stands in its annotation. Nothing, if it has no such part. */
@@ -79,6 +101,18 @@ export function containerOf(call: TS.Expression): { binding?: TS.NamedDeclaratio
   return { binding, setter };
 }
 
+/** Where a property is taken out of its object, as a component does with its props. */
+function destructuredFrom(program: TypedProgram, property: TS.PropertySignature): TS.BindingElement[] {
+  const name = property.name.getText();
+  return program.ownFiles
+    .flatMap((file) => identifiersNamed(file, name))
+    .flatMap((key) => {
+      const { parent } = key;
+      const isKey = ts.isBindingElement(parent) && (parent.propertyName ?? parent.name) === key;
+      return isKey && program.typeOf(parent.parent).getProperty(name)?.declarations?.includes(property) ? parent : [];
+    });
+}
+
 /** The expressions that read a holder's value. */
 export function readsOf(program: TypedProgram, holder: Holder): TS.Expression[] {
   if (isCast(holder)) return [holder];
@@ -86,6 +120,8 @@ export function readsOf(program: TypedProgram, holder: Holder): TS.Expression[] 
     const binding = bindingOf(holder);
     return binding ? program.usesOf(binding).flatMap((use) => callOf(use) ?? []) : [];
   }
+  if (ts.isPropertySignature(holder))
+    return [holder, ...destructuredFrom(program, holder)].flatMap((declaration) => program.usesOf(declaration));
   if (!ts.isCallOrNewExpression(holder)) return usesOfName(program, holder);
   const { binding } = containerOf(holder);
   if (!binding) return [holder];

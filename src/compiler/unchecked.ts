@@ -23,7 +23,10 @@ export function whyUnchecked(program: TypedProgram, name: string): string | unde
     .filter(ts.isImportDeclaration)
     .map(({ importClause, moduleSpecifier }) => importClause && (moduleSpecifier as TS.StringLiteral))
     .find((specifier) => specifier && !program.checker.getSymbolAtLocation(specifier) && isMissing(program, specifier));
-  return missing && `its import of ${missing.getText()} cannot be resolved. If that is generated code, generate it in your checkout`;
+  return (
+    missing &&
+    `its import of ${missing.getText()} cannot be resolved. If that is generated code, generate it in your checkout`
+  );
 }
 
 /** A package without types is untyped for the repo's people too. A module that is not there is untyped only here. */

@@ -13,7 +13,7 @@ const ORDER = ['imports', 'async', 'types'] as const;
 function signatureOf(workspace: Workspace, { edits }: ChangeSet): string {
   const shown = [...edits].map(([file, own]) =>
     own
-      .filter(({ text }) => !/^\s*import |^, /.test(text))
+      .filter(({ text }) => !/^\s*import |^,\s/.test(text))
       .map(({ start, end, text }) => [file, workspace.file(file)?.text.slice(start, end), text]),
   );
   return JSON.stringify(shown);
@@ -85,8 +85,9 @@ export async function fixCompiled(
       if (verdict?.kind === 'accepted') proposed = undefined;
       if (verdict?.kind !== 'refused') continue;
       for (const { target } of verdict.isOfTargetOnly ? group.slice(0, 1) : group) {
+        // Why a derived type was refused tells a person more than why `unknown` was.
+        if (!(changeSets[index]!.isLastResort && refused.has(target!.id))) workspace.flag(target!.id, verdict);
         refused.set(target!.id, (refused.get(target!.id) ?? new Set<string>()).add(signatures[index]!));
-        workspace.flag(target!.id, verdict);
       }
     }
   }

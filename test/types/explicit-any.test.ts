@@ -54,6 +54,41 @@ testSamples([
     »export function run() { try { return greet; } catch (error«: any→») { return «error→(error as HttpError)».status; } }`, { label: 'claimed' }],
   ['CRLF and a byte order mark', '\uFEFFexport function size() {\r\n  const list«: any→» = [1];\r\n  return list.length;\r\n}\r\n', inferred],
   ['TSX', 'export const List = ({ names }: { names: string[] }) => names.map((name«: any→») => name.trim());', { file: '*.tsx' }],
+  ['a default of a type parameter, which the annotation hid', "import { mutate } from 'kit';\nexport const save = () => mutate({ onError: (error«: any→») => error.message });", inferred],
+  ['the other types of an annotation stay', `
+    import { Star } from 'kit';«→\nimport type { Icon } from 'kit';»
+    type Step = 'one' | 'two';
+    export function steps() { const all: { key: Step; icon: «any→Icon» }[] = [{ key: 'one', icon: Star }]; return all.length; }`, inferred],
+  ['a key of each entry of a record', "export function size() { const all: Record<string, { size: «any→number» }> = { a: { size: 1 }, b: { size: 2 } }; return all.a?.size; }", inferred],
+  ['an import of one name a line', `
+    import {
+      findUser,
+      type Role,«→
+      type User,»
+    } from './roles';
+    function idOf(user: «any→User», _role?: Role) { return user.id; }
+    export const id = idOf(findUser(1));`, inferred],
+  ['what a callback is called with', `
+    import { findUser, type User } from './users';
+    interface Options { onPick?: (user: «any→User») => void; first?: User }
+    export function pick({ onPick }: Options) { onPick?.(findUser(1)); }`, inferred],
+  ['a prop has what JSX gives it', `
+    import { findUser, type User } from './users';
+    interface Props { user: «any→User»; other?: User }
+    const Name = ({ user }: Props) => <b>{user.name}</b>;
+    const Id = ({ user }: { user: «any→User» }) => <b>{user.id}</b>;
+    export const Page = () => <b><Name user={findUser(1)} /><Id user={findUser(1)} /></b>;`, { file: '*.tsx', ...inferred }],
+  ['a prop of a general component is not narrowed to its one use', `
+    export const Table = ({ rows }: { rows: any[] }) => <b>{rows.map((row) => row[rows.length])}</b>;`, { file: 'table.tsx', left: /^needs-decision: The function is exported/ }],
+  ['the one use of that component', "import { Table } from './table';\nimport { findUser } from './users';\nexport const Page = () => <Table rows={[findUser(1)]} />;", { file: '*.tsx' }],
+  ['unknown is not handed to an untyped prop', `
+    const Name = ({ user }: { user: any | null }) => <b>{user.name}</b>;
+    export function Page({ text }: { text: string }) { const user: any = JSON.parse(text); return <Name user={user} />; }`, { file: '*.tsx', left: NOTHING_FITS }],
+  ['unknown is not handed to an untyped callback', 'export function ids(text: string) { const rows: any[] = JSON.parse(text); return rows.map((row: any) => row.id); }', { left: /^needs-decision/ }],
+  ['without strict, unknown is not passed as an object', "import { update } from 'kit';\nexport function save(text: string) { const row: any = JSON.parse(text); update(row); }", { file: 'loose/*.ts', left: /without `strict`/ }],
+  ['without strict, unknown is not asked of callbacks', 'export interface Options { onChange: (value: any) => void }', { file: 'loose/*.ts', left: /without `strict`/ }],
+  ['a test casts one read', 'declare function get(): unknown;\nexport const count = () => (get() as «any→{ count: number }»).count« as number→»;', { file: '*.test.ts', label: 'claimed' }],
+  ['a test casts a list', "declare function all(): unknown[];\nexport function isDone() { const rows = all() as «any→{ state: string }»[]; return rows.every((row) => row.state === 'done'); }", { file: '*.test.ts', label: 'claimed' }],
   ['a Vue script', `
     <script setup lang="ts">
     const upper = ['a'].map((name«: any→») => name.toUpperCase());
@@ -86,7 +121,7 @@ testSamples([
     </script>
     <template><p v-for="n in 2"><input ref="field" /></p></template>`, { file: '*.vue', left: NOTHING_FITS }],
   ['a value that arrives untyped', 'export function name(text: string) { const user: any = JSON.parse(text); return user.name; }', { left: NOTHING_FITS }],
-  ['an untyped value that is only passed on', "import { greet } from './users';\nexport function hello(text: string) { const user: any = JSON.parse(text); return greet(user); }", { left: /^adds-type-error: .*'unknown' is not assignable/ }],
+  ['an untyped value that is only passed on', "import { greet } from './users';\nexport function hello(text: string) { const user: any = JSON.parse(text); return greet(user); }", { left: /^needs-decision: The value arrives untyped/ }],
   ['a cast that hides a missing property', "import { findUser } from './users';\nexport const mail = () => (findUser(1) as any).email;", { left: NOTHING_FITS }],
   ['an export is not narrowed to its caller', "export function idOf(row: any) { return row.id; }\nidOf({ id: 1 });", { left: NOTHING_FITS }],
   ['callers that disagree', "function idOf(row: any) { return row.id; }\nexport const ids = [idOf({ id: 1 }), idOf(JSON.parse('1'))];", { left: NOTHING_FITS }],
@@ -109,13 +144,21 @@ testSamples([
   eslint: typedEslintConfig(['ts/no-explicit-any'], { vue: true }),
   packages: ['vue', 'vue-eslint-parser'],
   files: {
-    'tsconfig.json': tsconfig(),
+    'tsconfig.json': tsconfig({ jsx: 'preserve' }, { exclude: ['loose'] }),
+    'loose/tsconfig.json': tsconfig({ strict: false }),
+    'roles.ts': "export * from './users';\nexport type Role = 'admin';\n",
+    'jsx.d.ts': 'declare namespace JSX { interface Element { tag?: string } interface IntrinsicAttributes { key?: string } interface IntrinsicElements { b: unknown } }\n',
     'users.ts': USERS,
 'dom.d.ts': '/// <reference lib="dom" />\n',
     'events.ts': `export interface Click { x: number }
 export function on(handler: (event: Click) => void) { handler({ x: 1 }); }
 export class HttpError extends Error { status = 500; }\n`,
-    'kit.d.ts': "declare module 'kit' { export const KitInput: new () => { focus(): void }; }\n",
+    'node_modules/kit/index.d.ts': `export const KitInput: new () => { focus(): void };
+export function mutate<Failure = Error>(options: { onError(error: Failure): void }): void;
+export function update<Row extends { id?: number }>(row: Row): void;
+export interface Component<Props> { props: Props }
+export type Icon = Component<{ size: number; colour: string; strokeWidth: number }>;
+export const Star: Component<{ size: number; colour: string; strokeWidth: number }>;\n`,
     'components.d.ts': "export {};\ndeclare module 'vue' { interface GlobalComponents { KitInput: typeof import('kit')['KitInput'] } }\n",
     'library/package.json': { name: 'library', types: 'index.d.ts' },
   },

@@ -98,6 +98,15 @@ export function hasMixedCallers(program: TypedProgram, site: TypeSite): boolean 
   return types !== undefined && types.filter((type) => !isNullish(type)).length > 1;
 }
 
+/** Only objects of one type arrive, in code that no other file calls. Its maintainer would name that type, and not write `unknown`. */
+export function holdsOneKindOfObject(program: TypedProgram, site: TypeSite): boolean {
+  const { holder } = site;
+  if (ts.isParameter(holder) && hasOutsideCallers(holder.parent)) return false;
+  const isPassedOn = outflows(program, holder).some((value) => callTaking(value) ?? ts.isJsxExpression(value.parent));
+  const types = isPassedOn ? commonTypes(program, inflows(program, site) ?? []) : undefined;
+  return types?.every((type) => isNullish(type) || !isPrimitive(type)) ?? false;
+}
+
 /** The type of the parameter that the value is passed to, where that is the same everywhere. */
 export function fromCallee(program: TypedProgram, site: TypeSite): Suggestion[] {
   const { checker } = program;

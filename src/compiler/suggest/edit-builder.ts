@@ -174,7 +174,9 @@ export class EditBuilder {
       const joined = ofTypes ?? (isInline || !marksTypes ? ofValues : undefined);
       if (joined) {
         const prefix = joined === ofValues && isInline ? 'type ' : '';
-        for (const each of names) this.insert(joined, lastName(joined)!.end, `, ${prefix}${each}`);
+        const last = lastName(joined)!;
+        const gap = /\r?\n[ \t]*$/.exec(file.text.slice(last.pos, last.getStart()))?.[0] ?? ' ';
+        for (const each of names) this.insert(joined, last.end, `,${gap}${prefix}${each}`);
         continue;
       }
       const neighbour = same.at(-1) ?? imports.findLast(({ importClause }) => importClause) ?? imports.at(-1);

@@ -3,6 +3,7 @@ import { inflows } from '../inflows.js';
 import {
   accessOn,
   callOf,
+  callTaking,
   descendants,
   hasBody,
   isAnyKeyword,
@@ -14,10 +15,10 @@ import {
   wrapped,
   type Cast,
 } from '../nodes.js';
-import { anyReceivers } from '../outflows.js';
+import { anyReceivers, elementReadsAt } from '../outflows.js';
 import type { Suggestion } from '../protocol.js';
 import { containsAny, isAny, isNullish } from '../type-facts.js';
-import { readsOf, siteOf, type TypeSite } from '../type-sites.js';
+import { isWhole, readsOf, siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { suggestForCaughtError } from './caught-error.js';
@@ -28,11 +29,20 @@ import {
   fromInflows,
   hasMixedCallers,
   hasWhatIsRead,
+  holdsOneKindOfObject,
 } from './derived-types.js';
 import { EditBuilder } from './edit-builder.js';
 import { fromTemplateRef } from './template-ref.js';
 
 const MAX_SITES_TOGETHER = 6;
+
+/** In `useMutation({ onError: (error: any) => … })`, the context has its `any` from the annotation, and a default without it. */
+function mayDecideTypeArgument({ checker }: TypedProgram, fn: TS.SignatureDeclaration): boolean {
+  const options = ts.isPropertyAssignment(fn.parent) ? fn.parent.parent : fn.parent;
+  const call = ts.isObjectLiteralExpression(options) ? callTaking(options) : undefined;
+  const callee = call && !call.typeArguments && checker.getResolvedSignature(call)?.declaration;
+  return Boolean(callee && (callee as TS.SignatureDeclaration).typeParameters?.some((parameter) => parameter.default));
+}
 
 /** Removes the annotation, the cast or the type argument, where inference or the context knows the type. */
 function deletion(program: TypedProgram, { annotation, holder }: TypeSite): Suggestion[] {
@@ -86,9 +96,8 @@ function deletion(program: TypedProgram, { annotation, holder }: TypeSite): Sugg
   const given = (context || undefined)?.getNonNullableType().getCallSignatures()[0]?.parameters[
     fn.parameters.indexOf(holder)
   ];
-  return context && !isAny(context) && !(given && isAny(checker.getTypeOfSymbol(given)))
-    ? builder.removeAnnotation(annotation).build()
-    : [];
+  const isUntyped = given && isAny(checker.getTypeOfSymbol(given)) && !mayDecideTypeArgument(program, fn);
+  return context && !isAny(context) && !isUntyped ? builder.removeAnnotation(annotation).build() : [];
 }
 
 /** `first(list: any[]): any` becomes `first<T>(list: T[]): T`, where the value only passes through. */
@@ -125,16 +134,22 @@ function typeParameter(program: TypedProgram, { holder }: TypeSite): Suggestion[
   return builder.build();
 }
 
+/** Whether code looks into the value, or into an element of `any[]`, with no test of its type. A cheap way to refute `unknown`. */
+function isReadUnguarded(program: TypedProgram, site: TypeSite): boolean {
+  return (isWhole(site) ? readsOf(program, site.holder) : elementReadsAt(program, site)).some((read) => {
+    if (!(accessOn(read) ?? callOf(read)) || !isAny(program.typeOf(read))) return false;
+    const name = read.getText().replace(/\W/g, '.');
+    const test = new RegExp(`(\\b(typeof|in) |\\b(is|has|assert)\\w*\\()${name}(?![\\w.?])|${name} instanceof `);
+    return !test.test(read.getSourceFile().text);
+  });
+}
+
 /** `unknown`, together with every `any` that the value flows into, since otherwise the `any` would only move there. */
 function unknownTogether(program: TypedProgram, first: TypeSite): Suggestion[] {
   const sites = [first];
-  for (const { holder, node, annotation } of sites) {
-    const isReadUnguarded =
-      node === annotation &&
-      readsOf(program, holder).some((read) => (accessOn(read) ?? callOf(read)) && isAny(program.typeOf(read)));
-    const scope = ts.findAncestor(holder.parent, hasBody)?.getText() ?? '';
-    if (isCast(holder) || (isReadUnguarded && !/\b(typeof|instanceof|in|is[A-Z]\w*)\b/.test(scope))) return [];
-    for (const keyword of anyReceivers(program, holder)) {
+  for (const from of sites) {
+    if (isCast(from.holder) || isReadUnguarded(program, from) || holdsOneKindOfObject(program, from)) return [];
+    for (const keyword of anyReceivers(program, from.holder)) {
       const site = keyword && siteOf(keyword);
       if (!site || sites.length > MAX_SITES_TOGETHER) return [];
       if (!sites.some((known) => known.node === keyword)) sites.push(site);
@@ -153,8 +168,11 @@ export function suggestForAny(program: TypedProgram, keyword: TS.TypeNode): Sugg
   // The script does not show what a template puts into a ref.
   const ofTemplate = fromTemplateRef(program, site);
   if (ofTemplate) return ofTemplate;
+  // Without its annotation, a record would have just the keys that it starts with.
+  const isRecord = /^Record</.test(site.annotation.getText()) && ts.isVariableDeclaration(site.holder);
+  const first = isRecord ? [fromInflows, deletion] : [deletion, typeParameter, fromInflows];
   const sources = hasMixedCallers(program, site)
     ? [deletion, typeParameter, fromCallee, unknownTogether, fromInflows]
-    : [deletion, typeParameter, fromInflows, fromCallee, fromAssignedKeys, fromDeletedKeys, unknownTogether];
+    : [...first, fromCallee, fromAssignedKeys, fromDeletedKeys, unknownTogether];
   return sources.flatMap((source) => source(program, site));
 }

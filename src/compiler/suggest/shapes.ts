@@ -2,7 +2,8 @@ import type TS from 'typescript';
 import { unique } from '../../system/lists.js';
 import { accessOn, assignedTo } from '../nodes.js';
 import { hasObjectFlag, isNullish, membersOf, widened } from '../type-facts.js';
-import { readsOf, type TypeSite } from '../type-sites.js';
+import { elementReadsAt } from '../outflows.js';
+import { isWhole, readsOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { propertyKey, type TypeWriter } from './type-writer.js';
@@ -22,9 +23,10 @@ export function isUnnamedObject(type: TS.Type): boolean {
   );
 }
 
-/** Nothing for a site such as the `any` of `any[]`, whose value the code does not name. */
+/** Where code names a key of the site's value, or of an element if the site is that of `any[]`. */
 export function accessesAt(program: TypedProgram, site: TypeSite): TS.PropertyAccessExpression[] {
-  return site.node === site.annotation ? readsOf(program, site.holder).flatMap((read) => accessOn(read) ?? []) : [];
+  const reads = isWhole(site) ? readsOf(program, site.holder) : elementReadsAt(program, site);
+  return reads.flatMap((read) => accessOn(read) ?? []);
 }
 
 function keysOf(types: TS.Type[]): string[] {
@@ -42,11 +44,12 @@ export function shapeOf(program: TypedProgram, objects: TS.Type[], keys = keysOf
   );
 }
 
-/** All that unnamed objects have and are given later. Of named types, only what the code reads. */
+/** All that small unnamed objects have and are given later. Of others, such as a table's rows, only what the code reads. */
 export function shapeAt(program: TypedProgram, site: TypeSite, objects: TS.Type[]): Shape {
   const accesses = accessesAt(program, site);
   const read = unique(accesses.map(({ name }) => name.text));
-  const keys = objects.every(isUnnamedObject) ? unique([...keysOf(objects), ...read]) : read;
+  const all = unique([...keysOf(objects), ...read]);
+  const keys = objects.every(isUnnamedObject) && all.length <= MAX_MEMBERS ? all : read;
   const shape = shapeOf(program, objects, keys);
   for (const access of accesses) {
     const value = assignedTo(access);

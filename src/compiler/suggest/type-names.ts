@@ -118,6 +118,24 @@ export class TypeNames {
     return alike.length === 1 ? this.nameOf(alike[0]!) : undefined;
   }
 
+  /** The one alias of a type that the file's packages export, such as `LucideIcon` for a long generic type. */
+  nameOfPackageAlias(type: TS.Type): string | undefined {
+    const { program } = this;
+    const originOf = (of: TS.Type): TS.Symbol | undefined => of.getNonNullableType().symbol;
+    if (!originOf(type)) return undefined;
+    const aliases = importedModules(program)
+      .filter(({ importer, module }) => importer === this.file && !program.isOwn(module.declarations?.[0] ?? importer))
+      .flatMap(({ module }) => program.checker.getExportsOfModule(module))
+      .map((symbol) => program.original(symbol))
+      .filter((symbol) => {
+        const declaration = symbol.declarations?.find(ts.isTypeAliasDeclaration);
+        const declared = declaration && !declaration.typeParameters && program.checker.getDeclaredTypeOfSymbol(symbol);
+        return declared && originOf(declared) === originOf(type) && areEquivalent(program, declared, type);
+      });
+    const [alias, other] = unique(aliases);
+    return alias && !other ? this.nameOf(alias) : undefined;
+  }
+
   /** An export of a package that the repo imports somewhere. */
   exportOf(specifier: string, name: string): TS.Symbol | undefined {
     const { module } = importedModules(this.program).find((known) => known.specifier === specifier) ?? {};

@@ -24,6 +24,8 @@ const USUAL_ORDER = ['string', 'number', 'boolean', 'null', 'undefined'];
 const MAX_DEPTH = 7;
 /** A longer type is a page of structure, which deserves a name that only a person can give. */
 const MAX_TYPE_LENGTH = 140;
+/** For a longer type, a package's alias is looked for. */
+const MAX_UNNAMED_LENGTH = 50;
 
 /** Thrown for a type that a person would not write. */
 class Unwritable extends Error {}
@@ -58,7 +60,14 @@ export class TypeWriter {
 
   /** Several types are written as their union. Nothing, if the result would not be worth reading. */
   write(...types: TS.Type[]): string | undefined {
-    return this.attempt(() => (types.length === 1 ? this.type(types[0]!, 0) : this.union(types, 0)));
+    if (types.length !== 1) return this.attempt(() => this.union(types, 0));
+    const known = this.names.imports.length;
+    const text = this.attempt(() => this.type(types[0]!, 0));
+    if (text && text.length <= MAX_UNNAMED_LENGTH) return text;
+    const imports = this.names.imports.splice(known);
+    const alias = this.names.nameOfPackageAlias(types[0]!);
+    if (!alias) this.names.imports.push(...imports);
+    return alias ?? text;
   }
 
   writeReturnType(signature: TS.Signature): string | undefined {

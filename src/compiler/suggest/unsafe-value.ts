@@ -14,18 +14,14 @@ import {
   wrapped,
 } from '../nodes.js';
 import type { Suggestion } from '../protocol.js';
-import { containsAny, isAny, isUnknown, isUnresolved } from '../type-facts.js';
+import { containsAny, isAny, isUnresolved } from '../type-facts.js';
 import { usesOfName } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { suggestForCaughtError } from './caught-error.js';
+import { claimOnOwner, claims, claimsForWrittenAny, MAX_INLINE_CLAIM_LENGTH } from './claims.js';
 import { EditBuilder } from './edit-builder.js';
 import { suggestForAny } from './explicit-any.js';
-import { UsageShape, UsageReader } from './usage-shape.js';
-
-/** A longer type would bury the test. */
-const MAX_CLAIM_LENGTH = 260;
-const MAX_INLINE_CLAIM_LENGTH = 60;
 
 /** The untyped expression that a finding of `no-unsafe-*` points at. */
 function untypedAt(program: TypedProgram, start: TS.Node): TS.Expression | undefined {
@@ -88,91 +84,10 @@ function sourceOf(program: TypedProgram, given: TS.Expression, depth = 0): TS.No
   return isOfUntypedCall ? follow(call.expression) : declaration;
 }
 
-/** The named types that the file already has, and that hold everything which the test reads. */
-function namedTypesFor(program: TypedProgram, builder: EditBuilder, at: TS.Node, shape: UsageShape): string[] {
-  const keys = [...shape.properties.keys()];
-  const { text } = at.getSourceFile();
-  const fitting = builder.writerAt(at).names.typesOfFile.filter(([name, symbol]) => {
-    const type = program.checker.getDeclaredTypeOfSymbol(symbol);
-    const isUsedSo = new RegExp(`(json\\(\\)\\)?|\\.body) as ${name}\\b`).test(text);
-    return (
-      keys.length >= (isUsedSo ? 1 : 2) &&
-      !(symbol.flags & ts.SymbolFlags.Class) &&
-      keys.every((key) => type.getProperty(key))
-    );
-  });
-  return fitting.length === 1 ? [fitting[0]![0]] : [];
-}
-
-/** Claims for a value in a test: a type that the file names, and then the smallest that says what the test assumes. */
-function claims(
-  program: TypedProgram,
-  at: TS.Node,
-  read: (reader: UsageReader, shape: UsageShape) => void,
-  apply: (builder: EditBuilder, type: string) => EditBuilder | undefined,
-): Suggestion[] {
-  const builder = new EditBuilder(program);
-  const writer = builder.writerAt(at);
-  const shape = new UsageShape();
-  read(new UsageReader(program, writer), shape);
-  const smallest = shape.write(writer.quote);
-  const named = namedTypesFor(program, builder, at, shape).flatMap(
-    (name) => apply(new EditBuilder(program), name)?.build() ?? [],
-  );
-  const isWorthIt = smallest && smallest !== 'unknown' && smallest.length <= MAX_CLAIM_LENGTH;
-  return [...named, ...((isWorthIt && apply(builder, smallest)?.build()) || [])];
-}
-
-/** `response.body`, read in many places, gets its type once, where `response` is declared. */
-function claimOnOwner(program: TypedProgram, access: TS.PropertyAccessExpression): Suggestion[] {
-  const owner = ts.isIdentifier(access.expression) ? program.symbolOf(access.expression)?.valueDeclaration : undefined;
-  if (!owner || !(ts.isParameter(owner) || (ts.isVariableDeclaration(owner) && owner.initializer)) || owner.type)
-    return [];
-  const accesses = program.usesOf(owner).map(accessOn);
-  if (accesses.includes(undefined)) return [];
-  const { text: key } = access.name;
-  const [reads, others] = [true, false].map((isIt) => accesses.filter((use) => (use!.name.text === key) === isIt)) as [
-    TS.PropertyAccessExpression[],
-    TS.PropertyAccessExpression[],
-  ];
-  return claims(
-    program,
-    owner,
-    (reader, shape) => reads.forEach((read) => reader.read(read, shape)),
-    (builder, type) => {
-      const kept = new Map(
-        others.map(({ name }) => [
-          name.text,
-          builder.writerAt(owner).write(program.checker.getTypeOfSymbol(program.symbolOf(name)!)),
-        ]),
-      );
-      const members = [...kept].map(([name, text]) => text && `${name}: ${text}`);
-      return members.includes(undefined)
-        ? undefined
-        : builder.annotate(owner, `{ ${[...members, `${key}: ${type}`].join('; ')} }`);
-    },
-  );
-}
-
-/** In a test, `(await res.json()) as any` and `const body: any = …` may also say what the test assumes. */
+/** In a test, `(await res.json()) as any` and `const rows: any[] = …` may also say what the test assumes. */
 export function suggestForWrittenAny(program: TypedProgram, keyword: TS.TypeNode): Suggestion[] {
   const derived = suggestForAny(program, keyword);
-  const { parent } = keyword;
-  const variable = isCast(parent) ? wrapped(parent).parent : parent;
-  if (!isTestFile(program.nameOf(keyword)) || !ts.isVariableDeclaration(variable) || !variable.initializer)
-    return derived;
-  const value = program.typeOf(isCast(parent) ? parent.expression : variable.initializer);
-  if (!isAny(value) && !isUnknown(value)) return derived;
-  const claimed = claims(
-    program,
-    keyword,
-    (reader, shape) => reader.readBinding(variable, shape),
-    (builder, type) =>
-      // An annotation on an untyped value would still be an unsafe assignment.
-      isCast(parent)
-        ? builder.replace(keyword, type)
-        : builder.removeAnnotation(keyword).cast(variable.initializer!, type),
-  );
+  const claimed = isTestFile(program.nameOf(keyword)) ? claimsForWrittenAny(program, keyword) : [];
   return [
     ...derived.filter(({ isLastResort }) => !isLastResort),
     ...claimed,

@@ -68,15 +68,32 @@ export function checkReturnTypes(pair: ProgramPair, { edits }: BatchChange): Ref
   return undefined;
 }
 
+/** The name or literal in a deleted annotation that the inferred type lacks, as `Step` in `{ key: Step; icon: any }`. */
+function lostWith(annotation: TS.TypeNode, inferred: string): TS.Node | undefined {
+  const isNameOrLiteral = (node: TS.Node): node is TS.TypeReferenceNode | TS.LiteralTypeNode =>
+    (ts.isTypeReferenceNode(node) && descendants(node, isAnyKeyword).length === 0) || ts.isLiteralTypeNode(node);
+  const words = new Set(inferred.match(/[\w$]+/g));
+  return descendants(annotation, isNameOrLiteral).find((node) => {
+    const text = (ts.isLiteralTypeNode(node) ? node : node.typeName).getText();
+    return !words.has(text.match(/[\w$]+/g)?.at(-1) ?? '');
+  });
+}
+
 /** A fix of an `any` leaves the declared types beside it as they are. */
 export function checkOtherTypes(pair: ProgramPair, change: BatchChange): Refusal | undefined {
   const { before, after } = pair;
   for (const { holder, annotation } of editedNodes(pair, change, ts.isTypeNode).flatMap((node) => siteOf(node) ?? [])) {
     const was = holderType(before, holder);
-    if (isCast(holder) || containsAny(before, was) || descendants(annotation, isAnyKeyword).length > 0) continue;
-    const now = holderAfter(pair, holder);
-    if (now && printed(after, now.type) !== printed(before, was))
-      return refuse('unsafe-edit', `The edit also changes the type ${annotation.getText()}.`, 'Change only the `any`.');
+    const now = isCast(holder) ? undefined : holderAfter(pair, holder);
+    if (!now) continue;
+    const is = printed(after, now.type);
+    const isDeleted = now.holder && 'initializer' in now.holder && now.holder.initializer && !now.holder.type;
+    const changed =
+      containsAny(before, was) || descendants(annotation, isAnyKeyword).length > 0
+        ? isDeleted && lostWith(annotation, is)
+        : is !== printed(before, was) && annotation;
+    if (changed)
+      return refuse('unsafe-edit', `The edit also changes the type ${changed.getText()}.`, 'Change only the `any`.');
   }
   return undefined;
 }

@@ -3,7 +3,7 @@ import { isTestFile } from '../../system/test-files.js';
 import type { TypeLabel } from '../../result/fix.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { unique } from '../../system/lists.js';
-import { inflows, isUncheckedArgument } from '../inflows.js';
+import { inflows, isGeneralPurposeProp, isUncheckedArgument } from '../inflows.js';
 import {
   bindingOf,
   callTaking,
@@ -16,9 +16,9 @@ import {
   isCaughtError,
   unwrap,
 } from '../nodes.js';
-import { anyReceivers, outflows } from '../outflows.js';
+import { anyReceivers, isPassedAsObject, outflows } from '../outflows.js';
 import type { BatchChange } from '../protocol.js';
-import { areEquivalent, containsAny, countAny, isAny, isUnknown } from '../type-facts.js';
+import { areEquivalent, containsAny, countAny, elementOrWhole, isAny, isUnknown } from '../type-facts.js';
 import { partAt, siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
@@ -33,6 +33,11 @@ const ONLY_MOVES = refuse(
   'needs-decision',
   'The value would still be `any`, there or where it goes next.',
   'Give the value a type at its source.',
+);
+const UNKNOWN_IS_UNCHECKED = refuse(
+  'needs-decision',
+  'Other code expects a certain type here, and without `strict` the compiler would not hold `unknown` to it.',
+  LEAVE,
 );
 const UNCHECKED_CLAIM = refuse(
   'needs-decision',
@@ -92,7 +97,7 @@ function isClaimedElsewhere(program: TypedProgram, property: TS.PropertySignatur
     property,
     (node) => ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node),
   );
-  return program.usesOf(declaration as TS.NamedDeclaration).some((use) => {
+  return (declaration ? program.usesOf(declaration as TS.NamedDeclaration) : []).some((use) => {
     const site = ts.isTypeNode(use.parent) ? siteOf(use.parent) : undefined;
     if (!site) return !ts.isExportSpecifier(use.parent);
     const { holder, annotation } = site;
@@ -115,6 +120,18 @@ function isInNewInterface({ before, after }: ProgramPair, node: TS.Node | undefi
   );
 }
 
+/** Where parameters are compared both ways, a callback that expects one type passes for one that takes `unknown`. */
+function isUncheckedParameter({ config: { options } }: TypedProgram, { parent }: TS.TypeNode): boolean {
+  if (!ts.isParameter(parent) || hasBody(parent.parent)) return false;
+  const isStrict = options.strictFunctionTypes ?? options.strict ?? Number.parseInt(ts.version, 10) >= 6;
+  return !isStrict && ts.isFunctionTypeNode(parent.parent);
+}
+
+function labelOfUnknown(program: TypedProgram, { holder, node }: TypeSite): TypeLabel | Refusal {
+  if (anyReceivers(program, holder).length > 0) return ONLY_MOVES;
+  return isPassedAsObject(program, holder) || isUncheckedParameter(program, node) ? UNKNOWN_IS_UNCHECKED : 'unknown';
+}
+
 /** How much is known of one type that a change wrote. */
 function labelOf(pair: ProgramPair, site: TypeSite, replacesCastToAny: boolean): TypeLabel | Refusal {
   const program = pair.after;
@@ -124,17 +141,18 @@ function labelOf(pair: ProgramPair, site: TypeSite, replacesCastToAny: boolean):
     const operand = unwrap(holder.expression);
     const isUntyped =
       containsAny(program, program.typeOf(operand)) ||
-      (replacesCastToAny && isUnknown(program.typeOf(operand))) ||
+      (replacesCastToAny && isUnknown(elementOrWhole(program, program.typeOf(operand)))) ||
       isCaughtError(program.symbolOf(operand)?.valueDeclaration);
     return isUntyped && !isCast(operand) ? 'claimed' : ADDS_CAST;
   }
-  if (isAllUnknown(program, node)) return anyReceivers(program, holder).length > 0 ? ONLY_MOVES : 'unknown';
+  if (isAllUnknown(program, node)) return labelOfUnknown(program, site);
   const isGeneric = descendants(node, ts.isTypeReferenceNode).some(
     (name) => checker.getTypeFromTypeNode(name).flags & ts.TypeFlags.TypeParameter,
   );
   if (ts.isParameter(holder) && isGeneric) return 'inferred';
   if (ts.isParameter(holder) && hasOutsideCallers(holder.parent) && !isDemandedByBody(program, site))
     return NARROWS_EXPORT;
+  if (ts.isPropertySignature(holder) && isGeneralPurposeProp(program, holder)) return NARROWS_EXPORT;
   const uncheckedCaller = ts.isParameter(holder) && checkCallers(program, holder.parent);
   if (uncheckedCaller) return uncheckedCaller;
   const flowing = inflows(program, site);
@@ -199,7 +217,7 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
     const label = labelOf(
       pair,
       site,
-      removed.some(({ parent }) => isCast(parent)),
+      removed.some((keyword) => isCast(siteOf(keyword)!.holder)),
     );
     if (removed.length === 0 && (label === 'inferred' || label === NARROWS_EXPORT) && !isNewCast) continue;
     if (typeof label !== 'string') return label;
