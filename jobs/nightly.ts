@@ -1,5 +1,7 @@
 import { runIfOwed, runOnTrigger } from '../src/schedule/one-shot.js';
+import { collectGarbageEarly } from '../src/system/heap.js';
 
+collectGarbageEarly();
 const [startedBy, repo] = process.argv.slice(2);
 const running =
   startedBy === 'trigger'

@@ -4,14 +4,13 @@ import path from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import type { DiskCache } from '../system/disk-cache.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
+import { SMALL_YOUNG_GENERATION } from '../system/heap.js';
 import { parseJson } from '../system/json.js';
 import type { Confine } from '../system/sandbox.js';
 import { Worker } from '../system/worker.js';
 import type { CompilerRequest, Operations } from './protocol.js';
 
 const TIMEOUT_MS = 15 * 60_000;
-/** Each check allocates much that is soon garbage, which a larger young generation collects in fewer runs. */
-const NODE_FLAGS = ['--max-semi-space-size=32'];
 const CONFIG_FILE = /(^|\/)(tsconfig[^/]*|[^/]*\.tsconfig|jsconfig)\.json$/;
 /** TypeScript 7 has no JavaScript API, and Vue's language tools need 5 or later. */
 const USABLE_VERSIONS = '5 - 6';
@@ -71,7 +70,7 @@ export class Compiler {
       const script = 'dist/src/compiler/child.js';
       this.workers.set(
         typescript,
-        new Worker({ script, cwd: root, env, execArgv: NODE_FLAGS, confine, timeoutMs: TIMEOUT_MS }),
+        new Worker({ script, cwd: root, env, execArgv: SMALL_YOUNG_GENERATION, confine, timeoutMs: TIMEOUT_MS }),
       );
     }
     return this.workers.get(typescript)!;

@@ -1,12 +1,14 @@
 import type { Rules } from '../config/schema.js';
-import { messageOf, RunError, UsageError } from '../system/errors.js';
+import { messageOf, type RunError } from '../system/errors.js';
 import { shortHash } from '../system/hash.js';
+import { SMALL_YOUNG_GENERATION } from '../system/heap.js';
 import type { Confine } from '../system/sandbox.js';
 import { environmentWithoutSecrets } from '../system/secrets.js';
-import { isPastTimeLimit, TimeoutError } from '../system/time-limit.js';
+import { TimeoutError } from '../system/time-limit.js';
 import { Worker } from '../system/worker.js';
 import type { ConfigHomes } from './config-homes.js';
 import { isLintSetting, standsFor, type CacheStamp, type LintCache } from './lint-cache.js';
+import { explainLintFailure } from './lint-failure.js';
 import type { LintOutcome, LintReply, LintRequest, Results } from './protocol.js';
 
 // Typed rules build a whole TypeScript program before they answer for the first file.
@@ -62,6 +64,7 @@ export class Linter {
       cwd: options.root,
       confine: options.confine,
       node: options.node,
+      execArgv: SMALL_YOUNG_GENERATION,
       // Under CI=true, typescript-eslint would lint the file on disk instead of the text it is given.
       env: { ...environmentWithoutSecrets(), TSESTREE_SINGLE_RUN: 'false', DISABLE_V8_COMPILE_CACHE: '1' },
       timeoutMs: LINT_TIMEOUT_MS,
@@ -205,34 +208,10 @@ export class Linter {
   }
 
   private explain(file: string, cause: unknown): LintOutcome {
-    const why = messageOf(cause).trim();
-    if (cause instanceof TimeoutError) {
-      // The files that waited behind the one that hung are left for a later night.
-      if (isPastTimeLimit())
-        this.broken ??= new TimeoutError(
-          `ESLint hung on ${file}: ${why}.`,
-          'Add the file to "exclude", or raise "limits.minutes".',
-        );
-      return { kind: 'failed', why: `ESLint hung: ${why}` };
-    }
-    const adopted = Object.keys(this.options.rules).find((ruleId) => why.includes(`"${ruleId}"`));
-    if (adopted)
-      throw new UsageError(
-        'bad-rule',
-        `ESLint refuses "${adopted}": ${why}`,
-        'Correct or remove it under "rules" in the nightmend config.',
-      );
-    const { folder } = this.options.homes.of(file)!;
-    const where =
-      folder === '.' ? 'a fresh clone of the repo' : `${folder}, with its dependencies installed in your checkout`;
-    const error = new RunError(
-      'eslint',
-      `ESLint could not lint ${file}: ${why}`,
-      `Make \`npx eslint .\` work in ${where}.`,
-    );
-    if (folder === '.') throw error;
+    const { homes, rules } = this.options;
+    const { why, error } = explainLintFailure(file, cause, homes.of(file)!.folder, rules);
     this.broken ??= error;
-    return { kind: 'failed', why: `ESLint does not work in ${folder}: ${why.split('\n')[0]}` };
+    return { kind: 'failed', why };
   }
 
   async lint(file: string, text: string): Promise<LintOutcome> {

@@ -121,16 +121,19 @@ export class TypeNames {
   /** The one alias of a type that the file's packages export, such as `LucideIcon` for a long generic type. */
   nameOfPackageAlias(type: TS.Type): string | undefined {
     const { program } = this;
-    const originOf = (of: TS.Type): TS.Symbol | undefined => of.getNonNullableType().symbol;
-    if (!originOf(type)) return undefined;
+    const origin = type.getNonNullableType().symbol as TS.Symbol | undefined;
+    if (!origin?.declarations?.[0] || program.isOwn(origin.declarations[0])) return undefined;
     const aliases = importedModules(program)
       .filter(({ importer, module }) => importer === this.file && !program.isOwn(module.declarations?.[0] ?? importer))
       .flatMap(({ module }) => program.checker.getExportsOfModule(module))
       .map((symbol) => program.original(symbol))
       .filter((symbol) => {
         const declaration = symbol.declarations?.find(ts.isTypeAliasDeclaration);
-        const declared = declaration && !declaration.typeParameters && program.checker.getDeclaredTypeOfSymbol(symbol);
-        return declared && originOf(declared) === originOf(type) && areEquivalent(program, declared, type);
+        // Resolving each of a UI library's aliases would take a second.
+        if (!declaration || declaration.typeParameters || !declaration.type.getText().includes(origin.name))
+          return false;
+        const declared = program.checker.getDeclaredTypeOfSymbol(symbol);
+        return declared.getNonNullableType().symbol === origin && areEquivalent(program, declared, type);
       });
     const [alias, other] = unique(aliases);
     return alias && !other ? this.nameOf(alias) : undefined;
