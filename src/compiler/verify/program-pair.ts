@@ -5,6 +5,10 @@ import type { Batch } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 
+function withoutCasts(node: TS.Node): TS.Node {
+  return ts.isParenthesizedExpression(node) || isCast(node) ? withoutCasts(unwrap(node.expression)) : node;
+}
+
 /** A project before and after a batch of changes. */
 export class ProgramPair {
   constructor(
@@ -22,13 +26,15 @@ export class ProgramPair {
   counterpart<Kind extends TS.Node>(node: Kind): Kind | undefined {
     const file = this.before.nameOf(node);
     if (this.after.file(file) === node.getSourceFile()) return node;
-    let last: TS.Node = hasBody(node) ? node.body : node;
-    while (ts.isParenthesizedExpression(last) || isCast(last)) last = unwrap(last.expression);
+    let last = withoutCasts(hasBody(node) ? node.body : node);
+    // In `() => () => 1`, both functions end with the same character, so the inner ones are counted.
+    let inner = 0;
+    for (; hasBody(node) && hasBody(last); last = withoutCasts(last.body)) inner += Number(last.kind === node.kind);
     const offset = this.before.sourceOffset(node.getSourceFile(), last.end - 1);
     const isRemoved = this.batch.layers[file]?.[0]?.some(({ start, end }) => start <= offset! && offset! < end);
     const there = offset === undefined || isRemoved ? undefined : this.after.nodeAt(file, this.moved(file, offset));
     const isIt = (other: TS.Node): boolean =>
       other.kind === node.kind && (!ts.isIdentifier(other) || other.text === (node as TS.Node as TS.Identifier).text);
-    return ts.findAncestor(there, isIt) as Kind | undefined;
+    return ts.findAncestor(there, (other) => isIt(other) && (inner -= 1) < 0) as Kind | undefined;
   }
 }
