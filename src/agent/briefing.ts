@@ -88,17 +88,16 @@ function askForAType(choices: TypeChoice[]): { facts: string[]; wanted: string }
 export function typeBriefingFor(source: Source, finding: Finding, choices: TypeChoice[]): Briefing {
   const fn = source.functionOf(finding);
   const line = lineAround(source.text, finding.start).trim();
-  const code = fn ? showFunction(source, fn) : line;
+  // The start of a long function says nothing of the value, and makes a small model ramble.
+  const code = fn && fn.end - fn.start <= MAX_SHOWN_LENGTH ? showFunction(source, fn) : line;
   const flagged = source.text.slice(Math.max(finding.start - 30, 0), finding.end).replace(/^[^]*[\n(,]\s*/, '');
+  const at = flagged.endsWith('any') && !flagged.includes(']') ? flagged : line;
   const { facts, wanted } = askForAType(choices);
   // Shown the body and the finding, a small model sets out to write the return type itself.
   const site =
     ruleFor(finding.ruleId).typeQuestion === 'return-type'
       ? [fenced(line.slice(0, MAX_SHOWN_LENGTH), 'ts')]
-      : [
-          fenced(code.length > MAX_SHOWN_LENGTH ? `${code.slice(0, MAX_SHOWN_LENGTH)}\n…` : code, 'ts'),
-          `Finding: ${finding.message} At: ${(flagged.endsWith('any') ? flagged : line).slice(0, 120)}`,
-        ];
+      : [fenced(code.slice(0, MAX_SHOWN_LENGTH), 'ts'), `Finding: ${finding.message} At: ${at.slice(0, 120)}`];
   const brief = [...site, ...facts].join('\n');
   return {
     id: fn ? `${source.file}#${fn.id}` : source.file,

@@ -16,7 +16,7 @@ const fix = testSamples([
       get size()«→: number» { return this.items.length; }
       first()«→: string | undefined» { return this.items.at(0); }
     }`],
-  ['a function that returns a function', "type Handler = (n: number) => string;\nexport const make = (prefix: string): Handler => (n) => prefix + n;\nexport const one = ()«→: number» => 1;"],
+  ['a function that returns a function', "type Handler = (n: number) => string;\nexport const make = (prefix: string): Handler => (n)«→: string» => prefix + n;\nexport const one = ()«→: number» => 1;"],
   ['a type parameter', 'export function wrap<T>(value: T)«→: T[]» { return [value]; }'],
   ['an inferred type guard stays one', "export const isText = (value: unknown)«→: value is string» => typeof value === 'string';"],
   ['a small object', 'export function point()«→: { x: number; y: number }» { return { x: 1, y: 2 }; }'],

@@ -11,6 +11,8 @@ import { namesAround, wordsOf } from './type-name-ideas.js';
 import { exportedTypes, MIN_TELLING_SIZE, TypeNames } from './type-names.js';
 
 const MAX_OFFERED = 3;
+/** A stored row has all the keys of a `CustomerInput`, and is none. */
+const ROLE = /^(input|params|dto|request|payload|options|props|form|update|insert)$/;
 
 function requiredKeys(type: TS.Type): number {
   return type.getProperties().filter(({ flags }) => !(flags & ts.SymbolFlags.Optional)).length;
@@ -40,10 +42,11 @@ export function existingTypes(
     objects.every((value) => checker.isTypeAssignableTo(value, type));
   const words = Object.values(namesAround(site.node)).flatMap((name) => wordsOf(name ?? ''));
   // A `Margin` and a `Size` both have a width and a height, and a small model takes whichever comes first.
+  const isSaid = (word: string): boolean => words.includes(word) || words.includes(`${word}s`);
   const isRelated = (name: string, type: TS.Type): boolean =>
-    wordsOf(name).some((word) => words.includes(word) || words.includes(`${word}s`)) ||
     objects.some((value) => descendsFrom(value, type)) ||
-    requiredKeys(type) >= MIN_TELLING_SIZE;
+    (!wordsOf(name).some((word) => ROLE.test(word) && !isSaid(word)) &&
+      (wordsOf(name).some(isSaid) || requiredKeys(type) >= MIN_TELLING_SIZE));
   return unique([...near, ...exportedTypes(program)])
     .filter((symbol) => !isGeneric(symbol) && !(symbol.flags & ts.SymbolFlags.Class))
     .map((symbol) => ({ name: symbol.name, type: checker.getDeclaredTypeOfSymbol(symbol) }))

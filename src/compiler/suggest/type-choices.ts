@@ -14,6 +14,7 @@ import {
   returnedBy,
   wrapped,
 } from '../nodes.js';
+import { anyReceivers } from '../outflows.js';
 import type { TypeChoice, TypeQuestion } from '../protocol.js';
 import { containsAny, isNullish, isPrimitive, isPromise, isUnknown, membersOf } from '../type-facts.js';
 import { siteOf, type TypeSite } from '../type-sites.js';
@@ -58,8 +59,15 @@ function forInflows(program: TypedProgram, site: TypeSite, name: string): TypeCh
   if (objects.length === 0 || !objects.every(isPlain)) return [];
   const union = [name, ...nullish.map((type) => program.checker.typeToString(type))].join(' | ');
   const text = nullish.length > 0 && ts.isArrayTypeNode(node.parent) ? `(${union})` : union;
-  const existing = existingTypes(program, site, objects, nullish);
   const shape = shapeAt(program, site, objects);
+  // A type with just the keys that are read here says too little of a value that goes on to untyped code.
+  const isHandedOn = anyReceivers(program, holder).length > 0;
+  const lacksKeys = (keys: string[]): boolean =>
+    objects.some((type) => type.getProperties().some((key) => !keys.includes(key.name)));
+  const existing = existingTypes(program, site, objects, nullish).filter(
+    ({ members }) => !(isHandedOn && lacksKeys(members)),
+  );
+  if (lacksKeys([...shape.keys()]) && (isHandedOn || shape.size < 2)) return existing;
   // Given the choice, a small model makes up a name, and the project would have the same type twice.
   const isCopy = existing.some(
     ({ members }) => members.length === shape.size && members.every((key) => shape.has(key)),

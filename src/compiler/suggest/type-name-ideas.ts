@@ -7,7 +7,13 @@ import { ts } from '../typescript.js';
 const LEADING_VERB =
   /^(get|create|make|build|to|load|fetch|read|parse|compute|calculate|use|handle|on|map|find|list|resolve|generate|extract|prepare|derive|collect|convert|format|normali[sz]e|seriali[sz]e)$/;
 /** Alone, these would name any type. */
-const GENERAL = /^(data|values?|items?|obj|object|options|opts|params|args|props|body|results?|res|input|row|.{1,2})$/;
+const GENERAL =
+  /^(data|values?|items?|obj|object|options|opts|params|args|props|body|results?|res|input|row|payload|updates?|.{1,2})$/;
+/** These say which value it is, and not of what type. */
+const WHICH = /^(selected|current|active|editing|edit|new|old|next|prev|previous|initial)$/;
+/** The keys under which libraries take a callback. */
+const GENERAL_FUNCTION = /^((mutation|query)Fn|(on|handle)(Submit|Save|Click|Change))$/;
+const KIND_OF_COMPONENT = /(Dialog|Modal|Page|Tab|Panel|Form|Editor|View)$/;
 
 /** A longer name would be refused. */
 const isShort = (name: string): boolean => name.length <= 30;
@@ -30,12 +36,17 @@ export function namesAround(node: TS.Node): { value?: string; fn?: string } {
     ts.isPropertyDeclaration(outer) ||
     ts.isPropertySignature(outer);
   const holder = ts.findAncestor(node, (outer) => (hasBody(outer) ? 'quit' : isValue(outer)));
-  const fn = ts.findAncestor(node, hasBody);
   const textOf = (declaration: TS.Node | undefined): string | undefined => {
     const { name } = (declaration ?? {}) as TS.NamedDeclaration;
+    // As in `const [user, setUser] = useState()`.
+    if (name && ts.isArrayBindingPattern(name)) return textOf(name.elements[0]);
     return name && ts.isIdentifier(name) ? name.text : undefined;
   };
-  return { value: textOf(holder), fn: textOf(fn && bindingOf(fn)) };
+  const nameOf = (inner: TS.Node): string | undefined => (hasBody(inner) ? textOf(bindingOf(inner)) : undefined);
+  const isTelling = (inner: TS.Node): boolean => Boolean(nameOf(inner)) && !GENERAL_FUNCTION.test(nameOf(inner)!);
+  // A function's own return type is not named after the function around it.
+  const fn = ts.findAncestor(node, hasBody(node) ? hasBody : isTelling);
+  return { value: textOf(holder), fn: fn && nameOf(fn) };
 }
 
 /** Names for a new type that the code itself suggests, best first. Of two, a small model takes the longer, so it is shown one. */
@@ -44,8 +55,10 @@ export function typeNameIdeas({ kind, name, edits }: TypeChoice, node: TS.Node):
   const returnsList =
     hasBody(node) && Object.values(edits).some((own) => own.some(({ text }) => text.includes(`${name}[]`)));
   const singular = (word = ''): string => word.replace(/ies$/, 'y').replace(/(?<!s)s$/, '');
-  const value = wordsOf((ts.isArrayTypeNode(node.parent) ? singular(names.value) : names.value) ?? '');
-  const fn = wordsOf((returnsList ? singular(names.fn) : names.fn) ?? '');
+  const words = wordsOf((ts.isArrayTypeNode(node.parent) ? singular(names.value) : names.value) ?? '');
+  const value = words.length > 1 && WHICH.test(words[0]!) ? words.slice(1) : words;
+  const whole = (returnsList ? singular(names.fn) : names.fn) ?? '';
+  const fn = wordsOf(/^[A-Z]/.test(whole) ? whole.replace(KIND_OF_COMPONENT, '') : whole);
   const subject = LEADING_VERB.test(fn[0] ?? '') ? fn.slice(1) : fn;
   if (kind === 'type-parameter') return value.length > 0 ? [`T${pascalCase(value)}`] : [];
   // What a hook returns is by custom named after the hook.

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type TS from 'typescript';
 import { isTestFile } from '../../system/test-files.js';
 import { unique } from '../../system/lists.js';
-import { identifiersNamed } from '../nodes.js';
+import { descendants, identifiersNamed } from '../nodes.js';
 import { areEquivalent, isAny, isNullish } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
@@ -25,7 +25,9 @@ const modulesOf = new WeakMap<TypedProgram, ImportedModule[]>();
 
 function importedModules(program: TypedProgram): ImportedModule[] {
   if (!modulesOf.has(program)) {
-    const found = program.ownFiles.flatMap((importer) =>
+    // What generated code imports, such as a client's runtime, is not for people to import.
+    const written = program.ownFiles.filter((file) => !/(^|\/)(__)?generated(__)?\//.test(program.nameOf(file)));
+    const found = written.flatMap((importer) =>
       importer.statements.filter(ts.isImportDeclaration).flatMap(({ moduleSpecifier }) => {
         const module = program.checker.getSymbolAtLocation(moduleSpecifier);
         return module ? { module, specifier: (moduleSpecifier as TS.StringLiteral).text, importer } : [];
@@ -164,6 +166,8 @@ export class TypeNames {
     if (alias) return alias;
     const specifier = this.specifierFor(symbol);
     if (specifier) return this.importAs(symbol.name, specifier);
+    const through = this.throughImportedNamespace(symbol);
+    if (through) return through;
     // A member of a namespace, such as `NodeJS.Timeout`.
     const block = symbol.declarations?.[0]?.parent;
     const owner = block && (ts.isModuleBlock(block) ? block.parent : block);
@@ -172,6 +176,19 @@ export class TypeNames {
     const outer = isNamespace ? this.program.symbolOf(owner.name) : undefined;
     const prefix = outer && this.nameOf(outer);
     return prefix && `${prefix}.${symbol.name}`;
+  }
+
+  /** As in `Prisma.InputJsonValue`, which is declared elsewhere. */
+  private throughImportedNamespace(symbol: TS.Symbol): string | undefined {
+    const imported = this.file.statements
+      .filter(ts.isImportDeclaration)
+      .flatMap((statement) => descendants(statement, ts.isImportSpecifier))
+      .map(({ name }) => name.text);
+    const owner = imported.find((name) => {
+      const namespace = this.inScope(name, SymbolFlags.Namespace);
+      return namespace && namespace.flags & SymbolFlags.Module && this.exports(namespace, symbol);
+    });
+    return owner && `${owner}.${symbol.name}`;
   }
 
   private exports(module: TS.Symbol, symbol: TS.Symbol): boolean {
