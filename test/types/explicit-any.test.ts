@@ -87,6 +87,7 @@ testSamples([
   ['unknown is not handed to an untyped callback', 'export function ids(text: string) { const rows: any[] = JSON.parse(text); return rows.map((row: any) => row.id); }', { left: /^needs-decision/ }],
   ['without strict, unknown is not passed as an object', "import { update } from 'kit';\nexport function save(text: string) { const row: any = JSON.parse(text); update(row); }", { file: 'loose/*.ts', left: /without `strict`/ }],
   ['without strict, unknown is not asked of callbacks', 'export interface Options { onChange: (value: any) => void }', { file: 'loose/*.ts', left: /without `strict`/ }],
+  ['without strict, a null is still written', 'export function label(n: number) { let text: «any→string | null»; if (n) text = String(n); else text = null; return text; }', { file: 'loose/*.ts', ...inferred }],
   ['a test casts one read', 'declare function get(): unknown;\nexport const count = () => (get() as «any→{ count: number }»).count« as number→»;', { file: '*.test.ts', label: 'claimed' }],
   ['a test casts a list', "declare function all(): unknown[];\nexport function isDone() { const rows = all() as «any→{ state: string }»[]; return rows.every((row) => row.state === 'done'); }", { file: '*.test.ts', label: 'claimed' }],
   ['a Vue script', `

@@ -5,7 +5,7 @@ import { inflows } from '../inflows.js';
 import { accessOn, assignedTo, callTaking, hasBody, isCast } from '../nodes.js';
 import { outflows } from '../outflows.js';
 import type { Suggestion } from '../protocol.js';
-import { containsAny, isAny, isNullish, isPrimitive, isUnknown, widened } from '../type-facts.js';
+import { containsAny, isAny, isNullish, isPrimitive, isUnknown, membersOf, widened } from '../type-facts.js';
 import { partAt, readsOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
@@ -32,7 +32,8 @@ function commonTypes(program: TypedProgram, types: TS.Type[]): TS.Type[] | undef
   if (all.some((type) => containsAny(program, type) || isUnknown(type)) || all.every(isNullish)) return undefined;
   const isNamed = (type: TS.Type): number => Number(!/^__/.test((type.aliasSymbol ?? type.symbol)?.name ?? '__'));
   const kept: TS.Type[] = [];
-  for (const type of all.sort((a, b) => isNamed(b) - isNamed(a))) {
+  // Without `strictNullChecks` any type holds `null`, but a reader should still see that it occurs.
+  for (const type of all.filter((each) => !isNullish(each)).sort((a, b) => isNamed(b) - isNamed(a))) {
     if (kept.some((other) => checker.isTypeAssignableTo(type, other))) continue;
     kept.splice(
       0,
@@ -41,7 +42,9 @@ function commonTypes(program: TypedProgram, types: TS.Type[]): TS.Type[] | undef
       type,
     );
   }
-  return kept.filter((type) => !isPrimitive(type)).length > 1 ? undefined : kept;
+  const isMissing = (type: TS.Type): boolean => !kept.flatMap(membersOf).some(({ flags }) => flags === type.flags);
+  const nullish = all.filter((type) => isNullish(type) && isMissing(type));
+  return kept.filter((type) => !isPrimitive(type)).length > 1 ? undefined : [...kept, ...nullish];
 }
 
 /** Replaces the site's type, with parentheses where a union needs them. `any | undefined` keeps its second half. */
