@@ -15,7 +15,8 @@ import { readsOf, usesOfName, type Holder, type TypeSite } from './type-sites.js
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
 
-const PASSES_ELEMENTS = /^(map|flatMap|filter|some|every|find|findLast|findIndex|forEach|sort|toSorted)$/;
+/** The methods of an array whose callback gets its elements. */
+export const PASSES_ELEMENTS = /^(map|flatMap|filter|some|every|find|findLast|findIndex|forEach|sort|toSorted)$/;
 
 /** The parameter or the loop's variable that gets the elements of a list, where that is how the list is used. */
 export function elementBindingOf(list: TS.Expression): TS.ParameterDeclaration | TS.VariableDeclaration | undefined {
@@ -139,6 +140,7 @@ function boundOf(program: TypedProgram, value: TS.Expression): TS.Type | undefin
 
 /** Without `strictNullChecks`, the compiler lets an `unknown` pass for an object whose keys are all optional. */
 export function isPassedAsObject(program: TypedProgram, holder: Holder): boolean {
+  if (program.config.hasStrict('strictNullChecks')) return false;
   const takesAnything = (type: TS.Type): boolean => isAny(type) || isUnknown(type) || type.isTypeParameter();
   return outflows(program, holder).some((value) => {
     const bound = isUnknown(program.typeOf(value)) ? boundOf(program, value) : undefined;

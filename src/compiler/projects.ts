@@ -82,8 +82,7 @@ export class Projects {
   }
 
   /** A loose project is checked a second time with `noImplicitAny`, where a read that turns into `any` is an error. */
-  variantsOf({ options }: Tsconfig): TS.CompilerOptions[] {
-    const isStrict = options.noImplicitAny ?? options.strict ?? Number.parseInt(ts.version, 10) >= 6;
-    return isStrict ? [{}] : [{}, { noImplicitAny: true }];
+  variantsOf(config: Tsconfig): TS.CompilerOptions[] {
+    return config.hasStrict('noImplicitAny') ? [{}] : [{}, { noImplicitAny: true }];
   }
 }

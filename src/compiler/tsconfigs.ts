@@ -29,6 +29,11 @@ export class Tsconfig {
     return this.parsed.options;
   }
 
+  /** Whether one of the options that `strict` stands for is on. From TypeScript 6, `strict` is the default. */
+  hasStrict(option: 'noImplicitAny' | 'strictNullChecks' | 'strictFunctionTypes'): boolean {
+    return this.options[option] ?? this.options.strict ?? Number.parseInt(ts.version, 10) >= 6;
+  }
+
   get isUnreadable(): boolean {
     return this.parsed.errors.some(({ code }) => UNREADABLE.includes(code));
   }

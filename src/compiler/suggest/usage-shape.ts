@@ -1,5 +1,6 @@
 import type TS from 'typescript';
 import { accessOn, assignedTo, callOf, callTaking, hasBody, isCast, unwrap, wrapped } from '../nodes.js';
+import { PASSES_ELEMENTS } from '../outflows.js';
 import { containsAny, isNullish, isPrimitive, isUnknown, widened } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
@@ -66,7 +67,6 @@ export class UsageShape {
   }
 }
 
-const TAKES_ELEMENTS = /^(map|flatMap|filter|some|every|find|findLast|findIndex|forEach)$/;
 const OF_ARRAYS = /^(join|sort|reverse|flat|push|pop|shift)$/;
 const OF_STRINGS =
   /^(startsWith|endsWith|split|trim\w*|to(Lower|Upper)Case|match|replace(All)?|substring|localeCompare|pad\w+)$/;
@@ -137,7 +137,7 @@ export class UsageReader {
     else if (OF_STRINGS.test(name)) shape.types.add('string');
     else if (OF_ARRAYS.test(name)) void shape.items;
     else if (/^(includes|indexOf)$/.test(name) && shape.types.has('string')) return;
-    else if (TAKES_ELEMENTS.test(name)) {
+    else if (PASSES_ELEMENTS.test(name)) {
       const [callback] = call.arguments;
       const parameter = callback && hasBody(callback) ? callback.parameters[0] : undefined;
       if (parameter?.type) shape.items.types.add(parameter.type.getText().replace(/\s+/g, ' ').replace(/; }/g, ' }'));

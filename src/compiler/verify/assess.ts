@@ -121,10 +121,8 @@ function isInNewInterface({ before, after }: ProgramPair, node: TS.Node | undefi
 }
 
 /** Where parameters are compared both ways, a callback that expects one type passes for one that takes `unknown`. */
-function isUncheckedParameter({ config: { options } }: TypedProgram, { parent }: TS.TypeNode): boolean {
-  if (!ts.isParameter(parent) || hasBody(parent.parent)) return false;
-  const isStrict = options.strictFunctionTypes ?? options.strict ?? Number.parseInt(ts.version, 10) >= 6;
-  return !isStrict && ts.isFunctionTypeNode(parent.parent);
+function isUncheckedParameter({ config }: TypedProgram, { parent }: TS.TypeNode): boolean {
+  return ts.isParameter(parent) && ts.isFunctionTypeNode(parent.parent) && !config.hasStrict('strictFunctionTypes');
 }
 
 function labelOfUnknown(program: TypedProgram, { holder, node }: TypeSite): TypeLabel | Refusal {
