@@ -10,23 +10,26 @@ const callback = (list, keyword = 'let') =>
   `${list}.map((item) => {\n  ${keyword} next = item + 1;\n  return next;\n});\n`;
 const lines = ({ findings }) => findings.map(({ line, reason, status }) => `${line} ${reason ?? status}`);
 
-test('of three equal callbacks only the unticked one is declined, also below a new one, until it is ticked', async () => {
-  const repo = await createRepo({ 'a.js': callback('a').repeat(3) });
-  await repo.runNight();
-  await repo.untick('`a.js:10`');
-  await repo.runNight();
-  const done = callback('a', 'const');
-  expect(repo.inDraft('a.js')).toBe(done + done + callback('a'));
+slowTest(
+  'of three equal callbacks only the unticked one is declined, also below a new one, until it is ticked',
+  async () => {
+    const repo = await createRepo({ 'a.js': callback('a').repeat(3) });
+    await repo.runNight();
+    await repo.untick('`a.js:10`');
+    await repo.runNight();
+    const done = callback('a', 'const');
+    expect(repo.inDraft('a.js')).toBe(done + done + callback('a'));
 
-  repo.pushToBase({ 'a.js': `${callback('b')}// Apart.\n${callback('a').repeat(3)}` });
-  repo.loseState();
-  expect(lines(await repo.runNight())).toEqual(['2 fixed', '15 declined']);
-  expect((await repo.draft()).title).toMatch(/3 ESLint fixes/);
+    repo.pushToBase({ 'a.js': `${callback('b')}// Apart.\n${callback('a').repeat(3)}` });
+    repo.loseState();
+    expect(lines(await repo.runNight())).toEqual(['2 fixed', '15 declined']);
+    expect((await repo.draft()).title).toMatch(/3 ESLint fixes/);
 
-  await repo.tick('`a.js:15`');
-  expect(lines(await repo.runNight())).toEqual(['15 fixed']);
-  expect(repo.inDraft('a.js')).toBe(`${callback('b', 'const')}// Apart.\n${done.repeat(3)}`);
-});
+    await repo.tick('`a.js:15`');
+    expect(lines(await repo.runNight())).toEqual(['15 fixed']);
+    expect(repo.inDraft('a.js')).toBe(`${callback('b', 'const')}// Apart.\n${done.repeat(3)}`);
+  },
+);
 
 slowTest('an unticked fix goes, though a look-alike was added above it or its file was moved that day', async () => {
   const repo = await createRepo({ 'a.js': `// Mine.\n${callback('a')}`, 'b.js': fixable('one') + fixable('two') });

@@ -19,7 +19,7 @@ function merged(repo, file) {
 const top = async (repo) => (await repo.draft()).body.split(/\r?\n/).filter(Boolean)[1];
 const comments = async (repo) => (await repo.draft()).comments;
 
-test('a fix that the base has made wrong is withdrawn, not declined, and the others stay', async () => {
+slowTest('a fix that the base has made wrong is withdrawn, not declined, and the others stay', async () => {
   const repo = await createRepo({ 'a.js': `${cart()}\n${fixable('one')}` });
   await repo.runNight();
   const tip = repo.tip();

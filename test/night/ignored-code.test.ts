@@ -5,6 +5,7 @@ import { IgnoredCode } from '../../src/engine/ignored-code.js';
 import { readCheckout } from '../../src/git/checkout.js';
 import { git, scratch, writeFiles } from '../support/git.js';
 import { createCheckout, fates, linkPackages } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 import { tsconfig, typedEslintConfig } from '../support/typed-project.js';
 
 const DECLARATION = 'export declare const a: number;\n';
@@ -73,25 +74,28 @@ test('nothing is written through a link of the swept branch, and a folder that i
   expect(copied.notes).toEqual([expect.stringMatching(/^api\/generated\/ was not copied.* 200 MB/)]);
 });
 
-test('a night sees the types of an ignored client, also after a check has removed it, and notices when they change', async () => {
-  const repo = createCheckout(
-    {
-      '.gitignore': 'node_modules\ngenerated\n',
-      'eslint.config.mjs': typedEslintConfig(['ts/no-explicit-any', 'ts/no-unsafe-call'], { typed: true }),
-      'tsconfig.json': tsconfig(),
-      'a.ts': `import { count } from './generated/client';\n\nexport function total(): number {\n  const rows: any = count();\n  return rows;\n}\n`,
-    },
-    { checks: ['rm generated/client.d.ts'] },
-  );
-  linkPackages(repo, 'typescript-eslint');
-  const without = await repo.runNight();
-  expect(without.findings[0]).toMatchObject({
-    reason: 'no-evidence',
-    detail: expect.stringContaining('generate it in your checkout'),
-  });
+slowTest(
+  'a night sees the types of an ignored client, also after a check has removed it, and notices when they change',
+  async () => {
+    const repo = createCheckout(
+      {
+        '.gitignore': 'node_modules\ngenerated\n',
+        'eslint.config.mjs': typedEslintConfig(['ts/no-explicit-any', 'ts/no-unsafe-call'], { typed: true }),
+        'tsconfig.json': tsconfig(),
+        'a.ts': `import { count } from './generated/client';\n\nexport function total(): number {\n  const rows: any = count();\n  return rows;\n}\n`,
+      },
+      { checks: ['rm generated/client.d.ts'] },
+    );
+    linkPackages(repo, 'typescript-eslint');
+    const without = await repo.runNight();
+    expect(without.findings[0]).toMatchObject({
+      reason: 'no-evidence',
+      detail: expect.stringContaining('generate it in your checkout'),
+    });
 
-  writeFiles(repo.dir, { 'generated/client.d.ts': 'export declare function count(): number;\n' });
-  const night = await repo.runNight();
-  expect([fates(night), night.checks[0].outcome]).toEqual([['total fixed'], 'passed']);
-  expect(night.patch).toContain('+  const rows = count();');
-});
+    writeFiles(repo.dir, { 'generated/client.d.ts': 'export declare function count(): number;\n' });
+    const night = await repo.runNight();
+    expect([fates(night), night.checks[0].outcome]).toEqual([['total fixed'], 'passed']);
+    expect(night.patch).toContain('+  const rows = count();');
+  },
+);
