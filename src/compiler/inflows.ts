@@ -1,16 +1,5 @@
 import type TS from 'typescript';
-import {
-  accessOn,
-  assignedTo,
-  bindingOf,
-  callOf,
-  hasBody,
-  identifiersNamed,
-  isCast,
-  returnedBy,
-  unwrap,
-  wrapped,
-} from './nodes.js';
+import { accessOn, assignedTo, bindingOf, callOf, hasBody, isCast, returnedBy, unwrap, wrapped } from './nodes.js';
 import { elementBindingOf } from './outflows.js';
 import { isAny, isNullish, membersOf } from './type-facts.js';
 import { containerOf, partAt, readsOf, type TypeSite } from './type-sites.js';
@@ -20,19 +9,17 @@ import { ts } from './typescript.js';
 /** The values that object literals and JSX attributes give to a property of a declared type. */
 function givenTo(program: TypedProgram, property: TS.PropertySignature): TS.Expression[] {
   const name = property.name.getText();
-  return program.ownFiles
-    .flatMap((file) => identifiersNamed(file, name))
-    .flatMap((key) => {
-      const { parent } = key;
-      const isMember =
-        ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent) || ts.isJsxAttribute(parent);
-      if (!isMember || parent.name !== key) return [];
-      const expected = program.checker.getContextualType(parent.parent);
-      const isOfThisType =
-        expected && membersOf(expected).some((type) => type.getProperty(name)?.declarations?.includes(property));
-      const value = (('initializer' in parent && parent.initializer) || key) as TS.Expression;
-      return !isOfThisType ? [] : ts.isJsxExpression(value) ? (value.expression ?? []) : value;
-    });
+  return program.ownIdentifiersNamed(name).flatMap((key) => {
+    const { parent } = key;
+    const isMember =
+      ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent) || ts.isJsxAttribute(parent);
+    if (!isMember || parent.name !== key) return [];
+    const expected = program.checker.getContextualType(parent.parent);
+    const isOfThisType =
+      expected && membersOf(expected).some((type) => type.getProperty(name)?.declarations?.includes(property));
+    const value = (('initializer' in parent && parent.initializer) || key) as TS.Expression;
+    return !isOfThisType ? [] : ts.isJsxExpression(value) ? (value.expression ?? []) : value;
+  });
 }
 
 /** A prop that other files give, and whose keys the component never names, as the rows of a table. It may take any type. */

@@ -1,14 +1,5 @@
 import type TS from 'typescript';
-import {
-  accessOn,
-  bindingOf,
-  callOf,
-  hasBody,
-  identifiersNamed,
-  isCast,
-  type Cast,
-  type FunctionWithBody,
-} from './nodes.js';
+import { accessOn, bindingOf, callOf, hasBody, isCast, type Cast, type FunctionWithBody } from './nodes.js';
 import { isAny, isNullish, membersOf, typeArgumentsOf } from './type-facts.js';
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
@@ -104,13 +95,11 @@ export function containerOf(call: TS.Expression): { binding?: TS.NamedDeclaratio
 /** Where a property is taken out of its object, as a component does with its props. */
 function destructuredFrom(program: TypedProgram, property: TS.PropertySignature): TS.BindingElement[] {
   const name = property.name.getText();
-  return program.ownFiles
-    .flatMap((file) => identifiersNamed(file, name))
-    .flatMap((key) => {
-      const { parent } = key;
-      const isKey = ts.isBindingElement(parent) && (parent.propertyName ?? parent.name) === key;
-      return isKey && program.typeOf(parent.parent).getProperty(name)?.declarations?.includes(property) ? parent : [];
-    });
+  return program.ownIdentifiersNamed(name).flatMap((key) => {
+    const { parent } = key;
+    const isKey = ts.isBindingElement(parent) && (parent.propertyName ?? parent.name) === key;
+    return isKey && program.typeOf(parent.parent).getProperty(name)?.declarations?.includes(property) ? parent : [];
+  });
 }
 
 /** The expressions that read a holder's value. */

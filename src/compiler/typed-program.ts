@@ -95,6 +95,10 @@ export class TypedProgram {
     return symbol.flags & ts.SymbolFlags.Alias ? this.checker.getAliasedSymbol(symbol) : symbol;
   }
 
+  ownIdentifiersNamed(name: string): TS.MemberName[] {
+    return this.ownFiles.flatMap((file) => identifiersNamed(file, name));
+  }
+
   /** The expressions that name a declaration: `a` for a variable, `x.a` for a property. A template's are among them. */
   usesOf(declaration: TS.NamedDeclaration): TS.Expression[] {
     const { name } = declaration;
@@ -102,21 +106,20 @@ export class TypedProgram {
     const home = declaration.getSourceFile();
     const isVariable = !ts.isClassElement(declaration) && !ts.isTypeElement(declaration);
     const isTopLevel = !ts.findAncestor(declaration.parent, ts.isFunctionLike);
-    const files = isVariable && !isTopLevel ? [home] : this.ownFiles;
-    return files
-      .flatMap((file) => identifiersNamed(file, name.text))
-      .flatMap((use) => {
-        const { parent } = use;
-        if (use === name || ts.findAncestor(use, ts.isImportDeclaration)) return [];
-        const access = ts.isPropertyAccessExpression(parent) && parent.name === use ? parent : undefined;
-        if (
-          this.components.get(use.getSourceFile()) &&
-          this.sourceOffset(use.getSourceFile(), use.getStart()) === undefined
-        )
-          return [];
-        const isInTemplate =
-          isVariable && isTopLevel && use.getSourceFile() === home && access?.expression.getText() === '__VLS_ctx';
-        return isInTemplate || this.symbolOf(use)?.declarations?.includes(declaration) ? (access ?? use) : [];
-      });
+    const candidates =
+      isVariable && !isTopLevel ? identifiersNamed(home, name.text) : this.ownIdentifiersNamed(name.text);
+    return candidates.flatMap((use) => {
+      const { parent } = use;
+      if (use === name || ts.findAncestor(use, ts.isImportDeclaration)) return [];
+      const access = ts.isPropertyAccessExpression(parent) && parent.name === use ? parent : undefined;
+      if (
+        this.components.get(use.getSourceFile()) &&
+        this.sourceOffset(use.getSourceFile(), use.getStart()) === undefined
+      )
+        return [];
+      const isInTemplate =
+        isVariable && isTopLevel && use.getSourceFile() === home && access?.expression.getText() === '__VLS_ctx';
+      return isInTemplate || this.symbolOf(use)?.declarations?.includes(declaration) ? (access ?? use) : [];
+    });
   }
 }

@@ -16,7 +16,7 @@ import {
 } from '../nodes.js';
 import { anyReceivers } from '../outflows.js';
 import type { TypeChoice, TypeQuestion } from '../protocol.js';
-import { containsAny, isNullish, isPrimitive, isPromise, isUnknown, membersOf } from '../type-facts.js';
+import { containsAny, elementOrWhole, isNullish, isPrimitive, isPromise, isUnknown, membersOf } from '../type-facts.js';
 import { siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
@@ -112,7 +112,7 @@ function forReturnType(program: TypedProgram, at: TS.Node, name: string): TypeCh
   if (!fn || !whole || containsAny(program, whole)) return [];
   const awaited = (isPromise(whole) && checker.getAwaitedType(whole)) || whole;
   const value = awaited.getNonNullableType();
-  const object = checker.isArrayType(value) ? value.getNumberIndexType()! : value;
+  const object = elementOrWhole(program, value);
   if (!isUnnamedObject(object)) return [];
   const nullish = membersOf(awaited).filter(isNullish);
   const union = [object === value ? name : `${name}[]`, ...nullish.map((type) => checker.typeToString(type))];
