@@ -61,13 +61,14 @@ export class ConfigHomes {
       const other = named.find(lints);
       return other && this.homeOf(other);
     }
+    const nearestCaller = scripts.findIndex(({ calls }) => calls.length > 0);
     // A config below the script's folder is a sign that something else lints there.
     const isLeftOut =
       scripts.some(
         ({ folder, calls }) =>
           calls.length > 0 && (!nearest || foldersAbove(`${folder}/package.json`).includes(nearest.folder)),
       ) &&
-      scripts.every(({ isComplete }) => isComplete) &&
+      scripts.every((script, index) => (index > nearestCaller ? script.isCompleteButForPackages : script.isComplete)) &&
       !otherCalls.some(lints);
     return isLeftOut ? undefined : nearest;
   }

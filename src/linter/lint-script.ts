@@ -21,6 +21,8 @@ export interface LintScript {
   otherCalls: EslintCall[];
   /** It runs nothing else that may run ESLint, so it lints no file beyond the paths of its calls. */
   isComplete: boolean;
+  /** The same, but that it may start the scripts of the packages below it, as `pnpm -r lint` does. */
+  isCompleteButForPackages: boolean;
 }
 
 const NAMES = [
@@ -35,6 +37,8 @@ const NAMES = [
   'lint:fix',
 ];
 const RUNS_NO_ESLINT = /^(prettier|tsc|vue-tsc|stylelint|markdownlint(-cli2)?|oxlint|biome|knip|echo|true|set)$/;
+/** `workspace` and `workspaces` are Yarn's. */
+const WORKSPACE_TOOLS = /^(npm|pnpm|yarn|bun|workspaces?|turbo|lerna)$/;
 const TEXTS = [
   'config',
   'ext',
@@ -101,6 +105,10 @@ function readCall({ folder, env, args }: ScriptCommand): EslintCall {
   };
 }
 
+function startsPackageScripts({ program, args }: ScriptCommand): boolean {
+  return WORKSPACE_TOOLS.test(program) && !args.some((arg) => /^(exec|dlx|x|eslint(_d)?)$/.test(arg));
+}
+
 /** The name of the script that lints a package. One that watches never ends. */
 export function lintScriptName(scripts: Record<string, string>): string | undefined {
   return NAMES.find((name) => scripts[name] && !/\s--watch\b/.test(scripts[name]));
@@ -115,13 +123,15 @@ export function readLintScript(root: string, folder: string): LintScript {
   const others = Object.keys(scripts).filter(
     (other) => other !== name && `${other} ${scripts[other]}`.includes('lint'),
   );
+  const unknown = commands.filter((command) => !isEslint(command) && !RUNS_NO_ESLINT.test(command.program));
   return {
     calls: commands.filter(isEslint).map(readCall),
     otherCalls: others
       .flatMap((other) => commandsOfScript(root, folder, other))
       .filter(isEslint)
       .map(readCall),
-    isComplete: commands.every((command) => isEslint(command) || RUNS_NO_ESLINT.test(command.program)),
+    isComplete: unknown.length === 0,
+    isCompleteButForPackages: unknown.every(startsPackageScripts),
   };
 }
 

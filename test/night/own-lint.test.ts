@@ -55,6 +55,24 @@ test.for([
   ).toEqual(home);
 });
 
+test.for([
+  ['pnpm --filter api lint && pnpm -r lint', 'eslint src', false],
+  ['npm run lint --workspaces', 'eslint src', false],
+  ['yarn workspaces foreach -A run lint', 'eslint src', false],
+  ['prettier -c . && turbo run lint', 'eslint src', false],
+  ['pnpm -r exec eslint .', 'eslint src', true],
+  ['nx run-many -t lint', 'eslint src', true],
+  ['turbo run lint && eslint api/scripts', 'eslint src', true],
+  ['turbo run lint', 'next lint', true],
+])('with "%s" at the root and "%s" in a package, its scripts folder is linted: %s', ([outer, lint, isLinted]) => {
+  const { homes } = project({
+    'package.json': { scripts: { lint: outer } },
+    'api/package.json': { scripts: { lint } },
+    'api/eslint.config.js': '',
+  });
+  expect([homes.of('api/src/a.js')?.folder, homes.of('api/scripts/a.js') !== undefined]).toEqual(['api', isLinted]);
+});
+
 test('a config that only a script names keeps the bundled one from every file', () => {
   const { homes } = project({ 'package.json': { scripts: { test: 'eslint -c x.js src && mocha' } } });
   expect([homes.of('src/a.js'), homes.of('a.js')]).toEqual([{ ...named(), config: 'named' }, undefined]);
