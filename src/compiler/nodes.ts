@@ -95,6 +95,19 @@ export function returnedBy({ body }: FunctionWithBody): TS.Expression[] {
   return returned;
 }
 
+/** Whether a node is the body of a function whose type does not depend on it: the return type is written, or there is no result. */
+export function isIsolatedBody(node: TS.Node): boolean {
+  const { parent } = node;
+  return (
+    parent !== undefined &&
+    hasBody(parent) &&
+    parent.body === node &&
+    !ts.isConstructorDeclaration(parent) &&
+    !parent.asteriskToken &&
+    (parent.type !== undefined || returnedBy(parent).length === 0)
+  );
+}
+
 /** The first name of `a.b(c).d`. */
 export function rootName(node: TS.Expression): string | undefined {
   if (ts.isIdentifier(node)) return node.text;

@@ -8,6 +8,7 @@ import { ts } from '../typescript.js';
 import { cannotVouch } from '../unchecked.js';
 import { isExported, isPublic, PUBLIC_TYPE } from '../visibility.js';
 import type { ProgramPair } from './program-pair.js';
+import type { TouchedStatements } from './statements-to-check.js';
 
 const { TypeFlags } = ts;
 const FULL = ts.TypeFormatFlags.NoTruncation;
@@ -37,13 +38,10 @@ function diagnosticsOf(
 ): { code: number; text: string; start?: number; node: TS.Node }[] {
   const file = program.file(name);
   if (!file) return [];
-  const { declaration, composite } = program.config.options;
   const all = [
     ...program.program.getSyntacticDiagnostics(file),
     ...program.program.getSemanticDiagnostics(file),
-    ...(withDeclarations && (declaration ?? composite) && isExportedFrom(file)
-      ? program.program.getDeclarationDiagnostics(file)
-      : []),
+    ...(withDeclarations && hasDeclarationFile(program, file) ? program.program.getDeclarationDiagnostics(file) : []),
   ];
   return all
     .map(({ code, messageText, start = 0 }) => ({
@@ -55,11 +53,26 @@ function diagnosticsOf(
     .filter(({ code, start }) => start !== undefined || !UNUSED.includes(code));
 }
 
-const isExportedFrom = ({ text, fileName }: TS.SourceFile): boolean =>
-  /^export\b/m.test(text) && !fileName.endsWith('.vue.ts');
+function hasDeclarationFile({ config }: TypedProgram, { text, fileName }: TS.SourceFile): boolean {
+  const { declaration, composite } = config.options;
+  return Boolean(declaration ?? composite) && /^export\b/m.test(text) && !fileName.endsWith('.vue.ts');
+}
+
+/** The third argument serves editors since TypeScript 5.6. A version without it checks the whole file. */
+type PartialCheck = (file: TS.SourceFile, token: undefined, nodes: TS.Node[]) => readonly TS.Diagnostic[];
+
+function hasNoErrorsIn(program: TypedProgram, name: string, statements: TS.Statement[]): boolean {
+  const file = program.file(name)!;
+  return (
+    !hasDeclarationFile(program, file) &&
+    program.program.getSyntacticDiagnostics(file).length === 0 &&
+    (program.program.getSemanticDiagnostics as PartialCheck)(file, undefined, statements).length === 0
+  );
+}
 
 /** The errors that a file has only after the changes. One that moved or is worded another way is not new. */
-export function newDiagnostics(pair: ProgramPair, file: string): TypeProblem[] {
+export function newDiagnostics(pair: ProgramPair, file: string, touched?: TouchedStatements): TypeProblem[] {
+  if (touched && hasNoErrorsIn(pair.after, file, touched.is)) return [];
   const isEdited = file in pair.batch.layers;
   let found = diagnosticsOf(pair.after, file, isEdited);
   let known = found.length > 0 ? diagnosticsOf(pair.before, file, isEdited) : [];
@@ -82,10 +95,10 @@ export function newDiagnostics(pair: ProgramPair, file: string): TypeProblem[] {
   });
 }
 
-/** The names of values that a file declares, and its functions for what they return. */
-function declaredValues(file: TS.SourceFile): TS.Node[] {
+/** The names of values that some code declares, and its functions for what they return. */
+function declaredValues(root: TS.Node): TS.Node[] {
   const found: TS.Node[] = [];
-  visit(file, (node) => {
+  visit(root, (node) => {
     const declares =
       ts.isVariableDeclaration(node) ||
       ts.isParameter(node) ||
@@ -185,12 +198,17 @@ export interface TypeDifferences {
 }
 
 /** Compares the type of every value that a file declares. None may get weaker, and no public one may change. */
-export function compareTypes(pair: ProgramPair, name: string, isBodyChange: boolean): TypeDifferences {
+export function compareTypes(
+  pair: ProgramPair,
+  name: string,
+  isBodyChange: boolean,
+  touched?: TouchedStatements,
+): TypeDifferences {
   const { before, after } = pair;
   const [was, is] = [before.file(name), after.file(name)];
   const differences: TypeDifferences = { problems: [], hasChanged: false, sharedNames: [] };
   if (!was || !is) return differences;
-  for (const old of declaredValues(was)) {
+  for (const old of (touched?.was ?? [was]).flatMap(declaredValues)) {
     if (before.sourceOffset(was, old.getStart()) === undefined || (isBodyChange && !isExported(old))) continue;
     const node = pair.counterpart(old);
     if (!node) continue;

@@ -4,6 +4,7 @@ import { hasBody, isCast, unwrap } from '../nodes.js';
 import type { Batch } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
+import { touchedStatements, type TouchedStatements } from './statements-to-check.js';
 
 function withoutCasts(node: TS.Node): TS.Node {
   return ts.isParenthesizedExpression(node) || isCast(node) ? withoutCasts(unwrap(node.expression)) : node;
@@ -20,6 +21,17 @@ export class ProgramPair {
   /** Where an offset of a file's old text is in its new one. */
   moved(file: string, offset: number): number {
     return (this.batch.layers[file] ?? []).reduce(mapOffset, offset);
+  }
+
+  /** The only statements of a file to which its own changes can matter. Nothing, where they can matter to all. */
+  touchedIn(file: string): TouchedStatements | undefined {
+    const { before, after } = this;
+    const [was, is] = [before.file(file), after.file(file)];
+    // A file that comes or goes with an import may declare globals.
+    const [old, fresh] = [before.program.getSourceFiles(), after.program.getSourceFiles()];
+    const hasSameFiles =
+      old.length === fresh.length && old.every(({ fileName }) => after.program.getSourceFile(fileName));
+    return was && is && hasSameFiles ? touchedStatements(was, is, after.program.getCompilerOptions()) : undefined;
   }
 
   /** A name, an expression or a function after the changes. It is found by a character that no change to types touches. */

@@ -3,7 +3,7 @@ import type TS from 'typescript';
 import type { Refusal } from '../../result/reasons.js';
 import { applyEdits } from '../../syntax/edits.js';
 import { groupBy, unique } from '../../system/lists.js';
-import { hasBody, identifiersNamed, returnedBy } from '../nodes.js';
+import { identifiersNamed, isIsolatedBody } from '../nodes.js';
 import type { Projects } from '../projects.js';
 import type { Assessment, Batch, EmitRule, Operations, Problem, BatchVerdict } from '../protocol.js';
 import type { Tsconfig } from '../tsconfigs.js';
@@ -53,18 +53,7 @@ function isContained(program: TypedProgram, file: string, offset: number): boole
   // A component's `<script setup>` offers only its props, its events and what it exposes.
   if (file.endsWith('.vue') && !/\bdefineExpose\b|^export\b/m.test(program.textOf(program.file(file)!)))
     return !ts.findAncestor(at, isInContract);
-  const closesTypes = (node: TS.Node): boolean => {
-    const { parent } = node;
-    return (
-      parent !== undefined &&
-      hasBody(parent) &&
-      parent.body === node &&
-      !ts.isConstructorDeclaration(parent) &&
-      !parent.asteriskToken &&
-      (parent.type !== undefined || returnedBy(parent).length === 0)
-    );
-  };
-  return ts.findAncestor(at, (node) => closesTypes(node) || ts.isImportDeclaration(node)) !== undefined;
+  return ts.findAncestor(at, (node) => isIsolatedBody(node) || ts.isImportDeclaration(node)) !== undefined;
 }
 
 /** Checks the changed files of one project, and all that can see their types. */
@@ -109,9 +98,10 @@ function checkProject(
   const differences = [...causes].map(([file, dependencies]) => {
     const key = `${config.file} ${isMain} ${file} ${beforeDigest} ${digest(dependencies.map((other) => afterDigests.get(other)))}`;
     if (cleanFiles.has(key)) return { file, ...cleanFiles.get(key)! };
-    const errors = newDiagnostics(pair, file);
+    const touched = dependencies.every((other) => other === file) ? pair.touchedIn(file) : undefined;
+    const errors = newDiagnostics(pair, file, touched);
     const { problems, ...rest } = isMain
-      ? compareTypes(pair, file, isBodyChange)
+      ? compareTypes(pair, file, isBodyChange, touched)
       : { problems: [], hasChanged: false, sharedNames: [] };
     const all = [...errors, ...problems];
     const possible = new Set(all.length > 0 ? dependencies.flatMap((other) => changesIn(batch, other)) : []);

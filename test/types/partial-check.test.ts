@@ -1,0 +1,107 @@
+// Where a change cannot matter to the rest of its file, the compiler checks only the statements that it touches.
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import ts from 'typescript';
+import { expect, onTestFinished, test } from 'vitest';
+import { Compiler } from '../../src/compiler/compiler.js';
+import { editsBetween } from '../../src/syntax/edits.js';
+import { scratch, writeFiles } from '../support/git.js';
+import { after, before, linkTypedPackages, tsconfig } from '../support/typed-project.js';
+
+const MODULES = {
+  'one.ts': 'export const limit = 1;\nexport interface Error { code: number }\n',
+  'two.ts': "export const limit = 'two';\n",
+  'globals.ts': 'export {};\ndeclare global { const VERSION: string }\n',
+};
+
+/** Returns a function that gives the codes of the errors that the compiler finds in a change to a file. */
+function open(file, options = {}) {
+  const root = scratch();
+  const config = tsconfig({ lib: ['es5'], ...options }, { include: [file, 'one.ts', 'two.ts'] });
+  writeFiles(root, { ...MODULES, 'tsconfig.json': config, [file]: '' });
+  linkTypedPackages(root, ['vue']);
+  const compiler = new Compiler({ root, files: ['tsconfig.json'] });
+  onTestFinished(() => compiler.close());
+  const errorsAdded = async (was, is) => {
+    const edits = editsBetween(was, is);
+    const changes = [{ kind: 'body', edits: { [file]: edits }, places: [{ file, start: 0, end: is.length }] }];
+    const batch = { before: { [file]: was }, after: { [file]: is }, layers: { [file]: [edits] }, changes };
+    const { problems } = await compiler.ask('verify', file, batch);
+    return problems.flatMap(({ refusal }) => /TS\d+/.exec(refusal.detail) ?? []);
+  };
+  return { root, config, errorsAdded };
+}
+
+// prettier-ignore
+test.for([
+  ['a callback in a method', 'a.ts', {}, 'export class A { run(): void { [1].forEach((n«: any→») => { n.trim(); }); } }', 'TS2339'],
+  ['a global that an import brought', 'a.ts', {}, "«import './globals';→»\nexport const version = VERSION;", 'TS2552'],
+  ['a needless @ts-expect-error', 'a.ts', {}, 'export function run(): void {\n// @ts-expect-error\nconst n: «string→number» = 1; }', 'TS2578'],
+  ['a name that is no longer used', 'a.ts', { noUnusedLocals: true }, 'type Id = number;\nexport function run() { void (1« as Id→»); }', 'TS6196'],
+  ['the factory of JSX', 'a.tsx', { jsx: 'react', jsxFactory: 'make', strict: false }, '«function make() {}→»\nexport const tag = <b />;', 'TS2874'],
+  ['a name in the template', 'a.vue', {}, '<script setup lang="ts">«const n = 1;→»const m = 2;</script><template>{{ n }}{{ m }}</template>', 'TS2339'],
+  ['a type in the template', 'a.vue', {}, '<script setup lang="ts">function get() { return 1« as any→»; }</script><template>{{ get().trim() }}</template>', 'TS2339'],
+])('a change breaks %s', async ([, file, options, code, error]) => {
+  expect(await open(file, options).errorsAdded(before(code), after(code))).toContain(error);
+});
+
+/** The lines of a module, each with what may stand in its place. The first of each make a module without errors. */
+const LINES = [
+  ["import { limit } from './one';", "import { limit } from './two';", "import type { limit } from './one';", ''],
+  ['', "import type { Error } from './one';", "import { limit as spare } from './two';"],
+  ['interface Row { id: number }', 'interface Row { id: string }', ''],
+  ['', 'interface Row { name: string }', 'const spare = 1;', 'function text(n: number): string;'],
+  ['let size: number | string = 1;', "let size: number | string = 'a';"],
+  ['', "size = 'b';", "const set = (size = 'b');"],
+  [
+    "function text(): string { return 'a'; }",
+    'function text(): string { return limit; }',
+    'function text(): number { return 1; }',
+  ],
+  ['function count() { return 1; }', "function count() { return 'a'; }", 'function count() {}'],
+  [
+    'function log(e: Error) { void e; }',
+    'function log(e: Error) { void e.message; }',
+    'function log(e: Error) { spare.trim(); }',
+  ],
+  ['', '// @ts-ignore'],
+  ['const row: Row = { id: limit + count() + size };'],
+  ['export function main() { log(new RangeError(text())); return row; }'],
+];
+
+test('it finds an error just where a check of the whole file does', async () => {
+  const { root, config, errorsAdded } = open('a.ts');
+  const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, root);
+  const host = ts.createCompilerHost(options);
+  const [file, parse, parsed] = [path.join(root, 'a.ts'), host.getSourceFile, {}];
+  host.getSourceFile = (name, target) => (name === file ? parse(name, target) : (parsed[name] ??= parse(name, target)));
+  const hasErrors = (text) => {
+    fs.writeFileSync(file, text);
+    const program = ts.createProgram([file], options, host);
+    return program.getSemanticDiagnostics(program.getSourceFile(file)).length > 0;
+  };
+  const swap = fc.constantFrom(...LINES.flatMap((texts, line) => texts.map((text) => [line, text])));
+  const write = (swaps) =>
+    Object.assign(
+      LINES.map(([text]) => text),
+      Object.fromEntries(swaps),
+    ).join('\n');
+  const outcomes = new Set();
+
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(swap, { maxLength: 3 }),
+      fc.array(swap, { minLength: 1, maxLength: 2 }),
+      async (first, more) => {
+        const [was, is] = [write(first), write([...first, ...more])];
+        fc.pre(was !== is && !hasErrors(was));
+        const isBroken = hasErrors(is);
+        outcomes.add(isBroken);
+        expect((await errorsAdded(was, is)).length > 0, is).toBe(isBroken);
+      },
+    ),
+    { seed: 13, numRuns: 120 },
+  );
+  expect(outcomes.size).toBe(2);
+});
