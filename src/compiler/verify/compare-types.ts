@@ -1,14 +1,14 @@
 import type TS from 'typescript';
 import { refuse, type Refusal } from '../../result/reasons.js';
-import { lineNumberAt } from '../../syntax/lines.js';
-import { descendants, hasBody, isInFunctionBody, nodeAt, visit } from '../nodes.js';
+import { descendants, hasBody, isInFunctionBody, visit } from '../nodes.js';
 import { countAny, isAny, isUnknown, membersOf, typeArgumentsOf } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { cannotVouch } from '../unchecked.js';
 import { isExported, isPublic, PUBLIC_TYPE } from '../visibility.js';
+import type { TypeProblem } from './new-diagnostics.js';
 import type { ProgramPair } from './program-pair.js';
-import type { TouchedStatements } from './statements-to-check.js';
+import type { TouchedStatements } from './touched-statements.js';
 
 const { TypeFlags } = ts;
 const FULL = ts.TypeFormatFlags.NoTruncation;
@@ -22,78 +22,6 @@ const FAMILIES = [
   TypeFlags.Unknown,
   TypeFlags.NonPrimitive,
 ];
-/** Vue's generated code declares names that it does not use. */
-const UNUSED = [6133, 6196];
-
-/** Something wrong, at a node of the program after the changes. */
-export interface TypeProblem {
-  node: TS.Node | undefined;
-  refusal: Refusal;
-}
-
-function diagnosticsOf(
-  program: TypedProgram,
-  name: string,
-  withDeclarations: boolean,
-): { code: number; text: string; start?: number; node: TS.Node }[] {
-  const file = program.file(name);
-  if (!file) return [];
-  const all = [
-    ...program.program.getSyntacticDiagnostics(file),
-    ...program.program.getSemanticDiagnostics(file),
-    ...(withDeclarations && hasDeclarationFile(program, file) ? program.program.getDeclarationDiagnostics(file) : []),
-  ];
-  return all
-    .map(({ code, messageText, start = 0 }) => ({
-      code,
-      text: ts.flattenDiagnosticMessageText(messageText, '\n').split('\n')[0]!,
-      start: program.sourceOffset(file, start),
-      node: nodeAt(file, start),
-    }))
-    .filter(({ code, start }) => start !== undefined || !UNUSED.includes(code));
-}
-
-function hasDeclarationFile({ config }: TypedProgram, { text, fileName }: TS.SourceFile): boolean {
-  const { declaration, composite } = config.options;
-  return Boolean(declaration ?? composite) && /^export\b/m.test(text) && !fileName.endsWith('.vue.ts');
-}
-
-/** The third argument serves editors since TypeScript 5.6. A version without it checks the whole file. */
-type PartialCheck = (file: TS.SourceFile, token: undefined, nodes: TS.Node[]) => readonly TS.Diagnostic[];
-
-function hasNoErrorsIn(program: TypedProgram, name: string, statements: TS.Statement[]): boolean {
-  const file = program.file(name)!;
-  return (
-    !hasDeclarationFile(program, file) &&
-    program.program.getSyntacticDiagnostics(file).length === 0 &&
-    (program.program.getSemanticDiagnostics as PartialCheck)(file, undefined, statements).length === 0
-  );
-}
-
-/** The errors that a file has only after the changes. One that moved or is worded another way is not new. */
-export function newDiagnostics(pair: ProgramPair, file: string, touched?: TouchedStatements): TypeProblem[] {
-  if (touched && hasNoErrorsIn(pair.after, file, touched.is)) return [];
-  const isEdited = file in pair.batch.layers;
-  let found = diagnosticsOf(pair.after, file, isEdited);
-  let known = found.length > 0 ? diagnosticsOf(pair.before, file, isEdited) : [];
-  type Diagnostic = (typeof found)[number];
-  const pairings: ((was: Diagnostic, is: Diagnostic) => boolean)[] = [
-    (was, is) => was.start !== undefined && pair.moved(file, was.start) === is.start,
-    (was, is) => was.text === is.text,
-  ];
-  for (const isSame of pairings) {
-    found = found.filter((is) => {
-      const was = known.find((candidate) => candidate.code === is.code && isSame(candidate, is));
-      known = known.filter((other) => other !== was);
-      return !was;
-    });
-  }
-  return found.map(({ code, text, start = 0, node }) => {
-    const line = lineNumberAt(pair.after.textOf(node.getSourceFile()), start);
-    const detail = `The compiler would report, in ${file} at line ${line}: TS${code}: ${text.slice(0, 200)}`;
-    return { node, refusal: refuse('adds-type-error', detail, 'Choose a type that fits every use.') };
-  });
-}
 
 /** The names of values that some code declares, and its functions for what they return. */
 function declaredValues(root: TS.Node): TS.Node[] {

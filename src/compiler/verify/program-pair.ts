@@ -4,7 +4,7 @@ import { hasBody, isCast, unwrap } from '../nodes.js';
 import type { Batch } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { touchedStatements, type TouchedStatements } from './statements-to-check.js';
+import { touchedStatements, type TouchedStatements } from './touched-statements.js';
 
 function withoutCasts(node: TS.Node): TS.Node {
   return ts.isParenthesizedExpression(node) || isCast(node) ? withoutCasts(unwrap(node.expression)) : node;

@@ -12,7 +12,8 @@ import { ts } from '../typescript.js';
 import { cannotVouch, whyUnchecked } from '../unchecked.js';
 import { assess } from './assess.js';
 import { compareEmit } from './compare-emit.js';
-import { compareTypes, newDiagnostics, type TypeDifferences } from './compare-types.js';
+import { compareTypes, type TypeDifferences } from './compare-types.js';
+import { newDiagnostics } from './new-diagnostics.js';
 import { changesAt, suspectsAt } from './origins.js';
 import { ProgramPair } from './program-pair.js';
 
