@@ -1,3 +1,4 @@
+import type { Compiler } from '../compiler/compiler.js';
 import type { Clone } from '../git/clone.js';
 import { runInRepo, type CheckOptions } from '../project/checks.js';
 import { generatorsOf } from '../project/discover.js';
@@ -10,6 +11,7 @@ import type { Snapshot } from './install.js';
 interface GeneratorOptions extends Pick<CheckOptions, 'root' | 'timeoutMs' | 'confine'> {
   runtime: Runtime;
   clone: Clone;
+  compiler: Compiler;
   snapshot: Snapshot;
   projects: string[];
   progress: Progress;
@@ -25,12 +27,14 @@ export class GeneratedCode implements Generators {
   constructor(private readonly options: GeneratorOptions) {}
 
   private async run(commands: string[], afterwards: () => void): Promise<void> {
-    const { clone, snapshot, progress } = this.options;
+    const { clone, compiler, snapshot, progress } = this.options;
     for (const command of commands) {
       progress('install', `ESLint lacks a module; trying ${command}`);
       await runInRepo(command, this.options);
     }
     await clone.resetTracked(snapshot.commit);
+    // It may have read the files before or while the scripts wrote them.
+    await compiler.close();
     afterwards();
   }
 

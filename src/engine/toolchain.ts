@@ -17,7 +17,7 @@ import { unique } from '../system/lists.js';
 import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
 import { LineBudget } from '../workspace/budget.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
-import { readSuppressions } from '../workspace/suppressions.js';
+import { readSuppressions, type SuppressionsFile } from '../workspace/suppressions.js';
 import { Workspace } from '../workspace/workspace.js';
 import { GeneratedCode } from './generated-code.js';
 import { IgnoredCode } from './ignored-code.js';
@@ -39,6 +39,7 @@ export interface Toolchain {
   cache: DiskCache;
   /** Empty, with the judge behind it. */
   workspace: Workspace;
+  suppressions: SuppressionsFile[];
   checks: Checks;
   notes: string[];
   close(): Promise<unknown>;
@@ -96,7 +97,23 @@ export async function openToolchain(
   const { minutes, minutesPerCheck } = settings.limits;
   const baseline = shortHash([[...entries], installed, notes, commands, runtime.node.version, sandbox.missing], 24);
   const site = { root, confine, runtime, timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000 };
-  const generators = new GeneratedCode({ ...site, clone, snapshot, projects, progress: request.progress, restore });
+  const cache = new DiskCache(path.join(cacheFolder, `memo-${path.basename(root)}`));
+  const stamp = shortHash([[...entries], installed], 32);
+  const compiler = new Compiler({
+    root,
+    files: tracked,
+    confine: sandbox.confine({ readable: [root, ...readable] }),
+    cache: { store: cache, stamp },
+  });
+  const generators = new GeneratedCode({
+    ...site,
+    clone,
+    snapshot,
+    projects,
+    progress: request.progress,
+    restore,
+    compiler,
+  });
   const checks = new Checks({
     ...site,
     commands,
@@ -108,7 +125,6 @@ export async function openToolchain(
     restore,
   });
 
-  const cache = new DiskCache(path.join(cacheFolder, `memo-${path.basename(root)}`));
   // It lives beside our own writes to the clone, so it must not be able to put a link in a file's place.
   const modules = projects
     .map((project) => path.join(root, project, 'node_modules'))
@@ -124,19 +140,13 @@ export async function openToolchain(
     generators,
   });
   const grader = new Grader(sandbox.confine({}), cache);
-  const stamp = shortHash([[...entries], installed], 32);
-  const compiler = new Compiler({
-    root,
-    files: tracked,
-    confine: sandbox.confine({ readable: [root, ...readable] }),
-    cache: { store: cache, stamp },
-  });
   const tools = { linter, grader, compiler, checkTestPasses: (file: string) => checkTestPasses(checks, file) };
   const isSwept = isSweptBy(settings, path.relative(repo.checkout.root, repo.checkout.dir));
+  const suppressions = readSuppressions(root, tracked);
   const workspace = new Workspace(root, judgeOptions(settings), tools, {
     isSwept: (file) => entries.has(file) && isSwept(file),
     budget: new LineBudget(settings.limits, linesInDraft),
-    suppressions: readSuppressions(root, tracked),
+    suppressions,
     attributes,
     cache,
   });
@@ -147,5 +157,5 @@ export async function openToolchain(
     await Promise.all([linter.close(), grader.close(), compiler.close()]);
     cache.save();
   };
-  return { linter, grader, compiler, cache, workspace, checks, notes, close };
+  return { linter, grader, compiler, cache, workspace, suppressions, checks, notes, close };
 }

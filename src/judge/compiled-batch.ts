@@ -102,6 +102,11 @@ export class CompiledBatch {
     return problems;
   }
 
+  /** Gives ESLint the edited files while the compiler works on another core. */
+  lintAhead(): void {
+    for (const { name, state, text } of this.files.values()) this.context.linter.lintAhead(name, state.bom + text);
+  }
+
   /** Lints the edited files, and those in which a type changed. */
   async relint(affected: FileState[], exporting: string[]): Promise<{ relinted: RelintedFile[]; problems: Problem[] }> {
     const { linter } = this.context;

@@ -67,6 +67,7 @@ async function examine(
   for (let pass = 1; ; pass += 1) {
     const unfit = await batch.checkSyntax(kind);
     if (unfit.length > 0) return unfit;
+    batch.lintAhead();
     const { problems, assessments, affected } = await context.compiler.ask('verify', batch.firstFile, {
       ...batch.request,
       emit: kind.evidence,

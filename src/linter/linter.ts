@@ -223,6 +223,11 @@ export class Linter {
     return outcome ?? { kind: 'ignored' };
   }
 
+  /** Has the answer ready for a later `lint`. Typed rules would keep the text in place of the file's, so it is not for them. */
+  lintAhead(file: string, text: string): void {
+    if (this.options.lintCache && !this.seen.has('all')) this.ask('lint', file, text).catch(() => undefined);
+  }
+
   async ignores(file: string): Promise<boolean> {
     return (await this.ask('ignores', file, '').catch(() => false)) ?? true;
   }
