@@ -9,6 +9,21 @@ import { servedName, sourceName, vueTranslator, type VueScript } from './vue-scr
 
 const MAX_VUE_SCRIPTS = 3000;
 
+function remembered<Result>(ask: (name: string) => Result): (name: string) => Result {
+  const answers = new Map<string, Result>();
+  return (name) => (answers.has(name) ? answers : answers.set(name, ask(name))).get(name) as Result;
+}
+
+/** The language service takes a snapshot of every file for each program, and reads only those whose version is new. */
+function lazySnapshot(read: () => string): TS.IScriptSnapshot {
+  let text: string | undefined;
+  return {
+    getText: (start, end) => (text ??= read()).slice(start, end),
+    getLength: () => (text ??= read()).length,
+    getChangeRange: () => undefined,
+  };
+}
+
 /** One tsconfig's language service, which sees the files on disk with some texts replaced. */
 export class Project {
   private readonly service: TS.LanguageService;
@@ -29,7 +44,11 @@ export class Project {
     const options = { ...config.options, ...overrides };
     const host: TS.LanguageServiceHost & { useSourceOfProjectReferenceRedirect(): boolean } = {
       ...ts.sys,
-      fileExists,
+      // Each new program asks about every file again, though the disk does not change.
+      fileExists: remembered(fileExists),
+      directoryExists: remembered(ts.sys.directoryExists),
+      realpath: ts.sys.realpath && remembered(ts.sys.realpath),
+      readFile: remembered(ts.sys.readFile),
       useCaseSensitiveFileNames: () => true,
       getCurrentDirectory: () => path.dirname(config.file),
       getCompilationSettings: () => options,
@@ -42,10 +61,10 @@ export class Project {
       getProjectVersion: () => this.version,
       getScriptVersion: (file) => this.versions.get(sourceName(file)) ?? 'disk',
       getScriptKind: (file) => this.vueScript(file)?.kind ?? ts.ScriptKind.Unknown,
-      getScriptSnapshot: (file) => {
-        const text = this.vueScript(file)?.text ?? this.read(file);
-        return text === undefined ? undefined : ts.ScriptSnapshot.fromString(text);
-      },
+      getScriptSnapshot: (file) =>
+        this.versions.has(sourceName(file)) || host.fileExists(file)
+          ? lazySnapshot(() => this.vueScript(file)?.text ?? this.read(file) ?? '')
+          : undefined,
     };
     this.service = ts.createLanguageService(host, registry);
   }

@@ -1,7 +1,7 @@
 import type TS from 'typescript';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { applyEdits, type Edit } from '../../syntax/edits.js';
-import { descendants, hasBody, isAnyKeyword, isCast } from '../nodes.js';
+import { descendants, hasBody, type FunctionWithBody, isAnyKeyword, isCast } from '../nodes.js';
 import type { BatchChange } from '../protocol.js';
 import { containsAny, isPrimitive, typeArgumentsOf } from '../type-facts.js';
 import { siteOf } from '../type-sites.js';
@@ -53,7 +53,9 @@ function propertiesOf(program: TypedProgram, given: TS.Type): string[] {
 export function checkReturnTypes(pair: ProgramPair, { edits }: BatchChange): Refusal | undefined {
   const { before, after } = pair;
   for (const [name, own] of Object.entries(edits)) {
-    for (const fn of descendants(before.file(name)!, hasBody)) {
+    const functions: FunctionWithBody[] = [];
+    before.visitAround(name, own, (node) => void (hasBody(node) && functions.push(node)));
+    for (const fn of functions) {
       const head = !fn.type && before.placeOf(fn, fn.parameters.end, fn.body.getStart());
       const now = head && own.some(({ start, end }) => start <= head.end && head.start <= end) && pair.counterpart(fn);
       if (!now || !now.type || containsAny(before, holderType(before, fn))) continue;

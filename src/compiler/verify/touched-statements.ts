@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type TS from 'typescript';
 import { applyEdits } from '../../syntax/edits.js';
 import { descendants, hasModifier, identifiersNamed, isIsolatedBody, visit } from '../nodes.js';
@@ -12,16 +13,13 @@ export interface TouchedStatements {
 /** Comments that act on the whole file, or that only a check of the whole file finds to be needless. */
 const DIRECTIVES = /@ts-(expect-error|nocheck)|@jsx/;
 
-const outlines = new WeakMap<TS.Statement, string>();
-
 /** All that other statements can learn from a statement: its text without the bodies that decide no type. */
 function outlineOf(statement: TS.Statement): string {
-  if (outlines.has(statement)) return outlines.get(statement)!;
   const offset = statement.getStart();
   const bodies: TS.Node[] = [];
   visit(statement, (node) => !(isIsolatedBody(node) && bodies.push(node)));
   const edits = bodies.map(({ pos, end }) => ({ start: pos - offset, end: end - offset, text: '{}' }));
-  return outlines.set(statement, applyEdits(statement.getText(), edits)).get(statement)!;
+  return applyEdits(statement.getText(), edits);
 }
 
 /** An assignment, a `push` or a function that is called at once can narrow a type for the statements below. */
@@ -112,17 +110,20 @@ export function touchedStatements(
   // The compiler looks for unused names only in a whole file.
   if (options.noUnusedLocals || options.noUnusedParameters || ![before, after].every(isPlainModule)) return undefined;
 
-  const gone = without(before.statements, after.statements, outlineOf);
-  const added = without(after.statements, before.statements, outlineOf);
-  const order = ({ statements }: TS.SourceFile, others: TS.Statement[]): string =>
-    JSON.stringify(statements.filter((node) => !others.includes(node) && !ts.isImportDeclaration(node)).map(outlineOf));
-  const names = order(before, gone) === order(after, added) ? reboundNames(gone, added) : undefined;
-  if (!names || namesBehindJsx(after, options).some((name) => names.includes(name))) return undefined;
-
   // With the comments above it, since one of them may be `@ts-ignore`.
   const textOf = (node: TS.Statement): string => node.getFullText().trim();
   const was = without(before.statements, after.statements, textOf);
   const is = without(after.statements, before.statements, textOf);
+  const [gone, added] = [without(was, is, outlineOf), without(is, was, outlineOf)];
+  const order = ({ statements }: TS.SourceFile, touched: TS.Statement[], others: TS.Statement[]): string[] =>
+    statements
+      .filter((node) => !others.includes(node) && !ts.isImportDeclaration(node))
+      .map((node) => (touched.includes(node) ? outlineOf(node) : textOf(node)));
+  const names = isDeepStrictEqual(order(before, was, gone), order(after, is, added))
+    ? reboundNames(gone, added)
+    : undefined;
+  if (!names || namesBehindJsx(after, options).some((name) => names.includes(name))) return undefined;
+
   const isCovered = (use: TS.Node): boolean => {
     const statement = ts.findAncestor(use, ({ parent }) => parent === after) as TS.Statement;
     return added.includes(statement) || (is.includes(statement) && ts.findAncestor(use, isIsolatedBody) !== undefined);
