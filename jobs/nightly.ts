@@ -1,7 +1,7 @@
 import { runIfOwed, runOnTrigger } from '../src/schedule/one-shot.js';
-import { collectGarbageEarly } from '../src/system/heap.js';
+import { tuneV8 } from '../src/system/v8-flags.js';
 
-collectGarbageEarly();
+tuneV8();
 const [startedBy, repo] = process.argv.slice(2);
 const running =
   startedBy === 'trigger'

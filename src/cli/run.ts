@@ -12,8 +12,8 @@ import { entryFor, record } from '../schedule/history.js';
 import { prune } from '../schedule/prune.js';
 import { sweep } from '../night/sweep.js';
 import { UsageError } from '../system/errors.js';
-import { collectGarbageEarly } from '../system/heap.js';
 import { mask } from '../system/secrets.js';
+import { tuneV8 } from '../system/v8-flags.js';
 
 export interface RunOptions {
   dryRun?: boolean;
@@ -51,7 +51,7 @@ function firstLook({ findings, debt }: NightResult): string {
 
 export async function run(dir: string, { model, config, patch, json, ...options }: RunOptions): Promise<void> {
   if (patch !== undefined) checkPatchPath(patch);
-  collectGarbageEarly();
+  tuneV8();
   const owner = loadOwnerConfig(process.env, config);
   const { progress, clear } = progressOn(process.stderr);
   const night = await sweep({ dir, owner, progress, noModel: !model, ...options }).finally(clear);

@@ -1,4 +1,4 @@
-import { collectGarbageEarly } from '../system/heap.js';
+import { tuneV8 } from '../system/v8-flags.js';
 import { serve } from '../system/worker.js';
 import { Projects } from './projects.js';
 import type { CompilerRequest } from './protocol.js';
@@ -7,7 +7,7 @@ import { typesInPlay } from './suggest/types-in-play.js';
 import { attribute } from './verify/origins.js';
 import { verify } from './verify/verify.js';
 
-collectGarbageEarly();
+tuneV8();
 let projects: Projects | undefined;
 
 serve(async (request: CompilerRequest): Promise<unknown> => {

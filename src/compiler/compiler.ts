@@ -4,9 +4,9 @@ import path from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import type { DiskCache } from '../system/disk-cache.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
-import { SMALL_YOUNG_GENERATION } from '../system/heap.js';
 import { parseJson } from '../system/json.js';
 import type { Confine } from '../system/sandbox.js';
+import { SMALL_YOUNG_GENERATION } from '../system/v8-flags.js';
 import { Worker } from '../system/worker.js';
 import type { CompilerRequest, Operations } from './protocol.js';
 

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { foldersAbove } from '../system/files.js';
-import { collectGarbageEarly } from '../system/heap.js';
+import { tuneV8 } from '../system/v8-flags.js';
 import { serve } from '../system/worker.js';
 import { loadedFiles } from './loaded-files.js';
 import type { LinterSetup, LintReply, LintRequest } from './protocol.js';
@@ -65,7 +65,7 @@ async function answer({ op, setup, file, text }: LintRequest): Promise<{ result:
   );
 }
 
-collectGarbageEarly();
+tuneV8();
 serve(async (request: LintRequest): Promise<LintReply<unknown>> => {
   const { result, isLocal } = await answer(request);
   const { root, folder, config, flags } = request.setup;

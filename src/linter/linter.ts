@@ -1,10 +1,10 @@
 import type { Rules } from '../config/schema.js';
 import { messageOf, type RunError } from '../system/errors.js';
 import { shortHash } from '../system/hash.js';
-import { SMALL_YOUNG_GENERATION } from '../system/heap.js';
 import type { Confine } from '../system/sandbox.js';
 import { environmentWithoutSecrets } from '../system/secrets.js';
 import { TimeoutError } from '../system/time-limit.js';
+import { SMALL_YOUNG_GENERATION } from '../system/v8-flags.js';
 import { Worker } from '../system/worker.js';
 import type { ConfigHomes } from './config-homes.js';
 import { isLintSetting, standsFor, type CacheStamp, type LintCache } from './lint-cache.js';

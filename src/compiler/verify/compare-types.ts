@@ -1,5 +1,5 @@
 import type TS from 'typescript';
-import { refuse, type Refusal } from '../../result/reasons.js';
+import { refuse } from '../../result/reasons.js';
 import { descendants, hasBody, isInFunctionBody, visit } from '../nodes.js';
 import { countAny, isAny, isUnknown, membersOf, typeArgumentsOf } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
