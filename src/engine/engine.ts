@@ -11,7 +11,7 @@ import { inLanes } from '../system/lanes.js';
 import { groupBy } from '../system/lists.js';
 import { FILES_AT_ONCE } from '../workspace/file-set.js';
 import { dropOffenders } from './bisect.js';
-import { reportFindings } from './findings.js';
+import { isBeyondAnyFix, reportFindings } from './findings.js';
 import { fixBodies } from './fix-bodies.js';
 import { fixCompiled } from './fix-compiled.js';
 import { guardPush } from './guard-push.js';
@@ -22,7 +22,7 @@ import { toolboxFor } from './toolbox.js';
 import { SHARE_FOR_CHECKS, type Toolchain } from './toolchain.js';
 import { fixBodiesCached } from './verdict-cache.js';
 
-/** In findings. */
+/** In findings that may be fixed. */
 const MIN_BATCH = 40;
 const MAX_BATCH = 400;
 
@@ -69,7 +69,7 @@ export class Engine {
     const home = workspace.projectOf(pending[0]!);
     let [size, findings] = [0, 0];
     while (size < pending.length && findings < wanted && workspace.projectOf(pending[size]!) === home)
-      findings += byFile.get(pending[size++]!)!.length;
+      findings += byFile.get(pending[size++]!)!.filter((finding) => !isBeyondAnyFix(workspace, finding)).length;
     return pending.splice(0, size);
   }
 

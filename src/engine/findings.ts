@@ -38,6 +38,11 @@ export function classifyFindings(
   return known ?? keep(classify(workspace, name, bounds));
 }
 
+/** Whether a classified finding lies where no kind of change may edit. */
+export function isBeyondAnyFix({ settings }: Workspace, { skipReason }: Finding): boolean {
+  return skipReason === 'too-complex' ? settings.complexFunctions !== 'types' : skipReason === 'unmeasured';
+}
+
 function factsOf(finding: Finding): FindingFacts {
   const { id, anchor, file, line, column, ruleId, message, severity, complexity } = finding;
   return { id, anchor, file, line, column, ruleId, message, severity, function: finding.function, complexity };
@@ -55,9 +60,8 @@ export function reportFindings(
   );
   const whyLeft = (finding: Finding): { reason: Reason; detail?: string } => {
     const { skipReason } = finding;
-    const isClosed =
-      skipReason === 'too-complex' ? workspace.settings.complexFunctions !== 'types' : skipReason === 'unmeasured';
-    if (isClosed) return { reason: skipReason!, detail: workspace.file(finding.file)?.unmeasured };
+    if (isBeyondAnyFix(workspace, finding))
+      return { reason: skipReason!, detail: workspace.file(finding.file)?.unmeasured };
     if (workspace.isDeclined(finding)) return { reason: 'declined' };
     const refusal = workspace.refusalOf(finding.id);
     if (refusal) return { reason: refusal.reason, detail: refusal.detail };
