@@ -44,6 +44,7 @@ export class Compiler {
   private readonly workers = new Map<string, Worker<CompilerRequest, unknown>>();
   private readonly configs: string[];
   private readonly homes: Set<string>;
+  private isPrepared = false;
   /** How many questions went to a child, and how many of those it failed to answer. */
   questions = 0;
   toolFailures = 0;
@@ -99,10 +100,12 @@ export class Compiler {
   /** Starts the child and its first program, which can be built while ESLint is still at work on another core. */
   prepare(file: string): void {
     const { root } = this.options;
-    if (this.workers.size > 0 || !this.hasProjects) return;
+    if (this.isPrepared || this.questions > 0 || !this.hasProjects) return;
+    this.isPrepared = true;
     // A child that fails here fails the first real question too, which reports it.
     this.workerFor(file)
       .ask({ op: 'prepare', root, configs: this.configs, file })
+      .then((isBuilt) => (this.isPrepared = isBuilt as boolean))
       .catch(() => undefined);
   }
 

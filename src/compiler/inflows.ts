@@ -9,7 +9,7 @@ import { ts } from './typescript.js';
 /** The values that object literals and JSX attributes give to a property of a declared type. */
 function givenTo(program: TypedProgram, property: TS.PropertySignature): TS.Expression[] {
   const name = property.name.getText();
-  return program.ownIdentifiersNamed(name).flatMap((key) => {
+  return program.possibleUsesOf(property, name).flatMap((key) => {
     const { parent } = key;
     const isMember =
       ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent) || ts.isJsxAttribute(parent);

@@ -32,6 +32,12 @@ export function identifiersNamed(file: TS.SourceFile, name: string): TS.MemberNa
   return nameIndexes.get(file)!.get(name) ?? [];
 }
 
+/** The names that an import declares. */
+export function importedNames({ importClause }: TS.ImportDeclaration): TS.Identifier[] {
+  const names = importClause ? descendants(importClause, ts.isIdentifier) : [];
+  return names.filter((name) => (name.parent as TS.NamedDeclaration).name === name);
+}
+
 export function isCast(node: TS.Node): node is Cast {
   return ts.isAssertionExpression(node) && !ts.isConstTypeReference(node.type);
 }
@@ -93,19 +99,6 @@ export function returnedBy({ body }: FunctionWithBody): TS.Expression[] {
     return !ts.isFunctionLike(node);
   });
   return returned;
-}
-
-/** Whether a node is the body of a function whose type does not depend on it: the return type is written, or there is no result. */
-export function isIsolatedBody(node: TS.Node): boolean {
-  const { parent } = node;
-  return (
-    parent !== undefined &&
-    hasBody(parent) &&
-    parent.body === node &&
-    !ts.isConstructorDeclaration(parent) &&
-    !parent.asteriskToken &&
-    (parent.type !== undefined || returnedBy(parent).length === 0)
-  );
 }
 
 /** The first name of `a.b(c).d`. */

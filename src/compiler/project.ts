@@ -93,7 +93,7 @@ export class Project {
   withTexts(texts: Texts): TypedProgram {
     const held = Object.keys(texts)
       .map((name) => [path.join(this.root, name), name] as const)
-      .filter(([file]) => this.config.imports.has(file));
+      .filter(([file]) => this.config.files.has(file));
     this.texts = texts;
     this.versions = new Map(held.map(([file, name]) => [file, hash('sha1', texts[name]!)]));
     const { version, programs } = this;

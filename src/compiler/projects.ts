@@ -21,8 +21,7 @@ function checkingOptions({ options }: Tsconfig): string {
 /** Whether checking `larger` finds all that checking `smaller` would, as with a build config beside the main one. */
 function covers(larger: Tsconfig, smaller: Tsconfig): boolean {
   return (
-    checkingOptions(larger) === checkingOptions(smaller) &&
-    [...smaller.imports.keys()].every((file) => larger.imports.has(file))
+    checkingOptions(larger) === checkingOptions(smaller) && [...smaller.files].every((file) => larger.files.has(file))
   );
 }
 
@@ -58,8 +57,8 @@ export class Projects {
       isInside(path.dirname(config.file), file) ? path.dirname(config.file).length : 0;
     const lists = (config: Tsconfig): number => Number(config.parsed.fileNames.includes(file));
     const all = this.configs
-      .filter((config) => config.imports.has(file))
-      .sort((a, b) => lists(b) - lists(a) || nearness(b) - nearness(a) || b.imports.size - a.imports.size);
+      .filter((config) => config.files.has(file))
+      .sort((a, b) => lists(b) - lists(a) || nearness(b) - nearness(a) || b.files.size - a.files.size);
     const needed = all.filter((config, index) => !all.slice(0, index).some((earlier) => covers(earlier, config)));
     this.holders.set(name, needed);
     return needed;
@@ -75,10 +74,11 @@ export class Projects {
     return project;
   }
 
-  prepare(file: string): null {
-    const [config] = this.configsOf(file);
+  /** Builds the first program. Says whether there is one. */
+  prepare(file: string): boolean {
+    const [config] = this.open.size === 0 ? this.configsOf(file) : [];
     if (config) this.project(config).withTexts({});
-    return null;
+    return this.open.size > 0;
   }
 
   /** A loose project is checked a second time with `noImplicitAny`, where a read that turns into `any` is an error. */

@@ -73,8 +73,8 @@ export interface BatchVerdict {
 }
 
 export interface Operations {
-  /** Builds the program that holds a file, ahead of the questions about it. */
-  prepare: { request: { file: string }; result: null };
+  /** Builds the program that holds a file, ahead of the questions about it. False, where no project holds it. */
+  prepare: { request: { file: string }; result: boolean };
   suggest: {
     request: { texts: Texts; questions: (FileSpan & { question: TypeQuestion })[] };
     result: (Suggestion[] | Refusal)[];

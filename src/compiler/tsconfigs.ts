@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type TS from 'typescript';
 import { isInside } from '../system/files.js';
-import { groupBy } from '../system/lists.js';
 import { ts } from './typescript.js';
 import { servedName, sourceName } from './vue-script.js';
 
@@ -13,8 +12,7 @@ export const fileExists = (file: string): boolean => ts.sys.fileExists(file) || 
 
 /** One tsconfig, and the repo's files that it holds. Paths are absolute, and Vue components have their own names. */
 export class Tsconfig {
-  private graph: Map<string, string[]> | undefined;
-  private importers: Map<string, [imported: string, importer: string][]> | undefined;
+  private held: Set<string> | undefined;
   private readonly resolutions: TS.ModuleResolutionCache;
 
   constructor(
@@ -52,28 +50,16 @@ export class Tsconfig {
     return file && isInside(this.root, file) && !file.includes('/node_modules/') ? file : undefined;
   }
 
-  /** Each file that it holds, with the files that that one imports. Far cheaper than building the program. */
-  get imports(): Map<string, string[]> {
-    if (this.graph) return this.graph;
-    this.graph = new Map();
-    const pending = new Set(this.parsed.fileNames);
-    for (const file of pending) {
+  /** The files that it lists, and those that they import. Far cheaper than building the program. */
+  get files(): ReadonlySet<string> {
+    if (this.held) return this.held;
+    this.held = new Set(this.parsed.fileNames);
+    for (const file of this.held) {
       const { importedFiles } = ts.preProcessFile(scriptText(file), true, true);
-      const imported = importedFiles.flatMap(({ fileName }) => this.resolve(fileName, file) ?? []);
-      this.graph.set(file, imported);
-      for (const next of imported) pending.add(next);
+      for (const next of importedFiles.flatMap(({ fileName }) => this.resolve(fileName, file) ?? []))
+        this.held.add(next);
     }
-    return this.graph;
-  }
-
-  /** A file, and all that import it, directly or not. */
-  withImporters(first: string): string[] {
-    const pairs = (): [string, string][] =>
-      [...this.imports].flatMap(([importer, imported]) => imported.map((file): [string, string] => [file, importer]));
-    this.importers ??= groupBy(pairs(), ([file]) => file);
-    const found = new Set([first]);
-    for (const file of found) for (const [, importer] of this.importers.get(file) ?? []) found.add(importer);
-    return [...found];
+    return this.held;
   }
 }
 

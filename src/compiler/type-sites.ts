@@ -95,7 +95,7 @@ export function containerOf(call: TS.Expression): { binding?: TS.NamedDeclaratio
 /** Where a property is taken out of its object, as a component does with its props. */
 function destructuredFrom(program: TypedProgram, property: TS.PropertySignature): TS.BindingElement[] {
   const name = property.name.getText();
-  return program.ownIdentifiersNamed(name).flatMap((key) => {
+  return program.possibleUsesOf(property, name).flatMap((key) => {
     const { parent } = key;
     const isKey = ts.isBindingElement(parent) && (parent.propertyName ?? parent.name) === key;
     return isKey && program.typeOf(parent.parent).getProperty(name)?.declarations?.includes(property) ? parent : [];

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type TS from 'typescript';
 import type { Span } from '../syntax/ast.js';
 import { isInside } from '../system/files.js';
+import { ImportGraph } from './import-graph.js';
 import { identifiersNamed, nodeAt, visit } from './nodes.js';
 import type { FileSpan, Texts } from './protocol.js';
 import type { Tsconfig } from './tsconfigs.js';
@@ -18,6 +19,7 @@ export class TypedProgram {
   readonly checker: Checker;
   /** The repo's own files. */
   readonly ownFiles: TS.SourceFile[];
+  private graph: ImportGraph | undefined;
 
   constructor(
     readonly root: string,
@@ -28,6 +30,10 @@ export class TypedProgram {
   ) {
     this.checker = program.getTypeChecker();
     this.ownFiles = program.getSourceFiles().filter((file) => this.isOwn(file));
+  }
+
+  get imports(): ImportGraph {
+    return (this.graph ??= new ImportGraph(this.program, this.checker, this.ownFiles));
   }
 
   isOwn(node: TS.Node): boolean {
@@ -95,8 +101,9 @@ export class TypedProgram {
     return symbol.flags & ts.SymbolFlags.Alias ? this.checker.getAliasedSymbol(symbol) : symbol;
   }
 
-  ownIdentifiersNamed(name: string): TS.MemberName[] {
-    return this.ownFiles.flatMap((file) => identifiersNamed(file, name));
+  /** The names in the repo that may stand for a declaration. Telling whether one does can cost a check of its function. */
+  possibleUsesOf(declaration: TS.Node, name: string): TS.MemberName[] {
+    return this.imports.filesThatMaySee(declaration.getSourceFile()).flatMap((file) => identifiersNamed(file, name));
   }
 
   /** The expressions that name a declaration: `a` for a variable, `x.a` for a property. A template's are among them. */
@@ -107,7 +114,7 @@ export class TypedProgram {
     const isVariable = !ts.isClassElement(declaration) && !ts.isTypeElement(declaration);
     const isTopLevel = !ts.findAncestor(declaration.parent, ts.isFunctionLike);
     const candidates =
-      isVariable && !isTopLevel ? identifiersNamed(home, name.text) : this.ownIdentifiersNamed(name.text);
+      isVariable && !isTopLevel ? identifiersNamed(home, name.text) : this.possibleUsesOf(declaration, name.text);
     return candidates.flatMap((use) => {
       const { parent } = use;
       if (use === name || ts.findAncestor(use, ts.isImportDeclaration)) return [];

@@ -1,4 +1,4 @@
-// Where a change cannot matter to the rest of its file, the compiler checks only the statements that it touches.
+// The compiler checks only the statements and the files to which a change can matter.
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
@@ -16,16 +16,19 @@ const MODULES = {
 };
 
 /** Returns a function that gives the codes of the errors that the compiler finds in a change to a file. */
-function open(file, options = {}) {
+function open(file, options = {}, others = {}) {
   const root = scratch();
-  const config = tsconfig({ lib: ['es5'], ...options }, { include: [file, 'one.ts', 'two.ts'] });
-  writeFiles(root, { ...MODULES, 'tsconfig.json': config, [file]: '' });
+  const config = tsconfig(
+    { lib: ['es5'], ...options },
+    { include: [file, 'one.ts', 'two.ts', ...Object.keys(others)] },
+  );
+  writeFiles(root, { ...MODULES, ...others, 'tsconfig.json': config, [file]: '' });
   linkTypedPackages(root, ['vue']);
   const compiler = new Compiler({ root, files: ['tsconfig.json'] });
   onTestFinished(() => compiler.close());
-  const errorsAdded = async (was, is) => {
+  const errorsAdded = async (was, is, kind = 'body') => {
     const edits = editsBetween(was, is);
-    const changes = [{ kind: 'body', edits: { [file]: edits }, places: [{ file, start: 0, end: is.length }] }];
+    const changes = [{ kind, edits: { [file]: edits }, places: [{ file, start: 0, end: is.length }] }];
     const batch = { before: { [file]: was }, after: { [file]: is }, layers: { [file]: [edits] }, changes };
     const { problems } = await compiler.ask('verify', file, batch);
     return problems.flatMap(({ refusal }) => /TS\d+/.exec(refusal.detail) ?? []);
@@ -44,6 +47,51 @@ test.for([
   ['a type in the template', 'a.vue', {}, '<script setup lang="ts">function get() { return 1« as any→»; }</script><template>{{ get().trim() }}</template>', 'TS2339'],
 ])('a change breaks %s', async ([, file, options, code, error]) => {
   expect(await open(file, options).errorsAdded(before(code), after(code))).toContain(error);
+});
+
+const USES_B = "import * as b from './b';\n";
+
+// prettier-ignore
+test.for([
+  ['an inferred export', { 'b.ts': "import { get } from './a';\nexport const all = () => [get()];", 'c.ts': `${USES_B}b.all()[0].trim();` }],
+  ['a re-export', { 'b.ts': "export * from './a';", 'c.ts': `${USES_B}b.get().trim();` }],
+  ['a return type that names it', { 'b.ts': "import { get } from './a';\nexport function one(): ReturnType<typeof get> { return get(); }", 'c.ts': `${USES_B}b.one().trim();` }],
+  ['a constructor', { 'b.ts': "import { get } from './a';\nexport class Box { value; constructor() { this.value = get(); } }", 'c.ts': `${USES_B}new b.Box().value.trim();` }],
+  ['a method in JavaScript', { 'b.js': "import { get } from './a';\nexport class Box { fill() { this.value = get(); } }", 'c.ts': `${USES_B}new b.Box().value?.trim();` }],
+  ['an import type', { 'b.ts': "export declare const api: typeof import('./a');", 'c.ts': `${USES_B}b.api.get().trim();` }],
+  ['an auto-import', { 'b.d.ts': "export {};\ndeclare global { const get: typeof import('./a')['get'] }", 'c.ts': 'export const run = () => get();', 'd.ts': "import { run } from './c';\nrun().trim();" }],
+  ['a global interface', { 'b.ts': "import type { get } from './a';\ndeclare global { interface Math { pick: typeof get } }", 'c.ts': 'export const text = Math.pick().trim();' }],
+])('a change to an exported type breaks a file that gets it through %s', async ([, others]) => {
+  const code = 'export function get()«: any→» { return 1; }';
+  const { errorsAdded } = open('a.ts', { allowJs: true }, others);
+  expect(await errorsAdded(before(code), after(code), 'types')).toEqual(['TS2339']);
+});
+
+test("a cast around a component's JSX breaks its importer", async () => {
+  const code = 'export function Tag() { return <b />«→ as unknown»; }';
+  const { errorsAdded } = open(
+    'a.tsx',
+    { jsx: 'preserve', noImplicitAny: false },
+    {
+      'jsx.d.ts': 'declare namespace JSX { interface Element { key: string } }',
+      'b.ts': "import { Tag } from './a';\nexport const key = Tag().key;",
+    },
+  );
+  expect(await errorsAdded(before(code), after(code), 'types')).toEqual(['TS2571']);
+});
+
+test('a change to a prop breaks a template that uses the component without an import', async () => {
+  const code = '<script setup lang="ts">defineProps<{ size: «any→number» }>();</script>';
+  const { errorsAdded } = open(
+    'UserCard.vue',
+    { lib: ['es2022', 'dom'] },
+    {
+      'components.d.ts':
+        "export {};\ndeclare module 'vue' { interface GlobalComponents { UserCard: typeof import('./UserCard.vue')['default'] } }",
+      'Page.vue': '<script setup lang="ts">const n = 1;</script><template><user-card size="big" />{{ n }}</template>',
+    },
+  );
+  expect(await errorsAdded(before(code), after(code), 'types')).toEqual(['TS2322']);
 });
 
 /** The lines of a module, each with what may stand in its place. The first of each make a module without errors. */

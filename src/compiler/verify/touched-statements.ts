@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type TS from 'typescript';
-import { applyEdits } from '../../syntax/edits.js';
-import { descendants, hasModifier, identifiersNamed, isIsolatedBody, visit } from '../nodes.js';
+import { applyEdits, type Edit } from '../../syntax/edits.js';
+import { isInIsolatedBody, resultOfIsolatedBody } from '../isolated-bodies.js';
+import { hasModifier, identifiersNamed, importedNames, visit } from '../nodes.js';
 import { ts } from '../typescript.js';
 
 /** The top-level statements of a file that a change touches, before and after it. */
@@ -16,9 +17,12 @@ const DIRECTIVES = /@ts-(expect-error|nocheck)|@jsx/;
 /** All that other statements can learn from a statement: its text without the bodies that decide no type. */
 function outlineOf(statement: TS.Statement): string {
   const offset = statement.getStart();
-  const bodies: TS.Node[] = [];
-  visit(statement, (node) => !(isIsolatedBody(node) && bodies.push(node)));
-  const edits = bodies.map(({ pos, end }) => ({ start: pos - offset, end: end - offset, text: '{}' }));
+  const edits: Edit[] = [];
+  visit(statement, (node) => {
+    const result = resultOfIsolatedBody(node);
+    if (result) edits.push({ start: node.pos - offset, end: node.end - offset, text: `{${result}}` });
+    return !result;
+  });
   return applyEdits(statement.getText(), edits);
 }
 
@@ -40,12 +44,10 @@ function mayNarrow(statement: TS.VariableStatement): boolean {
 function declarationsOf(statement: TS.Statement): [name: string, meaning: string][] | undefined {
   if (ts.isImportDeclaration(statement)) {
     const from = `${statement.moduleSpecifier.getText()} ${statement.attributes?.getText()}`;
-    return descendants(statement, ts.isIdentifier)
-      .filter((name) => (name.parent as TS.NamedDeclaration).name === name)
-      .map(({ text, parent }) => {
-        const imported = ts.isImportSpecifier(parent) ? parent.getText() : parent.kind;
-        return [text, `${from} ${imported} ${statement.importClause?.isTypeOnly}`];
-      });
+    return importedNames(statement).map(({ text, parent }) => {
+      const imported = ts.isImportSpecifier(parent) ? parent.getText() : parent.kind;
+      return [text, `${from} ${imported} ${statement.importClause?.isTypeOnly}`];
+    });
   }
   if (ts.isVariableStatement(statement) && mayNarrow(statement)) return undefined;
   const declarations = ts.isVariableStatement(statement)
@@ -126,7 +128,7 @@ export function touchedStatements(
 
   const isCovered = (use: TS.Node): boolean => {
     const statement = ts.findAncestor(use, ({ parent }) => parent === after) as TS.Statement;
-    return added.includes(statement) || (is.includes(statement) && ts.findAncestor(use, isIsolatedBody) !== undefined);
+    return added.includes(statement) || (is.includes(statement) && isInIsolatedBody(use));
   };
   const uses = names.flatMap((name) => identifiersNamed(after, name)).filter((use) => !isPropertyName(use));
   return uses.every(isCovered) ? { was, is } : undefined;

@@ -3,25 +3,21 @@ import type TS from 'typescript';
 import type { Refusal } from '../../result/reasons.js';
 import { applyEdits } from '../../syntax/edits.js';
 import { groupBy, unique } from '../../system/lists.js';
-import { identifiersNamed, isIsolatedBody } from '../nodes.js';
+import { identifiersNamed } from '../nodes.js';
 import type { Projects } from '../projects.js';
 import type { Assessment, Batch, EmitRule, Operations, Problem, BatchVerdict } from '../protocol.js';
 import type { Tsconfig } from '../tsconfigs.js';
-import type { TypedProgram } from '../typed-program.js';
-import { ts } from '../typescript.js';
 import { cannotVouch, whyUnchecked } from '../unchecked.js';
 import { assess } from './assess.js';
 import { compareEmit } from './compare-emit.js';
 import { compareTypes, type TypeDifferences } from './compare-types.js';
 import { newDiagnostics } from './new-diagnostics.js';
 import { changesAt, suspectsAt } from './origins.js';
+import { isVisibleOutside, usersOf } from './other-files.js';
 import { ProgramPair } from './program-pair.js';
 
 /** Files that were found to be fine, by all the texts that this depends on. A batch is checked again each time a change leaves it. */
 const cleanFiles = new Map<string, Omit<TypeDifferences, 'problems'>>();
-
-/** A change to a body is refused if it changes an exported type, so its importers need no check. */
-const CHANGE_EXPORTS = ['types', 'async'];
 
 const changesIn = ({ changes }: Batch, file: string): number[] => changesAt(changes, { file, start: 0, end: Infinity });
 
@@ -44,19 +40,6 @@ function checkEmit(projects: Projects, batch: Batch, rule: EmitRule, assessments
   });
 }
 
-/** Whether no other file can notice an edit: it lies in a function whose return type does not depend on its body. */
-function isContained(program: TypedProgram, file: string, offset: number): boolean {
-  const at = program.nodeAt(file, offset);
-  const isInContract = (node: TS.Node): boolean =>
-    ts.isInterfaceDeclaration(node) ||
-    ts.isTypeAliasDeclaration(node) ||
-    (ts.isCallExpression(node) && /^define[A-Z]/.test(node.expression.getText()));
-  // A component's `<script setup>` offers only its props, its events and what it exposes.
-  if (file.endsWith('.vue') && !/\bdefineExpose\b|^export\b/m.test(program.textOf(program.file(file)!)))
-    return !ts.findAncestor(at, isInContract);
-  return ts.findAncestor(at, (node) => isIsolatedBody(node) || ts.isImportDeclaration(node)) !== undefined;
-}
-
 /** Checks the changed files of one project, and all that can see their types. */
 function checkProject(
   projects: Projects,
@@ -68,28 +51,18 @@ function checkProject(
 ): void {
   const project = projects.project(config, variant);
   const pair = new ProgramPair(project.withTexts(batch.before), project.withTexts(batch.after), batch);
-  const relative = (file: string): string => file.slice(projects.root.length + 1);
-  const edited = Object.keys(batch.layers).filter((file) => config.imports.has(projects.absolute(file)));
+  const edited = Object.keys(batch.layers).filter((file) => config.files.has(projects.absolute(file)));
   const isMain = Object.keys(variant).length === 0;
   const blame = (suspects: number[], refusal: Refusal): unknown => result.problems.push({ suspects, refusal });
 
   /** For each file to check, the edited files that it depends on. */
   const causes = new Map(edited.map((file) => [file, [file]]));
   for (const file of edited) {
-    const source = pair.before.file(file);
-    const isGlobal = source && !ts.isExternalModule(source) && !file.endsWith('js');
-    const importers = (isGlobal ? [...config.imports.keys()] : config.withImporters(projects.absolute(file)))
-      .map(relative)
-      .filter((other) => other !== file);
-    const visible = changesIn(batch, file).filter(
-      (index) =>
-        source &&
-        CHANGE_EXPORTS.includes(batch.changes[index]!.kind) &&
-        batch.changes[index]!.edits[file]?.some(({ start }) => !isContained(pair.before, file, start)),
-    );
-    if (importers.length === 0 || visible.length === 0) continue;
+    const visible = changesIn(batch, file).filter((index) => isVisibleOutside(pair, batch.changes[index]!, file));
+    const users = visible.length > 0 ? usersOf(pair.after, file) : [];
+    if (users.length === 0) continue;
     for (const index of visible) result.assessments[index]!.changesExports = true;
-    for (const importer of importers) (causes.get(importer) ?? causes.set(importer, []).get(importer)!).push(file);
+    for (const user of users) (causes.get(user) ?? causes.set(user, []).get(user)!).push(file);
   }
 
   const digest = (texts: (string | undefined)[]): string => hash('sha1', JSON.stringify(texts));
