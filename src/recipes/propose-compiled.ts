@@ -55,6 +55,20 @@ function fromSyntax(workspace: Workspace, target: Finding): Proposals | Refusal 
   }));
 }
 
+type Proposer = 'compiler' | 'syntax' | 'nobody';
+
+/** Kept so that each round need not parse every file again. A file that changes gets new findings. */
+const proposers = new WeakMap<Finding, Proposer>();
+
+function proposerFor(workspace: Workspace, { file, start, ruleId }: Finding): Proposer {
+  const { settings } = workspace;
+  const { typeQuestion } = ruleFor(ruleId);
+  const { source } = workspace.stateOf(file);
+  const kind = typeQuestion === 'needless-async' ? { ...KINDS.async, outsideFunctions: () => true } : KINDS.types;
+  if (checkSpans(source, [{ start, end: start + 1 }], kind, settings)) return 'nobody';
+  return typeQuestion && source.isTyped && !namesRule(settings.flagOnlyRules, ruleId) ? 'compiler' : 'syntax';
+}
+
 /** The changes to types and imports that need no model. The compiler is asked about all findings at once. */
 export async function proposeCompiledChanges(
   workspace: Workspace,
@@ -64,18 +78,9 @@ export async function proposeCompiledChanges(
   const proposals = new Map<Finding, Proposals | Refusal>();
   const asked: Finding[] = [];
   for (const finding of findings.filter((each) => mayHaveCompiledChange(settings, each))) {
-    const { typeQuestion } = ruleFor(finding.ruleId);
-    const { source } = workspace.stateOf(finding.file);
-    const place = { start: finding.start, end: finding.start + 1 };
-    const outside = checkSpans(
-      source,
-      [place],
-      typeQuestion === 'needless-async' ? { ...KINDS.async, outsideFunctions: () => true } : KINDS.types,
-      settings,
-    );
-    if (outside) continue;
-    if (typeQuestion && source.isTyped && !namesRule(settings.flagOnlyRules, finding.ruleId)) asked.push(finding);
-    else proposals.set(finding, fromSyntax(workspace, finding));
+    if (!proposers.has(finding)) proposers.set(finding, proposerFor(workspace, finding));
+    if (proposers.get(finding) === 'compiler') asked.push(finding);
+    if (proposers.get(finding) === 'syntax') proposals.set(finding, fromSyntax(workspace, finding));
   }
   const answers = await workspace.suggestTypes(
     asked.map(({ file, start, end, ruleId }) => ({ file, start, end, question: ruleFor(ruleId).typeQuestion! })),
