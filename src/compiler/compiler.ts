@@ -109,6 +109,13 @@ export class Compiler {
       .catch(() => undefined);
   }
 
+  /** Frees the memory of the projects that hold none of these files. */
+  keepOnly(files: string[]): void {
+    const { root } = this.options;
+    for (const worker of this.workers.values())
+      if (worker.isRunning) worker.ask({ op: 'keep', root, configs: this.configs, files }).catch(() => undefined);
+  }
+
   /** Frees the memory. A later question starts a new child. */
   async close(): Promise<void> {
     await Promise.all([...this.workers.values()].map((worker) => worker.close()));

@@ -37,7 +37,7 @@ export class Project {
 
   constructor(
     private readonly root: string,
-    private readonly config: Tsconfig,
+    readonly config: Tsconfig,
     overrides: TS.CompilerOptions,
     registry: TS.DocumentRegistry,
   ) {

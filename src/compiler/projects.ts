@@ -74,6 +74,13 @@ export class Projects {
     return project;
   }
 
+  /** Closes the projects that hold none of these files. A night goes from one package to the next, and seldom back. */
+  closeAllBut(files: string[]): void {
+    const needed = files.flatMap((file) => this.configsOf(file));
+    for (const [key, project] of this.open)
+      if (!needed.includes(project.config) && this.open.delete(key)) project.close();
+  }
+
   /** Builds the first program. Says whether there is one. */
   prepare(file: string): boolean {
     const [config] = this.open.size === 0 ? this.configsOf(file) : [];

@@ -75,6 +75,8 @@ export interface BatchVerdict {
 export interface Operations {
   /** Builds the program that holds a file, ahead of the questions about it. False, where no project holds it. */
   prepare: { request: { file: string }; result: boolean };
+  /** Closes the projects that hold none of the files. */
+  keep: { request: { files: string[] }; result: void };
   suggest: {
     request: { texts: Texts; questions: (FileSpan & { question: TypeQuestion })[] };
     result: (Suggestion[] | Refusal)[];

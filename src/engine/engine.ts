@@ -83,6 +83,7 @@ export class Engine {
       only ? fixBodies(workspace, file, { deadline, only }) : fixBodiesCached(this.tools, file, deadline);
     while (pending.length > 0) {
       const files = this.nextBatch(pending, byFile);
+      this.tools.compiler.keepOnly(files);
       const first = workspace.fixes.length;
       await inLanes(
         files,

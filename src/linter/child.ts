@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { foldersAbove } from '../system/files.js';
-import { tuneV8 } from '../system/v8-flags.js';
+import { limitHeapGrowth, tuneV8 } from '../system/v8-flags.js';
 import { serve } from '../system/worker.js';
 import { loadedFiles } from './loaded-files.js';
 import type { LinterSetup, LintReply, LintRequest } from './protocol.js';
@@ -14,7 +14,7 @@ interface Prettier {
   format(text: string, options: object): Promise<string> | string;
 }
 
-const MAX_HEAP_BYTES = 1.2e9;
+const MAX_HEAP_BYTES = 0.5e9;
 /** After the first typed lint, which tells how large one program of this repo is. */
 let firstHeap: number | undefined;
 const engines = new Map<string, Promise<RepoEslint>>();
@@ -67,6 +67,7 @@ async function answer({ op, setup, file, text }: LintRequest): Promise<{ result:
 
 tuneV8();
 serve(async (request: LintRequest): Promise<LintReply<unknown>> => {
+  limitHeapGrowth();
   const { result, isLocal } = await answer(request);
   const { root, folder, config, flags } = request.setup;
   // An eslintrc file in any folder can load more code.
@@ -76,5 +77,5 @@ serve(async (request: LintRequest): Promise<LintReply<unknown>> => {
   if (isLocal) return { result, sees: all === 'all' ? all : [...new Set([...loaded.get(key)!, ...all])].sort() };
   const { heapUsed } = process.memoryUsage();
   firstHeap ??= heapUsed;
-  return { result, sees: 'all', isBloated: heapUsed > Math.max(MAX_HEAP_BYTES, 4 * firstHeap) };
+  return { result, sees: 'all', isBloated: heapUsed > Math.max(MAX_HEAP_BYTES, 2 * firstHeap) };
 });

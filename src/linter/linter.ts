@@ -50,6 +50,7 @@ export class Linter {
   private readonly loading = new Map<string, Promise<unknown>>();
   private shownStamp = '';
   private lastPackage: string | undefined;
+  private isBloated = false;
   private idle: string[] | undefined;
   /** The first failure that costs several files and not the night, such as that of a config below the root. */
   broken: RunError | undefined;
@@ -182,14 +183,13 @@ export class Linter {
   }
 
   /** Typed rules never let go of a package's program, so a large monorepo would fill the heap. */
-  private restartBetweenPackages(file: string, isBloated = false): void {
-    const folder = this.options.homes.packageOf(file);
+  private restartBetweenPackages(file: string): void {
     // Requests that are on their way would reach a new child without the shown texts.
-    if (isBloated && folder !== this.lastPackage && (this.shown.size === 0 || this.worker.load === 0)) {
-      this.sent.clear();
-      this.worker.restart();
-    }
-    this.lastPackage = folder;
+    const isSafe = this.shown.size === 0 || this.worker.load === 0;
+    if (!this.isBloated || !isSafe || this.options.homes.packageOf(file) === this.lastPackage) return;
+    this.isBloated = false;
+    this.sent.clear();
+    this.worker.restart();
   }
 
   /** Nothing for a file that no config covers. */
@@ -199,8 +199,9 @@ export class Linter {
     if (!request) return undefined;
     const afresh = async (): Promise<LintReply<Results[Op]>> => {
       this.hasAsked = true;
-      const { isBloated, ...reply } = (await this.askChild(request)) as LintReply<Results[Op]>;
-      if (op === 'lint') this.restartBetweenPackages(file, isBloated);
+      if (op === 'lint') this.restartBetweenPackages(file);
+      const { isBloated = false, ...reply } = (await this.askChild(request)) as LintReply<Results[Op]>;
+      if (op === 'lint') [this.isBloated, this.lastPackage] = [isBloated, this.options.homes.packageOf(file)];
       for (const seen of [reply.sees].flat()) this.seen.add(seen);
       return reply;
     };

@@ -52,6 +52,10 @@ export class Worker<Request extends object, Result> {
 
   constructor(private readonly options: WorkerOptions) {}
 
+  get isRunning(): boolean {
+    return this.child !== undefined;
+  }
+
   /** How many requests wait for their answer. */
   get load(): number {
     return this.waiting.length;
