@@ -37,7 +37,7 @@ export async function demo({ model, yes }: { model: boolean; yes?: boolean }): P
     (dir) => cp(ownFile('docs/sample'), dir, { recursive: true }),
     async ({ dir, owner }) => {
       await linkDependencies(dir);
-      return sweep({ dir, owner, progress, dryRun: true, noModel: !model });
+      return sweep({ dir, owner, progress, dryRun: true, isAttended: true, noModel: !model });
     },
   ).finally(clear);
   const { title, body = '' } = result.draft;

@@ -1,17 +1,19 @@
 import path from 'node:path';
 import { saveRepo, saveToken } from '../config/edit-config.js';
 import type { Layer } from '../config/schema.js';
-import { loadOwnerConfig, type OwnerConfig } from '../config/settings.js';
+import { loadOwnerConfig, resolveSettings, type OwnerConfig } from '../config/settings.js';
+import { diagnoseSandbox } from '../doctor/repo.js';
 import { addToEditor } from '../editor/editors.js';
 import { openWorkTree } from '../editor/open-toolbox.js';
 import type { Repo } from '../engine/open-repo.js';
-import { readCheckout } from '../git/checkout.js';
+import { readCheckout, type Checkout } from '../git/checkout.js';
 import { Preview } from '../night/preview.js';
 import { COUNTED, describeOutlook } from '../report/outlook.js';
 import { progressOn } from '../report/progress.js';
 import { count } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
 import { quoteForShell } from '../system/command.js';
+import { RunError } from '../system/errors.js';
 import { groupBy } from '../system/lists.js';
 import { ownFile } from '../system/own-package.js';
 import { mask } from '../system/secrets.js';
@@ -53,6 +55,18 @@ async function settleToken(
     '',
     token ? `Saved in ${saveToken(owner, tokenEnv, token)}, which only you can read.` : `Put ${tokenEnv}=… in ${file}.`,
   );
+}
+
+/** Throws where no sandbox works, unless the owner chooses to do without one. `--yes` does not choose that. */
+async function settleSandbox(owner: OwnerConfig, checkout: Checkout, yes: boolean | undefined): Promise<Layer> {
+  const { status, detail, remedy } = diagnoseSandbox(
+    { owner },
+    { checkout, settings: resolveSettings(owner, checkout) },
+  );
+  if (status !== 'fail') return {};
+  say('sandbox', `${detail}\n${remedy}`);
+  if (!yes && (await confirm('Set "sandbox": "off" for this repo?', false))) return { sandbox: 'off' };
+  throw new RunError('no-sandbox', `Nothing was set up. ${detail}`, remedy!);
 }
 
 interface Work {
@@ -131,7 +145,7 @@ async function offerSettings(
 }
 
 export async function init(dir: string, { yes, editor }: { yes?: boolean; editor?: string }): Promise<void> {
-  const owner = loadOwnerConfig(process.env);
+  let owner = loadOwnerConfig(process.env);
   if (editor !== undefined) {
     const file = addToEditor(
       editor,
@@ -142,7 +156,8 @@ export async function init(dir: string, { yes, editor }: { yes?: boolean; editor
   }
   const checkout = await readCheckout(dir);
   // Each choice is saved as it is made, so that an interrupted clone, install or download loses none.
-  say('config', saveRepo(owner, checkout.dir, {}));
+  say('config', saveRepo(owner, checkout.dir, await settleSandbox(owner, checkout, yes)));
+  owner = loadOwnerConfig(process.env);
   const { progress, clear } = progressOn(process.stderr);
   const { model, table } = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {
     const { repo } = preview;

@@ -25,7 +25,9 @@ function describe({ pull, findings, comment, notes }: ReviewResult): string {
 export async function review(dir: string, { pr, dryRun, model, config, json }: ReviewOptions): Promise<void> {
   const owner = loadOwnerConfig(process.env, config);
   const { progress, clear } = progressOn(process.stderr);
-  const result = await reviewPull({ dir, owner, progress, dryRun, noModel: !model }, pr).finally(clear);
+  const result = await reviewPull({ dir, owner, progress, dryRun, isAttended: dryRun, noModel: !model }, pr).finally(
+    clear,
+  );
   prune(owner.home);
   process.stdout.write(mask(json ? `${JSON.stringify(result, null, 2)}\n` : describe(result)));
 }

@@ -54,7 +54,9 @@ export async function run(dir: string, { model, config, patch, json, ...options 
   tuneV8();
   const owner = loadOwnerConfig(process.env, config);
   const { progress, clear } = progressOn(process.stderr);
-  const night = await sweep({ dir, owner, progress, noModel: !model, ...options }).finally(clear);
+  const night = await sweep({ dir, owner, progress, noModel: !model, isAttended: options.dryRun, ...options }).finally(
+    clear,
+  );
   if (!options.dryRun) record(owner.home, entryFor(night.result, 'hand'));
   prune(owner.home);
   if (patch !== undefined) await writeFile(patch, night.patch);

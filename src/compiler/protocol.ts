@@ -60,8 +60,6 @@ export interface Assessment {
   evidence: Evidence;
   changesExports: boolean;
   typeLabel?: TypeLabel;
-  /** The test files in which it claims a type. They must pass. */
-  claimsIn?: string[];
 }
 
 export interface BatchVerdict {

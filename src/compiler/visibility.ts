@@ -4,17 +4,9 @@ import { refuse } from '../result/reasons.js';
 import { foldersAbove } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 import { isTestFile } from '../system/test-files.js';
-import { bindingOf, hasModifier, identifiersNamed, isInFunctionBody, rootName } from './nodes.js';
+import { bindingOf, hasModifier, identifiersNamed, isInFunctionBody } from './nodes.js';
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
-
-export function isInSkippedTest(node: TS.Node): boolean {
-  const isSkipped = (call: TS.Node): boolean =>
-    ts.isCallExpression(call) &&
-    /^x?(it|test|describe|suite)$/.test(rootName(call.expression) ?? '') &&
-    /^x|\.(skip|skipIf|todo|fails|failing|fixme)\b/.test(call.expression.getText());
-  return ts.findAncestor(node, isSkipped) !== undefined;
-}
 
 /** Whether other packages may use this file's exports. Their code is not in any program here. */
 function isInLibrary(program: TypedProgram, file: string): boolean {

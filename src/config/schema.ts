@@ -122,6 +122,7 @@ const OwnerKeys = RepoFile.extend({
   baseBranch: z.string().min(1),
   tokenEnv: z.string().min(1),
   sandbox: z.enum(['auto', 'required', 'off']),
+  checksWithNetwork: names,
   notify: z.string().min(1),
   forge: SECTIONS.forge,
   model: SECTIONS.model,

@@ -19,6 +19,7 @@ const DEFAULTS = {
   moduleLevel: 'types-and-imports' as NonNullable<Layer['moduleLevel']>,
   complexFunctions: 'keep' as NonNullable<Layer['complexFunctions']>,
   tokenEnv: 'GITHUB_TOKEN',
+  checksWithNetwork: [] as string[],
   sandbox: 'auto' as 'auto' | 'required' | 'off',
   trustedRules: [] as string[],
 };

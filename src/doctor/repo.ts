@@ -1,20 +1,30 @@
 import path from 'node:path';
 import { connectExternalTools } from '../agent/other-servers.js';
 import { resolveSettings } from '../config/settings.js';
+import type { Repo } from '../engine/open-repo.js';
+import type { SweepRequest } from '../engine/request.js';
+import { openSandbox, type Toolchain } from '../engine/toolchain.js';
 import { readCheckout, type Checkout } from '../git/checkout.js';
 import { lastTag } from '../git/last-tag.js';
 import { ROLES, settingsFor } from '../model/find-model.js';
-import { count } from '../report/text.js';
-import type { Repo } from '../engine/open-repo.js';
 import { Preview } from '../night/preview.js';
-import type { SweepRequest } from '../engine/request.js';
-import { openSandbox, type Toolchain } from '../engine/toolchain.js';
-import { HOW_TO_GET_A_SANDBOX } from '../system/sandbox.js';
+import { count } from '../report/text.js';
 import { fail, failedBy, ok, warn, type Diagnosis } from './diagnosis.js';
 import { diagnoseCommits, diagnoseMerge } from './merge.js';
 import { diagnoseModel } from './model.js';
 
 type Report = (diagnosis: Diagnosis) => void;
+
+export function diagnoseSandbox(...given: Parameters<typeof openSandbox>): Diagnosis {
+  try {
+    const { missing } = openSandbox(...given);
+    return missing
+      ? warn('sandbox', `the repo's code runs without a sandbox: ${missing}`, 'Remove "sandbox" from the config.')
+      : ok('sandbox', "the repo's code runs in the sandbox");
+  } catch (error) {
+    return failedBy('sandbox', error);
+  }
+}
 
 async function diagnoseGit({ git }: Checkout): Promise<Diagnosis> {
   const version = await git.line(['--version']);
@@ -108,20 +118,15 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
   await attempt('git', async () => {
     const checkout = await readCheckout(request.dir);
     const settings = resolveSettings(request.owner, checkout);
+    const sandbox = diagnoseSandbox(request, { checkout, settings });
+    report(sandbox);
     report(await diagnoseGit(checkout));
-    await attempt('sandbox', () => {
-      const { missing } = openSandbox(request.owner, { checkout, settings });
-      if (!missing) return ok('sandbox', "the repo's code runs in the sandbox");
-      return warn(
-        'sandbox',
-        `the repo's code runs without a sandbox: ${missing}`,
-        settings.sandbox === 'off' ? 'Remove "sandbox" from the config.' : HOW_TO_GET_A_SANDBOX,
-      );
-    });
+    const mayRunCode = sandbox.status !== 'fail';
+
     request.progress('model', 'asking the model');
     for (const role of ROLES) {
       const model = settingsFor(role, settings.model);
-      if (model) await attempt('model', () => diagnoseModel(request.owner, model, role));
+      if (model && mayRunCode) await attempt('model', () => diagnoseModel(request.owner, model, role));
     }
     if (Object.keys(settings.mcpServers).length > 0)
       await attempt('mcp', async () => {
@@ -134,7 +139,8 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
       await attempt('token', () => diagnoseToken(request, preview.repo, shell));
       await attempt('commits', () => diagnoseCommits(preview.repo));
       await attempt('merge', async () => (await diagnoseMerge(preview.repo)).forEach((each) => report(each)));
-      await attempt('eslint', () => preview.withTools((tools) => diagnoseTools(preview, tools, report)));
+      if (mayRunCode)
+        await attempt('eslint', () => preview.withTools((tools) => diagnoseTools(preview, tools, report)));
     });
   });
 }

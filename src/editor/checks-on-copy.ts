@@ -54,7 +54,7 @@ export function checksOnACopy(owner: OwnerConfig, checkout: Checkout, settings: 
       });
       const tracked = await clone.files(commit);
       const toolchain = await openToolchain(
-        { dir: checkout.dir, owner, progress },
+        { dir: checkout.dir, owner, progress, isAttended: true },
         { checkout, clone, settings },
         { commit, tracked, files: tracked },
       );

@@ -4,7 +4,6 @@ import { Compiler } from '../compiler/compiler.js';
 import type { OwnerConfig, Settings } from '../config/settings.js';
 import { judgeOptions } from '../engine/judge-options.js';
 import { isSweptBy } from '../engine/swept-files.js';
-import { checkTestPasses } from '../engine/test-evidence.js';
 import { Grader } from '../evidence/grader.js';
 import { attributesOf } from '../git/attributes.js';
 import type { Checkout } from '../git/checkout.js';
@@ -20,7 +19,6 @@ import { packageHome, Sandbox, type Confine } from '../system/sandbox.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
 import { readSuppressions, type SuppressionsFile } from '../workspace/suppressions.js';
 import { Workspace } from '../workspace/workspace.js';
-import { checksOnACopy } from './checks-on-copy.js';
 import { writeTogether } from './write-together.js';
 
 /** Where the packages in `node_modules` really are, since some are links. */
@@ -47,16 +45,15 @@ export class CheckoutWorkingTree implements WorkingTree {
   /** It has read a file from disk that an edit has replaced since. */
   private isCompilerStale = false;
   private stamps = new Map<string, string>();
-  /** These two hold for one call. */
-  private readonly testVerdicts = new Map<string, Promise<Refusal | undefined>>();
+  /** They hold for one call. */
   private suppressions: SuppressionsFile[] = [];
 
   constructor(
-    private readonly owner: OwnerConfig,
+    owner: OwnerConfig,
     private readonly checkout: Checkout,
     private readonly settings: Settings,
   ) {
-    this.sandbox = Sandbox.open(settings.sandbox, Object.values(owner.home));
+    this.sandbox = Sandbox.open(settings.sandbox, Object.values(owner.home), true);
     this.linter = this.linterFor([]);
     this.grader = new Grader(this.sandbox.confine({}));
     this.compiler = this.compilerFor([]);
@@ -65,21 +62,7 @@ export class CheckoutWorkingTree implements WorkingTree {
 
   private get tools(): JudgeTools {
     const { linter, grader, compiler } = this;
-    return { linter, grader, compiler, checkTestPasses: (file) => this.checkTestPasses(file) };
-  }
-
-  /** One file after another, since the copy that the checks run on is locked. */
-  private checkTestPasses(file: string): Promise<Refusal | undefined> {
-    if (this.settings.checks?.length === 0) return Promise.resolve(undefined);
-    const withChecks = checksOnACopy(this.owner, this.checkout, this.settings);
-    const run = (): Promise<Refusal | undefined> =>
-      withChecks(
-        (checks) => checkTestPasses(checks, file),
-        () => undefined,
-      );
-    if (!this.testVerdicts.has(file))
-      this.testVerdicts.set(file, Promise.allSettled(this.testVerdicts.values()).then(run));
-    return this.testVerdicts.get(file)!;
+    return { linter, grader, compiler };
   }
 
   private get isSwept(): (file: string) => boolean {
@@ -138,7 +121,7 @@ export class CheckoutWorkingTree implements WorkingTree {
     await this.refreshTools(files, file);
     const { linter } = this;
     linter.showFiles(linter.shownFiles.map((name) => [name, readIfThere(path.join(checkout.root, name)) ?? '']));
-    this.testVerdicts.clear();
+
     this.suppressions = readSuppressions(checkout.root, files);
     this.workspace.reset(this.tools, { attributes, suppressions: this.suppressions });
     return (await this.workspace.open(file)) ?? (this.workspace.file(file) ? undefined : 'ESLint ignores it');

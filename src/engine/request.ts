@@ -7,6 +7,8 @@ export interface SweepRequest {
   owner: OwnerConfig;
   progress: Progress;
   dryRun?: boolean;
+  /** The demo, the editor's server or a dry run started by hand. Only these go on where no sandbox works. */
+  isAttended?: boolean;
   all?: boolean;
   since?: string;
   noModel?: boolean;

@@ -1,7 +1,6 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import { Compiler } from '../compiler/compiler.js';
-import type { OwnerConfig } from '../config/settings.js';
 import { Grader } from '../evidence/grader.js';
 import { attributesOf } from '../git/attributes.js';
 import { ConfigHomes } from '../linter/config-homes.js';
@@ -26,7 +25,6 @@ import { judgeOptions } from './judge-options.js';
 import type { Repo } from './open-repo.js';
 import type { SweepRequest } from './request.js';
 import { isSweptBy } from './swept-files.js';
-import { checkTestPasses } from './test-evidence.js';
 
 /** Of the night's time, what is kept back from fixing for the checks, and the most that one check may take. */
 export const SHARE_FOR_CHECKS = 0.25;
@@ -46,15 +44,12 @@ export interface Toolchain {
 }
 
 export function openSandbox(
-  { home }: OwnerConfig,
+  { owner: { home }, isAttended }: Pick<SweepRequest, 'owner' | 'isAttended'>,
   { settings, checkout }: Pick<Repo, 'settings' | 'checkout'>,
 ): Sandbox {
   // A checkout holds its owner's untracked .env.
-  return Sandbox.open(settings.sandbox, [
-    ...Object.values(home),
-    checkout.root,
-    ...(settings.repos ?? []).map((repo) => repo.path),
-  ]);
+  const secretPlaces = [...Object.values(home), checkout.root, ...(settings.repos ?? []).map((repo) => repo.path)];
+  return Sandbox.open(settings.sandbox, secretPlaces, isAttended);
 }
 
 /** Installs the clone's dependencies, and starts the tools in their sandbox. */
@@ -69,7 +64,7 @@ export async function openToolchain(
   const { commit, files } = snapshot;
   const tracked = snapshot.tracked.filter((file) => !hasUndecodableName(root, file));
   const { cache: cacheFolder } = request.owner.home;
-  const sandbox = openSandbox(request.owner, repo);
+  const sandbox = openSandbox(request, repo);
   const homes = new ConfigHomes(root, tracked);
   const [{ projects, dependencies, runtime, notes }, attributes, entries, ignoredCode] = await Promise.all([
     installDependencies(request, repo, snapshot, homes, sandbox),
@@ -95,7 +90,10 @@ export async function openToolchain(
   const confine = sandbox.confine({ writable: [root], readable, loopback: true });
   const commands = settings.checks ?? discoverChecks(root, tracked, projects, runtime.managers);
   const { minutes, minutesPerCheck } = settings.limits;
-  const baseline = shortHash([[...entries], installed, notes, commands, runtime.node.version, sandbox.missing], 24);
+  const baseline = shortHash(
+    [[...entries], installed, notes, commands, settings.checksWithNetwork, runtime.node.version, sandbox.missing],
+    24,
+  );
   const site = { root, confine, runtime, timeoutMs: Math.min(minutesPerCheck, minutes * SHARE_FOR_CHECKS) * 60_000 };
   const cache = new DiskCache(path.join(cacheFolder, `memo-${path.basename(root)}`));
   const stamp = shortHash([[...entries], installed], 32);
@@ -117,6 +115,10 @@ export async function openToolchain(
   const checks = new Checks({
     ...site,
     commands,
+    online: {
+      commands: settings.checksWithNetwork,
+      confine: sandbox.confine({ writable: [root], readable, loopback: true, network: true }),
+    },
     cacheFile: path.join(cacheFolder, `checks-v2-${baseline}.json`),
     prepare: async () => {
       await generators.remove();
@@ -140,7 +142,7 @@ export async function openToolchain(
     generators,
   });
   const grader = new Grader(sandbox.confine({}), cache);
-  const tools = { linter, grader, compiler, checkTestPasses: (file: string) => checkTestPasses(checks, file) };
+  const tools = { linter, grader, compiler };
   const isSwept = isSweptBy(settings, path.relative(repo.checkout.root, repo.checkout.dir));
   const suppressions = readSuppressions(root, tracked);
   const workspace = new Workspace(root, judgeOptions(settings), tools, {

@@ -20,8 +20,6 @@ export interface JudgeTools {
   linter: Linter;
   grader: Grader;
   compiler: Compiler;
-  /** Refuses a claimed type in a test file that is not known to pass. */
-  checkTestPasses(file: string): Promise<Refusal | undefined>;
 }
 
 export interface JudgeContext extends JudgeOptions, JudgeTools {

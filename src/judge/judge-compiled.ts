@@ -40,17 +40,11 @@ async function checkScope(
   return undefined;
 }
 
-/** The limits on lines, and the tests that a claimed type needs. */
-async function checkLimitsAndClaims(
-  batch: CompiledBatch,
-  assessments: Assessment[],
-  context: JudgeContext,
-): Promise<Problem[]> {
+function checkLimits(batch: CompiledBatch, context: JudgeContext): Problem[] {
   const problems: Problem[] = [];
   let lines = 0;
   for (const [index, member] of batch.members.entries()) {
-    const untested = await Promise.all((assessments[index]!.claimsIn ?? []).map(context.checkTestPasses));
-    const refusal = untested.find(Boolean) ?? context.checkRoom(lines + batch.linesOf(member), member.reused);
+    const refusal = context.checkRoom(lines + batch.linesOf(member), member.reused);
     if (refusal) problems.push({ refusal, suspects: [index] });
     else if (!member.reused) lines += batch.linesOf(member);
   }
@@ -73,7 +67,7 @@ async function examine(
       emit: kind.evidence,
     });
     if (problems.length > 0) return problems;
-    const unwanted = await checkLimitsAndClaims(batch, assessments, context);
+    const unwanted = checkLimits(batch, context);
     if (unwanted.length > 0) return unwanted;
 
     const exporting = unique(

@@ -15,16 +15,25 @@ class CompatibleClient extends OpenAI {
   }
 }
 
+/** The library reads keys and headers from `OPENAI_*` variables, and would send them to any server. */
+function withoutOpenAiVariables<Made>(make: () => Made): Made {
+  const hidden = Object.entries(process.env).filter(([name]) => name.startsWith('OPENAI_'));
+  for (const [name] of hidden) delete process.env[name];
+  try {
+    return make();
+  } finally {
+    Object.assign(process.env, Object.fromEntries(hidden));
+  }
+}
+
 export function openAiAt(baseURL: string, apiKey: string | undefined, dispatcher: Dispatcher = proxyAgent()): OpenAI {
-  return new CompatibleClient({
+  const options: ClientOptions = {
     baseURL,
-    // Left unset, each of these would be read from OPENAI_* variables and sent to this server.
     apiKey: apiKey ?? 'none',
-    organization: null,
-    project: null,
     logLevel: 'off',
     maxRetries: 0,
     fetch: fetch as unknown as ClientOptions['fetch'],
     fetchOptions: { dispatcher, redirect: 'error' } as unknown as ClientOptions['fetchOptions'],
-  });
+  };
+  return withoutOpenAiVariables(() => new CompatibleClient(options));
 }

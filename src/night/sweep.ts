@@ -201,8 +201,11 @@ async function sweepRepo(request: SweepRequest): Promise<Night> {
 
   let externalTools: ExternalTools | undefined;
   try {
-    const { mcpServers, limits } = resolveSettings(request.owner, checkout);
+    const settings = resolveSettings(request.owner, checkout);
+    const { mcpServers, limits } = settings;
     setTimeLimit(limits.minutes);
+    // A night without a sandbox stops here, also when it has no file to lint.
+    (await import('../engine/toolchain.js')).openSandbox(request, { checkout, settings });
     if (Object.keys(mcpServers).length > 0)
       externalTools = await (
         await import('../agent/other-servers.js')

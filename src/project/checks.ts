@@ -1,16 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import type { CheckReport } from '../result/night.js';
 import { lastLines, runCommand, type CommandResult } from '../system/command.js';
 import { writeWhole } from '../system/files.js';
-import { unique } from '../system/lists.js';
 import type { Confine } from '../system/sandbox.js';
 import { readStored } from '../system/stored.js';
 import { checkPath } from './discover.js';
-import { canBeCompared, errorsIn, newErrors } from './listed-errors.js';
 import { asLintResult, isLintCommand, lintEnvironment } from './lint-check.js';
+import { canBeCompared, errorsIn, newErrors } from './listed-errors.js';
 import { nodeForOwnCode, OWN_NODE } from './node-version.js';
 import type { Runtime } from './runtime.js';
 
@@ -20,6 +18,8 @@ export interface CheckOptions {
   timeoutMs: number;
   confine?: Confine;
   runtime?: Runtime;
+  /** The commands that the owner lets use the network, and their sandbox. */
+  online?: { commands: string[]; confine: Confine };
   /** Where the results on the untouched commit are kept. */
   cacheFile: string;
   /** Gives the clone what only the checks need. Returns what it could not, as advice. */
@@ -40,19 +40,15 @@ const Baseline = z.object({
   /** Its type errors and lint errors. */
   errors: z.array(z.string()),
   summary: z.string().optional(),
-  /** The test files that a red run names as failing. */
-  failingFiles: z.array(z.string()).optional(),
+  needsNetwork: z.boolean().optional(),
 });
 type Baseline = z.infer<typeof Baseline>;
 
 const FAILING = /^\s*(not ok|[✖✗✕×] |FAIL|● |\w*Error\b|error: |(expected|actual): |\d+\) )/;
 
-function failingFilesIn(output: string): string[] {
-  const lines = stripVTControlCharacters(output)
-    .split('\n')
-    .filter((line) => /\bFAIL\b|^\s*(not ok|[✖✗✕×]) /.test(line));
-  return unique(lines.flatMap((line) => line.match(/[^\s'"(]+\.[cm]?[jt]sx?\b/g) ?? []));
-}
+/** Node's errors without a network, and those of `next build` and `ng build`, which fetch a page's fonts. */
+const NO_NETWORK =
+  /\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b|Failed to fetch .* from Google Fonts|Inlining of fonts failed/;
 
 /** A failure in a few lines. */
 export function summarise({ timedOut, output }: CommandResult, most = 4): string {
@@ -97,12 +93,15 @@ export class Checks {
 
   /** Runs commands in order on the clone with these contents, then puts the clone back. */
   async run(contents: Map<string, string>, commands: string[], signal?: AbortSignal): Promise<CommandResult[]> {
-    const { root, restore } = this.options;
+    const { root, restore, online } = this.options;
     const results: CommandResult[] = [];
     try {
       this.lacking = await this.options.prepare?.();
       for (const [file, text] of contents) await writeFile(path.join(root, file), text);
-      for (const command of commands) results.push(await runInRepo(command, this.options, signal));
+      for (const command of commands) {
+        const { confine } = online?.commands.includes(command) ? online : this.options;
+        results.push(await runInRepo(command, { ...this.options, confine }, signal));
+      }
     } finally {
       await restore();
     }
@@ -133,7 +132,7 @@ export class Checks {
           couldNotRun: !ok && (result.couldNotRun || /\bMissing script\b/i.test(output)),
           errors: errorsIn(output),
           summary: ok ? undefined : summarise(result),
-          failingFiles: ok ? undefined : failingFilesIn(output),
+          needsNetwork: !ok && NO_NETWORK.test(output),
         },
       ] as const;
     });
@@ -164,9 +163,10 @@ export class Checks {
   get notes(): string[] {
     const red = Object.entries(this.baselines ?? {})
       .filter(([, { ok, errors }]) => !ok && !canBeCompared(errors))
-      .map(
-        ([command, { summary }]) =>
-          `${command} fails before any fix: ${summary?.slice(0, 400) || 'it printed nothing'}`,
+      .map(([command, { summary, needsNetwork }]) =>
+        needsNetwork && !this.options.online?.commands.includes(command)
+          ? `${command} fails before any fix, because it needs the network. To allow that, add ${JSON.stringify(command)} to "checksWithNetwork" in your config.`
+          : `${command} fails before any fix: ${summary?.slice(0, 400) || 'it printed nothing'}`,
       );
     return red.length > 0 && this.lacking ? [...red, this.lacking] : red;
   }

@@ -25,7 +25,7 @@ function narrow(root: string, command: string, filter: string, files: string[]):
   return [`${command}${tool === 'npm' ? ' --' : ''} ${paths || quoteForShell(flag ? flag + name : filter)}`];
 }
 
-export function isTestCommand(command: string): boolean {
+function isTestCommand(command: string): boolean {
   return RUNNER.test(command) && !/\btsc\b|types$/.test(command);
 }
 

@@ -15,9 +15,9 @@ import { composeComment, REVIEW_MARK } from './comment.js';
 import { examine, type Examination, type Examined } from './examine.js';
 import type { ReviewResult } from './result.js';
 
-function whyNotRun({ owner }: SweepRequest, repo: Repo): string | undefined {
+function whyNotRun(request: SweepRequest, repo: Repo): string | undefined {
   if (!repo.settings.review.runForks) return 'it comes from a fork';
-  const why = openSandbox(owner, repo).whyNotForStrangers();
+  const why = openSandbox(request, repo).whyNotForStrangers();
   return why && `it comes from a fork and ${why}`;
 }
 

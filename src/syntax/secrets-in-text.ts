@@ -10,6 +10,31 @@ export interface Secret extends Span {
 const NAMED_AS_SECRET =
   /(?<=(?:passw(?:or)?d|secret|token|api_?key)\w{0,20}["']?\s{0,3}[:=]\s{0,3}(["'`]))[^\s"'`]{6,}(?=\1)/gi;
 
+/** Keys that secretlint knows only in versions that need Node 22, by the prefix that their issuer gives them. */
+const KEY_PREFIXES = {
+  Stripe: '[sr]k_(live|test)_|whsec_',
+  GitLab: 'gl(pat|dt|rt|ptt|cbt|ft|imt|agent|oas|soat|ffct)-',
+  'Hugging Face': 'hf_',
+  Groq: 'gsk_',
+  Grafana: 'glsa_|glc_',
+  Vault: 'hv[sbr]\\.',
+  Notion: 'ntn_',
+  Figma: 'figd_',
+  Docker: 'dckr_(pat|oat)_',
+  Databricks: 'dapi(?=[\\da-f]{32})',
+  Tailscale: 'tskey-',
+  Vercel: 'vc[piark]_',
+  Cloudflare: 'cf(k|ut|at)_',
+  Google: 'AIza',
+};
+const PREFIXED_KEYS = Object.entries(KEY_PREFIXES).map(
+  // A name such as `hf_model_for_long_summaries` is no key.
+  ([issuer, prefix]) =>
+    [`${issuer} key`, new RegExp(`\\b(${prefix})((?=[\\w-]{0,80}\\d)[\\w-]{20,}|[A-Za-z]{20,})`, 'g')] as const,
+);
+/** A key of an issuer that no rule knows: a long run of letters and scattered digits. */
+const RANDOM_LOOKING = /(?<![\w+-])(?=(?:[A-Za-z_+-]*\d+(?!\d)){3})[\w+-]{32,}/g;
+
 export async function secretsIn(content: string): Promise<Secret[]> {
   const [{ lintSource }, { creator }] = await Promise.all([
     import('@secretlint/core'),
@@ -28,7 +53,10 @@ export async function secretsIn(content: string): Promise<Secret[]> {
       maskSecrets: true,
     },
   });
-  return messages.map(({ messageId, range: [start, end] }) => ({ kind: messageId, start, end }));
+  const prefixed = PREFIXED_KEYS.flatMap(([kind, pattern]) =>
+    [...content.matchAll(pattern)].map(({ index, 0: key }) => ({ kind, start: index, end: index + key.length })),
+  );
+  return [...messages.map(({ messageId, range: [start, end] }) => ({ kind: messageId, start, end })), ...prefixed];
 }
 
 /** For text that leaves the machine. The rest of a secret's line goes too, since some rules mark only its start. */
@@ -44,5 +72,7 @@ export async function withoutSecrets(given: string): Promise<string> {
   return applyEdits(
     text,
     spans.map((span) => ({ ...span, text: '***' })),
-  ).replace(NAMED_AS_SECRET, '***');
+  )
+    .replace(NAMED_AS_SECRET, '***')
+    .replace(RANDOM_LOOKING, '***');
 }

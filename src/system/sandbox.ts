@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { RunError } from './errors.js';
@@ -32,6 +32,17 @@ const PRIVATE_FOLDERS = [
   '/var/tmp',
   '/var/folders',
 ];
+
+/** On Linux, every other folder at the top is hidden: a read-only mount would not keep code from a daemon's socket. */
+const SYSTEM_FOLDERS = /^(s?bin|lib\w*|usr|etc|opt|nix|gnu|snap|dev|proc|sys)$/;
+
+function foldersBesideSystem(): string[] {
+  if (process.platform !== 'linux') return [];
+  const others = readdirSync('/', { withFileTypes: true }).filter(
+    (entry) => entry.isDirectory() && !SYSTEM_FOLDERS.test(entry.name),
+  );
+  return [...others.map(({ name }) => `/${name}`), '/nix/var/nix/daemon-socket', '/usr/local/var'];
+}
 
 function real(places: (string | undefined)[]): string[] {
   return [
@@ -119,11 +130,12 @@ export class Sandbox {
     readonly warning?: string,
   ) {}
 
-  /** `secretPlaces` are hidden wherever they are. */
-  static open(setting: 'auto' | 'required' | 'off', secretPlaces: (string | undefined)[]): Sandbox {
+  /** `secretPlaces` are hidden wherever they are. Throws where no sandbox works, unless the run `isAttended` and may do without. */
+  static open(setting: 'auto' | 'required' | 'off', secretPlaces: (string | undefined)[], isAttended = false): Sandbox {
     if (setting === 'off') return new Sandbox([], '"sandbox" is "off"');
     const hidden = real([
       ...PRIVATE_FOLDERS,
+      ...foldersBesideSystem(),
       os.homedir(),
       os.tmpdir(),
       process.env.XDG_RUNTIME_DIR,
@@ -142,9 +154,14 @@ export class Sandbox {
       probed.set(key, new Sandbox(hidden, undefined, cannotListen ? warning : undefined));
       return probed.get(key)!;
     }
-    if (setting === 'required')
-      throw new RunError('no-sandbox', `"sandbox" is "required", but ${missing}.`, HOW_TO_GET_A_SANDBOX);
-    return new Sandbox([], missing);
+    if (setting === 'auto' && isAttended) return new Sandbox([], missing);
+    throw new RunError(
+      'no-sandbox',
+      setting === 'required'
+        ? `"sandbox" is "required", but ${missing}.`
+        : `The repo's code cannot run in a sandbox, because ${missing}.`,
+      `${HOW_TO_GET_A_SANDBOX} Or set "sandbox": "off" in your config, which lets that code read and write whatever you can.`,
+    );
   }
 
   /** Why a stranger's code must not run in it, if so. On macOS it would reach this machine's own ports. */

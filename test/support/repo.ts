@@ -5,6 +5,7 @@ import { loadOwnerConfig } from '../../src/config/settings.js';
 import { sweep } from '../../src/night/sweep.js';
 import { commitFiles, git, PROJECT, scratch, tryGit, writeFiles } from './git.js';
 import { startGitHub } from './github.js';
+import { hasSandbox } from './sandbox.js';
 
 export const BRANCH = 'nightmend/main';
 export const CLI = path.join(PROJECT, 'dist/src/cli/main.js');
@@ -62,7 +63,13 @@ export function createCheckout(files, config = {}) {
     env: {},
     /** The environment of a run. No test looks for a model on a default port. */
     environment(home = repo.home) {
-      writeFiles(home, { 'config.json': { ...repo.config, model: { searchUrls: [], ...repo.config.model } } });
+      writeFiles(home, {
+        'config.json': {
+          ...(!hasSandbox && { sandbox: 'off' }),
+          ...repo.config,
+          model: { searchUrls: [], ...repo.config.model },
+        },
+      });
       return { NIGHTMEND_HOME: home, ...repo.env };
     },
     async runNight({ home = repo.home, ...options } = {}) {

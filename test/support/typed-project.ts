@@ -88,7 +88,7 @@ export function testSamples(rows, { eslint, files = {}, packages = [] }) {
   async function fix(names, given = {}) {
     const rules = { flagOnlyRules: FLAG_ONLY_RULES, trustedRules: TRUSTED_RULES };
     const settings = { threshold: 10, moduleLevel: 'types-and-imports', complexFunctions: 'keep', ...rules, ...given };
-    const tools = { linter, compiler, checkTestPasses: async () => undefined };
+    const tools = { linter, compiler };
     const workspace = new Workspace(root, settings, tools, { isSwept: () => true });
     for (const name of names) expect(await workspace.open(name), name).toBeUndefined();
     const found = names.flatMap((name) => classifyFindings({ workspace, cache: new DiskCache() }, name));

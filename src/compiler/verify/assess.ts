@@ -1,8 +1,8 @@
 import type TS from 'typescript';
-import { isTestFile } from '../../system/test-files.js';
 import type { TypeLabel } from '../../result/fix.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { unique } from '../../system/lists.js';
+import { isTestFile } from '../../system/test-files.js';
 import { inflows, isGeneralPurposeProp, isUncheckedArgument } from '../inflows.js';
 import {
   bindingOf,
@@ -23,7 +23,7 @@ import { partAt, siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { cannotVouch, whyUnchecked } from '../unchecked.js';
-import { hasOutsideCallers, isInSkippedTest, isPublic, PUBLIC_TYPE } from '../visibility.js';
+import { hasOutsideCallers, isPublic, PUBLIC_TYPE } from '../visibility.js';
 import { checkDroppedAsync, checkOtherTypes, checkReturnTypes } from './assess-signature.js';
 import { editedNodes, holderAfter, holderType, isRespelt, isWhollyWritten, writtenSites } from './edited-sites.js';
 import type { ProgramPair } from './program-pair.js';
@@ -57,7 +57,6 @@ const ADDS_CAST = refuse(
 
 export interface Judged {
   typeLabel?: TypeLabel;
-  claimsIn?: string[];
 }
 
 /** A caller whose arguments the compiler does not check, such as one in JavaScript. */
@@ -192,7 +191,6 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
     labels.add(isUnknown(now.type) ? 'unknown' : 'inferred');
   }
 
-  const claimsIn = new Set<string>();
   const keptCasts = new Set(
     editedNodes(pair, change, ts.isTypeNode)
       .map((node) => siteOf(node)?.holder)
@@ -223,10 +221,9 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
     const isOnCaughtError =
       isCast(holder) && isCaughtError(after.symbolOf(unwrap(holder.expression))?.valueDeclaration);
     if (label !== 'claimed' || isOnCaughtError) continue;
-    if (!isTestFile(after.nameOf(holder)) || isInSkippedTest(holder)) return UNCHECKED_CLAIM;
-    claimsIn.add(after.nameOf(holder));
+    if (!isTestFile(after.nameOf(holder))) return UNCHECKED_CLAIM;
   }
   const typeLabel = (['claimed', 'unknown', 'inferred'] as const).find((label) => labels.has(label));
   const weakened = checkReturnTypes(pair, change) ?? (removed.length > 0 ? checkOtherTypes(pair, change) : undefined);
-  return weakened ?? { typeLabel, claimsIn: [...claimsIn] };
+  return weakened ?? { typeLabel };
 }
