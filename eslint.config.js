@@ -29,6 +29,7 @@ const LAYERS = [
   'report',
   'config',
   'syntax',
+  'frameworks',
   'result',
   'system',
 ];

@@ -2,13 +2,14 @@ import { existsSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
+import type { TemplateCheck } from '../frameworks/checkers.js';
 import type { DiskCache } from '../system/disk-cache.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 import type { Confine } from '../system/sandbox.js';
 import { SMALL_YOUNG_GENERATION } from '../system/v8-flags.js';
 import { Worker } from '../system/worker.js';
-import type { CompilerRequest, Operations } from './protocol.js';
+import type { CompilerRequest, CompilerSetUp, Operations } from './protocol.js';
 
 const TIMEOUT_MS = 15 * 60_000;
 const CONFIG_FILE = /(^|\/)(tsconfig[^/]*|[^/]*\.tsconfig|jsconfig)\.json$/;
@@ -20,19 +21,26 @@ export interface CompilerOptions {
   /** The repo's files. */
   files: string[];
   confine?: Confine;
+  /** The checks that will run on the fixes. */
+  templateChecks?: TemplateCheck[];
+  /** Blanks out what a message quotes from files that git ignores. */
+  hideIgnored?(text: string): string;
   /** `stamp` changes with every file on disk and every installed package. */
   cache?: { store: DiskCache; stamp: string };
 }
 
-/** The repo's own TypeScript as a file finds it, or else ours. */
-function typeScriptFor(root: string, file: string): string {
+/** The repo's own TypeScript as a file finds it, or else ours, with the major version that it stands in for. */
+function typeScriptFor(root: string, file: string): { program: string; standsInFor?: number } {
   const own = foldersAbove(file)
     .map((folder) => path.join(root, folder, 'node_modules/typescript'))
     .find((folder) => existsSync(folder));
   const { version = '' } = ((own && parseJson(readIfThere(`${own}/package.json`) ?? '')) ?? {}) as { version?: string };
   return own && satisfies(version, USABLE_VERSIONS, { includePrerelease: true })
-    ? realpathSync(own)
-    : createRequire(import.meta.url).resolve('typescript');
+    ? { program: realpathSync(own) }
+    : {
+        program: createRequire(import.meta.url).resolve('typescript'),
+        standsInFor: Number.parseInt(version, 10) || undefined,
+      };
 }
 
 /**
@@ -64,17 +72,19 @@ export class Compiler {
   }
 
   private workerFor(file: string): Worker<CompilerRequest, unknown> {
-    const { root, confine } = this.options;
-    const typescript = typeScriptFor(root, file);
-    if (!this.workers.has(typescript)) {
-      const env = { PATH: process.env.PATH ?? '', NIGHTMEND_TYPESCRIPT: typescript };
+    const { root, files, confine, templateChecks = [] } = this.options;
+    const { program, standsInFor } = typeScriptFor(root, file);
+    const key = `${program} ${standsInFor}`;
+    if (!this.workers.has(key)) {
+      const env = { PATH: process.env.PATH ?? '', NIGHTMEND_TYPESCRIPT: program };
+      const setUp: CompilerSetUp = { root, files, configs: this.configs, standsInFor, templateChecks };
       const script = 'dist/src/compiler/child.js';
       this.workers.set(
-        typescript,
-        new Worker({ script, cwd: root, env, execArgv: SMALL_YOUNG_GENERATION, confine, timeoutMs: TIMEOUT_MS }),
+        key,
+        new Worker({ script, cwd: root, env, execArgv: SMALL_YOUNG_GENERATION, setUp, confine, timeoutMs: TIMEOUT_MS }),
       );
     }
-    return this.workers.get(typescript)!;
+    return this.workers.get(key)!;
   }
 
   /** `file` decides which TypeScript answers. */
@@ -83,13 +93,16 @@ export class Compiler {
     file: string,
     request: Operations[Op]['request'],
   ): Promise<Operations[Op]['result']> {
-    const { root, cache } = this.options;
-    const slot = cache?.store.at<Operations[Op]['result']>('compiler', cache.stamp, op, file, request);
+    const { cache, templateChecks, hideIgnored = String } = this.options;
+    const slot = cache?.store.at<Operations[Op]['result']>('compiler', cache.stamp, templateChecks, op, file, request);
     if (slot?.known) return slot.known;
     this.questions += 1;
     try {
-      const whole = { op, root, configs: this.configs, ...request } as CompilerRequest;
-      const result = (await this.workerFor(file).ask(whole)) as Operations[Op]['result'];
+      const answer = await this.workerFor(file).ask({ op, ...request } as CompilerRequest);
+      // Types as the compiler prints them are in a refusal's detail, and in all of a description.
+      const result = JSON.parse(JSON.stringify(answer), (key, value: unknown) =>
+        typeof value === 'string' && (key === 'detail' || op === 'describe') ? hideIgnored(value) : value,
+      ) as Operations[Op]['result'];
       return slot?.keep(result) ?? result;
     } catch (error) {
       this.toolFailures += 1;
@@ -99,21 +112,19 @@ export class Compiler {
 
   /** Starts the child and its first program, which can be built while ESLint is still at work on another core. */
   prepare(file: string): void {
-    const { root } = this.options;
     if (this.isPrepared || this.questions > 0 || !this.hasProjects) return;
     this.isPrepared = true;
     // A child that fails here fails the first real question too, which reports it.
     this.workerFor(file)
-      .ask({ op: 'prepare', root, configs: this.configs, file })
+      .ask({ op: 'prepare', file })
       .then((isBuilt) => (this.isPrepared = isBuilt as boolean))
       .catch(() => undefined);
   }
 
   /** Frees the memory of the projects that hold none of these files. */
   keepOnly(files: string[]): void {
-    const { root } = this.options;
     for (const worker of this.workers.values())
-      if (worker.isRunning) worker.ask({ op: 'keep', root, configs: this.configs, files }).catch(() => undefined);
+      if (worker.isRunning) worker.ask({ op: 'keep', files }).catch(() => undefined);
   }
 
   /** Frees the memory. A later question starts a new child. */

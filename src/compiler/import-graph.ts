@@ -7,7 +7,7 @@ import { ts } from './typescript.js';
 type FileWithImports = TS.SourceFile & { imports: readonly TS.StringLiteralLike[] };
 
 /** The parts of a file whose declarations other files see without importing it. */
-function globalPartsOf(file: TS.SourceFile): TS.Node[] {
+export function globalPartsOf(file: TS.SourceFile): TS.Node[] {
   if (!ts.isExternalModule(file)) return [file];
   return file.statements.filter(
     (node) =>
@@ -40,6 +40,15 @@ function passesOn(specifier: TS.Node): boolean {
 interface Spread {
   seeing: Set<TS.SourceFile>;
   sources: Set<TS.SourceFile>;
+}
+
+export interface Reach {
+  /** The other files that can see the types. */
+  users: TS.SourceFile[];
+  /** The files that can pass them on to their importers, their own file among them. */
+  sources: TS.SourceFile[];
+  /** The global names that rest on them. */
+  globals: string[];
 }
 
 /** Which files of a program can see the types of which. */
@@ -97,18 +106,20 @@ export class ImportGraph {
     return names;
   }
 
-  /** The other files that get a file's types by an import, or by naming a global that rests on them, as with auto-imports. */
-  usersOf(home: TS.SourceFile): TS.SourceFile[] {
+  /** Where a file's types get to: by an import, or by a global that rests on them, as with auto-imports. */
+  reachOf(home: TS.SourceFile): Reach {
     const first = new Set([home]);
-    const followed = new Set<string>();
+    const globals = new Set<string>();
+    const isScript = !ts.isExternalModule(home) && !(home.flags & ts.NodeFlags.JavaScriptFile);
     for (;;) {
       const { seeing, sources } = this.followImports(first);
       const declaring = [...sources].filter((file) => !(file.flags & ts.NodeFlags.JavaScriptFile));
-      const names = declaring
-        .flatMap((file) => this.globalNamesIn(file, sources))
-        .filter((name) => !followed.has(name));
-      if (names.length === 0) return this.ownFiles.filter((file) => file !== home && seeing.has(file));
-      for (const name of names) followed.add(name);
+      const names = declaring.flatMap((file) => this.globalNamesIn(file, sources)).filter((name) => !globals.has(name));
+      if (names.length === 0) {
+        const users = this.ownFiles.filter((file) => file !== home && (isScript || seeing.has(file)));
+        return { users, sources: [...sources], globals: [...globals] };
+      }
+      for (const name of names) globals.add(name);
       for (const file of this.ownFiles) if (names.some((name) => mentions(file, name))) first.add(file);
     }
   }

@@ -7,7 +7,7 @@ import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
 
 /** The values that object literals and JSX attributes give to a property of a declared type. */
-function givenTo(program: TypedProgram, property: TS.PropertySignature): TS.Expression[] {
+export function givenTo(program: TypedProgram, property: TS.PropertySignature): TS.Expression[] {
   const name = property.name.getText();
   return program.possibleUsesOf(property, name).flatMap((key) => {
     const { parent } = key;

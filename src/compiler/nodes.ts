@@ -130,3 +130,16 @@ export function isCaughtError(
   const callee = callTaking(declaration.parent as TS.Node as TS.Expression)?.expression;
   return callee !== undefined && ts.isPropertyAccessExpression(callee) && callee.name.text === 'catch';
 }
+
+/** Whether the node is a class with a decorator: on itself, on a member or on a parameter. */
+export function isDecoratedClass(node: TS.Node): node is TS.ClassLikeDeclaration {
+  const isDecorated = (part: TS.Node): boolean => ts.canHaveDecorators(part) && Boolean(ts.getDecorators(part)?.length);
+  return (
+    ts.isClassLike(node) &&
+    [
+      node,
+      ...node.members,
+      ...node.members.flatMap((member) => (ts.isFunctionLike(member) ? [...member.parameters] : [])),
+    ].some(isDecorated)
+  );
+}

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import path from 'node:path';
 import type TS from 'typescript';
 import type { Texts } from './protocol.js';
+import type { RepoFacts } from './repo-facts.js';
 import { fileExists, type Tsconfig } from './tsconfigs.js';
 import { TypedProgram } from './typed-program.js';
 import { JSDOC_MODE, ts } from './typescript.js';
@@ -36,7 +37,7 @@ export class Project {
   private readonly vueScripts = new Map<string, VueScript>();
 
   constructor(
-    private readonly root: string,
+    private readonly repo: RepoFacts,
     readonly config: Tsconfig,
     overrides: TS.CompilerOptions,
     registry: TS.DocumentRegistry,
@@ -74,7 +75,8 @@ export class Project {
   }
 
   private read(file: string): string | undefined {
-    return this.versions.has(file) ? this.texts[path.relative(this.root, file)] : ts.sys.readFile(file);
+    if (this.repo.tooDeep.has(file)) return 'export {};';
+    return this.versions.has(file) ? this.texts[path.relative(this.repo.root, file)] : ts.sys.readFile(file);
   }
 
   private vueScript(served: string): VueScript | undefined {
@@ -92,7 +94,7 @@ export class Project {
   /** The program with these texts. It stays usable when a later one is asked for. */
   withTexts(texts: Texts): TypedProgram {
     const held = Object.keys(texts)
-      .map((name) => [path.join(this.root, name), name] as const)
+      .map((name) => [path.join(this.repo.root, name), name] as const)
       .filter(([file]) => this.config.files.has(file));
     this.texts = texts;
     this.versions = new Map(held.map(([file, name]) => [file, hash('sha1', texts[name]!)]));
@@ -106,7 +108,7 @@ export class Project {
   private build(texts: Texts): TypedProgram {
     const program = this.service.getProgram()!;
     const components = new Map(program.getSourceFiles().map((file) => [file, this.vueScript(file.fileName)]));
-    return new TypedProgram(this.root, this.config, program, texts, components);
+    return new TypedProgram(this.repo, this.config, program, texts, components);
   }
 
   close(): void {

@@ -2,9 +2,11 @@ import path from 'node:path';
 import type TS from 'typescript';
 import { isInside } from '../system/files.js';
 import { Project } from './project.js';
-import type { Texts } from './protocol.js';
+import type { CompilerSetUp, Texts } from './protocol.js';
+import { RepoFacts } from './repo-facts.js';
 import { readTsconfigs, type Tsconfig } from './tsconfigs.js';
 import { JSDOC_MODE, ts } from './typescript.js';
+import { UnreadFiles } from './unread-files.js';
 
 /** A program with its types takes up to 2 GB. */
 const MAX_OPEN_PROJECTS = 4;
@@ -34,11 +36,18 @@ export class Projects {
   /** Projects share the syntax trees of the files that they have in common. */
   private readonly registry = ts.createDocumentRegistry(true, undefined, JSDOC_MODE);
 
+  readonly root: string;
+  readonly repo: RepoFacts;
+  readonly unread: UnreadFiles;
+
   constructor(
-    readonly root: string,
-    configFiles: string[],
+    readonly setUp: CompilerSetUp,
+    tooDeep: ReadonlySet<string> = new Set(),
   ) {
-    this.configs = readTsconfigs(root, configFiles);
+    this.root = setUp.root;
+    this.repo = new RepoFacts(setUp, tooDeep);
+    this.configs = readTsconfigs(setUp);
+    this.unread = new UnreadFiles(this.repo, this.configs);
   }
 
   absolute(file: string): string {
@@ -67,7 +76,7 @@ export class Projects {
   /** The project under its own options, or with some of them overridden. */
   project(config: Tsconfig, overrides: TS.CompilerOptions = {}): Project {
     const key = `${config.file} ${JSON.stringify(overrides)}`;
-    const project = this.open.get(key) ?? new Project(this.root, config, overrides, this.registry);
+    const project = this.open.get(key) ?? new Project(this.repo, config, overrides, this.registry);
     this.open.delete(key);
     const [[oldestKey, oldest] = []] = this.open.set(key, project);
     if (this.open.size > MAX_OPEN_PROJECTS && this.open.delete(oldestKey!)) oldest!.close();

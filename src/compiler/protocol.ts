@@ -1,3 +1,4 @@
+import type { TemplateCheck } from '../frameworks/checkers.js';
 import type { ChangeKind, Evidence, TypeLabel } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Span } from '../syntax/ast.js';
@@ -40,6 +41,8 @@ export interface BatchChange {
   edits: Record<string, Edit[]>;
   /** What it wrote, formatting included, in the text after the batch. */
   places: FileSpan[];
+  /** The texts of expressions near those places that must be primitives. */
+  primitives?: string[];
 }
 
 export interface Batch {
@@ -60,6 +63,8 @@ export interface Assessment {
   evidence: Evidence;
   changesExports: boolean;
   typeLabel?: TypeLabel;
+  /** The checks that must pass on the result, since only they read some files that see the change. */
+  needsChecks?: string[];
 }
 
 export interface BatchVerdict {
@@ -89,6 +94,17 @@ export interface Operations {
   attribute: { request: Pick<Batch, 'after' | 'changes'> & { places: FileSpan[] }; result: number[][] };
 }
 
+/** What a child is told when it starts. */
+export interface CompilerSetUp {
+  root: string;
+  /** The files that git holds. Any other that a program reads is ignored code. */
+  files: string[];
+  configs: string[];
+  /** The repo's own TypeScript, where ours stands in for it. */
+  standsInFor?: number;
+  templateChecks: TemplateCheck[];
+}
+
 export type CompilerRequest = {
-  [Op in keyof Operations]: { op: Op; root: string; configs: string[] } & Operations[Op]['request'];
+  [Op in keyof Operations]: { op: Op } & Operations[Op]['request'];
 }[keyof Operations];

@@ -1,11 +1,14 @@
 import path from 'node:path';
 import type TS from 'typescript';
 import { isInside } from '../system/files.js';
+import type { CompilerSetUp } from './protocol.js';
 import { ts } from './typescript.js';
 import { servedName, sourceName } from './vue-script.js';
 
-/** The codes for a config, or one that it extends, that cannot be read. */
-const UNREADABLE = [5012, 5083, 6053];
+/** The codes for a config that lists no file. */
+const HAS_NO_FILES = [18002, 18003];
+/** What TypeScript 4 and 5 take for the options whose defaults changed in 6. */
+const OLD_DEFAULTS: TS.CompilerOptions = { strict: false, types: ['*'], noUncheckedSideEffectImports: false };
 const VUE = { extension: 'vue', isMixedContent: true, scriptKind: ts.ScriptKind.Deferred };
 
 export const fileExists = (file: string): boolean => ts.sys.fileExists(file) || ts.sys.fileExists(sourceName(file));
@@ -32,8 +35,12 @@ export class Tsconfig {
     return this.options[option] ?? this.options.strict ?? Number.parseInt(ts.version, 10) >= 6;
   }
 
-  get isUnreadable(): boolean {
-    return this.parsed.errors.some(({ code }) => UNREADABLE.includes(code));
+  /** The first error in it. The compiler would go on under other options than the repo means. */
+  get error(): string | undefined {
+    const error = this.parsed.errors.find(({ code }) => !HAS_NO_FILES.includes(code));
+    return (
+      error && ts.flattenDiagnosticMessageText(error.messageText, ' ').replaceAll(`${this.root}/`, '').slice(0, 160)
+    );
   }
 
   /** The file of the repo that an import names. Nothing for a package. */
@@ -68,14 +75,33 @@ function scriptText(file: string): string {
   return file.endsWith('.vue') ? (text.match(/<script\b[^]*?<\/script>/g)?.join('\n') ?? '') : text;
 }
 
+/** Our TypeScript drops a `lib` or a `target` that is newer than it is. */
+function withKnownVersions(config: string): string {
+  const isKnown = (year: string): boolean => `ES${year}` in ts.ScriptTarget;
+  return config.replace(/"es(20\d\d)(\.[\w.]+)?"/gi, (name, year: string) =>
+    year <= '2015' || isKnown(year) ? name : '"esnext"',
+  );
+}
+
+function parseConfig(file: string, standsInFor: number | undefined): TS.ParsedCommandLine | undefined {
+  const readFile = (name: string): string | undefined => {
+    const text = ts.sys.readFile(name);
+    return text && standsInFor ? withKnownVersions(text) : text;
+  };
+  const host = { ...ts.sys, readFile, onUnRecoverableConfigFileDiagnostic: () => undefined };
+  const parsed = ts.getParsedCommandLineOfConfigFile(file, undefined, host, undefined, undefined, [VUE]);
+  if (parsed && standsInFor && standsInFor < 6)
+    for (const [name, value] of Object.entries(OLD_DEFAULTS)) parsed.options[name] ??= value;
+  return parsed;
+}
+
 /** The configs that are projects: those given, and those that they reference, but for a base that others only extend. */
-export function readTsconfigs(root: string, names: string[]): Tsconfig[] {
-  const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic: () => undefined };
+export function readTsconfigs({ root, configs: names, standsInFor }: CompilerSetUp): Tsconfig[] {
   const files = new Set(names.map((name) => path.join(root, name)));
   const [referenced, extended] = [new Set<string>(), new Set<string>()];
   const configs: Tsconfig[] = [];
   for (const file of files) {
-    const parsed = ts.getParsedCommandLineOfConfigFile(file, undefined, host, undefined, undefined, [VUE]);
+    const parsed = parseConfig(file, standsInFor);
     if (!parsed) continue;
     configs.push(new Tsconfig(file, parsed, root));
     for (const reference of parsed.projectReferences ?? []) {

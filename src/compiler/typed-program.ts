@@ -5,6 +5,7 @@ import { isInside } from '../system/files.js';
 import { ImportGraph } from './import-graph.js';
 import { identifiersNamed, nodeAt, visit } from './nodes.js';
 import type { FileSpan, Texts } from './protocol.js';
+import type { RepoFacts } from './repo-facts.js';
 import type { Tsconfig } from './tsconfigs.js';
 import { ts } from './typescript.js';
 import { servedName, sourceName, toServedOffset, toServedSpans, toSourceOffset, type VueScript } from './vue-script.js';
@@ -22,7 +23,7 @@ export class TypedProgram {
   private graph: ImportGraph | undefined;
 
   constructor(
-    readonly root: string,
+    readonly repo: RepoFacts,
     readonly config: Tsconfig,
     readonly program: TS.Program,
     private readonly texts: Texts,
@@ -38,16 +39,21 @@ export class TypedProgram {
 
   isOwn(node: TS.Node): boolean {
     const { fileName } = node.getSourceFile();
-    return isInside(this.root, fileName) && !fileName.includes('/node_modules/');
+    return isInside(this.repo.root, fileName) && !fileName.includes('/node_modules/');
+  }
+
+  /** Whether a node is in a file that git does not hold, such as generated code from the owner's checkout. */
+  isIgnored(node: TS.Node): boolean {
+    return this.isOwn(node) && !this.repo.tracked.has(this.nameOf(node));
   }
 
   file(name: string): TS.SourceFile | undefined {
-    return this.program.getSourceFile(servedName(path.join(this.root, name)));
+    return this.program.getSourceFile(servedName(path.join(this.repo.root, name)));
   }
 
   /** The path from the repo's root of the file that holds a node. */
   nameOf(node: TS.Node): string {
-    return path.relative(this.root, sourceName(node.getSourceFile().fileName));
+    return path.relative(this.repo.root, sourceName(node.getSourceFile().fileName));
   }
 
   /** The file as people edit it, which for a Vue component is not what the compiler reads. */

@@ -3,6 +3,7 @@ import type TS from 'typescript';
 import { refuse, type Refusal } from '../result/reasons.js';
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
+import { whyUnreadInProgram } from './unread-files.js';
 
 const ASSET = /\.(css|s[ac]ss|less|svg|png|jpe?g|gif|webp|woff2?|md|html)$|^virtual:|\?/;
 
@@ -11,8 +12,11 @@ export function whyUnchecked(program: TypedProgram, name: string): string | unde
   const file = program.file(name) as
     (TS.SourceFile & { scriptKind: TS.ScriptKind; checkJsDirective?: { enabled: boolean } }) | undefined;
   if (!file) return 'no tsconfig includes it';
-  if (program.config.isUnreadable)
-    return `${path.relative(program.root, program.config.file)} extends a file that is missing`;
+  const { error } = program.config;
+  if (error)
+    return `TypeScript ${ts.versionMajorMinor} cannot read ${path.relative(program.repo.root, program.config.file)} (${error})`;
+  const unread = whyUnreadInProgram(program.repo, name, program.textOf(file));
+  if (unread) return unread;
   if (file.isDeclarationFile) return 'it is a declaration file, which no code is checked against';
   if (![ts.ScriptKind.TS, ts.ScriptKind.TSX].includes(file.scriptKind)) return 'it is not TypeScript';
   if (file.checkJsDirective?.enabled === false || /^\s*\/\/\s*@ts-nocheck/m.test(program.textOf(file)))

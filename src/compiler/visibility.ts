@@ -1,26 +1,9 @@
-import path from 'node:path';
 import type TS from 'typescript';
-import { refuse } from '../result/reasons.js';
-import { foldersAbove } from '../system/files.js';
-import { parseJson } from '../system/json.js';
+import { lacksAssumption } from '../result/reasons.js';
 import { isTestFile } from '../system/test-files.js';
 import { bindingOf, hasModifier, identifiersNamed, isInFunctionBody } from './nodes.js';
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
-
-/** Whether other packages may use this file's exports. Their code is not in any program here. */
-function isInLibrary(program: TypedProgram, file: string): boolean {
-  const text = foldersAbove(file)
-    .map((folder) => ts.sys.readFile(path.join(program.root, folder, 'package.json')))
-    .find(Boolean);
-  const manifest = (parseJson(text ?? '') ?? {}) as Record<string, unknown>;
-  // A private package of a monorepo is used through its build, which hides its users too.
-  if (manifest.types ?? manifest.typings ?? manifest.exports) return true;
-  const isApp = manifest.private ?? (manifest.devDependencies as Record<string, string> | undefined)?.electron;
-  return (
-    !isApp && Boolean(manifest.name && (manifest.main ?? manifest.module ?? manifest.files ?? manifest.publishConfig))
-  );
-}
 
 function namesDeclaredBy(statement: TS.Node): string[] {
   const declarations = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [statement];
@@ -66,11 +49,11 @@ export function hasOutsideCallers(fn: TS.SignatureDeclaration): boolean {
 /** Whether a node is part of what a published package offers. */
 export function isPublic(program: TypedProgram, node: TS.Node): boolean {
   const file = program.nameOf(node);
-  return !isTestFile(file) && isExported(node) && isInLibrary(program, file);
+  return !isTestFile(file) && isExported(node) && program.repo.isInLibrary(file);
 }
 
-export const PUBLIC_TYPE = refuse(
+export const PUBLIC_TYPE = lacksAssumption(
   'needs-decision',
-  'The type is part of what the package exports, and code elsewhere may depend on it.',
-  'Leave this finding to a person.',
+  'The type is part of what the package exports.',
+  'no code elsewhere depends on it as it is',
 );

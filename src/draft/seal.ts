@@ -6,7 +6,7 @@ const SEAL = /\nNightmend-Patch: (\w+)(?=(\nSigned-off-by: .*)?\s*$)/;
 export const FIRST_VERSION_WITH_BLOBS = 3;
 
 /** A merge needs only its tree and parents. */
-export type Change = Pick<Commit, 'tree' | 'parents'> & Partial<Pick<Commit, 'diff' | 'blobs'>>;
+export type SealedChange = Pick<Commit, 'tree' | 'parents'> & Partial<Pick<Commit, 'diff' | 'blobs'>>;
 
 function describeBlobs(blobs: BlobChange[]): unknown[] {
   return blobs.map(({ path, before, after, newMode }) => [path, before, after, newMode ?? '']);
@@ -27,7 +27,7 @@ function describeDiff(diff: string): string[] {
  * An amend keeps the author and the trailers, and on a workstation the owner shares our name. So a commit is ours only
  * while this hash holds. It is made of git's object names, which no attribute or diff driver can change.
  */
-function sealOf(message: string, { tree, parents, blobs = [], diff = '' }: Change, version: number): string {
+function sealOf(message: string, { tree, parents, blobs = [], diff = '' }: SealedChange, version: number): string {
   const edits = version < FIRST_VERSION_WITH_BLOBS ? describeDiff(diff) : describeBlobs(blobs);
   return shortHash([message.trim(), parents.length > 1 ? [tree, ...parents] : edits], 16);
 }
@@ -54,7 +54,12 @@ export function trailerValues(message: string, key: string): string[] {
 }
 
 /** The whole message: these trailers, the blobs that the change starts from, and the seal. */
-export function sealed(text: string, trailers: string[], change: Change, { convention, signOff }: Layout): string {
+export function sealed(
+  text: string,
+  trailers: string[],
+  change: SealedChange,
+  { convention, signOff }: Layout,
+): string {
   const before = (change.blobs ?? []).map((blob) => blob.before);
   const all = before.length > 0 ? [...trailers, `Nightmend-Blobs: ${before.join(' ')}`] : trailers;
   const message = `${text}\n\n${all.map((trailer) => folded(trailer, convention.lineLength)).join('\n')}`;
@@ -63,7 +68,7 @@ export function sealed(text: string, trailers: string[], change: Change, { conve
   return `${message}\nNightmend-Patch: ${sealOf(message + end, change, FIRST_VERSION_WITH_BLOBS)}${end}\n`;
 }
 
-export function isSealed(message: string, change: Change, version: number): boolean {
+export function isSealed(message: string, change: SealedChange, version: number): boolean {
   return SEAL.exec(message)?.[1] === sealOf(message.replace(SEAL, ''), change, version);
 }
 

@@ -7,7 +7,7 @@ import { RunError } from '../system/errors.js';
 import { parseJson } from '../system/json.js';
 import { unique } from '../system/lists.js';
 import { Places, readRefusals, writeRefusals, type RefusalRecord } from './refusal-record.js';
-import { isSealed, sealed, trailerValues, type Change, type Layout } from './seal.js';
+import { isSealed, sealed, trailerValues, type Layout, type SealedChange } from './seal.js';
 
 const VERSION = 5;
 
@@ -75,7 +75,7 @@ export function inertName(name: string): string {
 
 /** The whole message of a commit that makes this change. */
 export function withTrailers(
-  change: Change,
+  change: SealedChange,
   text: string,
   { base, round, fixes, checks, withdrawn, refusals }: Trailers,
   layout: Layout,

@@ -13,6 +13,7 @@ import { ConfigHomes } from '../linter/config-homes.js';
 import { Linter } from '../linter/linter.js';
 import { stampOf } from '../mcp/repo-files.js';
 import type { WorkingTree } from '../mcp/tool.js';
+import { oldestRuntimeOf } from '../project/oldest-runtime.js';
 import type { Refusal } from '../result/reasons.js';
 import { readIfThere } from '../system/files.js';
 import { packageHome, Sandbox, type Confine } from '../system/sandbox.js';
@@ -62,7 +63,7 @@ export class CheckoutWorkingTree implements WorkingTree {
 
   private get tools(): JudgeTools {
     const { linter, grader, compiler } = this;
-    return { linter, grader, compiler };
+    return { linter, grader, compiler, oldestRuntimeOf: (file) => oldestRuntimeOf(this.checkout.root, file) };
   }
 
   private get isSwept(): (file: string) => boolean {

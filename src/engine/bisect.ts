@@ -2,6 +2,7 @@ import type { Checks, Failure } from '../project/checks.js';
 import type { Fix } from '../result/fix.js';
 import { refuse } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
+import { unique } from '../system/lists.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 export interface Verification {
@@ -23,6 +24,27 @@ async function dropFrom(workspace: Workspace, kept: Fix[]): Promise<void> {
   for (const fix of workspace.fixes.filter((other) => !kept.includes(other)).reverse()) {
     if (workspace.fixes.includes(fix)) await workspace.drop(fix);
     for (const { id } of fix.resolved) workspace.flag(id, OUT_OF_TIME);
+  }
+}
+
+/** Drops the fixes that only a framework's checker could confirm, where that does not work. */
+async function dropUnconfirmed(verification: Verification): Promise<void> {
+  const { workspace, checks } = verification;
+  for (const command of unique(workspace.fixes.flatMap(({ needsChecks = [] }) => needsChecks))) {
+    if (await checks.canVouch(command)) continue;
+    const refusal = refuse(
+      'no-evidence',
+      `Only ${command} reads some files that see this type, and it fails before any fix.`,
+      'Make that check pass.',
+    );
+    const unconfirmed = workspace.fixes.filter(({ needsChecks }) => needsChecks?.includes(command));
+    const lost: Fix[] = [];
+    for (const fix of unconfirmed) {
+      if (workspace.fixes.includes(fix)) lost.push(...(await workspace.drop(fix)));
+      for (const { id } of fix.resolved) workspace.flag(id, refusal);
+    }
+    await verification.redo(lost.filter((fix) => !unconfirmed.includes(fix)));
+    return dropUnconfirmed(verification);
   }
 }
 
@@ -50,7 +72,9 @@ export async function dropOffenders(verification: Verification): Promise<Fix[]> 
   let known: { command: string; passing: Fix[] } | undefined;
   let baselineIsFresh = false;
 
-  while (workspace.fixes.length > 0 && checks.commands.length > 0) {
+  while (checks.commands.length > 0) {
+    await dropUnconfirmed(verification);
+    if (workspace.fixes.length === 0) break;
     const first = await checks.newFailure(workspace.contents());
     const failure = first && (await checks.newFailure(workspace.contents()));
     if (!failure) break;

@@ -3,6 +3,7 @@ import { copyFile, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { Checkout } from '../git/checkout.js';
 import { isPrivate } from '../mcp/repo-files.js';
+import { IgnoredWords } from '../project/ignored-words.js';
 import { packageFolders, readJson, type Manifest } from '../project/project.js';
 import { isTypeScript } from '../syntax/source.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
@@ -143,6 +144,13 @@ export class IgnoredCode {
         `${entry} was not copied from the checkout, since it holds over ${MAX_ENTRIES} files or ${MAX_MEGABYTES} MB. Files that import it get no changes to types.`,
     );
     return new IgnoredCode(checkout, root, files, notes);
+  }
+
+  /** Returns `undefined` where nothing is copied. */
+  wordsBeside(tracked: string[]): IgnoredWords | undefined {
+    return this.isEmpty
+      ? undefined
+      : new IgnoredWords({ ignored: [this.checkout, [...this.files.keys()]], tracked: [this.root, tracked] });
   }
 
   get isEmpty(): boolean {

@@ -69,7 +69,7 @@ export class Replay {
   private hold(change: StandingChange, made: Fix[]): void {
     const isIdentical = ({ evidence }: Pick<Fix, 'evidence'>): boolean => evidence === 'identical';
     const isClaimed = ({ typeLabel }: Pick<Fix, 'typeLabel'>): boolean => typeLabel === 'claimed';
-    if (change.fixes.every(isIdentical) && !made.every(isIdentical))
+    if (isBody(change) && change.fixes.every(isIdentical) && !made.every(isIdentical))
       this.objections.set(change, 'The code with the fix and the code without it are no longer identical.');
     else if (made.some(isClaimed) && !change.fixes.some(isClaimed))
       this.objections.set(change, 'The value now arrives untyped, so nothing checks the type.');

@@ -7,8 +7,9 @@ import { ConfigHomes } from '../linter/config-homes.js';
 import { LintCache } from '../linter/lint-cache.js';
 import { Linter } from '../linter/linter.js';
 import { Checks } from '../project/checks.js';
-import { discoverChecks } from '../project/discover.js';
+import { discoverChecks, readCheck } from '../project/discover.js';
 import { nodeForOwnCode } from '../project/node-version.js';
+import { oldestRuntimeOf } from '../project/oldest-runtime.js';
 import { DiskCache } from '../system/disk-cache.js';
 import { hasUndecodableName } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
@@ -88,7 +89,13 @@ export async function openToolchain(
   // git later runs in the clone with the token, so nothing confined may write to its config.
   const readable = [path.join(root, '.git'), ...runtime.readable, ...dependencies.flatMap(({ linked }) => linked)];
   const confine = sandbox.confine({ writable: [root], readable, loopback: true });
-  const commands = settings.checks ?? discoverChecks(root, tracked, projects, runtime.managers);
+  const found =
+    settings.checks?.map((command) => readCheck(root, command)) ??
+    discoverChecks(root, tracked, projects, runtime.managers);
+  const commands = found.map(({ command }) => command);
+  const templateChecks = found.flatMap(({ command, folder, checker }) => (checker ? { command, folder, checker } : []));
+  const ignoredWords = ignoredCode.wordsBeside(tracked);
+  const hideIgnored = ignoredWords?.hide;
   const { minutes, minutesPerCheck } = settings.limits;
   const baseline = shortHash(
     [[...entries], installed, notes, commands, settings.checksWithNetwork, runtime.node.version, sandbox.missing],
@@ -100,6 +107,8 @@ export async function openToolchain(
   const compiler = new Compiler({
     root,
     files: tracked,
+    templateChecks,
+    hideIgnored,
     confine: sandbox.confine({ readable: [root, ...readable] }),
     cache: { store: cache, stamp },
   });
@@ -115,6 +124,8 @@ export async function openToolchain(
   const checks = new Checks({
     ...site,
     commands,
+    templateChecks,
+    hideIgnored,
     online: {
       commands: settings.checksWithNetwork,
       confine: sandbox.confine({ writable: [root], readable, loopback: true, network: true }),
@@ -140,9 +151,16 @@ export async function openToolchain(
     node: nodeForOwnCode(runtime.node),
     lintCache: new LintCache(cache, entries, installed),
     generators,
+    hideIgnored,
   });
   const grader = new Grader(sandbox.confine({}), cache);
-  const tools = { linter, grader, compiler };
+  const tools = {
+    linter,
+    grader,
+    compiler,
+    ignoredWords,
+    oldestRuntimeOf: (file: string) => oldestRuntimeOf(root, file),
+  };
   const isSwept = isSweptBy(settings, path.relative(repo.checkout.root, repo.checkout.dir));
   const suppressions = readSuppressions(root, tracked);
   const workspace = new Workspace(root, judgeOptions(settings), tools, {

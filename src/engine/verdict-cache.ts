@@ -1,4 +1,5 @@
 import type { CacheStamp } from '../linter/lint-cache.js';
+import { oldestRuntimeOf } from '../project/oldest-runtime.js';
 import type { Deadline } from '../system/deadline.js';
 import type { OpenFile } from '../workspace/tracked-file.js';
 import type { FileVerdicts } from '../workspace/workspace.js';
@@ -10,7 +11,16 @@ type Tools = Pick<Toolchain, 'workspace' | 'linter' | 'grader' | 'cache'>;
 /** All that the verdicts on a file depend on, but for ESLint's config, which the cache stamp covers. */
 function keyFor({ workspace }: Tools, { name, fingerprint, bom }: OpenFile): unknown[] {
   const { room, hasRejected } = workspace.room;
-  return ['verdicts', workspace.settings, workspace.declinedIn(name), fingerprint, bom, room, hasRejected];
+  return [
+    'verdicts',
+    workspace.settings,
+    workspace.declinedIn(name),
+    oldestRuntimeOf(workspace.root, name),
+    fingerprint,
+    bom,
+    room,
+    hasRejected,
+  ];
 }
 
 function isUntried({ workspace }: Tools, { initial, findings }: OpenFile): boolean {

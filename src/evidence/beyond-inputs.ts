@@ -1,4 +1,5 @@
 import { lastName, nodesIn, type Node } from '../syntax/ast.js';
+import { unique } from '../system/lists.js';
 import { meaningOf, patternsIn } from './patterns.js';
 
 function patternsOf(root: Node): string {
@@ -37,9 +38,19 @@ function movesBoundary(before: Node, after: Node): boolean {
   return was.some(({ sides }) => gain(sides, true) * gain(sides, false) < 0);
 }
 
+/** A day of the calendar has 23, 24 or 25 hours, and a month or a year no fixed number of days. */
+function calendarMethodsOf(root: Node): string {
+  const names = nodesIn(root).flatMap((node) => (node.type === 'MemberExpression' && lastName(node)) || []);
+  return unique(names.filter((name) => /^[gs]et(UTC)?(FullYear|Month|Date|Day|Hours)$/.test(name)))
+    .sort()
+    .join();
+}
+
 /** Names a change that shows only on rare inputs, so that agreeing on a handful cannot vouch for it. */
 export function beyondInputs(before: Node, after: Node): string | undefined {
   if (patternsOf(before) !== patternsOf(after)) return 'a regular expression changed';
+  if (calendarMethodsOf(before) !== calendarMethodsOf(after))
+    return 'it counts by the calendar in another way, which shows only on a few days of the year';
   if (movesBoundary(before, after)) return 'a comparison changed for the case that its sides are equal';
   return guessesOfRadix(before) === guessesOfRadix(after)
     ? undefined

@@ -42,7 +42,7 @@ function typeOfParameter(source: Source, parameter: TSESTree.Parameter): Shape |
 }
 
 /** Of `a`, `this.a` or `a.b.c`, where it is there at all. */
-function typeOfReference(source: Source, node: Node): Shape | undefined {
+export function typeOfReference(source: Source, node: Node): Shape | undefined {
   const variable = node.type === 'Identifier' && variableOf(source, node);
   const key = node.type === 'MemberExpression' && !node.computed && lastName(node)!.replace(/^#/, '__private_');
   const shape = variable

@@ -1,5 +1,7 @@
 import type { TSESTree } from '@typescript-eslint/types';
 import { lastName, nodesIn, type Node } from '../syntax/ast.js';
+import type { Change } from '../syntax/function-change.js';
+import { surplus } from '../system/lists.js';
 import { literalOf, namesOf } from './names-and-literals.js';
 import { fits, membersOf, NULL, UNDEFINED, unionOf, type Shape } from './shapes.js';
 
@@ -66,4 +68,39 @@ export function doubtsIn(root: Node): Set<string> {
       .flatMap(doubtsAt)
       .flatMap(([value, doubt]) => namesOf(value).map((name) => `${name.replace(/^\.#?/, '')} ${doubt}`)),
   );
+}
+
+const CONVERTS = /^(Number|String|Boolean|BigInt|Object|parseInt|parseFloat|toString|from|valueOf)$/;
+
+/** What a node does about a value that is not as declared, if anything. */
+function checkAt(node: Node): 'guard' | 'conversion' | undefined {
+  switch (node.type) {
+    case 'CallExpression':
+      if (CONVERTS.test(lastName(node.callee) ?? '')) return 'conversion';
+      break;
+    case 'UnaryExpression':
+      if (node.operator === '!') return node.parent.type === 'UnaryExpression' ? 'conversion' : undefined;
+      if (/^[+~]$/.test(node.operator)) return 'conversion';
+      break;
+    case 'TemplateLiteral':
+      return node.expressions.length > 0 ? 'conversion' : undefined;
+    case 'BinaryExpression': {
+      const literals = [node.left, node.right].map(literalOf);
+      if (literals.some((literal) => typeof literal === 'boolean')) return 'guard';
+      if (
+        ['+ ', '* 1', '- 0', '| 0', '>>> 0'].some((form) =>
+          literals.some((literal) => form === `${node.operator} ${literal}`),
+        )
+      )
+        return 'conversion';
+      break;
+    }
+  }
+  return !isCast(node) && doubtsAt(node).length > 0 ? 'guard' : undefined;
+}
+
+/** Whether the function has fewer guards, or fewer conversions, than it had. */
+export function removesCheck({ before, after }: Change): boolean {
+  const [was, is] = [before, after].map(({ fn }) => nodesIn(fn.node).flatMap((node) => checkAt(node) ?? []));
+  return surplus(was!, is!).length > 0;
 }

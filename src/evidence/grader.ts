@@ -1,20 +1,21 @@
 import { isFunction, nodesIn } from '../syntax/ast.js';
+import type { Change } from '../syntax/function-change.js';
 import { measureFunctions } from '../syntax/functions.js';
 import { parseJavaScript } from '../syntax/source.js';
-import { messageOf } from '../system/errors.js';
 import { DiskCache } from '../system/disk-cache.js';
+import { messageOf } from '../system/errors.js';
 import type { Confine } from '../system/sandbox.js';
 import { Worker } from '../system/worker.js';
-import type { Change } from '../syntax/function-change.js';
 import { beyondInputs } from './beyond-inputs.js';
 import { changedStatements } from './changed-statements.js';
 import { declaredTypesOf } from './declared-types.js';
+import { removesCheck } from './doubted-types.js';
 import { collectHints } from './hints.js';
 import { minifyAlike } from './minify.js';
 import { instrument, type Compiled } from './probes.js';
 import type { Comparison, Grade } from './protocol.js';
 import { builtInsOf, hidesNames, isStrict, standalone } from './standalone.js';
-import { convertedIn, frameworkFacts, promisesIn } from './surroundings.js';
+import { frameworkFacts, promisesIn } from './surroundings.js';
 
 function parse(code: string): Compiled {
   const program = parseJavaScript(code, 'commonjs');
@@ -53,7 +54,7 @@ function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolea
     ],
     hints: collectHints(subjects),
     promises: promisesIn(was.subject),
-    converted: convertedIn(was.subject),
+
     isAsync: nodes.some((node) => isFunction(node) && node.async),
     brief,
   };
@@ -90,7 +91,9 @@ export class Grader {
         const { source, fn } = version;
         return [source.language, fn.name, source.slice(fn.whole), isStrict(version), builtInsOf(version)];
       });
-      const facts = { thorough, types: declaredTypesOf(change.before), ...frameworkFacts(change.before, usesReact) };
+      // A guard or a conversion is there because a value may break its type, so no type vouches for its removal.
+      const types = removesCheck(change) ? {} : declaredTypesOf(change.before);
+      const facts = { thorough, types, ...frameworkFacts(change.before, usesReact) };
       const { known, keep } = this.cache.at<Grade>('grade', facts, sides);
       return known ?? keep(await this.gradeAfresh(change, facts));
     } catch (error) {

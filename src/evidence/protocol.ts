@@ -55,13 +55,11 @@ export interface Comparison {
   types: DeclaredTypes;
   /** The names of calls that always return a promise. */
   promises: string[];
-  /** The names of values that the code turns into primitives on purpose. */
-  converted: string[];
+
   /** It awaits something, so any outside call may return a promise. */
   isAsync: boolean;
   isVue: boolean;
-  /** Its file defines or imports objects with a `valueOf` of their own. */
-  knowsValueOf: boolean;
+
   /** Its caller is known to ignore what it returns. */
   isResultIgnored: boolean;
   /** The first argument is a React component's props, which have no getters and never change. */

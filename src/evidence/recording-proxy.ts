@@ -1,8 +1,7 @@
+import type { GeneratedInputs } from './generated-inputs.js';
 import { NO_HINT } from './protocol.js';
 import type { Random } from './random.js';
-import type { GeneratedInputs } from './generated-inputs.js';
 import { propertyOf } from './shapes.js';
-import { mayHaveValueOf } from './surroundings.js';
 import type { Place } from './value-maker.js';
 
 type Key = string | symbol;
@@ -67,9 +66,10 @@ class StandIn implements ProxyHandler<object> {
   }
 
   private toPrimitive(hint: string): unknown {
-    const { inputs, path, place } = this;
+    const { inputs, path } = this;
     const random = inputs.randomAt(`${path}.valueOf()`);
-    const hasValueOf = hint !== 'string' && random.chance(0.5) && mayHaveValueOf(inputs.runContext.comparison, place);
+    // Where `+` becomes a template or the reverse, the judge asks that the value be a primitive.
+    const hasValueOf = hint !== 'string' && random.chance(0.5) && inputs.runContext.comparison.thorough;
     if (!hasValueOf) return `[${path}]`;
     inputs.values.set(`${path}.valueOf()`, random.below(4));
     return inputs.values.get(`${path}.valueOf()`);

@@ -6,14 +6,8 @@ import type { Source } from '../syntax/source.js';
 import { namesOf } from './names-and-literals.js';
 import type { Comparison } from './protocol.js';
 import { isDomTag } from './standalone.js';
-import type { Place } from './value-maker.js';
 
 const FORCES_LAYOUT = /^((inner|outer)(Width|Height)|scroll[XY]|page[XY]Offset)$/;
-/** Values by such names are often objects with a `valueOf`, such as those of Moment, Day.js and Decimal. */
-const QUANTITY =
-  /(date|day|time|stamp|moment|when|deadline|due|duration|since|until|price|amount|money|cost|total|balance|decimal|fee)(\(\))?$/i;
-
-const QUANTITY_PACKAGES = /^(moment|dayjs|luxon|decimal\.js|big(number)?\.js|currency\.js)/;
 
 /** The platform's functions that ignore what their callback returns. */
 export const IGNORES_RESULTS = /(^|\.)(setTimeout|setInterval|setImmediate|requestAnimationFrame|addEventListener)$/;
@@ -35,7 +29,7 @@ function imports({ program }: Source, packages: RegExp): boolean {
 export function frameworkFacts(
   version: Version,
   usesReact: boolean,
-): Pick<Comparison, 'isVue' | 'knowsValueOf' | 'isResultIgnored' | 'hasFrozenProps' | 'observedNames'> {
+): Pick<Comparison, 'isVue' | 'isResultIgnored' | 'hasFrozenProps' | 'observedNames'> {
   const { source, fn } = version;
   const isVue = source.file.endsWith('.vue') || imports(source, /^@?vue/);
   const isReact = usesReact || imports(source, /^(p?react|next)($|[/-])/) || /\sclassName=/.test(source.text);
@@ -46,7 +40,7 @@ export function frameworkFacts(
   );
   return {
     isVue,
-    knowsValueOf: /\bvalueOf\s*[(:]/.test(source.text) || imports(source, QUANTITY_PACKAGES),
+
     isResultIgnored: isResultIgnored(fn.node, isVue),
     hasFrozenProps: isReact && !isVue && !imports(source, /solid|qwik/) && isComponent(fn),
     observedNames: [...new Set(observed.map(({ identifier }) => identifier.name))],
@@ -64,30 +58,4 @@ export function promisesIn(subject: FunctionNode): string[] {
     !parent.parent.optional;
   const loose = new Set(calls.filter((call) => !isChained(call)).flatMap(namesOf));
   return calls.flatMap(namesOf).filter((name) => !loose.has(name));
-}
-
-/**
- * Whether an object may have a `valueOf` of its own. A fixer's template would never pass if every value might, so there
- * it takes a sign: its name, its file, that it is known to be an object, or that the code converts it on purpose.
- */
-export function mayHaveValueOf(comparison: Comparison, { name, shape }: Place): boolean {
-  const { thorough, knowsValueOf, converted, hints } = comparison;
-  const hint = Object.hasOwn(hints.byName, name) ? hints.byName[name]! : { aliases: [name], properties: [] };
-  const isObject = shape !== undefined || hint.properties.length > 0;
-  return (
-    thorough ||
-    knowsValueOf ||
-    isObject ||
-    hint.aliases.some((alias) => QUANTITY.test(alias) || converted.includes(alias))
-  );
-}
-
-/** The names in `'' + name` and `name.valueOf`. */
-export function convertedIn(subject: FunctionNode): string[] {
-  const isEmpty = (node: Node): boolean => node.type === 'Literal' && node.value === '';
-  return nodesIn(subject).flatMap((node) => {
-    if (node.type === 'MemberExpression' && lastName(node) === 'valueOf') return namesOf(node.object);
-    if (node.type !== 'BinaryExpression' || node.operator !== '+') return [];
-    return isEmpty(node.left) ? namesOf(node.right) : isEmpty(node.right) ? namesOf(node.left) : [];
-  });
 }

@@ -10,6 +10,7 @@ import type { ChangeSet, FileState } from './change-set.js';
 import { checkSpans } from './compiled-scope.js';
 import type { JudgeContext, RepoView } from './context.js';
 import { EditedFile, type EditLayer } from './edited-file.js';
+import { checkEveryKind } from './file-guards.js';
 import { checkGuards, type CompiledKind } from './kinds.js';
 import { matchFindings, type Matched } from './match-findings.js';
 import { addsFinding, CHANGES_SILENCED, doesNotParse, findingStays, TOUCHES_DECLINED } from './refusals.js';
@@ -95,7 +96,8 @@ export class CompiledBatch {
         const written = after.spans.filter(({ start, end }) => start < end);
         const refusal =
           checkSpans(source, written, kind, this.context) ??
-          (await checkGuards(kind.guards, { before, after }, this.context));
+          (await checkGuards(kind.guards, { before, after }, this.context)) ??
+          checkEveryKind({ before, after }, this.context);
         if (refusal) problems.push(this.blame([member], refusal));
       }
     }

@@ -3,6 +3,8 @@ import type { Texts } from '../compiler/protocol.js';
 import type { Policy } from '../config/schema.js';
 import type { Grader } from '../evidence/grader.js';
 import type { Linter } from '../linter/linter.js';
+import type { IgnoredWords } from '../project/ignored-words.js';
+import type { OldestRuntime } from '../project/oldest-runtime.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
 import type { FileState } from './change-set.js';
@@ -20,6 +22,9 @@ export interface JudgeTools {
   linter: Linter;
   grader: Grader;
   compiler: Compiler;
+  /** The words that only files which git ignores hold. */
+  ignoredWords?: IgnoredWords;
+  oldestRuntimeOf?(file: string): OldestRuntime;
 }
 
 export interface JudgeContext extends JudgeOptions, JudgeTools {

@@ -1,6 +1,6 @@
 import type { Finding } from '../result/finding.js';
 import type { Fix } from '../result/fix.js';
-import { refuse, type Refusal } from '../result/reasons.js';
+import { mayHaveValueOf, refuse, type Refusal } from '../result/reasons.js';
 import { contains } from '../syntax/ast.js';
 import { countChangedLines } from '../syntax/edits.js';
 import type { Change } from '../syntax/function-change.js';
@@ -12,9 +12,12 @@ import { editsOf, targetsOf, type Candidate } from './candidate.js';
 import type { ChangeSet, FileState, Judgement, Verdict } from './change-set.js';
 import type { JudgeContext } from './context.js';
 import { checkComplexity } from './fence.js';
+import { checkEveryKind } from './file-guards.js';
 import { formatAndRelint, functionOf, type Relinted } from './format-and-relint.js';
 import { checkGuards, KINDS } from './kinds.js';
+import { checkRuntime } from './new-features.js';
 import { addsFinding, findingStays, TOUCHES_DECLINED, unanswered } from './refusals.js';
+import { assumedPrimitives } from './string-conversions.js';
 
 /** The findings that must go with the target. A name is chosen for one variable at a time, so that is no half fix. */
 function companionsOf({ source, findings }: FileState, changeSet: ChangeSet): Finding[] {
@@ -100,8 +103,20 @@ async function checkEdit(
       context.threshold,
     ) ??
     (await checkGuards(KINDS.body.guards, { ...change, isOwnFix: candidate.isOwnFix }, context)) ??
+    checkEveryKind(
+      {
+        before: { source: file.source, spans: [candidate.region] },
+        after: { source: relinted.source, spans: [relinted.spans.get(candidate)!] },
+      },
+      context,
+    ) ??
+    checkRuntime(change, context.oldestRuntimeOf?.(file.source.file)) ??
     checkFindings(file, candidate, relinted, context);
   if ('kind' in findings) return findings;
+  // In TypeScript, the compiler has the last word on these.
+  const primitives = assumedPrimitives(change);
+  if (primitives.length > 0 && !(file.source.isTyped && context.compiler?.hasProjects))
+    return mayHaveValueOf(primitives[0]!);
   const evidence =
     context.checkRoom(pendingLines + lines, candidate.changeSet.reused) ??
     (await gatherEvidence(file, candidate, change, context));
@@ -112,7 +127,7 @@ async function checkEdit(
   const texts = { before: file.source.slice(candidate.fn), after: relinted.source.slice(fn) };
   return {
     kind: 'accepted',
-    fix: { kind: 'body', ...findings, ...place, ...texts, ...evidence, ruleId, by, tool, lines, reused },
+    fix: { kind: 'body', ...findings, ...place, ...texts, ...evidence, primitives, ruleId, by, tool, lines, reused },
   };
 }
 

@@ -97,7 +97,7 @@ function accept(
   const fixes = new Map(
     batch.members.map((member, index): [ChangeSet, Fix] => {
       const { kind, by, tool, reused = false } = member;
-      const { evidence, changesExports, typeLabel } = assessments[index]!;
+      const { evidence, changesExports, typeLabel, needsChecks } = assessments[index]!;
       const findings = resolved.get(member)!;
       const { file, line, ruleId } = findings[0]!;
       const place = { file, line, function: functionAround(findings[0]!), files: [...member.edits.keys()] };
@@ -110,6 +110,7 @@ function accept(
           ...facts,
           ids,
           resolved: findings,
+          needsChecks,
           lines: batch.linesOf(member),
           reused,
           batch: number,

@@ -2,7 +2,10 @@ import type { EmitRule } from '../compiler/protocol.js';
 import type { ChangeKind } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Change } from '../syntax/function-change.js';
+import type { JudgeOptions } from './context.js';
+import type { Bounds } from './fence.js';
 import {
+  dropsOnlyProse,
   keepsComments,
   keepsDirectives,
   keepsFrame,
@@ -10,10 +13,8 @@ import {
   writesHonestTypes,
   type FileChange,
 } from './file-guards.js';
-import type { Bounds } from './fence.js';
 import { checkPolicy } from './policy.js';
 import { checkBodyStatically } from './static-checks.js';
-import type { JudgeOptions } from './context.js';
 
 type Guard<Subject> = (subject: Subject, options: JudgeOptions) => Refusal | undefined | Promise<Refusal | undefined>;
 
@@ -58,7 +59,7 @@ export const KINDS = {
     outsideFunctions: unlessForbidden,
     inComplexFunctions: never,
     // The comment above an unused declaration goes with it.
-    guards: [keepsFrame, keepsDirectives, writesHonestTypes],
+    guards: [keepsFrame, keepsDirectives, dropsOnlyProse, writesHonestTypes],
     evidence: 'less-unused-code',
   } as CompiledKind,
   async: {

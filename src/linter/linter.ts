@@ -33,6 +33,8 @@ export interface LinterOptions {
   node?: string;
   lintCache?: LintCache;
   generators?: Generators;
+  /** Blanks out what a message quotes from files that git ignores. */
+  hideIgnored?(text: string): string;
 }
 
 /**
@@ -221,6 +223,10 @@ export class Linter {
       this.engines.add(outcome.engine);
       this.idle = (this.idle ?? Object.keys(this.options.rules)).filter((ruleId) => !outcome.adopted.includes(ruleId));
     }
+    const { hideIgnored: hide } = this.options;
+    if (hide && outcome?.kind === 'failed') return { ...outcome, why: hide(outcome.why) };
+    if (hide && outcome?.kind === 'linted')
+      return { ...outcome, messages: outcome.messages.map((each) => ({ ...each, message: hide(each.message) })) };
     return outcome ?? { kind: 'ignored' };
   }
 

@@ -1,6 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
+import { CHECKERS, type TemplateCheck } from '../frameworks/checkers.js';
 import type { CheckReport } from '../result/night.js';
 import { lastLines, runCommand, type CommandResult } from '../system/command.js';
 import { writeWhole } from '../system/files.js';
@@ -18,6 +20,9 @@ export interface CheckOptions {
   timeoutMs: number;
   confine?: Confine;
   runtime?: Runtime;
+  templateChecks?: TemplateCheck[];
+  /** Blanks out what the output quotes from files that git ignores. */
+  hideIgnored?(text: string): string;
   /** The commands that the owner lets use the network, and their sandbox. */
   online?: { commands: string[]; confine: Confine };
   /** Where the results on the untouched commit are kept. */
@@ -41,6 +46,8 @@ const Baseline = z.object({
   errors: z.array(z.string()),
   summary: z.string().optional(),
   needsNetwork: z.boolean().optional(),
+  /** It is red, but its framework's checker came to its end. */
+  hasCheckedAll: z.boolean().optional(),
 });
 type Baseline = z.infer<typeof Baseline>;
 
@@ -91,16 +98,28 @@ export class Checks {
     return this.options.commands;
   }
 
+  private hasCheckedAll(command: string, output: string): boolean | undefined {
+    const { checker } = this.options.templateChecks?.find((check) => check.command === command) ?? {};
+    return checker && CHECKERS[checker].lastLine?.test(stripVTControlCharacters(output));
+  }
+
+  /** Whether a framework's checker would show an error that a fix adds. */
+  async canVouch(command: string): Promise<boolean> {
+    const { ok, errors, hasCheckedAll } = (await this.baseline())[command]!;
+    return ok || (Boolean(hasCheckedAll) && errors.length > 0);
+  }
+
   /** Runs commands in order on the clone with these contents, then puts the clone back. */
   async run(contents: Map<string, string>, commands: string[], signal?: AbortSignal): Promise<CommandResult[]> {
-    const { root, restore, online } = this.options;
+    const { root, restore, online, hideIgnored = String } = this.options;
     const results: CommandResult[] = [];
     try {
       this.lacking = await this.options.prepare?.();
       for (const [file, text] of contents) await writeFile(path.join(root, file), text);
       for (const command of commands) {
         const { confine } = online?.commands.includes(command) ? online : this.options;
-        results.push(await runInRepo(command, { ...this.options, confine }, signal));
+        const result = await runInRepo(command, { ...this.options, confine }, signal);
+        results.push({ ...result, output: hideIgnored(result.output) });
       }
     } finally {
       await restore();
@@ -132,6 +151,7 @@ export class Checks {
           couldNotRun: !ok && (result.couldNotRun || /\bMissing script\b/i.test(output)),
           errors: errorsIn(output),
           summary: ok ? undefined : summarise(result),
+          hasCheckedAll: this.hasCheckedAll(command, output),
           needsNetwork: !ok && NO_NETWORK.test(output),
         },
       ] as const;
@@ -154,7 +174,8 @@ export class Checks {
       const errors = errorsIn(result.output);
       const added = newErrors(before.errors, errors);
       if (added.length > 0) return { command, summary: [...new Set(added)].slice(0, 3).join('\n') };
-      if (before.ok || errors.length === 0) return { command, summary: summarise(result) };
+      const hasStopped = before.hasCheckedAll && !this.hasCheckedAll(command, result.output);
+      if (before.ok || errors.length === 0 || hasStopped) return { command, summary: summarise(result) };
     }
     return undefined;
   }

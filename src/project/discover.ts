@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { CHECKER_NAMES, checkerIn, CHECKERS, type CheckerName } from '../frameworks/checkers.js';
 import { lintScriptName } from '../linter/lint-script.js';
 import { isTypeScript } from '../syntax/source.js';
 import { quoteForShell } from '../system/command.js';
-import { writeWhole } from '../system/files.js';
+import { foldersAbove, writeWhole } from '../system/files.js';
+import { unique } from '../system/lists.js';
 import { membersOf, readJson, type Manifest } from './project.js';
 import type { Runtime } from './runtime.js';
 
@@ -44,6 +46,29 @@ function generalTypeCheck(root: string, tracked: string[]): string[] {
 
 type CheckKind = 'build' | 'types' | 'test' | 'lint';
 
+/** One of the repo's checks. `command` runs in the repo's root. */
+export interface Check {
+  command: string;
+  /** The folder whose files it checks. */
+  folder: string;
+  /** The framework's checker that it runs. */
+  checker?: CheckerName;
+}
+
+/** A script's text, with that of the scripts which it runs. */
+function textOfScript(scripts: Record<string, string>, command: string, seen: string[] = []): string {
+  const names = Array.from(command.matchAll(/\b(?:npm|pnpm|yarn|bun) (?:run )?([\w:.-]+)/g), ([, name]) => name!);
+  const inner = names.filter((name) => Object.hasOwn(scripts, name) && !seen.includes(name));
+  return [command, ...inner.map((name) => textOfScript(scripts, scripts[name]!, [...seen, name]))].join(' && ');
+}
+
+/** What can be told of a command that the owner wrote. */
+export function readCheck(root: string, command: string): Check {
+  const folder = path.posix.normalize(/^cd ['"]?([^\s'"]+?)\/?['"]? && /.exec(command)?.[1] ?? '.');
+  const { scripts = {} } = readJson<Manifest>(root, folder, 'package.json') ?? {};
+  return { command, folder, checker: checkerIn(textOfScript(scripts, command)) };
+}
+
 function commandIn(folder: string, command: string): string {
   return folder === '.'
     ? command
@@ -66,6 +91,33 @@ function checksIn(root: string, folder: string, tool: string): Partial<Record<Ch
     test: scripts.test && !scripts.test.includes('no test specified') ? inFolder(test) : undefined,
     lint: lint && inFolder(`${tool} run ${lint}`),
   };
+}
+
+/** The frameworks' checkers of one package: by its script, such as SvelteKit's `check`, or else run directly. */
+function templateChecksIn(root: string, tracked: string[], folder: string, tool: string): Check[] {
+  const { scripts = {}, dependencies, devDependencies } = readJson<Manifest>(root, folder, 'package.json') ?? {};
+  return CHECKER_NAMES.flatMap((checker) => {
+    const { inScript, package: name, commands } = CHECKERS[checker];
+    const [script] = Object.keys(scripts)
+      .filter(
+        (each) => inScript.test(scripts[each]!) && !/\s(-w|--watch|--fix|--write)\b|\bbuild\b/.test(scripts[each]!),
+      )
+      .sort((a, b) => a.length - b.length);
+    if (script)
+      return {
+        command: commandIn(folder, `${tool} run ${/^[\w:.-]+$/.test(script) ? script : quoteForShell(script)}`),
+        folder,
+        checker,
+      };
+    const files = tracked
+      .filter((file) => foldersAbove(file).includes(folder))
+      .map((file) => path.posix.relative(folder, file));
+    return ({ ...dependencies, ...devDependencies }[name] ? commands(files) : []).map((own) => ({
+      command: commandIn(folder, own.command),
+      folder: path.posix.join(folder, own.folder),
+      checker,
+    }));
+  });
 }
 
 /** npm runs the scripts where the repo's own package manager is not on this machine. */
@@ -105,14 +157,23 @@ export function discoverChecks(
   tracked: string[],
   projects: string[],
   managers: Runtime['managers'] = {},
-): string[] {
+): Check[] {
   const all = (kind: CheckKind): string[] =>
     projects.flatMap((project) => commandsOf(root, tracked, project, scriptRunner(project, managers), kind));
   const types = all('types');
-  return [
+  const ofTemplates = projects.flatMap((project) =>
+    [project, ...membersOf(root, project, tracked)].flatMap((folder) =>
+      templateChecksIn(root, tracked, folder, scriptRunner(project, managers)),
+    ),
+  );
+  const commands = [
     ...all('build'),
     ...(types.length > 0 ? types : generalTypeCheck(root, tracked)),
+    ...ofTemplates.map(({ command }) => command),
     ...all('test'),
     ...all('lint'),
   ];
+  return unique(commands).map(
+    (command) => ofTemplates.find((check) => check.command === command) ?? { command, folder: '.' },
+  );
 }

@@ -1,12 +1,22 @@
+import { stripVTControlCharacters } from 'node:util';
 import { surplus } from '../system/lists.js';
 import { lintErrorsIn, OTHER_FAILURE } from './lint-check.js';
 
 const TYPE_ERROR = /^.*?: TS\d+/;
 
+const FORMATS = [
+  // tsc, ngc and `astro check`
+  /^(\S.*?)(?:\(\d+,\d+\):|:\d+:\d+ -) error ((?:TS|NG)\d+: .*|ts\(\d+\): .*)$/gm,
+  // svelte-check, for people and for machines
+  /^(\S.*?):\d+:\d+\nError: (.*)$/gm,
+  /^\d+ ERROR "(.*?)" \d+:\d+ "(.*)"$/gm,
+];
+
 /** A check's type errors and lint errors. Without line and column, so that an error that only moved is the same error. */
 export function errorsIn(output: string): string[] {
-  const typeErrors = [...output.matchAll(/^(\S.*?)(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+: .*)$/gm)].map(
-    ([, file, error]) => `${file}: ${error!.trim()}`,
+  const plain = stripVTControlCharacters(output);
+  const typeErrors = FORMATS.slice(0, /svelte-check| COMPLETED /.test(plain) ? undefined : 1).flatMap((format) =>
+    Array.from(plain.matchAll(format), ([, file, error]) => `${file}: ${error!.trim()}`),
   );
   return [...typeErrors, ...lintErrorsIn(output)];
 }

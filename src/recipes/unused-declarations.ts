@@ -5,6 +5,7 @@ import { byPosition, type Edit } from '../syntax/edits.js';
 import { startsLine } from '../syntax/lines.js';
 import { topLevelVariables } from '../syntax/scope.js';
 import type { Source } from '../syntax/source.js';
+import { hasForeignBlock, namesOutsideScripts } from '../syntax/vue.js';
 import { groupBy } from '../system/lists.js';
 import { removeLine, type FileContext } from './code-text.js';
 
@@ -33,35 +34,18 @@ export function removableNode({ defs }: Variable): Node | undefined {
 
 /** Whether the name stands anywhere else, even where scope analysis cannot see it: in a comment, in JSX or in a template. */
 export function isMentioned(source: Source, name: string, removed: Span[]): boolean {
-  const kebab = name.replace(/\B[A-Z]/g, '-$&').replace(/^v-/, 'v-');
   const isKept = (span: Span): boolean => !removed.some((gone) => contains(gone, span));
-  const word = name.replaceAll('$', '\\$');
-  const inTags = new RegExp(`[{|<]\\s*(@link\\w* +|typeof )?${word}\\b|@(see|jsx\\w*) ${word}\\b`);
-  if (
-    source.program.comments.some(
-      (comment) => isKept(spanOf(comment)) && comment.type === 'Block' && inTags.test(comment.value),
-    )
-  )
-    return true;
+  // Block comments and tags hold types, for JSDoc and Flow. A plain line comment is prose or dead code.
+  const namesIt = ({ type, value }: TSESTree.Comment): boolean =>
+    (type === 'Block' || value.includes('@')) && Boolean(value.match(/[\p{ID_Continue}$]+/gu)?.includes(name));
+  if (source.program.comments.some((comment) => isKept(spanOf(comment)) && namesIt(comment))) return true;
   if (
     source.program.tokens.some(
       (token) => token.type === 'JSXIdentifier' && token.value === name && /^[A-Z]/.test(name) && isKept(spanOf(token)),
     )
   )
     return true;
-  if (!source.file.endsWith('.vue')) return false;
-  const { scripts, text } = source;
-  const markup = [
-    text.slice(0, scripts[0]?.start),
-    ...scripts.map(({ end }, index) => text.slice(end, scripts[index + 1]?.start)),
-  ].join('\n');
-  const template = markup
-    .replace(/<style\b[^]*?<\/style>/g, (styles) => styles.match(/v-bind\([^)]*\)/g)?.join(' ') ?? '')
-    .replace(/\sclass="[^"]*"/g, '');
-  return (
-    new RegExp(`(?<![\\w$.-])${word}(?![\\w$-])`).test(template) ||
-    new RegExp(`[<\\s]${kebab.replaceAll('$', '\\$')}(?![\\w-])`, 'i').test(kebab === name ? '' : template)
-  );
+  return source.file.endsWith('.vue') && (hasForeignBlock(source.text) || namesOutsideScripts(source.text).has(name));
 }
 
 function withLeadingComment({ text, program }: Source, statement: Node): Span {

@@ -64,6 +64,10 @@ export interface Fix extends Redo {
   lines: number;
   /** The draft already had it, so it does not count against tonight's limit. */
   reused: boolean;
+  /** The checks that must work, since only they read some files that see the change. */
+  needsChecks?: string[];
+  /** The texts of expressions that the compiler must confirm to be primitives. */
+  primitives?: string[];
   /** Changes to types that were judged together share this number, and may rest on each other. */
   batch?: number;
 }

@@ -32,6 +32,8 @@ export interface Refusal {
   reason: Reason;
   detail: string;
   remedy: string;
+  /** What nightmend cannot confirm, and what would make the edit right. It reads after "if". */
+  assumption?: string;
   /** The server or the clock got in the way, so another try may end otherwise. */
   transient?: boolean;
   /** The same edits may still resolve another finding. */
@@ -42,8 +44,25 @@ export function refuse(reason: Reason, detail: string, remedy: string): Refusal 
   return { kind: 'refused', reason, detail, remedy };
 }
 
+/** For an edit that is right only on an assumption, which a person must make. */
+export function lacksAssumption(reason: Reason, why: string, assumption: string): Refusal {
+  return {
+    ...refuse(reason, `${why} The fix is right only if ${assumption}.`, 'Leave this finding to a person.'),
+    assumption,
+  };
+}
+
 /** Whether the first reason tells a reviewer more than the second. */
 export function isMoreTelling(a: Reason, b: Reason): boolean {
   const order = Object.keys(REASONS);
   return order.indexOf(a) < order.indexOf(b);
+}
+
+/** `+` asks an object for its `valueOf` first, and a template or `String` for its `toString`. */
+export function mayHaveValueOf(value: string): Refusal {
+  return lacksAssumption(
+    'no-evidence',
+    `Nothing shows that ${value.slice(0, 60)} is a primitive.`,
+    'it is no object with a `valueOf` of its own, such as a date from Day.js',
+  );
 }

@@ -44,6 +44,8 @@ function tokensByPart(source: Source): Record<'imports' | 'types' | 'code', stri
     const span = spanOf(token);
     const isIn = (spans: Span[]): boolean => spans.some((other) => contains(other, span));
     const part = isIn(imports) ? 'imports' : isIn(types) || BESIDE_TYPES.test(token.value) ? 'types' : 'code';
+    // Where an import stands among the code is part of it.
+    if (part === 'imports' && token.type === 'String') parts.imports += parts.code.length;
     if (!/^[(),;]$/.test(token.value))
       parts[part] += ` ${token.type === 'String' ? token.value.slice(1, -1) : token.value}`;
   }

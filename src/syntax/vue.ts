@@ -61,3 +61,28 @@ export function tagsWithRef(text: string, name: string): (string | undefined)[] 
     });
   return search(baseParse(text, { parseMode: 'sfc', onError: () => undefined }).children, false);
 }
+
+/** Whether a component keeps its template or script in another file, or writes its template in another language than HTML. */
+export function hasForeignBlock(text: string): boolean {
+  return /^<(template\b[^>]*\slang=(?!["']?html)|(template|script)\b[^>]*\ssrc=)/m.test(text);
+}
+
+/** The names that a component's template and styles may use, in each of the spellings that Vue accepts. */
+export function namesOutsideScripts(text: string): Set<string> {
+  const { spans } = scriptsOf(text);
+  const markup = [...spans, { start: text.length }]
+    .map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start))
+    .join('\n')
+    .replace(
+      /<style\b[^]*?<\/style>/g,
+      (style) => style.match(/v-bind\s*\(("[^"]*"|'[^']*'|[^;\n])*/g)?.join(' ') ?? '',
+    )
+    .replace(/\sclass="[^"]*"/g, '');
+  const words = markup.match(/[\p{ID_Continue}$]+(-[\p{ID_Continue}$]+)*/gu) ?? [];
+  const camel = words.map((word) => word.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase()));
+  return new Set([
+    ...words.flatMap((word) => word.split('-')),
+    ...camel,
+    ...camel.map((word) => word[0]!.toUpperCase() + word.slice(1)),
+  ]);
+}

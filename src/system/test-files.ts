@@ -4,3 +4,11 @@ export function isTestFile(file: string): boolean {
   const outsideRoutes = file.replace(/(^|\/)(app|pages|routes)\/(?!.*__tests__)(.*\/)?/, '$1');
   return /\.(\w+-)?(test|spec|e2e|cy)(-d)?\.[cm]?[jt]sx?$|(^|\/)(__tests__|tests?|e2e)\//.test(outsideRoutes);
 }
+
+/** Whether a file may hold tests of types, which go by more names than those that a runner runs. */
+export function mayTestTypes(file: string): boolean {
+  return (
+    isTestFile(file) ||
+    /(^|[/._-])((type|dts)s?[-_.]?(test|check|spec|lint)s?|(test|spec)s?[-_.](d|dts|types?)|tst)[/._-]/i.test(file)
+  );
+}

@@ -15,6 +15,8 @@ export interface WorkerOptions {
   /** The program that runs the script, if not the Node that runs us. */
   node?: string;
   execArgv?: string[];
+  /** Goes to each new child before its first request. */
+  setUp?: object;
   confine?: Confine;
   /** For one request. A run's time limit may leave less. */
   timeoutMs: number;
@@ -114,6 +116,7 @@ export class Worker<Request extends object, Result> {
     const { script, cwd = '/', env, node = process.execPath, execArgv = [], confine = (argv) => argv } = this.options;
     const [program, ...args] = confine([node, ...execArgv, ownFile(script)]);
     const child = spawn(program!, args, { cwd, env, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
+    if (this.options.setUp) child.send({ setUp: this.options.setUp }, () => undefined);
     let errorOutput = '';
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       errorOutput = (errorOutput + text).slice(-MAX_ERROR_OUTPUT);
@@ -142,12 +145,16 @@ export class Worker<Request extends object, Result> {
 }
 
 /** The child's side of a `Worker`. */
-export function serve<Request, Result>(handle: (request: Request) => Promise<Result>): void {
+export function serve<Request, Result, SetUp = never>(
+  handle: (request: Request, setUp: SetUp) => Promise<Result>,
+): void {
+  let setUp: SetUp;
   process.on('disconnect', () => process.exit());
   let queue: Promise<unknown> = Promise.resolve();
-  process.on('message', (request) => {
+  process.on('message', (request: object) => {
+    if ('setUp' in request) return void (setUp = request.setUp as SetUp);
     queue = queue
-      .then(() => handle(request as Request))
+      .then(() => handle(request as Request, setUp))
       .then(
         (result): WorkerReply<Result> => ({ nightmend: true, result }),
         (error: unknown): WorkerReply<Result> => ({ nightmend: true, error: messageOf(error) }),

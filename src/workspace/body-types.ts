@@ -32,6 +32,7 @@ export async function findTypeOffenders(
   const layers = Object.fromEntries(files.map((file) => [file, [editsBetween(without[file]!, texts[file]!)]]));
   const changes = fixes.map((fix) => ({
     kind: fix.kind,
+    primitives: fix.primitives,
     edits: { [fix.file]: layers[fix.file]![0]! },
     places: historyOf(fix.file)
       .spansOf(fix)

@@ -28,7 +28,7 @@ test('a lint script that would write changes no file, and shows new errors thoug
   };
   writeFiles(root, files);
   linkTools(root);
-  const commands = discoverChecks(root, Object.keys(files), ['.']);
+  const commands = discoverChecks(root, Object.keys(files), ['.']).map(({ command }) => command);
   const checks = new Checks({
     root,
     commands,

@@ -1,4 +1,5 @@
 import type TS from 'typescript';
+import type { Span } from '../../syntax/ast.js';
 import type { Edit } from '../../syntax/edits.js';
 import { lineEndAt } from '../../syntax/file-style.js';
 import { indentAt, lineAround, lineStart } from '../../syntax/lines.js';
@@ -71,6 +72,13 @@ export class EditBuilder {
   /** Removes a cast, and the parentheses that only it needed. */
   removeCast(cast: Cast): this {
     const { expression, parent } = cast;
+    if (
+      ts.isPropertyAssignment(parent) &&
+      ts.isAsExpression(cast) &&
+      ts.isIdentifier(expression) &&
+      parent.name.getText() === expression.text
+    )
+      return this.replace(cast, '', parent.name.end, cast.end);
     const opensBlock = expression.getText().startsWith('{') && !standsFree(parent as TS.Expression);
     const outer =
       ts.isParenthesizedExpression(parent) && !opensBlock && (bindsTightly(expression) || standsFree(parent))
@@ -157,10 +165,7 @@ export class EditBuilder {
     const imports = file.statements.filter(ts.isImportDeclaration).filter((node) => program.placeOf(node));
     const [name, text] = [program.nameOf(file), program.textOf(file)];
     const isInline = /\bimport [^;'"]*[{,]\s*type \w/.test(text);
-    const marksTypes =
-      isInline ||
-      Boolean(program.config.options.verbatimModuleSyntax ?? program.config.options.isolatedModules) ||
-      program.ownFiles.some((other) => /^import type /m.test(other.text));
+
     for (const [specifier, group] of groupBy(needed, (each) => each.specifier)) {
       const names = group.map((each) => each.name).sort();
       const same = imports.filter(({ moduleSpecifier }) => (moduleSpecifier as TS.StringLiteral).text === specifier);
@@ -171,21 +176,23 @@ export class EditBuilder {
       const [ofTypes, ofValues] = [true, false].map((isTypeOnly) =>
         same.find((node) => lastName(node) && node.importClause!.isTypeOnly === isTypeOnly),
       );
-      const joined = ofTypes ?? (isInline || !marksTypes ? ofValues : undefined);
+      const joined = ofTypes ?? (isInline ? ofValues : undefined);
       if (joined) {
-        const prefix = joined === ofValues && isInline ? 'type ' : '';
+        const prefix = joined === ofValues ? 'type ' : '';
         const last = lastName(joined)!;
         const gap = /\r?\n[ \t]*$/.exec(file.text.slice(last.pos, last.getStart()))?.[0] ?? ' ';
         for (const each of names) this.insert(joined, last.end, `,${gap}${prefix}${each}`);
         continue;
       }
       const neighbour = same.at(-1) ?? imports.findLast(({ importClause }) => importClause) ?? imports.at(-1);
-      const semicolon = (neighbour?.getText().endsWith(';') ?? /;\s*$/m.test(text)) ? ';' : '';
+      // In a file without semicolons, the one of a later `;(` belongs to the import.
+      const end = neighbour && (neighbour.attributes ?? neighbour.moduleSpecifier).end;
+      const semicolon = (end ? file.text[end] === ';' : /;\s*$/m.test(text)) ? ';' : '';
       const line = `import type { ${names.join(', ')} } from ${quote}${specifier}${quote}${semicolon}`;
       this.add(
         name,
         neighbour
-          ? afterLine(text, program.placeOf(neighbour)!.start, program.placeOf(neighbour)!.end, line)
+          ? afterLine(text, program.placeOf(neighbour, undefined, end! + semicolon.length)!, line)
           : atTop(name, file, text, line),
       );
     }
@@ -199,7 +206,7 @@ export class EditBuilder {
   }
 }
 
-function afterLine(text: string, start: number, end: number, line: string): Edit {
+function afterLine(text: string, { start, end }: Span, line: string): Edit {
   const at = end + /^[ \t]*(\/\/[^\r\n]*)?/.exec(text.slice(end, end + 400))![0].length;
   return { start: at, end: at, text: lineEndAt(text, end) + indentAt(text, start) + line };
 }

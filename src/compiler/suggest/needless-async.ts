@@ -1,9 +1,9 @@
 import type TS from 'typescript';
+import type { Refusal } from '../../result/reasons.js';
 import type { Suggestion } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { whyAsyncMatters } from '../verify/async-callers.js';
-import { refuse, type Refusal } from '../../result/reasons.js';
 import { EditBuilder } from './edit-builder.js';
 import { functionAt } from './return-type.js';
 
@@ -13,7 +13,7 @@ export function suggestWithoutAsync(program: TypedProgram, at: TS.Node): Suggest
   const keyword = fn?.modifiers?.find(({ kind }) => kind === ts.SyntaxKind.AsyncKeyword);
   if (!fn || !keyword) return [];
   const why = whyAsyncMatters(program, fn);
-  if (why) return refuse('needs-decision', why, 'Leave this finding to a person.');
+  if (why) return why;
   const gap = /^\s*/.exec(fn.getSourceFile().text.slice(keyword.end, keyword.end + 80))![0];
   const builder = new EditBuilder(program).replace(keyword, '', keyword.getStart(), keyword.end + gap.length);
   const promised = fn.type && ts.isTypeReferenceNode(fn.type) ? fn.type.typeArguments?.[0] : undefined;

@@ -17,7 +17,7 @@ export function checkDroppedAsync(pair: ProgramPair, change: BatchChange): Refus
   const keywords = editedNodes(pair, change, (node): node is TS.Node => node.kind === ts.SyntaxKind.AsyncKeyword);
   const functions = keywords.map(({ parent }) => parent).filter(hasBody);
   const why = functions.map((fn) => whyAsyncMatters(before, fn)).find(Boolean);
-  if (why) return refuse('changes-behaviour', why, 'Leave this finding to a person.');
+  if (why) return why;
   const expected = [
     ...keywords.map((keyword) => ({ ...before.placeOf(keyword)!, text: '' })),
     ...functions.flatMap(({ type }) => {

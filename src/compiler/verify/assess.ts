@@ -22,11 +22,21 @@ import { areEquivalent, containsAny, countAny, elementOrWhole, isAny, isUnknown 
 import { partAt, siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { cannotVouch, whyUnchecked } from '../unchecked.js';
+import { whyUnchecked } from '../unchecked.js';
 import { hasOutsideCallers, isPublic, PUBLIC_TYPE } from '../visibility.js';
 import { checkDroppedAsync, checkOtherTypes, checkReturnTypes } from './assess-signature.js';
-import { editedNodes, holderAfter, holderType, isRespelt, isWhollyWritten, writtenSites } from './edited-sites.js';
+import {
+  editedNodes,
+  holderAfter,
+  holderType,
+  isMoved,
+  isRespelt,
+  isWhollyWritten,
+  writtenSites,
+} from './edited-sites.js';
+import { checkIgnoredSources } from './ignored-sources.js';
 import type { ProgramPair } from './program-pair.js';
+import { checkUnknown } from './right-unknown.js';
 
 const LEAVE = 'Leave this finding to a person.';
 const ONLY_MOVES = refuse(
@@ -49,6 +59,12 @@ const NARROWS_EXPORT = refuse(
   'The function is exported, and its callers here do not say what it accepts.',
   LEAVE,
 );
+const HIDES_KEYS = refuse(
+  'needs-decision',
+  'The function adds keys to a copy, which a type parameter would not say.',
+  LEAVE,
+);
+
 const ADDS_CAST = refuse(
   'unsafe-edit',
   'The edit adds a cast, which silences the type checker.',
@@ -119,14 +135,16 @@ function isInNewInterface({ before, after }: ProgramPair, node: TS.Node | undefi
   );
 }
 
-/** Where parameters are compared both ways, a callback that expects one type passes for one that takes `unknown`. */
-function isUncheckedParameter({ config }: TypedProgram, { parent }: TS.TypeNode): boolean {
-  return ts.isParameter(parent) && ts.isFunctionTypeNode(parent.parent) && !config.hasStrict('strictFunctionTypes');
+function labelOfUnknown(program: TypedProgram, site: TypeSite): TypeLabel | Refusal {
+  if (anyReceivers(program, site.holder).length > 0) return ONLY_MOVES;
+  return isPassedAsObject(program, site.holder) ? UNKNOWN_IS_UNCHECKED : (checkUnknown(program, site) ?? 'unknown');
 }
 
-function labelOfUnknown(program: TypedProgram, { holder, node }: TypeSite): TypeLabel | Refusal {
-  if (anyReceivers(program, holder).length > 0) return ONLY_MOVES;
-  return isPassedAsObject(program, holder) || isUncheckedParameter(program, node) ? UNKNOWN_IS_UNCHECKED : 'unknown';
+/** `T` would say that a function returns its argument's type, where it returns a copy with other keys. */
+function isSpreadIntoResult(program: TypedProgram, parameter: TS.ParameterDeclaration): boolean {
+  return program
+    .usesOf(parameter)
+    .some(({ parent }) => ts.isSpreadAssignment(parent) && parent.parent.properties.length > 1);
 }
 
 /** How much is known of one type that a change wrote. */
@@ -146,7 +164,7 @@ function labelOf(pair: ProgramPair, site: TypeSite, replacesCastToAny: boolean):
   const isGeneric = descendants(node, ts.isTypeReferenceNode).some(
     (name) => checker.getTypeFromTypeNode(name).flags & ts.TypeFlags.TypeParameter,
   );
-  if (ts.isParameter(holder) && isGeneric) return 'inferred';
+  if (ts.isParameter(holder) && isGeneric) return isSpreadIntoResult(program, holder) ? HIDES_KEYS : 'inferred';
   if (ts.isParameter(holder) && hasOutsideCallers(holder.parent) && !isDemandedByBody(program, site))
     return NARROWS_EXPORT;
   if (ts.isPropertySignature(holder) && isGeneralPurposeProp(program, holder)) return NARROWS_EXPORT;
@@ -178,9 +196,7 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
     if (ts.findAncestor(keyword, (node) => hasModifier(node, ts.ModifierFlags.Ambient)))
       return refuse('no-evidence', 'The type describes code that the compiler cannot see.', LEAVE);
     const site = siteOf(keyword);
-    // Vue's tools move the type argument of `defineProps` to an alias.
-    if (ts.findAncestor(keyword, ts.isTypeAliasDeclaration)?.name.text === '__VLS_Props')
-      return cannotVouch(before.nameOf(keyword), 'defineProps turns this type into running code');
+
     const now = site && holderAfter(pair, site.holder);
     if (!site || !now)
       return refuse('needs-decision', 'No value has this type, so nothing can confirm another.', LEAVE);
@@ -202,14 +218,12 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
     if (isInNewInterface(pair, holder)) continue;
     // Another spelling of a type, such as `T[]` for `Array<T>`, says nothing new.
     const isNewCast = isCast(holder) && !keptCasts.has(unwrap(holder.expression));
-    const typesUntypedValue = !isCast(holder) && !hasBody(holder) && isWhollyWritten(pair, change, site);
-    if (
-      removed.length === 0 &&
-      !isNewCast &&
-      !typesUntypedValue &&
-      !(hasBody(holder) && isWhollyWritten(pair, change, site))
-    )
-      continue;
+    const isNewType =
+      !isCast(holder) &&
+      !ts.isPropertySignature(holder) &&
+      isWhollyWritten(pair, change, site) &&
+      !isMoved(pair, change, site);
+    if (removed.length === 0 && !isNewCast && !isNewType) continue;
     const label = labelOf(
       pair,
       site,
@@ -225,5 +239,5 @@ export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal
   }
   const typeLabel = (['claimed', 'unknown', 'inferred'] as const).find((label) => labels.has(label));
   const weakened = checkReturnTypes(pair, change) ?? (removed.length > 0 ? checkOtherTypes(pair, change) : undefined);
-  return weakened ?? { typeLabel };
+  return weakened ?? checkIgnoredSources(pair, change) ?? { typeLabel };
 }

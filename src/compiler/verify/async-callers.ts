@@ -1,13 +1,14 @@
 import type TS from 'typescript';
-import { isTestFile } from '../../system/test-files.js';
+import { TAKES_SYNC_OR_ASYNC } from '../../frameworks/packages.js';
+import { refuse, type Refusal } from '../../result/reasons.js';
 import {
   bindingOf,
   callOf,
   callTaking,
-  hasBody,
   hasModifier,
+  identifiersNamed,
+  isDecoratedClass,
   returnedBy,
-  rootName,
   visit,
   wrapped,
   type FunctionWithBody,
@@ -17,8 +18,9 @@ import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { hasOutsideCallers } from '../visibility.js';
 
-/** Test runners treat a throw and a rejection of these callbacks alike. */
-const TEST_FUNCTIONS = /^(it|test|beforeEach|afterEach|beforeAll|afterAll|before|after)$/;
+/** `it`, `test.each(rows)`, `test.beforeEach` and the like, but not `test.step` or `test.describe`. */
+const TEST_OR_HOOK =
+  /^([fx]?it|test|specify|(before|after)(Each|All)?)(\.(only|skip|each|for|concurrent|sequential|skipIf|runIf|(before|after)(Each|All)))*$/;
 
 function holds(fn: FunctionWithBody, test: (node: TS.Node) => boolean): boolean {
   let found = false;
@@ -29,105 +31,86 @@ function holds(fn: FunctionWithBody, test: (node: TS.Node) => boolean): boolean 
   return found;
 }
 
-/** `await f()` sees a throw as it sees a rejection. So does `return f()` in an async function, outside a `try`. */
-function isAwaited(call: TS.Expression | undefined): boolean {
-  if (!call) return false;
-  const { parent } = wrapped(call);
-  if (ts.isAwaitExpression(parent)) return true;
-  const around = ts.findAncestor(parent, (node) => hasBody(node) || ts.isTryStatement(node));
-  const isReturned = ts.isReturnStatement(parent) || parent === around;
-  return isReturned && around !== undefined && hasBody(around) && hasModifier(around, ts.ModifierFlags.Async);
-}
-
-/** Whether a callback's type allows both a promise and a plain value, as `() => T | Promise<T>` does. */
-function takesEither(expected: TS.Type | undefined): boolean {
-  const results = (expected ? membersOf(expected) : [])
-    .flatMap((type) => type.getCallSignatures())
-    .flatMap((signature) => membersOf(signature.getReturnType()));
-  return results.some(isPromise) && results.some((type) => !isPromise(type) && !isAny(type));
-}
-
-function expectedOf({ checker }: TypedProgram, fn: FunctionWithBody): TS.Type | undefined {
-  if (!ts.isMethodDeclaration(fn)) return ts.isExpression(fn) ? checker.getContextualType(fn) : undefined;
-  const owner = ts.isObjectLiteralExpression(fn.parent) ? checker.getContextualType(fn.parent) : undefined;
-  const property = owner?.getNonNullableType().getProperty(fn.name.getText());
-  return property && checker.getTypeOfSymbol(property);
-}
-
-/** The repo's parameter or property that a callback is handed to. Nothing where a library takes it. */
-function ownReceiver(program: TypedProgram, fn: FunctionWithBody): TS.NamedDeclaration | undefined {
-  const call = ts.isExpression(fn) ? callTaking(fn) : undefined;
-  const callee = call && program.checker.getResolvedSignature(call)?.declaration;
-  const member = ts.isMethodDeclaration(fn) ? fn : fn.parent;
-  const literal =
-    ts.isObjectLiteralElementLike(member) && ts.isObjectLiteralExpression(member.parent) ? member.parent : undefined;
-  const property =
-    literal &&
-    program.checker
-      .getContextualType(literal)
-      ?.getNonNullableType()
-      .getProperty((member as TS.PropertyAssignment).name.getText());
-  const receiver =
-    (callee?.parameters as readonly TS.Declaration[] | undefined)?.[
-      call!.arguments!.indexOf(wrapped(fn as TS.Expression))
-    ] ?? property?.valueDeclaration;
-  return receiver && program.isOwn(receiver) ? receiver : undefined;
-}
-
-/** A test of an async hook would still pass with a plain one, and no longer test anything. */
-function isAsyncOnPurpose(program: TypedProgram, fn: FunctionWithBody): boolean {
-  const saysSo = (text = ''): boolean => /async|promise|await/i.test(text);
-  const file = program.nameOf(fn);
-  const hasTitle = (node: TS.Node): boolean =>
-    ts.isCallExpression(node) &&
-    node.arguments.slice(0, 1).some((first) => ts.isStringLiteralLike(first) && saysSo(first.text));
+function isAwait(node: TS.Node): boolean {
   return (
-    saysSo(ts.getNameOfDeclaration(fn)?.getText()) ||
-    (isTestFile(file) && (/-d\.\w+$/.test(file) || ts.findAncestor(fn, hasTitle) !== undefined))
+    ts.isAwaitExpression(node) ||
+    (ts.isForOfStatement(node) && node.awaitModifier !== undefined) ||
+    (ts.isVariableDeclarationList(node) && node.getText().startsWith('await'))
   );
 }
 
-/** Why someone could tell that a function lost its `async`. Nothing, if nobody can. */
-export function whyAsyncMatters(program: TypedProgram, fn: FunctionWithBody): string | undefined {
-  const isAwait = (node: TS.Node): boolean =>
-    ts.isAwaitExpression(node) ||
-    (ts.isForOfStatement(node) && node.awaitModifier !== undefined) ||
-    (ts.isVariableDeclarationList(node) && node.getText().startsWith('await'));
-  if (fn.asteriskToken || holds(fn, isAwait)) return 'The function awaits or yields.';
-  const member = ts.isPropertyDeclaration(fn.parent) ? fn.parent : fn;
-  if (member.modifiers?.some(ts.isDecorator)) return 'Its decorator may expect a promise.';
-  const call = ts.isExpression(fn) ? callTaking(fn) : undefined;
-  const isTest = call && isTestFile(program.nameOf(fn)) && TEST_FUNCTIONS.test(rootName(call.expression) ?? '');
-  // Without `async`, a callback with a parameter could be taken for one that calls `done`.
-  if (isTest)
-    return fn.parameters.some(({ name }) => name.getText() === 'done')
-      ? 'The test takes a `done` callback.'
-      : undefined;
-  if (isAsyncOnPurpose(program, fn)) return 'Its name or its test says that it is meant to be async.';
-  if (returnedBy(fn).some((value) => membersOf(program.typeOf(value)).some((type) => isAny(type) || isPromise(type))))
-    return 'The function may return a promise.';
-
-  const expected = expectedOf(program, fn);
-  if (takesEither(expected)) {
-    const receiver = ownReceiver(program, fn);
-    const calls = receiver ? program.usesOf(receiver).flatMap((use) => callOf(use) ?? []) : [];
-    if (calls.length > 0 && calls.every(isAwaited)) return undefined;
-    const mayThrow = holds(
-      fn,
-      (node) => ts.isThrowStatement(node) || (receiver !== undefined && ts.isCallOrNewExpression(node)),
-    );
-    return mayThrow ? 'Its caller may treat a throw and a rejection differently.' : undefined;
+/** A directive such as 'use server' or 'use cache' hands the code to a compiler, which may require `async`. */
+function directiveOver(fn: FunctionWithBody): string | undefined {
+  for (let node: TS.Node | undefined = fn.body; node; node = node.parent) {
+    const statements = ts.isBlock(node) || ts.isSourceFile(node) ? node.statements : [];
+    for (const statement of statements) {
+      const text =
+        ts.isExpressionStatement(statement) && ts.isStringLiteral(statement.expression)
+          ? statement.expression.text
+          : undefined;
+      if (text !== undefined && text !== 'use strict') return text;
+    }
   }
+  return undefined;
+}
+
+/** A callee without its calls and tagged templates: `test.each` for `test.each(rows)`. */
+function chainOf(callee: TS.Expression): string {
+  if (ts.isPropertyAccessExpression(callee)) return `${chainOf(callee.expression)}.${callee.name.text}`;
+  if (ts.isTaggedTemplateExpression(callee)) return chainOf(callee.tag);
+  return ts.isCallExpression(callee) ? chainOf(callee.expression) : callee.getText();
+}
+
+function isCallbackOfKnownTestRunner({ checker }: TypedProgram, fn: FunctionWithBody): boolean {
+  const call = ts.isExpression(fn) ? callTaking(fn) : undefined;
+  const declaration =
+    call && TEST_OR_HOOK.test(chainOf(call.expression)) && checker.getResolvedSignature(call)?.declaration;
+  return Boolean(declaration && TAKES_SYNC_OR_ASYNC.test(declaration.getSourceFile().fileName));
+}
+
+/** Whether all its callers are known. A test may reach a private method by `object['name']`, or through `any`. */
+function isPrivate(program: TypedProgram, fn: FunctionWithBody, binding: TS.NamedDeclaration): boolean {
+  if (ts.isObjectLiteralExpression(fn.parent) || (ts.isFunctionExpression(fn) && fn.name) || !binding.name)
+    return false;
+  if (!ts.isClassElement(binding))
+    return !hasOutsideCallers(fn) && (binding === fn || !(binding as TS.VariableDeclaration).type);
+  if (isDecoratedClass(binding.parent)) return false;
+  if (ts.isPrivateIdentifier(binding.name)) return true;
+  const name = binding.name.getText();
+  const isReachedAnotherWay = (file: TS.SourceFile): boolean =>
+    new RegExp(`['"\`]${name.replaceAll('$', '\\$')}['"\`]`).test(file.text) ||
+    identifiersNamed(file, name).some(
+      (use) =>
+        !program.symbolOf(use) || (ts.isBindingElement(use.parent) && ts.isObjectBindingPattern(use.parent.parent)),
+    );
+  return (
+    hasModifier(binding, ts.ModifierFlags.Private) &&
+    ts.isIdentifier(binding.name) &&
+    !program.imports.filesThatMaySee(fn.getSourceFile()).some(isReachedAnotherWay)
+  );
+}
+
+/** Why someone could tell that a function lost its `async`. Returns `undefined` where nobody can. */
+export function whyAsyncMatters(program: TypedProgram, fn: FunctionWithBody): Refusal | undefined {
+  const stays = (why: string): Refusal => refuse('needs-decision', why, 'Leave this finding to a person.');
+  if (fn.asteriskToken || holds(fn, isAwait)) return stays('The function awaits or yields.');
+  const directive = directiveOver(fn);
+  if (directive !== undefined)
+    return stays(`The function is under '${directive}', whose compiler may require \`async\`.`);
+  const results = returnedBy(fn).flatMap((value) => membersOf(program.typeOf(value)));
+  if (results.some((type) => isAny(type) || isPromise(type))) return stays('The function may return a promise.');
+  if (isCallbackOfKnownTestRunner(program, fn))
+    return results.every(({ flags }) => flags & ts.TypeFlags.VoidLike)
+      ? undefined
+      : stays('Jest fails a test that returns a value other than a promise.');
+
   const binding = bindingOf(fn);
-  const isOverridable =
-    ts.isClassElement(binding ?? fn) &&
-    !hasModifier(binding ?? fn, ts.ModifierFlags.Private) &&
-    !(binding?.name && ts.isPrivateIdentifier(binding.name));
-  if (expected || !binding || ts.isObjectLiteralExpression(fn.parent))
-    return 'The code that receives the function may expect a promise.';
-  if (isOverridable || hasOutsideCallers(fn)) return 'Callers elsewhere may expect a promise.';
+  if (!binding || !isPrivate(program, fn, binding))
+    return stays('The code that calls the function may expect a promise.');
+  const isAwaited = (use: TS.Expression): boolean => {
+    const call = callOf(use);
+    return call !== undefined && ts.isAwaitExpression(wrapped(call).parent);
+  };
   const uses = program.usesOf(binding);
-  return uses.length > 0 && uses.every((use) => isAwaited(callOf(use)))
-    ? undefined
-    : 'Not every caller awaits the result.';
+  return uses.length > 0 && uses.every(isAwaited) ? undefined : stays('Not every caller awaits the result at once.');
 }

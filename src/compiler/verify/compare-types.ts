@@ -1,10 +1,9 @@
 import type TS from 'typescript';
 import { refuse } from '../../result/reasons.js';
-import { descendants, hasBody, isInFunctionBody, visit } from '../nodes.js';
+import { hasBody, isInFunctionBody, visit } from '../nodes.js';
 import { countAny, isAny, isUnknown, membersOf, typeArgumentsOf } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { cannotVouch } from '../unchecked.js';
 import { isExported, isPublic, PUBLIC_TYPE } from '../visibility.js';
 import type { TypeProblem } from './new-diagnostics.js';
 import type { ProgramPair } from './program-pair.js';
@@ -55,44 +54,6 @@ function familiesOf(program: TypedProgram, type: TS.Type, depth = 0): number {
         : 0;
     return bits | (member.flags & TypeFlags.Never ? 0 : 1 << (index + 1)) | innerBits;
   }, 0);
-}
-
-/** The types of the props that Vue's compiler turns into checks at run time. */
-function runtimeProps(program: TypedProgram, file: TS.SourceFile): string {
-  const { checker } = program;
-  const macros = descendants(file, ts.isCallExpression).filter(
-    (call) => /^define(Props|Model)$/.test(call.expression.getText()) && call.typeArguments,
-  );
-  const describe = (type: TS.Type): string => `${wordsOf(program, type)} ${familiesOf(program, type)}`;
-  return macros
-    .map((call) => checker.getTypeFromTypeNode(call.typeArguments![0]!))
-    .flatMap((type) =>
-      type.flags & TypeFlags.Object && !checker.isArrayType(type)
-        ? type.getProperties().map((key) => describe(checker.getTypeOfSymbol(key)))
-        : describe(type),
-    )
-    .join();
-}
-
-/** What `emitDecoratorMetadata` records of a decorated member's types, as far as another file can change it. */
-function decoratedTypes(program: TypedProgram, file: TS.SourceFile): string {
-  if (!program.config.options.emitDecoratorMetadata) return '';
-  const owners = descendants(file, ts.isDecorator).map(({ parent }) =>
-    ts.isParameter(parent) ? parent.parent : parent,
-  );
-  const members = owners.flatMap((owner): TS.Node[] =>
-    ts.isClassLike(owner) ? owner.members.filter(ts.isConstructorDeclaration) : [owner],
-  );
-  const written = members.flatMap((member) =>
-    [member, ...(hasBody(member) ? member.parameters : [])].flatMap(
-      (node) => (node as TS.ParameterDeclaration).type ?? [],
-    ),
-  );
-  return written
-    .filter(ts.isTypeReferenceNode)
-    .map((node) => familiesOf(program, program.checker.getTypeFromTypeNode(node), 1))
-    .filter((bits) => bits > 1)
-    .join();
 }
 
 /** A type as text, sorted, because the order in which a union is printed depends on what was checked first. */
@@ -159,16 +120,6 @@ export function compareTypes(
       });
     } else if (!lostAsync && isPublic(after, node)) differences.problems.push({ node, refusal: PUBLIC_TYPE });
   }
-  if (name.endsWith('.vue') && runtimeProps(before, was) !== runtimeProps(after, is)) {
-    const node = descendants(is, ts.isCallExpression).find((call) =>
-      /^define(Props|Model)$/.test(call.expression.getText()),
-    );
-    differences.problems.push({ node, refusal: cannotVouch(name, 'defineProps turns this type into running code') });
-  }
-  if (!(name in pair.batch.layers) && decoratedTypes(before, was) !== decoratedTypes(after, is))
-    differences.problems.push({
-      node: undefined,
-      refusal: cannotVouch(name, 'emitDecoratorMetadata turns this type into running code'),
-    });
+
   return differences;
 }

@@ -88,3 +88,12 @@ export function isRespelt(pair: ProgramPair, keyword: TS.TypeNode): boolean {
     printed(pair.after, now.type) === printed(pair.before, holderType(pair.before, site.holder))
   );
 }
+
+/** Whether a written type only has words that the change took from another place, as when a type becomes an interface. */
+export function isMoved({ before }: ProgramPair, { edits }: BatchChange, { annotation }: TypeSite): boolean {
+  const wordsOf = (text: string): string[] => text.match(/[\w$]+/g) ?? [];
+  const replaced = Object.entries(edits).flatMap(([name, own]) =>
+    own.flatMap(({ start, end }) => wordsOf(before.textOf(before.file(name)!).slice(start, end))),
+  );
+  return wordsOf(annotation.getText()).every((word) => replaced.includes(word));
+}

@@ -1,15 +1,8 @@
-import { isBuiltin } from 'node:module';
-import path from 'node:path';
 import type TS from 'typescript';
-import { foldersAbove } from '../../system/files.js';
-import { parseJson } from '../../system/json.js';
 import { unwrap } from '../nodes.js';
-import type { Projects } from '../projects.js';
 import { ts } from '../typescript.js';
-import { emit, type EmittedCode } from './emitted-code.js';
+import type { EmittedCode } from './emitted-code.js';
 
-/** They have no `sideEffects` field, and no effect that code without them could miss. */
-const KNOWN_PACKAGES = /^(react|vue)$/;
 /** Calls that only make a value, by their module and name. */
 const PURE_CALLS = /^(vue (ref|shallowRef|reactive|computed)|react (createContext|createRef)) /;
 
@@ -74,43 +67,4 @@ export function onlyDeclares(statement: TS.Statement, code: EmittedCode): boolea
     !statement.members.some(runsCode) &&
     [undefined, 'Error'].includes(base)
   );
-}
-
-/** The repo's file that an import names, also from a file that is in no project. */
-function ownModule(projects: Projects, specifier: string, from: string): string | undefined {
-  const [config] = projects.configsOf(from);
-  const resolved = config?.resolve(specifier, projects.absolute(from));
-  if (resolved || !specifier.startsWith('.')) return resolved && path.relative(projects.root, resolved);
-  const base = path.join(path.dirname(from), specifier);
-  return ['', '.js', '.jsx', '.mjs', '/index.js']
-    .map((ending) => base + ending)
-    .find((file) => ts.sys.fileExists(projects.absolute(file)));
-}
-
-/** Whether loading a module is known to do nothing that other code could notice. A cycle of imports is not. */
-export function loadsWithoutEffect(
-  projects: Projects,
-  specifier: string,
-  from: string,
-  importers: string[] = [],
-): boolean {
-  if (isBuiltin(specifier) || KNOWN_PACKAGES.test(specifier)) return true;
-  const file = ownModule(projects, specifier, from);
-  if (file?.endsWith('.json')) return true;
-  if (file && !/\.d\.[cm]?ts$/.test(file)) {
-    if (!/\.[cm]?[jt]sx?$/.test(file) || file === from || importers.includes(file) || importers.length > 5)
-      return false;
-    const code = emit(file, projects.textOf(file, {}), projects.configsOf(file)[0]?.options);
-    return (
-      code.statements.every(({ node }) => onlyDeclares(node, code)) &&
-      code.modules.every(
-        (module) => !module.isBare && loadsWithoutEffect(projects, module.specifier, file, [...importers, from]),
-      )
-    );
-  }
-  const [name = ''] = /^(@[^/]+\/)?[^/.][^/]*/.exec(specifier) ?? [];
-  const manifest = foldersAbove(from)
-    .map((folder) => ts.sys.readFile(projects.absolute(`${folder}/node_modules/${name}/package.json`)))
-    .find(Boolean);
-  return (parseJson(manifest ?? '') as { sideEffects?: unknown } | undefined)?.sideEffects === false;
 }

@@ -1,5 +1,6 @@
 import type TS from 'typescript';
-import { scriptsOf } from '../../syntax/vue.js';
+import { isTypeScript } from '../../syntax/source.js';
+import { namesOutsideScripts, scriptsOf } from '../../syntax/vue.js';
 import { descendants } from '../nodes.js';
 import { ts } from '../typescript.js';
 
@@ -10,6 +11,8 @@ export interface LoadedModule {
   specifier: string;
   /** `import 'a'`, which is there for its effect. */
   isBare: boolean;
+  /** How many statements stand above it. In CommonJS, they run first. */
+  position: number;
 }
 
 /** The JavaScript that a file compiles to, in a form that layout, quotes and needless parentheses do not change. */
@@ -24,21 +27,6 @@ export interface EmittedCode {
   isModule: boolean;
 }
 
-/** The names that a Vue template may use, in each of the spellings that Vue accepts. */
-function namesInTemplate(text: string): Set<string> {
-  const template = text.replace(
-    /<(script|style)\b[^]*?<\/\1>/g,
-    (block) => block.match(/v-bind\([^)]*\)/g)?.join(' ') ?? '',
-  );
-  const words = template.match(/[\w$]+(-[\w$]+)*/g) ?? [];
-  const camel = words.map((word) => word.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase()));
-  return new Set([
-    ...words.flatMap((word) => word.split('-')),
-    ...camel,
-    ...camel.map((word) => word[0]!.toUpperCase() + word.slice(1)),
-  ]);
-}
-
 /** A component's scripts, followed by a use of every name that its template may need. */
 function scriptOf(file: string, text: string): { name: string; code: string } {
   if (!file.endsWith('.vue')) return { name: file, code: text };
@@ -46,13 +34,20 @@ function scriptOf(file: string, text: string): { name: string; code: string } {
 
   const isName = (word: string): boolean =>
     /^\D/.test(word) && !(ts as { stringToToken?(text: string): unknown }).stringToToken?.(word);
-  const used = [...namesInTemplate(text)].filter(isName).sort();
+  const used = [...namesOutsideScripts(text)].filter(isName).sort();
   return { name: `${file}.${language}`, code: `${code}\n;export const __template = [${used.join(', ')}];` };
 }
 
 function formOf(node: TS.Node, names: Set<string>, ignoresAsync: boolean): string {
   if (ts.isParenthesizedExpression(node)) return formOf(node.expression, names, ignoresAsync);
   if (ts.isEmptyStatement(node) || (ignoresAsync && node.kind === SyntaxKind.AsyncKeyword)) return '';
+  if (
+    ts.isPropertyAssignment(node) &&
+    node.name.getText() === node.initializer.getText() &&
+    ts.isIdentifier(node.name) &&
+    node.name.text !== '__proto__'
+  )
+    return `(${SyntaxKind.ShorthandPropertyAssignment} 0${formOf(node.name, names, ignoresAsync)})`;
   if (ts.isJsxText(node)) return node.text.replace(/\s*\n\s*/g, ' ').trim();
   if (ts.isIdentifier(node) && !(ts.isPropertyAccessExpression(node.parent) && node.parent.name === node))
     names.add(node.text);
@@ -66,39 +61,25 @@ function formOf(node: TS.Node, names: Set<string>, ignoresAsync: boolean): strin
   return `(${form})`;
 }
 
-/** Without options, as for a file in no project, every import that is not marked as a type is taken to load. */
+export interface EmitOptions {
+  /** tsc and SWC leave out an import that is unused or only a type. Node and Babel 8 keep each that is not marked as a type. */
+  keepsImports: boolean;
+  ignoresAsync?: boolean;
+}
+
 export function emit(
   file: string,
   text: string,
-  given: TS.CompilerOptions | undefined,
-  ignoresAsync = false,
+  given: TS.CompilerOptions = {},
+  { keepsImports, ignoresAsync = false }: EmitOptions,
 ): EmittedCode {
   const { name, code } = scriptOf(file, text);
-  const isTypeScript = /\.[cm]?tsx?$/.test(name);
-  const {
-    experimentalDecorators,
-    emitDecoratorMetadata,
-    useDefineForClassFields,
-    verbatimModuleSyntax,
-    preserveValueImports,
-    importsNotUsedAsValues,
-    jsx,
-    jsxFactory,
-    jsxFragmentFactory,
-    jsxImportSource,
-    strict,
-    strictNullChecks,
-  } = given ?? { verbatimModuleSyntax: true };
+
+  const { experimentalDecorators, useDefineForClassFields, jsx, jsxFactory, jsxFragmentFactory, jsxImportSource } =
+    given;
   const compilerOptions: TS.CompilerOptions = {
-    ...{
-      experimentalDecorators,
-      emitDecoratorMetadata,
-      useDefineForClassFields,
-      preserveValueImports,
-      importsNotUsedAsValues,
-    },
-    ...{ jsxFactory, jsxFragmentFactory, jsxImportSource, strict, strictNullChecks },
-    verbatimModuleSyntax: verbatimModuleSyntax || !isTypeScript,
+    ...{ experimentalDecorators, useDefineForClassFields, jsxFactory, jsxFragmentFactory, jsxImportSource },
+    verbatimModuleSyntax: keepsImports || !isTypeScript(name),
     // The development runtime records line numbers.
     jsx: jsx === JsxEmit.ReactJSXDev ? JsxEmit.ReactJSX : (jsx ?? JsxEmit.Preserve),
     module: (ts.ModuleKind as { Preserve?: TS.ModuleKind }).Preserve ?? ts.ModuleKind.ESNext,
@@ -114,7 +95,7 @@ export function emit(
     bindings: new Map(),
     statements: [],
     names: new Set(),
-    isModule: file.endsWith('.vue') || /^\s*(import|export)\b/m.test(code),
+    isModule: file.endsWith('.vue') || ts.isExternalModule(ts.createSourceFile(fileName, code, ts.ScriptTarget.ESNext)),
   };
   for (const node of statements) {
     const specifier =
@@ -122,7 +103,11 @@ export function emit(
         ? (node.moduleSpecifier as TS.StringLiteral | undefined)?.text
         : undefined;
     if (specifier !== undefined)
-      emitted.modules.push({ specifier, isBare: ts.isImportDeclaration(node) && !node.importClause });
+      emitted.modules.push({
+        specifier,
+        isBare: ts.isImportDeclaration(node) && !node.importClause,
+        position: emitted.statements.length,
+      });
     if (ts.isImportDeclaration(node)) {
       const { importClause: clause, attributes } = node;
       const bind = (local: TS.Identifier, exported: string): unknown =>

@@ -14,7 +14,7 @@ export function changesAt(changes: BatchChange[], { file, start, end }: FileSpan
 }
 
 /** The parts of a declaration that its type comes from. */
-function typeSources(declaration: TS.Node): TS.Node[] {
+export function typeSources(declaration: TS.Node): TS.Node[] {
   if (ts.isBindingElement(declaration)) return typeSources(declaration.parent.parent);
   if (ts.isParameter(declaration) && !declaration.type) {
     const call = callTaking(declaration.parent as TS.Node as TS.Expression);
@@ -25,7 +25,7 @@ function typeSources(declaration: TS.Node): TS.Node[] {
 }
 
 /** A node without the bodies of the functions in it, but with what they return. Those decide nothing about its type. */
-function partsOf(root: TS.Node): { ranges: [number, number][]; names: TS.Node[] } {
+export function partsOf(root: TS.Node): { ranges: [number, number][]; names: TS.Node[] } {
   const cuts: number[] = [];
   const returned: TS.Node[] = [];
   const names: TS.Node[] = [];

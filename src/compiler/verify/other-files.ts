@@ -1,4 +1,7 @@
 import type TS from 'typescript';
+import { packageOfFile } from '../../frameworks/packages.js';
+import { refuse, type Refusal } from '../../result/reasons.js';
+import { globalPartsOf } from '../import-graph.js';
 import { isInIsolatedBody, resultOfIsolatedBody } from '../isolated-bodies.js';
 import type { FunctionWithBody } from '../nodes.js';
 import type { BatchChange } from '../protocol.js';
@@ -37,10 +40,21 @@ export function isVisibleOutside(pair: ProgramPair, { kind, edits }: BatchChange
   );
 }
 
-/** The other files that can see a file's types. */
-export function usersOf(program: TypedProgram, name: string): string[] {
-  const file = program.file(name)!;
-  const isScript = !ts.isExternalModule(file) && !name.endsWith('js');
-  const users = isScript ? program.ownFiles.filter((other) => other !== file) : program.imports.usersOf(file);
-  return users.map((other) => program.nameOf(other));
+/** A file that leaves the program with an import takes its globals along, which any other file may need. */
+export function checkLostGlobals({ before, after }: ProgramPair): Refusal | undefined {
+  const lost = before.program
+    .getSourceFiles()
+    .find(
+      (file) =>
+        !after.program.getSourceFile(file.fileName) &&
+        !file.fileName.endsWith('.json') &&
+        globalPartsOf(file).length > 0,
+    );
+  if (!lost) return undefined;
+  const name = packageOfFile(lost.fileName) ?? before.nameOf(lost);
+  return refuse(
+    'adds-type-error',
+    `The project would lose the global types that ${name} declares.`,
+    'Keep the import.',
+  );
 }

@@ -1,11 +1,13 @@
 import { hash } from 'node:crypto';
 import type TS from 'typescript';
+import { scriptsOf } from '../../syntax/vue.js';
 import type { Refusal } from '../../result/reasons.js';
 import { applyEdits } from '../../syntax/edits.js';
+import { isTypeScript } from '../../syntax/source.js';
 import { groupBy, unique } from '../../system/lists.js';
 import { identifiersNamed } from '../nodes.js';
 import type { Projects } from '../projects.js';
-import type { Assessment, Batch, EmitRule, Operations, Problem, BatchVerdict } from '../protocol.js';
+import type { Assessment, Batch, BatchChange, BatchVerdict, EmitRule, Operations, Problem } from '../protocol.js';
 import type { Tsconfig } from '../tsconfigs.js';
 import { cannotVouch, whyUnchecked } from '../unchecked.js';
 import { assess } from './assess.js';
@@ -13,8 +15,11 @@ import { compareEmit } from './compare-emit.js';
 import { compareTypes, type TypeDifferences } from './compare-types.js';
 import { newDiagnostics } from './new-diagnostics.js';
 import { changesAt, suspectsAt } from './origins.js';
-import { isVisibleOutside, usersOf } from './other-files.js';
+import { checkLostGlobals, isVisibleOutside } from './other-files.js';
+import { checkPrimitives } from './primitives.js';
 import { ProgramPair } from './program-pair.js';
+import { compareRunningTypes } from './running-types.js';
+import { checkUnreadUsers } from './unread-users.js';
 
 /** Files that were found to be fine, by all the texts that this depends on. A batch is checked again each time a change leaves it. */
 const cleanFiles = new Map<string, Omit<TypeDifferences, 'problems'>>();
@@ -59,11 +64,17 @@ function checkProject(
   const causes = new Map(edited.map((file) => [file, [file]]));
   for (const file of edited) {
     const visible = changesIn(batch, file).filter((index) => isVisibleOutside(pair, batch.changes[index]!, file));
-    const users = visible.length > 0 ? usersOf(pair.after, file) : [];
+    if (visible.length === 0) continue;
+    if (isMain) result.problems.push(...checkUnreadUsers(projects, pair, file, visible, result.assessments));
+    const users = pair.after.imports.reachOf(pair.after.file(file)!).users.map((user) => pair.after.nameOf(user));
     if (users.length === 0) continue;
     for (const index of visible) result.assessments[index]!.changesExports = true;
     for (const user of users) (causes.get(user) ?? causes.set(user, []).get(user)!).push(file);
   }
+
+  const lostGlobals = checkLostGlobals(pair);
+  if (lostGlobals) blame(unique(edited.flatMap((file) => changesIn(batch, file))), lostGlobals);
+  if (result.problems.length > 0) return;
 
   const digest = (texts: (string | undefined)[]): string => hash('sha1', JSON.stringify(texts));
   const beforeDigest = digest(Object.entries(batch.before).flat());
@@ -77,7 +88,7 @@ function checkProject(
     const { problems, ...rest } = isMain
       ? compareTypes(pair, file, isBodyChange, touched)
       : { problems: [], hasChanged: false, sharedNames: [] };
-    const all = [...errors, ...problems];
+    const all = [...(isMain ? compareRunningTypes(pair, file, touched) : []), ...errors, ...problems];
     const possible = new Set(all.length > 0 ? dependencies.flatMap((other) => changesIn(batch, other)) : []);
     for (const { node, refusal } of all) {
       const suspects = suspectsAt(pair.after, node, file, batch.changes).filter((index) => possible.has(index));
@@ -98,9 +109,16 @@ function checkProject(
   }
 }
 
+function isTyped(file: string, text: string): boolean {
+  return isTypeScript(file) || (file.endsWith('.vue') && /^tsx?$/.test(scriptsOf(text).language ?? ''));
+}
+
 /** Refuses the changes that their own project cannot vouch for, and labels the rest. It needs no full check. */
 function assessChanges(projects: Projects, batch: Batch, { problems, assessments }: BatchVerdict): void {
-  const indexes = batch.changes.map((_, index) => index).filter((index) => batch.changes[index]!.kind !== 'imports');
+  // JavaScript has no types that could need an import.
+  const needsProject = ({ kind, edits }: BatchChange): boolean =>
+    kind !== 'imports' || Object.keys(edits).some((file) => isTyped(file, projects.textOf(file, batch.before)));
+  const indexes = batch.changes.map((_, index) => index).filter((index) => needsProject(batch.changes[index]!));
   const configOf = (index: number): Tsconfig | undefined =>
     projects.configsOf(Object.keys(batch.changes[index]!.edits)[0]!)[0];
   for (const [config, own] of groupBy(indexes, configOf)) {
@@ -132,7 +150,8 @@ export function verify(projects: Projects, request: Operations['verify']['reques
   const isBodyChange = emit === undefined;
   const files = Object.keys(batch.layers);
 
-  if (!isBodyChange) assessChanges(projects, batch, result);
+  if (isBodyChange) result.problems.push(...checkPrimitives(projects, batch));
+  else assessChanges(projects, batch, result);
   if (result.problems.length > 0) return result;
   for (const config of unique(files.flatMap((file) => projects.configsOf(file)))) {
     for (const variant of projects.variantsOf(config)) {

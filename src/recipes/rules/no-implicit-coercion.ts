@@ -17,6 +17,5 @@ const dropPlus: Recipe = ({ source, node }) => {
 export const noImplicitCoercion: Rule = {
   names: ['no-implicit-coercion'],
   recipe: dropPlus,
-  hazard:
-    '`Number(x)` and `String(x)` accept a BigInt and a Symbol where `+x` and `"" + x` throw, and `String` tries `toString` before `valueOf`.',
+  hazard: '`Number(x)` accepts a BigInt where `+x` throws.',
 };

@@ -8,6 +8,7 @@ import type { Edit } from '../../syntax/edits.js';
 import { isPureCall } from '../../syntax/pure-calls.js';
 import { topLevelVariables, variableAt } from '../../syntax/scope.js';
 import { unique } from '../../system/lists.js';
+import { mayTestTypes } from '../../system/test-files.js';
 import {
   leaveToAPerson,
   removeLine,
@@ -59,7 +60,15 @@ function removeVariable(context: RecipeContext, variable: Variable, declarator: 
 }
 
 /** `[a, b]` becomes `[a]` or `[, b]`. */
-function removeElement({ elements }: TSESTree.ArrayPattern, name: Node): Edit[][] {
+function removeElement(
+  context: RecipeContext,
+  { elements, parent }: TSESTree.ArrayPattern,
+  name: Node,
+): Edit[][] | Refusal {
+  const user = parent.type === 'VariableDeclarator' ? parent.parent.parent : parent.parent;
+  const list = user?.type === 'ForOfStatement' ? user.right : user?.type === 'CallExpression' ? user.callee : undefined;
+  if (list && /\bentries\b/.test(textOf(context, list)))
+    return leaveToAPerson('With half of each entry unused, the code should go over the keys or the values.');
   const named = elements.filter((element) => element !== null);
   if (named.length < 2) return [];
   return [[named.at(-1) === name ? removeItem(named, name) : replace(name, '')]];
@@ -88,7 +97,7 @@ const removeUnused: Recipe = (context) => {
       ],
     ];
   }
-  if (holder.type === 'ArrayPattern') return removeElement(holder, name);
+  if (holder.type === 'ArrayPattern') return removeElement(context, holder, name);
   if (definition.type === 'FunctionName' && holder.type === 'FunctionDeclaration')
     return standsAlone(context, holder) ? [[removeLine(context, spanOf(holder))]] : [];
   if (holder.type === 'Property' && holder.parent.type === 'ObjectPattern') {
@@ -103,23 +112,6 @@ const removeUnused: Recipe = (context) => {
   return 'kind' in edits ? edits : [edits];
 };
 
-/** A declaration that is there for the compiler to check, such as `type Same = Expect<Equal<A, B>>` or `const b: B = a`. */
-function isTypeAssertion(file: FileState, node: Node, name: string): boolean {
-  if (node.parent?.type !== 'Program') return false;
-  if (/\.(test|spec)-d\./.test(file.source.file)) return true;
-  if (node.type === 'TSTypeAliasDeclaration')
-    return name.startsWith('_') || /\b(Assert|Expect|Verify|Check)\w*</.test(textOf(file, node.typeAnnotation));
-  if (node.type !== 'VariableDeclaration') return false;
-  const [{ id, init }] = node.declarations;
-  const isChecked = Boolean(id.typeAnnotation) || init?.type === 'TSSatisfiesExpression';
-  return (
-    isChecked &&
-    (name.startsWith('_') ||
-      /^(Identifier|TS\w+Expression)$/.test(init?.type ?? '') ||
-      (init?.type === 'Literal' && init.value === true))
-  );
-}
-
 /** An unused import goes with the other unused names of its statement. An unused declaration goes with what only it used. */
 function removeUnusedDeclaration(file: FileState, finding: Finding): Edit[][] | Refusal {
   const { source } = file;
@@ -133,7 +125,11 @@ function removeUnusedDeclaration(file: FileState, finding: Finding): Edit[][] | 
     candidate.references.every(({ init, identifier }) => init || contains(spanOf(own), spanOf(identifier))) &&
     !isMentioned(source, candidate.name, [spanOf(own)]);
   if (!isUnused(variable, node)) return leaveToAPerson(`${variable.name} is still named elsewhere in the file.`);
-  if (isTypeAssertion(file, node, variable.name))
+  // `import type { Peer } from 'api'` fails once the type is no longer exported.
+  const isTypeImport =
+    node.parent?.type === 'ImportDeclaration' &&
+    /^(import )?type /.test(textOf(file, node.parent.importKind === 'type' ? node.parent : node));
+  if (isTypeImport && mayTestTypes(source.file))
     return leaveToAPerson(`${variable.name} may be there to check a type.`);
   const init = node.type === 'VariableDeclaration' ? node.declarations[0].init : undefined;
   // Vue's compiler needs the call, and not its name.

@@ -38,18 +38,11 @@ export const RULES_WITHOUT_RECIPE: Rule[] = [
     names: ['prefer-nullish-coalescing', 'no-unnecessary-type-conversion', 'await-thenable'],
     whyNoRewrite: 'The rule allows only the edit that ESLint suggests.',
   },
-  {
-    names: ['prefer-template'],
-    hazard:
-      'A template calls `toString` where `+` tried `valueOf` first, which differs for objects that have their own, such as dates from Moment.',
-  },
+
   {
     names: ['object-shorthand'],
     hazard: 'A method cannot be called with `new`. Functions that look like constructors were left alone.',
   },
-  {
-    names: ['no-wrapper-object-types'],
-    hazard: '`object` excludes the primitives that `Object` allows. The type check covers callers in this repo only.',
-  },
+
   { names: ['prefer-object-spread'], hazard: 'Spreading defines properties, where `Object.assign` calls setters.' },
 ];
