@@ -75,19 +75,22 @@ class Selection {
     this.trackedByName = groupBy(tracked, (file) => path.posix.basename(file));
   }
 
+  private textOf(file: string): string | undefined {
+    return unlessOutOfReach(() => [new TextDecoder().decode(readFileSync(path.join(this.checkout, file)))])[0];
+  }
+
   /** A script may have copied it into place from a tracked file, as for a choice of platform. */
-  private isWrittenByATool(file: string): boolean {
-    const [text] = unlessOutOfReach(() => [new TextDecoder().decode(readFileSync(path.join(this.checkout, file)))]);
-    if (text === undefined) return false;
-    const namesakes = this.trackedByName.get(path.posix.basename(file)) ?? [];
-    return (
-      whyLeftAlone(file, text) === 'it is generated' ||
-      namesakes.some((other) => readIfThere(path.join(this.root, other)) === text)
-    );
+  isCopy(file: string): boolean {
+    const namesakes = isTypeScript(file) ? (this.trackedByName.get(path.posix.basename(file)) ?? []) : [];
+    return namesakes.some((other) => readIfThere(path.join(this.root, other)) === this.textOf(file));
   }
 
   private hasTypes(file: string): boolean {
-    return DECLARATIONS.test(file) || (isTypeScript(file) && this.isWrittenByATool(file));
+    return (
+      DECLARATIONS.test(file) ||
+      this.isCopy(file) ||
+      (isTypeScript(file) && whyLeftAlone(file, this.textOf(file) ?? '') === 'it is generated')
+    );
   }
 
   /** The needed files at or below an ignored path. Nothing, if there are too many to look at. */
@@ -116,6 +119,8 @@ export class IgnoredCode {
     private readonly checkout: string,
     private readonly root: string,
     private readonly files: Map<string, Stats>,
+    /** Those of the files that git holds under another name, so that they are neither out of date nor private. */
+    readonly copies: string[],
     readonly notes: string[],
   ) {}
 
@@ -143,7 +148,13 @@ export class IgnoredCode {
       (entry) =>
         `${entry} was not copied from the checkout, since it holds over ${MAX_ENTRIES} files or ${MAX_MEGABYTES} MB. Files that import it get no changes to types.`,
     );
-    return new IgnoredCode(checkout, root, files, notes);
+    return new IgnoredCode(
+      checkout,
+      root,
+      files,
+      [...files.keys()].filter((file) => selection.isCopy(file)),
+      notes,
+    );
   }
 
   /** Returns `undefined` where nothing is copied. */

@@ -106,7 +106,7 @@ export async function openToolchain(
   const stamp = shortHash([[...entries], installed], 32);
   const compiler = new Compiler({
     root,
-    files: tracked,
+    files: [...tracked, ...ignoredCode.copies],
     templateChecks,
     hideIgnored,
     confine: sandbox.confine({ readable: [root, ...readable] }),

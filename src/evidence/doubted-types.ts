@@ -70,36 +70,23 @@ export function doubtsIn(root: Node): Set<string> {
   );
 }
 
-const CONVERTS = /^(Number|String|Boolean|BigInt|Object|parseInt|parseFloat|toString|from|valueOf)$/;
+const CONVERTS = /^(Number|String|Boolean|BigInt|Object|parseInt|parseFloat|toString|valueOf)$/;
 
-/** What a node does about a value that is not as declared, if anything. */
-function checkAt(node: Node): 'guard' | 'conversion' | undefined {
-  switch (node.type) {
-    case 'CallExpression':
-      if (CONVERTS.test(lastName(node.callee) ?? '')) return 'conversion';
-      break;
-    case 'UnaryExpression':
-      if (node.operator === '!') return node.parent.type === 'UnaryExpression' ? 'conversion' : undefined;
-      if (/^[+~]$/.test(node.operator)) return 'conversion';
-      break;
-    case 'TemplateLiteral':
-      return node.expressions.length > 0 ? 'conversion' : undefined;
-    case 'BinaryExpression': {
-      const literals = [node.left, node.right].map(literalOf);
-      if (literals.some((literal) => typeof literal === 'boolean')) return 'guard';
-      if (
-        ['+ ', '* 1', '- 0', '| 0', '>>> 0'].some((form) =>
-          literals.some((literal) => form === `${node.operator} ${literal}`),
-        )
-      )
-        return 'conversion';
-      break;
-    }
+/** What a node does about a value that is not as declared: a conversion by its own name, or else `guard`. */
+function checkAt(node: Node): string | undefined {
+  if (node.type === 'CallExpression' && CONVERTS.test(lastName(node.callee) ?? '')) return lastName(node.callee);
+  if (node.type === 'TemplateLiteral' && node.expressions.length > 0) return 'template';
+  if (node.type === 'UnaryExpression' && /^[!+~]$/.test(node.operator))
+    return node.operator !== '!' || node.parent.type === 'UnaryExpression' ? node.operator : undefined;
+  if (node.type === 'BinaryExpression') {
+    const forms = [node.left, node.right].map((side) => `${node.operator} ${JSON.stringify(literalOf(side))}`);
+    const form = forms.find((each) => /^(\+ ""|\* 1|(-|\||>>>) 0|[=!]==? (true|false))$/.test(each));
+    if (form) return form;
   }
   return !isCast(node) && doubtsAt(node).length > 0 ? 'guard' : undefined;
 }
 
-/** Whether the function has fewer guards, or fewer conversions, than it had. */
+/** Whether the function has fewer guards than it had, or has lost a conversion. */
 export function removesCheck({ before, after }: Change): boolean {
   const [was, is] = [before, after].map(({ fn }) => nodesIn(fn.node).flatMap((node) => checkAt(node) ?? []));
   return surplus(was!, is!).length > 0;

@@ -6,6 +6,8 @@ import type { Place } from './value-maker.js';
 
 type Key = string | symbol;
 
+const MAX_LENGTH = 1100;
+
 // An object with a `then` would be taken for a promise, and one with an `apply` for a function.
 const ONLY_IF_LISTED = new Set(['then', 'toJSON', 'apply', 'call', 'bind']);
 
@@ -57,7 +59,11 @@ class StandIn implements ProxyHandler<object> {
       name: isNamed ? name : `${this.place.name}[]`,
       shape: propertyOf(this.place.shape, key),
     };
-    return this.isFrozen ? inputs.value(place) : inputs.current(place);
+    const value = this.isFrozen ? inputs.value(place) : inputs.current(place);
+    // `Array.from` and `apply` would make a list of that length, in one step.
+    return key === 'length' && /^(number|string)$/.test(typeof value) && Number(value) > MAX_LENGTH
+      ? MAX_LENGTH
+      : value;
   }
 
   private read<Value>(key: string, value: Value): Value {

@@ -45,7 +45,9 @@ function assertionInCode(source: Source, node: Node): string | undefined {
       init,
     } = node;
     const isObvious =
-      init?.type === 'Literal' && /^TS(String|Number|Boolean)Keyword$/.test(type?.typeAnnotation.type ?? '');
+      init?.type === 'ArrayExpression'
+        ? init.elements.length === 0
+        : init?.type === 'Literal' && /^TS(String|Number|Boolean)Keyword$/.test(type?.typeAnnotation.type ?? '');
     return type && init && !isObvious && !holdsAny(type) && isUnread(source, node) ? 'an annotation' : undefined;
   }
   if (node.type === 'ClassDeclaration')

@@ -20,7 +20,7 @@ export function removeCastParentheses(source: Source, edits: Edit[]): Edit[] {
       expression.type === 'Identifier' &&
       source.slice(spanOf(parent.key)) === expression.name
     )
-      removals.push({ start: parent.key.range[1], end: expression.range[1], text: '' });
+      removals.push({ start: parent.range[0], end: expression.range[0], text: '' });
     const isObject = node.parent.type === 'MemberExpression' && node.parent.object === node;
     if (isDropped && isObject && text[start - 1] === '(' && text[end] === ')' && !/\w/.test(text[start - 2] ?? ''))
       removals.push({ start: start - 1, end: start, text: '' }, { start: end, end: end + 1, text: '' });

@@ -129,7 +129,7 @@ describe('fixes judged together', () => {
   });
 
   test('dropping one keeps the others, and hands back those made on top of it', async () => {
-    const two = "function f(a) {\n  if (a) return 'x' + a;\n}\nfunction g(a) {\n  if (a) return 1;\n}";
+    const two = "function f(a) {\n  if (a) return 'x' + -a;\n}\nfunction g(a) {\n  if (a) return 1;\n}";
     const sample = await open(two, ['curly', 'prefer-template']);
     await sample.autofix();
     const later = await sample.workspace.drop(sample.workspace.fixes.find((fix) => fix.function === 'f'));

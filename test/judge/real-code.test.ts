@@ -61,6 +61,12 @@ const TRAPS = [
   ['an assignment that Svelte no longer sees', 'svelte', svelte('cart.last = item;'), 'cart.last', 'const all = cart; all.last', /the assignment to cart.last/],
   ['a rune that leaves its declaration', 'svelte', svelte('const box = $state(item); return box;'), 'const box = $state(item); return box', 'return $state(item)', /acts on box=\$state/],
   ['the type of a variable that is read', 'ts', f('', 'const a: string[] = []; go(a);'), 'const a: string[] = []; go(a)', 'go([])', /changes a declared type/],
+  ['a conversion that the type calls needless', 'ts', f('quantity: number', 'return Number(quantity) + 1;'), 'Number(quantity)', 'quantity', /before/],
+  ['a conversion behind another name', 'ts', f('item: { count: number }', 'const { count: n } = item; return +n + 1;'), '+n', 'n', /before/],
+  ['a guard behind another name', 'ts', f('all: { name: string }[]', 'return all.map((one) => one.name ?? "");'), ' ?? ""', '', /before/],
+  ['a satisfies', 'ts', f("kind: 'b'", "kind satisfies 'b'; go();"), "kind satisfies 'b';", '', /removes a `satisfies`/],
+  ['a check that every case is handled', 'ts', f('kind: never', 'const handled: never = kind; go();'), 'const handled: never = kind;', '', /removes an annotation/],
+  ['24 hours for the next day', 'ts', f('day: Date', 'const next = new Date(day); next.setDate(next.getDate() + 1); return next;'), 'next.setDate(next.getDate() + 1)', 'next.setTime(next.getTime() + 864e5)', /counts by the calendar|before/],
   ['a pure call left behind', 'js', f('a', 'const b = a.trim(); return a;'), 'const b = ', '', /does nothing without its result/],
 ];
 
@@ -86,6 +92,7 @@ const RIGHT_EDITS = [
   ['a function in a Svelte component', 'svelte', svelte('let next = [item]; cart = next;'), 'let next', 'const next'],
   ['an unused caught error with a type', 'ts', f('', 'try { go(); } catch (e: unknown) { stop(); }'), '(e: unknown) ', ''],
   ['an unused variable with a type', 'ts', f('', 'const a: Array<string> = []; go();'), 'const a: Array<string> = [];', ''],
+  ['a list made of any value', 'js', f('target, args', 'const list = Array.from(args); target.push.apply(target, list);'), 'target.push.apply(target, list)', 'target.push(...list)'],
   ['a long local loop', 'js', f('', 'let n = 0; for (let i = 0; i < 5000; i++) n += i; return n;'), 'i++', 'i = 1 + i'],
 ];
 
@@ -108,4 +115,34 @@ describe('accepts', () => {
     expect(verdict.kind, verdict.detail).toBe('accepted');
     expect(verdict.fix.restsOnTypes).toBe(restsOnTypes);
   });
+});
+
+describe('+ becomes a template', () => {
+  const fixed = async (extension, code) => {
+    const sample = await open(code, ['prefer-template'], { extension });
+    return [await sample.autofix(), ...sample.refusals().map(({ assumption }) => assumption)];
+  };
+  test.for([
+    ['ts', 'function f(a: string) { return "n" + a; }'],
+    ['ts', 'function f(a: { id: number }) { return "n" + a.id; }'],
+    ['js', 'function f(a) { return "n" + encodeURIComponent(a); }'],
+    ['js', 'function f(a) { const twice = a * 2; return "n" + twice; }'],
+  ])('for a primitive: %s %s', async ([extension, code]) => {
+    expect(await fixed(extension, code)).toEqual([code.replace(/"n" \+ (.*);/, '`n${$1}`;')]);
+  });
+  test.for([
+    ['js', 'function f(start) { return "after=" + start; }'],
+    ['js', 'function f(at) { if (at > 0) return "after=" + at; }'],
+    ['js', 'function f(all) { for (const one of all) go("n" + one); }'],
+    ['js', 'function f(a) { let cursor = 0; cursor = a.next; return "n" + cursor; }'],
+  ])('and for nothing else: %s %s', async ([extension, code]) => {
+    expect(await fixed(extension, code)).toEqual([code, expect.stringContaining('`valueOf`')]);
+  });
+});
+
+test("a loop over a map's entries keeps both halves", async () => {
+  const code = 'function f(map) { for (const [image, size] of map.entries()) go(image); }';
+  const sample = await open(`${code}\nf();`, ['no-unused-vars']);
+  await sample.fixWithoutModel();
+  expect(sample.refusals().map(({ detail }) => detail)).toEqual([expect.stringContaining('the keys or the values')]);
 });

@@ -26,7 +26,7 @@ describe('without Prettier, edited lines follow the file', () => {
       'if (a) {\n  return 1;\n} else if (b) {\n  return 2;\n} else {\n  return 3;\n}',
       'if (a) {\n  return 1;\n} else if (b) {\n  return 2;\n}\nreturn 3;',
     ],
-    ["return a + ' and ' + (b + 1) + '.';", 'return `${a} and ${b + 1}.`;'],
+    ["return -a + ' and ' + (b + 1) + '.';", 'return `${-a} and ${b + 1}.`;'],
     ['return { g: function (c) { return !c; } };', 'return { g(c) { return !c; } };'],
     ['var c = a,\n    d = b;\nreturn c + d;', 'const c = a,\n      d = b;\nreturn c + d;'],
   ])('%j', async ([before, after]) => {

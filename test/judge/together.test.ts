@@ -32,8 +32,8 @@ describe('many fixes in one function', () => {
 
   test('are split to find the one that is refused', async () => {
     const body = (good) => [...Array(5).fill(good), "b('' + a);", ...Array(6).fill(good)].join('\n');
-    const sample = await open(fn(body("b('n' + b.length);")), ['prefer-template']);
-    expect(await sample.autofix()).toBe(fn(body('b(`n${b.length}`);')));
+    const sample = await open(fn(body("b('n' + -b.length);")), ['prefer-template']);
+    expect(await sample.autofix()).toBe(fn(body('b(`n${-b.length}`);')));
     expect(sample.refusals().map(({ detail }) => detail)).toEqual([expect.stringContaining('valueOf')]);
   });
 });

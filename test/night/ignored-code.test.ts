@@ -82,7 +82,7 @@ slowTest(
         '.gitignore': 'node_modules\ngenerated\n',
         'eslint.config.mjs': typedEslintConfig(['ts/no-explicit-any', 'ts/no-unsafe-call'], { typed: true }),
         'tsconfig.json': tsconfig(),
-        'a.ts': `import { count } from './generated/client';\n\nexport function total(): number {\n  const rows: any = count();\n  return rows;\n}\n`,
+        'a.ts': `import { count } from './generated/client';\n\nexport function total(): number {\n  const rows: any = count();\n  return rows;\n}\n\nexport function first(): number {\n  const all: any = [1];\n  return all.length;\n}\n`,
       },
       { checks: ['rm generated/client.d.ts'] },
     );
@@ -95,7 +95,45 @@ slowTest(
 
     writeFiles(repo.dir, { 'generated/client.d.ts': 'export declare function count(): number;\n' });
     const night = await repo.runNight();
-    expect([fates(night), night.checks[0].outcome]).toEqual([['total fixed'], 'passed']);
-    expect(night.patch).toContain('+  const rows = count();');
+    expect([fates(night), night.checks[0].outcome]).toEqual([['total no-evidence', 'first fixed'], 'passed']);
+    expect(night.findings[0].detail).toMatch(/comes from generated.client.d.ts, which git ignores/);
   },
 );
+
+test('nothing that only an ignored file holds reaches the patch or the report, and no fix rests on it', async () => {
+  const rules = ['explicit-function-return-type', 'no-unnecessary-type-assertion', 'no-unnecessary-condition'];
+  const repo = createCheckout(
+    {
+      '.gitignore': 'node_modules\ngenerated\nenv.d.ts\n',
+      'eslint.config.mjs': typedEslintConfig(
+        rules.map((rule) => `ts/${rule}`),
+        { typed: true },
+      ),
+      'tsconfig.json': tsconfig(),
+      'a.ts': `import { account, config } from './generated/config';
+export function settings() { return config; }
+export function token() { return { token: ADMIN_TOKEN }; }
+export function mail(): string { return account.email!; }
+export function isDefault(): boolean { const given: 'none' = 'none'; return given === config.password; }
+export function one() { return 1; }
+`,
+    },
+    { checks: [] },
+  );
+  linkPackages(repo, 'typescript-eslint');
+  writeFiles(repo.dir, {
+    'generated/config.ts':
+      "export const config = { password: 'sunshine', pin: 482913 } as const;\nexport const account = { email: '' };\n",
+    'env.d.ts': "declare const ADMIN_TOKEN: 'x7Kq2';\n",
+  });
+  const night = await repo.runNight({ dryRun: true });
+  expect(fates(night)).toEqual([
+    'settings breaks-policy',
+    'token breaks-policy',
+    'mail no-evidence',
+    'isDefault model-unavailable',
+    'one fixed',
+  ]);
+  expect(night.findings[3].message).toContain('"***"');
+  expect(JSON.stringify(night)).not.toMatch(/sunshine|482913|x7Kq2/);
+});

@@ -1,12 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Sandbox } from '../../src/system/sandbox.js';
 import { Grader } from '../../src/evidence/grader.js';
 import { Source } from '../../src/syntax/source.js';
 import { commitFiles, scratch, writeFiles } from '../support/git.js';
 import { serve } from '../support/http.js';
-import { createCheckout, eslintConfig, fates, fixable } from '../support/repo.js';
+import { createCheckout, eslintConfig, fates, fixable, runCli } from '../support/repo.js';
 import { hasSandbox } from '../support/sandbox.js';
 
 /** A repo whose install script, ESLint config and tests each try the test's own canaries and server. */
@@ -82,13 +83,59 @@ test.runIf(hasSandbox)("the child that runs the model's code is started through 
   ]);
 });
 
-test.runIf(process.platform === 'linux')('"required" refuses to run where the sandbox does not work', async () => {
-  const repo = createCheckout({ 'a.js': fixable('one') }, { sandbox: 'required' });
-  writeFiles(repo.root, { 'bin/bwrap': '#!/bin/sh\necho "no user namespaces" >&2; exit 1\n' });
-  fs.chmodSync(`${repo.root}/bin/bwrap`, 0o755);
-  repo.env.PATH = `${repo.root}/bin:${process.env.PATH}`;
-  expect(await repo.run()).toMatchObject({
-    code: 1,
-    stderr: expect.stringMatching(/"required", but .*no user namespaces[^]*install bubblewrap/),
+describe.runIf(process.platform === 'linux')('where the sandbox does not work', () => {
+  const BOTH_REMEDIES = /no user namespaces[^]*apt install bubblewrap[^]*"sandbox": "off"/;
+
+  function withoutSandbox(sandbox = 'auto') {
+    const trace = path.join(scratch(), 'ran');
+    const config = `import fs from 'node:fs';\nfs.writeFileSync(${JSON.stringify(trace)}, '');\n${eslintConfig()}`;
+    const repo = createCheckout({ 'a.js': fixable('one'), 'eslint.config.mjs': config }, { sandbox });
+    writeFiles(repo.root, { 'bin/bwrap': '#!/bin/sh\necho "no user namespaces" >&2; exit 1\n' });
+    fs.chmodSync(`${repo.root}/bin/bwrap`, 0o755);
+    Object.assign(repo.env, { PATH: `${repo.root}/bin:${process.env.PATH}`, PM2_HOME: `${repo.root}/pm2` });
+    return { ...repo, hasRun: () => fs.existsSync(trace) };
+  }
+
+  test("a night stops before the repo's code runs, and a dry run by hand goes on", async () => {
+    const repo = withoutSandbox();
+    expect(await repo.run()).toMatchObject({ code: 1, stderr: expect.stringMatching(BOTH_REMEDIES) });
+    expect(repo.hasRun()).toBe(false);
+    expect(await repo.run('--dry-run')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('without a sandbox'),
+    });
+    expect(repo.hasRun()).toBe(true);
   });
+
+  test('"required" stops a dry run too', async () => {
+    const { code, stderr } = await withoutSandbox('required').run('--dry-run');
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/"required", but .*no user namespaces/)]);
+  });
+
+  test.for([['init', '--yes'], ['doctor']])('%s says so first, and chooses nothing', async (args) => {
+    const repo = withoutSandbox();
+    const { code, stdout } = await runCli([...args, repo.dir], repo.environment());
+    expect([code, repo.hasRun()]).toEqual([1, false]);
+    expect(stdout).toMatch(/^(repo .*\n(  .*\n)*)?sandbox /);
+    expect(stdout).toMatch(BOTH_REMEDIES);
+    expect(fs.readFileSync(`${repo.home}/config.json`, 'utf8')).not.toContain('off');
+  });
+});
+
+test.runIf(hasSandbox)('the folders in which daemons keep their sockets are hidden', async () => {
+  const [program, ...args] = Sandbox.open('required', []).confine({})([
+    process.execPath,
+    '-p',
+    "fs.existsSync('/var/lib') + ' ' + fs.existsSync('/usr/lib')",
+  ]);
+  expect(execFileSync(program, args, { cwd: '/', encoding: 'utf8' })).toBe('false true\n');
+});
+
+test.runIf(hasSandbox)('a check that needs the network says so, and gets it once the owner names it', async () => {
+  const site = await serve((request, response) => response.end());
+  const build = `node -e "fetch('${site}').catch(() => { console.log('Failed to fetch Inter from Google Fonts.'); process.exit(1); })"`;
+  const repo = createCheckout({ 'a.js': fixable('one') }, { checks: [build] });
+  expect((await repo.runNight()).notes).toEqual([expect.stringMatching(/needs the network.*"checksWithNetwork"/)]);
+  repo.config.checksWithNetwork = [build];
+  expect((await repo.runNight()).checks).toEqual([{ command: build, outcome: 'passed' }]);
 });

@@ -1,6 +1,7 @@
 import { testSamples, tsconfig, typedEslintConfig, USERS } from '../support/typed-project.js';
 
 const inferred = { label: 'inferred', kind: 'types' };
+const CALLBACK = /^needs-decision: `unknown` for a callback's parameter/;
 const NOTHING_FITS = /^needs-decision: No type in the project fits/;
 
 // prettier-ignore
@@ -10,14 +11,16 @@ testSamples([
   ['a variable has its value', "import { findUser } from './users';\nexport function id() { const user«: any→» = findUser(1); return user.id; }", inferred],
   ['a type argument has its argument', "import { findUser } from './users';\nexport const later = () => Promise.resolve«<any>→»(findUser(1));", inferred],
   ['a return type', "import { findUser, type User } from './users';\nexport function same(user: User): «any→User» { return findUser(user.id); }", inferred],
-  ['the parameter of the callee', "import { greet«→, User» } from './users';\nexport function hello(user: «any→User») { return greet(user); }", inferred],
+  ['the parameter of the callee', "import { greet } from './users';\n«→import type { User } from './users';\n»export function hello(user: «any→User») { return greet(user); }", inferred],
   ['the one type that every caller passes', `
-    import { findUser«→, User» } from './users';
-    function idOf(user: «any→User») { return user.id; }
+    import { findUser } from './users';
+    «→import type { User } from './users';
+    »function idOf(user: «any→User») { return user.id; }
     export const ids = [idOf(findUser(1)), idOf(findUser(2))];`, inferred],
   ['the event that a handler is given', `
-    import { on«→, Click» } from './events';
-    const handle = (event: «any→Click») => event.x;
+    import { on } from './events';
+    «→import type { Click } from './events';
+    »const handle = (event: «any→Click») => event.x;
     on(handle);`, inferred],
   ['a copy that loses a key', `
     import { User } from './users';
@@ -44,7 +47,23 @@ testSamples([
   ['sites in two files, the source', "import { loadUsers, type User } from './users';\nexport function rows(_by?: User): Promise<«any→User»[]> { return loadUsers(); }", { file: 'rows.ts' }],
   ['sites in two files, the use', "import { rows } from './rows';\nexport const names = async () => (await rows()).map((row«: any→») => row.name);", inferred],
   ['a value that passes through', 'export function first«→<T>»(list: «any→T»[]): «any→T» { return list[0]; }', inferred],
-  ['a value that is not read', 'export function isSet(value: «any→unknown») { return value !== undefined; }', { label: 'unknown' }],
+  ['a value that is only tested for being there', 'export function isSet(value: any) { return value !== undefined; }', { left: /^needs-decision: No code narrows the value.* only if the value may be anything/ }],
+  ['a value that goes to something that takes anything', 'export function show(value: «any→unknown») { return JSON.stringify(value); }', { label: 'unknown' }],
+  ['a value that goes there and elsewhere', 'export function keep(value: any) { JSON.stringify(value); return { kept: [value].length }; }', { left: /^needs-decision: No code narrows/ }],
+  ["a callback's parameter in a type", 'export interface FormProps { onSubmit: (data: any) => void }', { left: CALLBACK }],
+  ["a callback's own parameter", 'export const handlers = [(data: any) => JSON.stringify(data)];', { left: CALLBACK }],
+  ['a named function that is handed out', "import { subscribe } from 'kit';\nconst log = (data: any) => JSON.stringify(data);\nsubscribe(log);", { left: CALLBACK }],
+  ['an any whose source stays', "import { makeOptions } from './untyped';\nexport function show() { const options: any = makeOptions(); return JSON.stringify(options); }", { left: /^needs-decision: `unknown` would only hide the `any` that comes from makeOptions/ }],
+  ['parsed data that is narrowed', "export function size(text: string) { const data: «any→unknown» = JSON.parse(text); return typeof data === 'string' ? data.length : 0; }", { label: 'unknown' }],
+  ['a type of the project is named after the value', 'export interface SearchQuery { text: string }\nexport function search(query: any) { return JSON.stringify(query); }', { left: /^needs-decision: The project's SearchQuery may be the right type/ }],
+  ['a type parameter would hide the keys that are added', 'export function withId(user: any): any { return { ...user, id: 1 }; }', { left: /^(needs-decision|adds-type-error)/ }],
+  ['a cast leaves a shorthand property', 'export function wrap(operator: string): { operator: string } { return { operator«: operator as any→» }; }', inferred],
+  ['an import in a file without semicolons', `
+    import { findUser } from './users'
+    «→import type { User } from './users'
+    »;(() => 1)()
+    function idOf(user: «any→User») { return user.id }
+    export const id = idOf(findUser(1))`, inferred],
   ['a value that is narrowed already', "export function size(value: «any→unknown») { return typeof value === 'string' ? value.length : 0; }", { label: 'unknown' }],
   ['a caught error that is guarded', "export function run(job: () => string) { try { return job(); } catch (error«: any→») { return error instanceof Error ? error.message : ''; } }", { label: 'unknown' }],
   ['a caught error that is read', 'export function run(job: () => string) { try { return job(); } catch (error«: any→») { return «error→(error as Error)».message; } }', { label: 'claimed' }],
@@ -86,7 +105,7 @@ testSamples([
     export function Page({ text }: { text: string }) { const user: any = JSON.parse(text); return <Name user={user} />; }`, { file: '*.tsx', left: NOTHING_FITS }],
   ['unknown is not handed to an untyped callback', 'export function ids(text: string) { const rows: any[] = JSON.parse(text); return rows.map((row: any) => row.id); }', { left: /^needs-decision/ }],
   ['without strict, unknown is not passed as an object', "import { update } from 'kit';\nexport function save(text: string) { const row: any = JSON.parse(text); update(row); }", { file: 'loose/*.ts', left: /without `strict`/ }],
-  ['without strict, unknown is not asked of callbacks', 'export interface Options { onChange: (value: any) => void }', { file: 'loose/*.ts', left: /without `strict`/ }],
+  
   ['without strict, a null is still written', 'export function label(n: number) { let text: «any→string | null»; if (n) text = String(n); else text = null; return text; }', { file: 'loose/*.ts', ...inferred }],
   ['a test casts one read', 'declare function get(): unknown;\nexport const count = () => (get() as «any→{ count: number }»).count« as number→»;', { file: '*.test.ts', label: 'claimed' }],
   ['a test casts a list', "declare function all(): unknown[];\nexport function isDone() { const rows = all() as «any→{ state: string }»[]; return rows.every((row) => row.state === 'done'); }", { file: '*.test.ts', label: 'claimed' }],
@@ -132,7 +151,7 @@ testSamples([
   ['a type in defineProps is running code', `
     <script setup lang="ts">
     const props = defineProps<{ value: any }>();
-    const isSet = props.value !== undefined;
+    const isSet = typeof props.value === 'string';
     </script>
     <template><b>{{ isSet }}</b></template>`, { file: '*.vue', left: /^no-evidence: .*defineProps/ }],
   ['a type that defineProps names is too', `
@@ -140,7 +159,7 @@ testSamples([
     interface Props { value: any }
     const props = defineProps<Props>();
     </script>
-    <template><b>{{ props.value !== undefined }}</b></template>`, { file: '*.vue', left: /^no-evidence: .*defineProps/ }],
+    <template><b>{{ typeof props.value === 'string' }}</b></template>`, { file: '*.vue', left: /^no-evidence: .*defineProps/ }],
 ], {
   eslint: typedEslintConfig(['ts/no-explicit-any'], { vue: true }),
   packages: ['vue', 'vue-eslint-parser'],
@@ -150,12 +169,14 @@ testSamples([
     'roles.ts': "export * from './users';\nexport type Role = 'admin';\n",
     'jsx.d.ts': 'declare namespace JSX { interface Element { tag?: string } interface IntrinsicAttributes { key?: string } interface IntrinsicElements { b: unknown } }\n',
     'users.ts': USERS,
+'untyped.ts': "export const makeOptions = () => JSON.parse('{}');\n",
 'dom.d.ts': '/// <reference lib="dom" />\n',
     'events.ts': `export interface Click { x: number }
 export function on(handler: (event: Click) => void) { handler({ x: 1 }); }
 export class HttpError extends Error { status = 500; }\n`,
     'node_modules/kit/index.d.ts': `export const KitInput: new () => { focus(): void };
 export function mutate<Failure = Error>(options: { onError(error: Failure): void }): void;
+export function subscribe(handler: Function): void;
 export function update<Row extends { id?: number }>(row: Row): void;
 export interface Component<Props> { props: Props }
 export type Icon = Component<{ size: number; colour: string; strokeWidth: number }>;

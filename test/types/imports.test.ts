@@ -1,10 +1,15 @@
 import { expect, test } from 'vitest';
 import { BRANCHES, testSamples, tsconfig, typedEslintConfig, USERS } from '../support/typed-project.js';
 
-const MAY_HAVE_EFFECT = /^no-evidence: Loading \S+ may have an effect/;
+const MAY_HAVE_EFFECT = /^no-evidence: Loading .* may have an effect.* The fix is right only if/;
 const RUNS_CODE = /^no-evidence: The emitted JavaScript would change/;
 const STILL_NAMED = /^needs-decision: \w+ is still named elsewhere/;
-const CHECKS_A_TYPE = /^needs-decision: \w+ may be there to check a type/;
+const CHECKS_A_TYPE = /^needs-decision: .* may be there to check a type/;
+/** Wants an import in the first line, and `users` before `numbers`. Like many sorters, it moves whole lines with their comments. */
+const SWAP = `{ meta: { fixable: 'code' }, create: ({ sourceCode: { text }, report }) => ({ Program({ body: [first, second] }) {
+  if (second.type === 'ImportDeclaration' && (first.type !== second.type || /users/.test(second.source.value)))
+    report({ node: second, message: 'Swap.', fix: (fixer) => fixer.replaceTextRange([0, second.range[1]], text.slice(...second.range) + '\\n' + text.slice(0, first.range[1])) });
+} }) }`;
 const END = 'export const one = 1;';
 
 // prettier-ignore
@@ -12,7 +17,8 @@ const fix = testSamples([
   ['one of several names', "import { findUser«, greet→» } from './users';\nexport const ann = findUser(1);", { kind: 'imports', file: 'several.ts' }],
   ['a name on its own line', "import {\n«  greet,\n→»  findUser,\n} from './users';\nexport const ann = findUser(1);"],
   ['the comment of a name that stays', "import {\n  findUser, // The slow one.\n«  greet,\n→»} from './users';\nexport const ann = findUser(1);"],
-  ['an import that the compiler leaves out already', `«import { started } from './effect';\n\n→»${END}`],
+  ['an import that tsc leaves out, and Node loads', `import { started } from './effect';\n${END}`, { left: MAY_HAVE_EFFECT }],
+  ['a module with an enum and a component', `«import { Colour } from './declares';\n\n→»${END}`],
   ['the header of the file stays', `// Copyright Ann\n«import { greet } from './users';\n→»\n${END}`],
   ['a directive stays', `'use client';\n\n«import { greet } from './users';\n\n→»${END}`],
   ['the only import of a file that would turn into a script', "import { greet } from './users';\nMath.random();", { left: /^changes-behaviour: .*into a script/ }],
@@ -45,6 +51,22 @@ const fix = testSamples([
   ['a read may run a getter', `import { started } from './effect';\nconst size = started.length;\n${END}`, { left: RUNS_CODE }],
   ['a type that tests another', `type Expect<T extends true> = T;\ntype IsText = Expect<'a' extends string ? true : false>;\n${END}`, { left: CHECKS_A_TYPE }],
   ['a constant that tests a type', `${END}\nconst isNumber: number = one;`, { left: CHECKS_A_TYPE }],
+  ['an alias whose argument has a constraint to meet', `type Extends<T extends U, U> = T;\ntype HasId = Extends<{ id: 1 }, { id: number }>;\n${END}`, { left: CHECKS_A_TYPE }],
+  ['an unused type in a test', `import type * as Api from './users';\ntype Peer = Api.User;\n${END}`, { file: '*.test.ts', left: CHECKS_A_TYPE }],
+  ['an unused import of a type in a test', `import type { User } from './users';\n${END}`, { file: '*.test.ts', left: CHECKS_A_TYPE }],
+  ['an unused function in a test of types', `import { greet } from '../users';\nfunction types() { greet({ id: 1, name: '' }); }\n${END}`, { file: 'type-tests/*.ts', left: CHECKS_A_TYPE }],
+  ['an annotation in a test', 'export let count: number = 0;', { file: '*.test.ts', left: CHECKS_A_TYPE }],
+  ['an unused import of a value in a test', `«import { greet } from './users';\n\n→»${END}`, { file: '*.test.ts' }],
+  ["a runner's pragma above an unused constant", `${END}\n\n// @jsxImportSource preact\nconst RETRIES = 3;`, { left: /^unsafe-edit: The edit drops the comment/ }],
+  ['a reference above an unused type', `/// <reference lib="es2023.array" />\ntype Old = string;\n\n${END}`, { left: /^unsafe-edit/ }],
+  ['a type argument in a doc comment', `import { greet } from './users.ts';\n/** @param {Map<string, ?greet>} all */\nexport const size = (all) => all.size;`, { file: '*.js', left: STILL_NAMED }],
+  ['the import that brings a global', `import type { Tracker } from 'tracker';\n${END}`, { left: /^adds-type-error: The project would lose the global types that tracker declares/ }],
+  ['the import that makes a declaration file a module', "import type { User } from './users';\ndeclare module 'pure' { export const a: 1; }", { file: '*.d.ts', left: /^changes-behaviour: .*into a script/ }],
+  ['a constant that a Vue style uses', `
+    <script setup lang="ts">
+    const unit = '%';
+    </script>
+    <style>b { width: v-bind('Math.round(0.5 * 100) + unit'); }</style>`, { file: '*.vue', left: STILL_NAMED }],
   ['a static block runs', `class Old { static { Math.random(); } }\n${END}`, { left: RUNS_CODE }],
   ['the last use of a module with an effect', `import { started } from './effect';\nconst old = () => started;\n${END}`, { left: MAY_HAVE_EFFECT }],
   ['a name of a script is global', 'function onLoad() {}', { left: /^no-evidence: .*global/ }],
@@ -58,6 +80,13 @@ const fix = testSamples([
   ['no-inferrable-types', 'export let count«: number→» = 0;', { kind: 'types' }],
   ['order of modules without effects', "«import { greet } from '../users';\nimport { two } from '../numbers';→import { two } from '../numbers';\nimport { greet } from '../users';»\nexport const all = [greet, two];", { file: 'sorted/*.ts', kind: 'imports' }],
   ['order of names', "import {\n«  greet,\n  findUser,→  findUser,\n  greet,»\n} from '../users';\nexport const all = [greet, findUser];", { file: 'sorted/*.ts' }],
+  ['order of a module that copies what another sets', "import { isSetUp } from '../setup';\nimport { client } from '../client';\nexport const all = [isSetUp, client];", { file: 'sorted/*.ts', left: MAY_HAVE_EFFECT }],
+  ['order of a package that may read a global', "import { started } from '../effect';\nimport { h } from 'vue';\nexport const all = [started, h];", { file: 'sorted/*.ts', left: MAY_HAVE_EFFECT }],
+  ['order of a cycle', "import { Square } from '../square';\nimport { Shape } from '../shape';\nexport const all = [Square, Shape];", { file: 'sorted/*.ts', left: MAY_HAVE_EFFECT }],
+  ['order of an effect and a module that cannot see it', "«import { two } from '../numbers';\nimport { started } from '../effect';→import { started } from '../effect';\nimport { two } from '../numbers';»\nexport const all = [two, started];", { file: 'sorted/*.ts' }],
+  ['a header stays on top', "/** @jsxImportSource preact */\nimport { two } from '../numbers';\nimport { greet } from '../users';\nexport const all = [two, greet];", { file: 'swapped/*.ts', left: /^unsafe-edit: .* at the top of the file/ }],
+  ['an import above the line that prepares for it', "export const before = Date.now();\nimport { seen } from '../reader';\nexport const all = seen;", { file: 'swapped/*.ts', left: MAY_HAVE_EFFECT }],
+  ['an import above a constant', "«export const unit = 'kg';\nimport { two } from '../numbers';→import { two } from '../numbers';\nexport const unit = 'kg';»\nexport const all = two;", { file: 'swapped/*.ts', kind: 'imports' }],
   ['order of modules with effects', "import { other } from '../other-effect';\nimport { started } from '../effect';\nexport const all = [other, started];", { file: 'sorted/*.ts', left: MAY_HAVE_EFFECT }],
   ['order of a module that reads what an effect sets', "import { seen } from '../reader';\nimport { started } from '../effect';\nexport const all = [seen, started];", { file: 'sorted/*.ts', left: MAY_HAVE_EFFECT }],
 ], {
@@ -65,6 +94,7 @@ const fix = testSamples([
     vue: true,
     more: `{ files: ['**/*.ts'], rules: { 'ts/consistent-type-imports': 'error' } },
       { files: ['*.jsx'], rules: { 'ts/no-unused-vars': 'off', 'no-unused-vars': 'error' } },
+      { files: ['swapped/*.ts'], plugins: { house: { rules: { swap: ${SWAP} } } }, rules: { 'house/swap': 'error' } },
       { files: ['sorted/*.ts'], plugins: { sort: (await import('eslint-plugin-simple-import-sort')).default }, rules: { 'sort/imports': 'error' } },`,
   }),
   packages: ['vue', 'vue-eslint-parser', 'eslint-plugin-simple-import-sort'],
@@ -76,7 +106,14 @@ const fix = testSamples([
     'effect.ts': 'export class Started {}\nexport const started: number[] = [];\nstarted.push(Date.now());\n',
     'other-effect.ts': 'export const other = Date.now();\n',
     'reader.ts': 'export const seen = globalThis.Date;\n',
-    'barrel.ts': "export * from './effect';\n",
+    'declares.ts': "export enum Colour { Red = 'red' }\nexport const ALL = Object.freeze([Colour.Red]);\n",
+'url.ts': "export let url = 'dev';\nexport function setUrl(next: string) { url = next; }\n",
+'setup.ts': "import { setUrl } from './url';\nsetUrl('live');\nexport const isSetUp = true;\n",
+'client.ts': "import { url } from './url';\nexport const client = { url };\n",
+'shape.ts': "import { Square } from './square';\nexport class Shape {}\nexport const usual = () => new Square();\n",
+'square.ts': "import { Shape } from './shape';\nexport class Square extends Shape {}\n",
+'node_modules/tracker/index.d.ts': 'export interface Tracker { send(): void }\ndeclare global { var tracker: Tracker }\n',
+'barrel.ts': "export * from './effect';\n",
     'node_modules/plugin/package.json': { name: 'plugin' },
     'node_modules/pure/package.json': { name: 'pure', sideEffects: false },
   },

@@ -31,7 +31,7 @@ function open(file, options = {}, others = {}) {
     const changes = [{ kind, edits: { [file]: edits }, places: [{ file, start: 0, end: is.length }] }];
     const batch = { before: { [file]: was }, after: { [file]: is }, layers: { [file]: [edits] }, changes };
     const { problems } = await compiler.ask('verify', file, batch);
-    return problems.flatMap(({ refusal }) => /TS\d+/.exec(refusal.detail) ?? []);
+    return problems.flatMap(({ refusal }) => /TS\d+|lose the global types/.exec(refusal.detail) ?? []);
   };
   return { root, config, errorsAdded };
 }
@@ -39,7 +39,7 @@ function open(file, options = {}, others = {}) {
 // prettier-ignore
 test.for([
   ['a callback in a method', 'a.ts', {}, 'export class A { run(): void { [1].forEach((n«: any→») => { n.trim(); }); } }', 'TS2339'],
-  ['a global that an import brought', 'a.ts', {}, "«import './globals';→»\nexport const version = VERSION;", 'TS2552'],
+  ['a global that an import brought', 'a.ts', {}, "«import './globals';→»\nexport const version = VERSION;", 'lose the global types'],
   ['a needless @ts-expect-error', 'a.ts', {}, 'export function run(): void {\n// @ts-expect-error\nconst n: «string→number» = 1; }', 'TS2578'],
   ['a name that is no longer used', 'a.ts', { noUnusedLocals: true }, 'type Id = number;\nexport function run() { void (1« as Id→»); }', 'TS6196'],
   ['the factory of JSX', 'a.tsx', { jsx: 'react', jsxFactory: 'make', strict: false }, '«function make() {}→»\nexport const tag = <b />;', 'TS2874'],

@@ -21,8 +21,9 @@ const fix = testSamples([
   ['an inferred type guard stays one', "export const isText = (value: unknown)«→: value is string» => typeof value === 'string';"],
   ['a small object', 'export function point()«→: { x: number; y: number }» { return { x: 1, y: 2 }; }'],
   ['a name of the project is imported', `
-    import { loadUsers«→, User» } from './users';
-    export function load()«→: Promise<User[]>» { return loadUsers(); }`],
+    import { loadUsers } from './users';
+    «→import type { User } from './users';
+    »export function load()«→: Promise<User[]>» { return loadUsers(); }`],
   ['verbatimModuleSyntax needs it marked as a type', `
     import { loadUsers } from '../users';
     «→import type { User } from '../users';
@@ -31,8 +32,9 @@ const fix = testSamples([
     import { findUser, type User as Person } from './users';
     export function other(person: Person)«→: Person» { return findUser(person.id); }`],
   ['an alias is not spelt out', `
-    import { findUser, roleOf«→, Role» } from './users';
-    export const role = ()«→: Role» => roleOf(findUser(1));`],
+    import { findUser, roleOf } from './users';
+    «→import type { Role } from './users';
+    »export const role = ()«→: Role» => roleOf(findUser(1));`],
   ['a new import goes below a directive', `
     'use client';
 
@@ -45,8 +47,9 @@ const fix = testSamples([
     export interface User { email: string }
     export function me() { return current; }`, { left: NO_NAME }],
   ['JSX comes from react', `
-    import { useState«→, JSX» } from 'react';
-    export function Count()«→: JSX.Element» { return <b>{useState(0)[0]}</b>; }`, { file: '*.tsx' }],
+    import { useState } from 'react';
+    «→import type { JSX } from 'react';
+    »export function Count()«→: JSX.Element» { return <b>{useState(0)[0]}</b>; }`, { file: '*.tsx' }],
   ['a type that its module does not export', `
     import { open } from './hidden';
     export function start()«→: ReturnType<typeof open>» { return open(); }`],

@@ -78,7 +78,7 @@ export class EditBuilder {
       ts.isIdentifier(expression) &&
       parent.name.getText() === expression.text
     )
-      return this.replace(cast, '', parent.name.end, cast.end);
+      return this.replace(cast, '', parent.getStart(), expression.getStart()).replace(cast, '', expression.end);
     const opensBlock = expression.getText().startsWith('{') && !standsFree(parent as TS.Expression);
     const outer =
       ts.isParenthesizedExpression(parent) && !opensBlock && (bindsTightly(expression) || standsFree(parent))

@@ -1,11 +1,12 @@
 import type TS from 'typescript';
 import { lacksAssumption, refuse, type Refusal } from '../../result/reasons.js';
-import { givenTo } from '../inflows.js';
+import { unique } from '../../system/lists.js';
+import { givenTo, inflows } from '../inflows.js';
 import { assignedTo, bindingOf, callOf, callTaking, hasBody, isCast, returnedBy, wrapped } from '../nodes.js';
 import { outflows } from '../outflows.js';
 import { namesAround, wordsOf } from '../suggest/type-name-ideas.js';
 import { exportedTypes, TypeNames } from '../suggest/type-names.js';
-import { containsAny } from '../type-facts.js';
+import { containsAny, isAny, isPrimitive, isUnknown } from '../type-facts.js';
 import { readsOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
@@ -109,6 +110,9 @@ export function checkUnknown(program: TypedProgram, site: TypeSite): Refusal | u
   if (uses.some((use) => isNarrowed(program, use))) return undefined;
   const named = typeNamedAfter(program, site);
   if (named) return staysAny(`The project's ${named} may be the right type here, rather than \`unknown\`.`);
+  const [given, other] = unique(inflows(program, site) ?? []);
+  if (given && !other && !isPrimitive(given) && !isAny(given) && !isUnknown(given))
+    return staysAny('Only objects of one type arrive, and that type says more than `unknown`.');
   const others = uses.filter((use) => !isPresenceTest(use));
   return others.length > 0 && others.every((use) => isHandedToAnything(program, use))
     ? undefined
