@@ -66,6 +66,7 @@ const fix = testSamples([
     <script setup lang="ts">
     const unit = '%';
     </script>
+    <template><b /></template>
     <style>b { width: v-bind('Math.round(0.5 * 100) + unit'); }</style>`, { file: '*.vue', left: STILL_NAMED }],
   ['a static block runs', `class Old { static { Math.random(); } }\n${END}`, { left: RUNS_CODE }],
   ['the last use of a module with an effect', `import { started } from './effect';\nconst old = () => started;\n${END}`, { left: MAY_HAVE_EFFECT }],
@@ -94,6 +95,7 @@ const fix = testSamples([
     vue: true,
     more: `{ files: ['**/*.ts'], rules: { 'ts/consistent-type-imports': 'error' } },
       { files: ['*.jsx'], rules: { 'ts/no-unused-vars': 'off', 'no-unused-vars': 'error' } },
+      { files: ['*.vue'], languageOptions: { parserOptions: { vueFeatures: { styleCSSVariableInjection: false } } } },
       { files: ['swapped/*.ts'], plugins: { house: { rules: { swap: ${SWAP} } } }, rules: { 'house/swap': 'error' } },
       { files: ['sorted/*.ts'], plugins: { sort: (await import('eslint-plugin-simple-import-sort')).default }, rules: { 'sort/imports': 'error' } },`,
   }),
