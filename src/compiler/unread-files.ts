@@ -95,10 +95,12 @@ export class UnreadFiles {
     const names = files.map(moduleNameOf);
     const wanted = new Set(globals);
     return this.found.filter(
-      ({ text, imports, unresolved, isUntyped }) =>
+      ({ file: own, text, imports, unresolved }) =>
         files.some((file) => imports.has(file)) ||
         names.some((name) => unresolved.has(name)) ||
-        (wanted.size > 0 && !isUntyped && text.match(/[\w$]+/g)?.some((word) => wanted.has(word))),
+        (wanted.size > 0 &&
+          fileTypeOf(own)!.code !== 'javascript' &&
+          text.match(/[\w$]+/g)?.some((word) => wanted.has(word))),
     );
   }
 }

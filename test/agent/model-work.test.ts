@@ -10,7 +10,8 @@ export interface Supplier extends Contact { terms: string }
 export interface Letter { email: string }
 export declare const [customer, supplier]: [Customer, Supplier];
 `,
-  'existing.ts': `import { customer, supplier«→, Contact» } from './people';
+  'existing.ts': `import { customer, supplier } from './people';«→
+import type { Contact } from './people';»
 
 const mailTo = (person: «any→Contact») => person.email;
 export const all = [mailTo(customer), mailTo(supplier)];

@@ -85,7 +85,7 @@ describe('which files', () => {
 test("commits go by rule and file, the model's fixes among ESLint's", async () => {
   const model = await startModel(() => says('```js\nfunction two(a) {\n  a.done = true;\n  return true;\n}\n```'));
   const a =
-    "export function one(a) {\n  var b = 'x' + a;\n  if (typeof a == 'string') return b;\n}\nexport function two(a) {\n  return (a.done = true);\n}\n";
+    "export function one(a) {\n  var b = 'x' + typeof a;\n  if (typeof a == 'string') return b;\n}\nexport function two(a) {\n  return (a.done = true);\n}\n";
   const repo = await createRepo(
     { 'a.js': a, 'b.js': fixable('three') + fixable('four') },
     {
