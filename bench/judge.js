@@ -8,8 +8,8 @@ import path from 'node:path';
 import { applyEdits } from '../dist/src/syntax/edits.js';
 import { Grader } from '../dist/src/evidence/grader.js';
 import { Random } from '../dist/src/evidence/random.js';
-import { checkCompiledText } from '../dist/src/judge/compiled-text.js';
-import { fenceAround } from '../dist/src/judge/fence.js';
+import { checkCompiledText } from '../dist/src/kinds/body/compiled-text.js';
+import { fenceAround } from '../dist/src/changes/fence.js';
 import { nodesIn, spanOf } from '../dist/src/syntax/ast.js';
 import { Source } from '../dist/src/syntax/source.js';
 

@@ -1,5 +1,5 @@
 import globals from 'globals';
-import { bareRule } from '../linter/rule-ids.js';
+import { canonicalRule } from '../result/rule-names.js';
 import { ruleFor } from '../recipes/all-rules.js';
 import type { Finding } from '../result/finding.js';
 import { contains, smallestNodeAround, spanOf, type Node } from '../syntax/ast.js';
@@ -140,7 +140,7 @@ export function whyBeyondRewrite(source: Source, finding: Finding): string | und
     finding,
     fn,
     node: smallestNodeAround(source.program, finding),
-    rule: bareRule(finding.ruleId),
+    rule: canonicalRule(finding.ruleId),
   };
   const obstacle = (recipe ?? howTo) ? undefined : OBSTACLES.find(([applies]) => applies(site))?.[1];
   return (

@@ -1,4 +1,4 @@
-import { namesRule } from '../linter/rule-ids.js';
+import { namesRule } from '../result/rule-names.js';
 import type { Role } from '../model/find-model.js';
 import { needsAName } from '../recipes/naming/naming.js';
 import { count } from '../report/text.js';

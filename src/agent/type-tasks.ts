@@ -1,5 +1,5 @@
 import type { TypeChoice } from '../compiler/protocol.js';
-import { namesRule } from '../linter/rule-ids.js';
+import { namesRule } from '../result/rule-names.js';
 import { changeFor, typeChoicesFor } from '../recipes/propose-types.js';
 import { ruleFor } from '../recipes/all-rules.js';
 import type { Finding } from '../result/finding.js';

@@ -1,4 +1,4 @@
-import { bareRule } from '../linter/rule-ids.js';
+import { canonicalRule } from '../result/rule-names.js';
 
 /** A function's body before and after a fix. Its parameters are `item` and `list`. */
 type Bodies = [before: string, after: string];
@@ -28,7 +28,7 @@ export const WORKED_EXAMPLES: Record<string, Bodies> = {
 
 /** A small model follows an example better than advice. */
 export function workedExampleFor(ruleId: string): { before: string; after: string } | undefined {
-  const rule = bareRule(ruleId);
+  const rule = canonicalRule(ruleId);
   if (!Object.hasOwn(WORKED_EXAMPLES, rule)) return undefined;
   const [before, after] = WORKED_EXAMPLES[rule]!.map(
     (body) => `function update(item, list) {\n${body.replace(/^/gm, '  ')}\n}`,

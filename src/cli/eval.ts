@@ -1,7 +1,7 @@
 import { loadOwnerConfig } from '../config/settings.js';
 import { chooseCases } from '../eval/cases.js';
 import { scoreModel, type Score } from '../eval/score.js';
-import { bareRule } from '../linter/rule-ids.js';
+import { canonicalRule } from '../result/rule-names.js';
 import { progressOn } from '../report/progress.js';
 import { count, oneLine } from '../report/text.js';
 import { groupBy } from '../system/lists.js';
@@ -21,7 +21,7 @@ function describe(score: Score): string {
   const cost = `${count(model.promptTokens + model.completionTokens, 'token')} and ${seconds} s`;
   return [
     ...cases.map(({ name, rule, outcome, reason }) =>
-      `${outcome.padEnd(8)} ${name.padEnd(12)} ${bareRule(rule).padEnd(30)} ${reason ?? ''}`.trim(),
+      `${outcome.padEnd(8)} ${name.padEnd(12)} ${canonicalRule(rule).padEnd(30)} ${reason ?? ''}`.trim(),
     ),
     '',
     `model    ${oneLine(model.name ?? '')}`,

@@ -5,7 +5,7 @@ import { loadOwnerConfig, resolveSettings, type OwnerConfig } from '../config/se
 import { diagnoseSandbox } from '../doctor/repo.js';
 import { addToEditor } from '../editor/editors.js';
 import { openWorkTree } from '../editor/open-toolbox.js';
-import type { Repo } from '../engine/open-repo.js';
+import type { Repo } from '../setup/open-repo.js';
 import { readCheckout, type Checkout } from '../git/checkout.js';
 import { Preview } from '../night/preview.js';
 import { COUNTED, describeOutlook } from '../report/outlook.js';

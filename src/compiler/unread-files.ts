@@ -5,7 +5,7 @@ import { isUsedByTemplates } from '../frameworks/angular.js';
 import type { CheckerName } from '../frameworks/checkers.js';
 import { fileTypeOf } from '../frameworks/file-types.js';
 import { packageOfSpecifier } from '../frameworks/packages.js';
-import { hasForeignBlock } from '../syntax/vue.js';
+import { hasForeignBlock } from '../frameworks/vue-blocks.js';
 import { isInside } from '../system/files.js';
 import type { RepoFacts } from './repo-facts.js';
 import type { Tsconfig } from './tsconfigs.js';

@@ -1,5 +1,5 @@
-import { subjectFor } from '../draft/convention.js';
-import type { Repo } from '../engine/open-repo.js';
+import { subjectFor } from '../draft/commit/convention.js';
+import type { Repo } from '../setup/open-repo.js';
 import type { BranchRules, PatternRule } from '../forge/branch-rules.js';
 import { Signer } from '../git/signer.js';
 import { count } from '../report/text.js';

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { connectExternalTools } from '../agent/other-servers.js';
 import { resolveSettings } from '../config/settings.js';
-import type { Repo } from '../engine/open-repo.js';
-import type { SweepRequest } from '../engine/request.js';
-import { openSandbox, type Toolchain } from '../engine/toolchain.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
+import { openSandbox, type Toolchain } from '../setup/toolchain.js';
 import { readCheckout, type Checkout } from '../git/checkout.js';
 import { lastTag } from '../git/last-tag.js';
 import { ROLES, settingsFor } from '../model/find-model.js';

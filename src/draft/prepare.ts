@@ -1,15 +1,15 @@
 import { writeContents } from '../git/write-commits.js';
 import type { Redo } from '../result/fix.js';
-import { lacksSigning } from './commit-style.js';
-import { textFor } from './convention.js';
-import { isDeclinedFix } from './declines.js';
-import { FileVersions } from './file-versions.js';
+import { lacksSigning } from './commit/commit-style.js';
+import { textFor } from './commit/convention.js';
+import { isDeclinedFix } from './declines/declines.js';
+import { FileVersions } from './records/file-versions.js';
 import { planDraft, type DraftFacts, type Plan } from './policy.js';
-import { isReady, type DraftContext, type RemoteDraft } from './remote-draft.js';
-import type { Renewal } from './renewal.js';
-import { isUndone, planRevert, redosFrom, type Revert } from './revert.js';
-import { loweredByDraft, mergeCounts, type LoweredEntry } from './suppression-counts.js';
-import { inertName, withTrailers, type ActiveFix } from './trailers.js';
+import { isReady, type DraftContext, type RemoteDraft } from './records/remote-draft.js';
+import type { LastVerdict } from './records/last-verdict.js';
+import { isUndone, planRevert, redosFrom, type Revert } from './revert/revert.js';
+import { loweredByDraft, mergeCounts, type LoweredEntry } from './revert/suppression-counts.js';
+import { inertName, withTrailers, type ActiveFix } from './records/trailers.js';
 
 /** Where tonight's work starts. */
 export interface Start {
@@ -32,7 +32,7 @@ export interface Start {
   redos: Redo[];
   linesInDraft: number;
   /** How the `active` fixes stand with the base. Missing if there were none. */
-  renewal?: Renewal;
+  verdict?: LastVerdict;
 }
 
 /** The draft with the base merged in, as a local commit. Nothing on a conflict, unless only suppression counts conflict. */

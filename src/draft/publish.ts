@@ -3,12 +3,12 @@ import { WIP, withoutWip } from '../forge/wip.js';
 import { code } from '../report/text.js';
 import type { DraftAction } from '../result/night.js';
 import { shortHash } from '../system/hash.js';
-import { composeBody } from './body.js';
-import { readAllBoxes, readBoxes, readRuleBoxes } from './boxes.js';
-import { describe, type Contents } from './description.js';
-import { readMarker, type Marker } from './marker.js';
+import { composeBody } from './text/body.js';
+import { readAllBoxes, readBoxes, readRuleBoxes } from './text/boxes.js';
+import { describe, type Contents } from './text/description.js';
+import { readMarker, type Marker } from './records/marker.js';
 import { PAUSES } from './policy.js';
-import { fingerprint, type DraftContext, type RemoteDraft } from './remote-draft.js';
+import { fingerprint, type DraftContext, type RemoteDraft } from './records/remote-draft.js';
 
 /** What tonight writes to the remote. A dry run stops at this. */
 export interface Writes {
@@ -17,7 +17,7 @@ export interface Writes {
   push?: { head: string; keepAs?: string };
   text?: { contents: Contents; marker: Omit<Marker, 'lines' | 'byTitle'> };
   comment?: { key: string; obstacle: keyof typeof PAUSES };
-  /** A comment that keeps the refusals, in case a person rewrites the description. */
+  /** A comment that keeps the declines, in case a person rewrites the description. */
   copy?: string;
 }
 

@@ -1,17 +1,17 @@
 import type { FlaggedFinding } from '../result/finding.js';
 import type { CheckReport, Debt } from '../result/night.js';
 import { isWaiting } from '../result/reasons.js';
-import { readRuleBoxes } from './boxes.js';
-import type { Committed } from './commits.js';
-import { isDeclinedFix, placesFor, refusalsToRecord } from './declines.js';
-import { showsRenewal, titleFor, type Contents } from './description.js';
-import { MAX_IDS, type DebtRecord } from './marker.js';
+import { readRuleBoxes } from './text/boxes.js';
+import type { Committed } from './commit/commits.js';
+import { isDeclinedFix, placesFor, declinesToRecord } from './declines/declines.js';
+import { showsVerdict, titleFor, type Contents } from './text/description.js';
+import { MAX_IDS, type DebtRecord } from './records/marker.js';
 import { PAUSES } from './policy.js';
 import type { Start } from './prepare.js';
 import type { Writes } from './publish.js';
-import { refusalComment, type RefusalRecord } from './refusal-record.js';
-import type { DraftContext, RemoteDraft } from './remote-draft.js';
-import { filesOf, idsOf, type ActiveFix } from './trailers.js';
+import { declinesComment, type DeclineRecord } from './declines/decline-record.js';
+import type { DraftContext, RemoteDraft } from './records/remote-draft.js';
+import { filesOf, idsOf, type ActiveFix } from './records/trailers.js';
 
 /** The night's results. */
 export interface NightOutcome {
@@ -39,7 +39,7 @@ function keptBranchFor({ base }: DraftContext, { isLeftover, holdsPersonsWork, t
 export function earlierFixes({ declines }: RemoteDraft, start: Start, committed: Committed): ActiveFix[] {
   const renewed = new Set(idsOf(committed.fixes));
   return start.active.filter(
-    (fix) => !isDeclinedFix(declines, fix) && !fix.ids.some((id) => declines.pendingRedo.has(id) || renewed.has(id)),
+    (fix) => !isDeclinedFix(declines, fix) && !fix.ids.some((id) => declines.toRemake.has(id) || renewed.has(id)),
   );
 }
 
@@ -54,9 +54,9 @@ export function contentsOf(
   return {
     fixes,
     flagged,
-    checks: committed.fixes.length > 0 ? checks : (start.renewal?.checks ?? []),
+    checks: committed.fixes.length > 0 ? checks : (start.verdict?.checks ?? []),
     baseCommit,
-    renewal: start.renewal,
+    verdict: start.verdict,
     scanned,
     tag,
     debt,
@@ -72,14 +72,14 @@ function same(a: string[] = [], b: string[] = []): boolean {
   return a.toSorted().join() === b.toSorted().join();
 }
 
-/** A comment with the refusals, if tonight found one that neither a commit nor an earlier night has recorded. */
-function copyOf(draft: RemoteDraft, round: number, refusals: RefusalRecord, isPushed: boolean): string | undefined {
+/** A comment with the record, if tonight found one that neither a commit nor an earlier night has recorded. */
+function copyOf(draft: RemoteDraft, round: number, record: DeclineRecord, isPushed: boolean): string | undefined {
   const knownRules = (draft.marker ?? draft.copy)?.declinedRules ?? [];
-  const hasNewRule = !isPushed && refusals.declinedRules?.some((rule) => !knownRules.includes(rule));
+  const hasNewRule = !isPushed && record.declinedRules?.some((rule) => !knownRules.includes(rule));
   const recorded = new Set([...idsOf(draft.active), ...((draft.marker ?? draft.copy)?.declined ?? [])]);
   const proposed = new Set(draft.marker?.proposed);
-  return hasNewRule || refusals.declined.some((key) => proposed.has(key) && !recorded.has(key))
-    ? refusalComment(round, refusals)
+  return hasNewRule || record.declined.some((key) => proposed.has(key) && !recorded.has(key))
+    ? declinesComment(round, record)
     : undefined;
 }
 
@@ -107,23 +107,23 @@ export function planWrites(
   }
 
   const proposed = idsOf(contents.fixes);
-  const refusals = refusalsToRecord(declines);
-  const room = Math.max(MAX_IDS - refusals.declined.length - (refusals.changeSets?.flat().length ?? 0), 0);
-  const keys = [...Object.keys(refusals.places ?? {}), ...proposed];
+  const record = declinesToRecord(declines);
+  const room = Math.max(MAX_IDS - record.declined.length - (record.changeSets?.flat().length ?? 0), 0);
+  const keys = [...Object.keys(record.places ?? {}), ...proposed];
   const places = placesFor(declines, keys, MAX_IDS - room + proposed.length);
   const marker = {
     round: committed.count > 0 ? round : round - 1,
     since: flagged.some(({ reason }) => isWaiting(reason)) ? since.ifUnfinished : since.ifFinished,
     proposed: proposed.slice(0, room),
     partial: !places || undefined,
-    ...refusals,
-    places: places ?? refusals.places,
+    ...record,
+    places: places ?? record.places,
     formerBranches: draft.formerBranches.length > 0 ? draft.formerBranches : undefined,
-    owed: [...declines.pendingRedo].filter((id) => !proposed.includes(id)),
+    owed: [...declines.toRemake].filter((id) => !proposed.includes(id)),
     debt: outcome.debtRecord ?? old?.debt,
     title: titleFor(contents.fixes, context.style.convention),
   };
-  const copy = copyOf(draft, marker.round, refusals, committed.count > 0 && !committed.isEmpty);
+  const copy = copyOf(draft, marker.round, record, committed.count > 0 && !committed.isEmpty);
 
   if (committed.isEmpty || (!open && proposed.length === 0)) {
     if (!open) return { action: 'none', why: outcome.whyNothing };
@@ -168,7 +168,7 @@ export function planWrites(
     ...(outcome.ranOutOfRoom || plan.kind === 'pause'
       ? { action: 'paused', why: PAUSES.full }
       : { action: 'unchanged', why: 'nothing new to fix' }),
-    text: isStale || !showsRenewal(open.body, contents) ? text : undefined,
+    text: isStale || !showsVerdict(open.body, contents) ? text : undefined,
     copy,
   };
 }

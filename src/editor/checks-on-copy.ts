@@ -8,7 +8,7 @@ import { replacingDamagedClone } from '../git/damaged-clone.js';
 import { repoKey } from '../git/repo-key.js';
 import type { Toolbox } from '../mcp/tool.js';
 import { isPrivate } from '../mcp/repo-files.js';
-import { openToolchain } from '../engine/toolchain.js';
+import { openToolchain } from '../setup/toolchain.js';
 import { RunError } from '../system/errors.js';
 import { tryLock } from '../system/lock.js';
 

@@ -13,13 +13,13 @@ import { FILES_AT_ONCE } from '../workspace/file-set.js';
 import { dropOffenders } from './bisect.js';
 import { isBeyondAnyFix, reportFindings } from './findings.js';
 import { fixBodies } from './fix-bodies.js';
-import { fixCompiled } from './fix-compiled.js';
+import { fixAcrossFiles } from './fix-across-files.js';
 import { guardPush } from './guard-push.js';
-import type { Repo } from './open-repo.js';
+import type { Repo } from '../setup/open-repo.js';
 import { redoFixes } from './redo.js';
-import type { SweepRequest } from './request.js';
+import type { SweepRequest } from '../setup/request.js';
 import { toolboxFor } from './toolbox.js';
-import { SHARE_FOR_CHECKS, type Toolchain } from './toolchain.js';
+import { SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
 import { fixBodiesCached } from './verdict-cache.js';
 
 /** In findings that may be fixed. */
@@ -99,7 +99,7 @@ export class Engine {
       );
       workspace.sortFixes(first, files);
       await redoFixes(workspace, await workspace.checkTypesOfBodies(), { deadline });
-      await fixCompiled(workspace, files, { deadline, only }, (text) => this.request.progress('types', text));
+      await fixAcrossFiles(workspace, files, { deadline, only }, (text) => this.request.progress('types', text));
     }
   }
 
@@ -126,7 +126,7 @@ export class Engine {
     const findings = [...plan.findings];
     const { redos = [], unpushed = [], onModelFix } = plan;
     const deadline = plan.deadline.within(plan.deadline.remainingMs * (1 - SHARE_FOR_CHECKS));
-    await redoFixes(workspace, redos, { deadline: plan.deadline, reused: true });
+    await redoFixes(workspace, redos, { deadline: plan.deadline, isInDraft: true });
     await this.fixWithoutModel(plan, deadline);
     while (!workspace.room.exhausted && !deadline.passed) {
       const more = await plan.scanMore?.();

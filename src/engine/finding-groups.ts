@@ -1,5 +1,5 @@
-import { editsIn, type ChangeSet, type FileState } from '../judge/change-set.js';
-import type { JudgeOptions } from '../judge/context.js';
+import { editsIn, type ChangeSet, type FileState } from '../changes/change-set.js';
+import type { JudgeOptions } from '../changes/context.js';
 import { proposeBodyChanges, type FixStage } from '../recipes/propose.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';

@@ -1,12 +1,12 @@
 import { whyBeyondRewrite } from '../agent/beyond-rewrite.js';
-import { fenceOfFinding, type Bounds } from '../judge/fence.js';
+import { fenceOfFinding, type Bounds } from '../changes/fence.js';
 import type { Finding, FindingFacts, Maintainability, ReportedFinding } from '../result/finding.js';
 import type { Reason } from '../result/reasons.js';
 import { isEditable, type Measured } from '../syntax/functions.js';
 import { maintainabilityOf } from '../syntax/maintainability.js';
 import { Source } from '../syntax/source.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Toolchain } from './toolchain.js';
+import type { Toolchain } from '../setup/toolchain.js';
 
 function classify(workspace: Workspace, name: string, bounds: Bounds): Finding[] {
   const { unmeasured, initial, original, text } = workspace.file(name)!;

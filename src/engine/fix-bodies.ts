@@ -1,5 +1,5 @@
-import type { ChangeSet, FileState } from '../judge/change-set.js';
-import { fenceOfFinding } from '../judge/fence.js';
+import type { ChangeSet, FileState } from '../changes/change-set.js';
+import { fenceOfFinding } from '../changes/fence.js';
 import { belongsTo, type FixStage } from '../recipes/propose.js';
 import type { Finding } from '../result/finding.js';
 import { refuse } from '../result/reasons.js';
@@ -13,7 +13,7 @@ export interface FixOptions {
   deadline: Deadline;
   /** Limits the work to the findings with these ids. */
   only?: ReadonlySet<string>;
-  reused?: boolean;
+  isInDraft?: boolean;
 }
 
 export const OUT_OF_ROOM = refuse('over-limit', "Tonight's limit was reached first.", 'A later night will fix it.');
@@ -48,7 +48,7 @@ export async function fixFile(
   workspace: Workspace,
   name: string,
   stage: FixStage,
-  { deadline, only, reused }: FixOptions,
+  { deadline, only, isInDraft }: FixOptions,
 ): Promise<void> {
   const file = workspace.file(name);
   if (!file || file.unmeasured || !file.findings.some((finding) => belongsTo(stage, workspace.settings, finding)))
@@ -64,7 +64,7 @@ export async function fixFile(
     const isWanted = ({ id }: Finding): boolean => !spent.has(id) && (!only || only.has(id));
     const due = (finding: Finding): boolean => belongsTo(stage, workspace.settings, finding) && isWanted(finding);
     // Said before the file is parsed, since most of a large repo's files come after the limit.
-    if (deadline.passed || (workspace.room.exhausted && !reused))
+    if (deadline.passed || (workspace.room.exhausted && !isInDraft))
       return file.findings.filter(due).forEach(({ id }) => workspace.flag(id, OUT_OF_ROOM));
     const state = workspace.stateOf(name);
     const rules = new Set(state.findings.filter(due).map(({ ruleId }) => ruleId));
@@ -101,7 +101,7 @@ export async function fixFile(
       const [first] = parts.keys();
       if (!first) continue;
       const whole = parts.size > 1 ? combine([...parts.keys()], [...parts.values()].flat(), workspace.settings) : first;
-      proposals.set({ ...whole, reused }, [...parts.values()]);
+      proposals.set({ ...whole, isInDraft }, [...parts.values()]);
     }
     if (proposals.size === 0) continue;
     for (const [changeSet, verdict] of await workspace.submit([...proposals.keys()])) {

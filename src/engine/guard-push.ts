@@ -1,5 +1,5 @@
 import { breaksPolicy, violationsAdded, type Violation } from '../judge/policy.js';
-import type { Toolchain } from './toolchain.js';
+import type { Toolchain } from '../setup/toolchain.js';
 
 /** The policy's look at each whole file that would be pushed. One that has gained a violation loses tonight's fixes. */
 export async function guardPush({ workspace, cache }: Pick<Toolchain, 'workspace' | 'cache'>): Promise<void> {

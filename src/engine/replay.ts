@@ -1,6 +1,6 @@
-import type { StandingChange } from '../draft/standing-changes.js';
-import type { ChangeSet } from '../judge/change-set.js';
-import { closedFence, fenceOfFinding } from '../judge/fence.js';
+import type { StandingChange } from '../draft/revert/standing-changes.js';
+import type { ChangeSet } from '../changes/change-set.js';
+import { closedFence, fenceOfFinding } from '../changes/fence.js';
 import type { Fix } from '../result/fix.js';
 import { applyEdits, carryEdits, editsBetween, lineEditsBetween, type Edit } from '../syntax/edits.js';
 import type { Deadline } from '../system/deadline.js';
@@ -81,7 +81,7 @@ export class Replay {
     for (const change of changes) {
       const edits = this.editsOf(change);
       const { kind, by, tool } = change.fixes[0]!;
-      if (edits) changeSets.set({ kind, edits, by, tool, reused: true }, change);
+      if (edits) changeSets.set({ kind, edits, by, tool, isInDraft: true }, change);
     }
     if (changeSets.size === 0) return;
     for (const [changeSet, verdict] of await this.workspace.submit([...changeSets.keys()])) {
@@ -107,7 +107,11 @@ export class Replay {
     const known = ofRule.filter((finding) => finding.function === id && ids.includes(finding.id));
     const targets = inPlace.length >= change.fixes.length ? inPlace : [...inPlace, ...known];
     const first = workspace.fixes.length;
-    await fixBodies(workspace, name, { deadline, reused: true, only: new Set(targets.map((finding) => finding.id)) });
+    await fixBodies(workspace, name, {
+      deadline,
+      isInDraft: true,
+      only: new Set(targets.map((finding) => finding.id)),
+    });
     const made = workspace.fixes.slice(first);
     if (workspace.file(name)!.text === expected || standsInFor(change, made)) return this.hold(change, made);
     const refusal = targets.map((finding) => workspace.refusalOf(finding.id)).find(Boolean);
@@ -166,7 +170,7 @@ export class Replay {
     if (refused.length === 0) return;
     const earlier = new Set(workspace.fixes);
     const redos = refused.flatMap(({ fixes }) => fixes.map((fix) => ({ ...fix, before: '', after: '' })));
-    await redoFixes(workspace, redos, { deadline, reused: true });
+    await redoFixes(workspace, redos, { deadline, isInDraft: true });
     const made = workspace.fixes.filter((fix) => !earlier.has(fix));
     for (const change of refused) {
       const own = made.filter(({ files }) => files.some((file) => change.texts.has(file)));

@@ -5,9 +5,9 @@ import type { Progress, Scan } from '../result/night.js';
 import { mayBeTyped } from '../syntax/source.js';
 import type { Deadline } from '../system/deadline.js';
 import { inLanes } from '../system/lanes.js';
-import { entriesOf } from '../workspace/suppressions.js';
+import { entriesOf } from '../sources/suppressions.js';
 import { classifyFindings } from './findings.js';
-import type { Toolchain } from './toolchain.js';
+import type { Toolchain } from '../setup/toolchain.js';
 
 /** ESLint works on the next files while this process measures one. */
 const READ_AHEAD = 12;

@@ -3,9 +3,9 @@ import { unignoredFiles } from '../git/list-files.js';
 import { RepoFiles } from '../mcp/repo-files.js';
 import type { Tool, Toolbox } from '../mcp/tool.js';
 import type { CodeSearch } from '../search/code-search.js';
-import { mergedFixes } from './merged-fixes.js';
-import type { Repo } from './open-repo.js';
-import type { Toolchain } from './toolchain.js';
+import { mergedFixes } from '../draft/records/merged-fixes.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { Toolchain } from '../setup/toolchain.js';
 
 export function searchOnDemand(owner: OwnerConfig, { model }: Repo['settings'], root: string): Toolbox['search'] {
   let search: Promise<CodeSearch> | undefined;

@@ -1,10 +1,10 @@
-import type { CacheStamp } from '../linter/lint-cache.js';
+import type { CacheStamp } from '../sources/lint-cache.js';
 import { oldestRuntimeOf } from '../project/oldest-runtime.js';
 import type { Deadline } from '../system/deadline.js';
 import type { OpenFile } from '../workspace/tracked-file.js';
 import type { FileVerdicts } from '../workspace/workspace.js';
 import { fixBodies } from './fix-bodies.js';
-import type { Toolchain } from './toolchain.js';
+import type { Toolchain } from '../setup/toolchain.js';
 
 type Tools = Pick<Toolchain, 'workspace' | 'linter' | 'grader' | 'cache'>;
 

@@ -3,7 +3,7 @@ import type { Span } from '../syntax/ast.js';
 import { applyEdits, byPosition, editsBetween, shift, type Edit } from '../syntax/edits.js';
 import type { MeasuredFunction } from '../syntax/functions.js';
 import type { Written } from '../syntax/tidy.js';
-import type { ChangeSet, FileState } from './change-set.js';
+import type { ChangeSet, FileState } from '../changes/change-set.js';
 
 /** A change to one function on its way through the judge. The candidates of one batch lie in different functions. */
 export interface Candidate {

@@ -1,5 +1,5 @@
-import { editOfFixer, identifyFindings } from '../linter/findings.js';
-import type { Linter } from '../linter/linter.js';
+import { editOfFixer, identifyFindings } from '../sources/findings.js';
+import type { Linter } from '../sources/eslint/eslint.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
 import { contains, type Span } from '../syntax/ast.js';
@@ -7,10 +7,10 @@ import { applyEdits, byPosition, compatibleEdits } from '../syntax/edits.js';
 import type { MeasuredFunction } from '../syntax/functions.js';
 import { Source, tryParse } from '../syntax/source.js';
 import { applyToCandidate, editsOf, targetsOf, type Candidate, type FixerEdit } from './candidate.js';
-import type { FileState } from './change-set.js';
+import type { FileState } from '../changes/change-set.js';
 import { matchFindings, type Matched } from './match-findings.js';
 import { reformat } from './reformat.js';
-import { CHANGES_SILENCED, doesNotParse } from './refusals.js';
+import { CHANGES_SILENCED, doesNotParse } from '../changes/refusals.js';
 
 export interface Relinted extends Matched {
   kind: 'relinted';

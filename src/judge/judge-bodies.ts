@@ -7,17 +7,17 @@ import type { Change } from '../syntax/function-change.js';
 import { functionsOverlap } from '../syntax/functions.js';
 import { statementAt } from '../syntax/statements.js';
 import { unique } from '../system/lists.js';
-import { checkScope, LEAVES_FUNCTION, startOf } from './body-scope.js';
+import { checkScope, LEAVES_FUNCTION, startOf } from '../kinds/body/scope.js';
 import { editsOf, targetsOf, type Candidate } from './candidate.js';
-import type { ChangeSet, FileState, Judgement, Verdict } from './change-set.js';
-import type { JudgeContext } from './context.js';
-import { checkComplexity } from './fence.js';
-import { checkEveryKind } from './file-guards.js';
+import type { ChangeSet, FileState, Judgement, Verdict } from '../changes/change-set.js';
+import type { JudgeContext } from '../changes/context.js';
+import { checkComplexity } from '../changes/fence.js';
+import { checkEveryKind } from '../changes/file-guards.js';
 import { formatAndRelint, functionOf, type Relinted } from './format-and-relint.js';
-import { checkGuards, KINDS } from './kinds.js';
-import { checkRuntime } from './new-features.js';
-import { addsFinding, findingStays, TOUCHES_DECLINED, unanswered } from './refusals.js';
-import { assumedPrimitives } from './string-conversions.js';
+import { checkGuards, KINDS } from '../kinds/all-kinds.js';
+import { checkRuntime } from '../kinds/body/new-features.js';
+import { addsFinding, findingStays, TOUCHES_DECLINED, unanswered } from '../changes/refusals.js';
+import { assumedPrimitives } from '../kinds/body/string-conversions.js';
 
 /** The findings that must go with the target. A name is chosen for one variable at a time, so that is no half fix. */
 function companionsOf({ source, findings }: FileState, changeSet: ChangeSet): Finding[] {
@@ -118,16 +118,16 @@ async function checkEdit(
   if (primitives.length > 0 && !(file.source.isTyped && context.compiler?.hasProjects))
     return mayHaveValueOf(primitives[0]!);
   const evidence =
-    context.checkRoom(pendingLines + lines, candidate.changeSet.reused) ??
+    context.checkRoom(pendingLines + lines, candidate.changeSet.isInDraft) ??
     (await gatherEvidence(file, candidate, change, context));
   if ('kind' in evidence) return evidence;
-  const { by, tool, reused = false } = candidate.changeSet;
+  const { by, tool, isInDraft = false } = candidate.changeSet;
   const { line, ruleId } = findings.resolved[0]!;
   const place = { file: file.source.file, files: [file.source.file], line, function: candidate.fn.id };
   const texts = { before: file.source.slice(candidate.fn), after: relinted.source.slice(fn) };
   return {
     kind: 'accepted',
-    fix: { kind: 'body', ...findings, ...place, ...texts, ...evidence, primitives, ruleId, by, tool, lines, reused },
+    fix: { kind: 'body', ...findings, ...place, ...texts, ...evidence, primitives, ruleId, by, tool, lines, isInDraft },
   };
 }
 

@@ -6,12 +6,12 @@ import { contains } from '../syntax/ast.js';
 import { mapOffset, shift } from '../syntax/edits.js';
 import { TOP_LEVEL } from '../syntax/functions.js';
 import { groupBy, unique } from '../system/lists.js';
-import type { ChangeSet, EditStep, FileState, Judgement, Verdict } from './change-set.js';
-import { CompiledBatch, type RelintedFile } from './compiled-batch.js';
-import { checkSpans, conflict, notEditable } from './compiled-scope.js';
-import type { JudgeContext, RepoView } from './context.js';
-import type { CompiledKind } from './kinds.js';
-import { CHANGES_NOTHING, unanswered } from './refusals.js';
+import type { ChangeSet, EditStep, FileState, Judgement, Verdict } from '../changes/change-set.js';
+import { CompiledBatch, type RelintedFile } from './batch.js';
+import { checkSpans, conflict, notEditable } from '../changes/file-scope.js';
+import type { JudgeContext, RepoView } from '../changes/context.js';
+import type { CompiledKind } from '../kinds/all-kinds.js';
+import { CHANGES_NOTHING, unanswered } from '../changes/refusals.js';
 
 const MAX_FOLLOW_ON_PASSES = 4;
 
@@ -44,9 +44,9 @@ function checkLimits(batch: CompiledBatch, context: JudgeContext): Problem[] {
   const problems: Problem[] = [];
   let lines = 0;
   for (const [index, member] of batch.members.entries()) {
-    const refusal = context.checkRoom(lines + batch.linesOf(member), member.reused);
+    const refusal = context.checkRoom(lines + batch.linesOf(member), member.isInDraft);
     if (refusal) problems.push({ refusal, suspects: [index] });
-    else if (!member.reused) lines += batch.linesOf(member);
+    else if (!member.isInDraft) lines += batch.linesOf(member);
   }
   return problems;
 }
@@ -96,7 +96,7 @@ function accept(
   };
   const fixes = new Map(
     batch.members.map((member, index): [ChangeSet, Fix] => {
-      const { kind, by, tool, reused = false } = member;
+      const { kind, by, tool, isInDraft = false } = member;
       const { evidence, changesExports, typeLabel, needsChecks } = assessments[index]!;
       const findings = resolved.get(member)!;
       const { file, line, ruleId } = findings[0]!;
@@ -112,7 +112,7 @@ function accept(
           resolved: findings,
           needsChecks,
           lines: batch.linesOf(member),
-          reused,
+          isInDraft,
           batch: number,
           before: '',
           after: '',
@@ -183,7 +183,7 @@ export async function judgeCompiled(
     else if (!waiting.some((other) => conflict(other, changeSet))) waiting.push(changeSet);
   }
   const whole = new CompiledBatch(waiting, states, repo, context);
-  const linesOf = (changeSet: ChangeSet): number => (changeSet.reused ? 0 : whole.linesOf(changeSet));
+  const linesOf = (changeSet: ChangeSet): number => (changeSet.isInDraft ? 0 : whole.linesOf(changeSet));
   let members: ChangeSet[] = [];
 
   const refuseForRoom = (accepted: ChangeSet[]): void => {

@@ -1,9 +1,9 @@
-import type { ChangeSet, Judgement } from './change-set.js';
-import { notEditable } from './compiled-scope.js';
-import type { JudgeContext, RepoView } from './context.js';
+import type { ChangeSet, Judgement } from '../changes/change-set.js';
+import { notEditable } from '../changes/file-scope.js';
+import type { JudgeContext, RepoView } from '../changes/context.js';
 import { judgeBodies } from './judge-bodies.js';
 import { judgeCompiled } from './judge-compiled.js';
-import { KINDS } from './kinds.js';
+import { KINDS } from '../kinds/all-kinds.js';
 
 /**
  * Every edit passes through here. The change sets are of one kind, and changes to bodies of one file.

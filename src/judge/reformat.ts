@@ -1,4 +1,4 @@
-import type { Linter } from '../linter/linter.js';
+import type { Linter } from '../sources/eslint/eslint.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { contains, spanOf, type Node, type Span } from '../syntax/ast.js';
 import { editsBetween, shift } from '../syntax/edits.js';
@@ -6,7 +6,7 @@ import type { Source } from '../syntax/source.js';
 import { isInStatementList } from '../syntax/statements.js';
 import { tidy } from '../syntax/tidy.js';
 import { applyToCandidate, type Candidate } from './candidate.js';
-import type { FileState } from './change-set.js';
+import type { FileState } from '../changes/change-set.js';
 
 const REFORMATS_OUTSIDE = refuse(
   'unsafe-edit',

@@ -1,7 +1,7 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import { z } from 'zod';
-import { editsIn, type ChangeSet, type FileState } from '../judge/change-set.js';
-import { closedFence } from '../judge/fence.js';
+import { editsIn, type ChangeSet, type FileState } from '../changes/change-set.js';
+import { closedFence } from '../changes/fence.js';
 import { nameIdeas } from '../recipes/naming/name-ideas.js';
 import { problemWithName } from '../recipes/naming/names.js';
 import type { Finding } from '../result/finding.js';

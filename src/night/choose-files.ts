@@ -1,14 +1,14 @@
 import path from 'node:path';
 import type { Start } from '../draft/prepare.js';
-import type { RemoteDraft } from '../draft/remote-draft.js';
+import type { RemoteDraft } from '../draft/records/remote-draft.js';
 import type { NightOutcome } from '../draft/writes.js';
-import type { Repo } from '../engine/open-repo.js';
-import type { SweepRequest } from '../engine/request.js';
-import { isSweptBy } from '../engine/swept-files.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
+import { isSweptBy } from '../setup/swept-files.js';
 import { lastTag } from '../git/last-tag.js';
 import { UsageError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
-import { entriesOf, readSuppressions } from '../workspace/suppressions.js';
+import { entriesOf, readSuppressions } from '../sources/suppressions.js';
 
 export interface Choice {
   files: string[];

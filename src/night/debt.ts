@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { readMarker, type DebtRecord } from '../draft/marker.js';
-import type { RemoteDraft } from '../draft/remote-draft.js';
-import type { Repo } from '../engine/open-repo.js';
-import type { SweepRequest } from '../engine/request.js';
-import { isSweptBy } from '../engine/swept-files.js';
+import { readMarker, type DebtRecord } from '../draft/records/marker.js';
+import type { RemoteDraft } from '../draft/records/remote-draft.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
+import { isSweptBy } from '../setup/swept-files.js';
 import { ruleFor } from '../recipes/all-rules.js';
 import type { FlaggedFinding, ReportedFinding } from '../result/finding.js';
 import type { FixRecord } from '../result/fix.js';
@@ -11,7 +11,7 @@ import type { Debt } from '../result/night.js';
 import { isInside } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
 import { groupBy } from '../system/lists.js';
-import { entriesOf, type SuppressionEntry, type SuppressionsFile } from '../workspace/suppressions.js';
+import { entriesOf, type SuppressionEntry, type SuppressionsFile } from '../sources/suppressions.js';
 
 const DAY_MS = 86_400_000;
 /** How far back the trend looks. */

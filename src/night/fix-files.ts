@@ -1,15 +1,15 @@
-import { allowAgain } from '../draft/declines.js';
-import { FileVersions } from '../draft/file-versions.js';
-import { FindingKeys } from '../draft/finding-keys.js';
+import { allowAgain } from '../draft/declines/declines.js';
+import { FileVersions } from '../draft/records/file-versions.js';
+import { FindingKeys } from '../draft/declines/finding-keys.js';
 import type { Start } from '../draft/prepare.js';
-import type { RemoteDraft } from '../draft/remote-draft.js';
-import { isUndone, isUntouched } from '../draft/revert.js';
+import type { RemoteDraft } from '../draft/records/remote-draft.js';
+import { isUndone, isUntouched } from '../draft/revert/revert.js';
 import { Engine } from '../engine/engine.js';
 import { classifyFindings } from '../engine/findings.js';
-import type { Repo } from '../engine/open-repo.js';
-import type { SweepRequest } from '../engine/request.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
 import { scan, type Scanned } from '../engine/scan.js';
-import { SHARE_FOR_CHECKS, type Toolchain } from '../engine/toolchain.js';
+import { SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
 import type { Tool } from '../mcp/tool.js';
 import type { Finding, ReportedFinding } from '../result/finding.js';
 import type { FixGroup } from '../result/fix.js';
@@ -75,7 +75,7 @@ async function declineReverted({ repo, draft, start }: Job, present: Set<string>
   if (!holdsPersonsWork) return;
   const head = { versions: new FileVersions(repo.clone), head: start.commit, baseCommit: repo.baseCommit, commits };
   for (const fix of start.active) {
-    if (!fix.ids.some((id) => present.has(id) && !declines.pendingRedo.has(id) && !declines.declined.has(id))) continue;
+    if (!fix.ids.some((id) => present.has(id) && !declines.toRemake.has(id) && !declines.declined.has(id))) continue;
     // A change elsewhere can bring a typed rule's finding back, with the fix still in place.
     if (fix.kind !== 'body' && (await isUntouched(head, fix))) continue;
     // Tonight's merge of the base can move a fix into a new look-alike, though nobody touched it on the branch.
@@ -111,7 +111,7 @@ export async function fixFiles(job: Job): Promise<FixResult> {
     scans.push({ ...scanned, files });
     allowAgain(draft.declines, keys.meantBy(job.reconsidered, findings), draft.open !== undefined);
     await declineReverted(job, new Set(findings.flatMap((finding) => keys.of(finding))));
-    await keys.placeOldRefusals(findings);
+    await keys.placeOldDeclines(findings);
     return findings;
   };
   const scanBacklog = async (keys: FindingKeys): Promise<Finding[] | undefined> => {
@@ -143,7 +143,7 @@ export async function fixFiles(job: Job): Promise<FixResult> {
       start,
       groups: await keys.record(workspace.fixGroups()),
       draftIsFull: workspace.room.draftIsFull,
-      findings: reported.map((finding) => keys.withRefusal(finding)),
+      findings: reported.map((finding) => keys.withDecline(finding)),
       checks: checks.report(),
       model: engine.models.usage,
       scan: { files: linted.length, eslint: linter.description, skipped },

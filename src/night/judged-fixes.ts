@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { z } from 'zod';
-import { fromVersion1 } from '../draft/trailers.js';
+import { fromVersion1 } from '../draft/records/trailers.js';
 import type { ReportedFinding } from '../result/finding.js';
 import type { Redo } from '../result/fix.js';
 import type { Reason } from '../result/reasons.js';

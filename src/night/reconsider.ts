@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import type { DeclinedRules } from '../draft/declined-rules.js';
+import type { DeclinedRules } from '../draft/declines/declined-rules.js';
 import { readIfThere } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 
@@ -18,9 +18,9 @@ const Report = z.object({
 });
 
 export interface Reconsidered {
-  /** The keys of the refusals that a report has for the given ids, the names of rules, or `all`. */
+  /** The keys of the declines that a report has for the given ids, the names of rules, or `all`. */
   ids: string[];
-  /** The ids whose refusals only tonight's lint can tell. */
+  /** The ids whose declines only tonight's lint can tell. */
   unresolved: string[];
 }
 

@@ -1,9 +1,9 @@
 import { withRecount, type Start } from '../draft/prepare.js';
-import { FileVersions } from '../draft/file-versions.js';
-import { adjustCounts } from '../draft/suppression-counts.js';
+import { FileVersions } from '../draft/records/file-versions.js';
+import { adjustCounts } from '../draft/revert/suppression-counts.js';
 import { scan } from '../engine/scan.js';
-import { openToolchain, type Toolchain } from '../engine/toolchain.js';
-import { isOfUsualConfig } from '../workspace/suppressions.js';
+import { openToolchain, type Toolchain } from '../setup/toolchain.js';
+import { isOfUsualConfig } from '../sources/suppressions.js';
 import type { Job } from './fix-files.js';
 
 /** The suppressions files in which one of the draft's counts is not what ESLint finds, with their new text. */

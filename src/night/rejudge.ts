@@ -1,16 +1,16 @@
-import { FileVersions } from '../draft/file-versions.js';
+import { FileVersions } from '../draft/records/file-versions.js';
 import { withoutStale, type Start } from '../draft/prepare.js';
-import type { RemoteDraft } from '../draft/remote-draft.js';
-import { lastRenewal, type Renewal, type StaleFix } from '../draft/renewal.js';
-import type { DraftHead } from '../draft/revert.js';
-import { presentNames, separateChanges, type StandingChange } from '../draft/standing-changes.js';
-import { restoreCounts } from '../draft/suppression-counts.js';
-import { filesOf, type ActiveFix } from '../draft/trailers.js';
-import type { Repo } from '../engine/open-repo.js';
+import type { RemoteDraft } from '../draft/records/remote-draft.js';
+import { readLastVerdict, type LastVerdict, type StaleFix } from '../draft/records/last-verdict.js';
+import type { DraftHead } from '../draft/revert/revert.js';
+import { presentNames, separateChanges, type StandingChange } from '../draft/revert/standing-changes.js';
+import { restoreCounts } from '../draft/revert/suppression-counts.js';
+import { filesOf, type ActiveFix } from '../draft/records/trailers.js';
+import type { Repo } from '../setup/open-repo.js';
 import { Replay } from '../engine/replay.js';
-import type { SweepRequest } from '../engine/request.js';
+import type { SweepRequest } from '../setup/request.js';
 import { scan } from '../engine/scan.js';
-import { openToolchain, type Toolchain } from '../engine/toolchain.js';
+import { openToolchain, type Toolchain } from '../setup/toolchain.js';
 import { writeContents } from '../git/write-commits.js';
 import { count } from '../report/text.js';
 import type { CheckReport } from '../result/night.js';
@@ -142,10 +142,10 @@ export async function rejudge(
   const { clone, baseCommit } = repo;
   const { plan, active } = start;
   if (active.length === 0) return start;
-  const last = lastRenewal(draft);
-  const unrenewed = { ...start, renewal: { base: last.base, checks: last.checks, stale: [] } };
+  const last = readLastVerdict(draft);
+  const unjudged = { ...start, verdict: { base: last.base, checks: last.checks, stale: [] } };
   const hasNoMerge = plan.kind === 'pause' && !(await clone.isAncestor(baseCommit, start.commit));
-  if (hasNoMerge || (last.base === baseCommit && !last.hasStale)) return unrenewed;
+  if (hasNoMerge || (last.base === baseCommit && !last.hasStale)) return unjudged;
 
   const head = { versions: new FileVersions(clone), head: start.commit, baseCommit, commits: draft.commits };
   const names = await presentNames(head, active);
@@ -159,20 +159,20 @@ export async function rejudge(
   let fixes = changed ? affectedBy([...changed, ...moved], active) : active;
 
   const staying: StaleFix[] = [];
-  const renewal: Renewal = { base: baseCommit, checks: onMerge, stale: staying };
+  const verdict: LastVerdict = { base: baseCommit, checks: onMerge, stale: staying };
   for (;;) {
     const verdicts = await replay(job, fixes, isRed);
-    if (!verdicts) return { ...unrenewed, renewal: { ...unrenewed.renewal, stale: staying } };
+    if (!verdicts) return { ...unjudged, verdict: { ...unjudged.verdict, stale: staying } };
     const { stale, persons, checks = onMerge } = verdicts;
     const mayPush = plan.kind !== 'pause' || plan.why === 'full';
     const stuck = [...stale].filter(([change]) => change.isPersons || !mayPush);
     staying.push(...listed(stuck));
-    if (stuck.length === stale.size) return { ...start, renewal };
+    if (stuck.length === stale.size) return { ...start, verdict };
     if (persons.length === 0) {
       const withdrawn = [...stale.keys()].flatMap((change) => change.fixes);
       const contents = new Map([...verdicts.contents, ...(await restoreCounts(head, withdrawn))]);
       const revert = { contents, withdrawn, stale: listed(stale) };
-      return withoutStale(repo, draft, { ...start, renewal: { ...renewal, checks } }, revert);
+      return withoutStale(repo, draft, { ...start, verdict: { ...verdict, checks } }, revert);
     }
     // What a person has edited stays whatever its verdict, so the rest is judged once more on top of it.
     fixes = fixes.filter((fix) => !persons.some((change) => change.fixes.includes(fix)));

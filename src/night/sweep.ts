@@ -1,13 +1,13 @@
 import path from 'node:path';
 import type { ExternalTools } from '../agent/other-servers.js';
 import { resolveSettings } from '../config/settings.js';
-import { commitFixes } from '../draft/commits.js';
-import { describe } from '../draft/description.js';
+import { commitFixes } from '../draft/commit/commits.js';
+import { describe } from '../draft/text/description.js';
 import { ensureTriage } from '../draft/ensure-triage.js';
 import { prepareDraft } from '../draft/prepare.js';
 import { bodyFor, carryOut, MOVED } from '../draft/publish.js';
-import { isReady, readRemoteDraft } from '../draft/remote-draft.js';
-import { staleNotes, warnOfStale } from '../draft/renewal.js';
+import { isReady, readRemoteDraft } from '../draft/records/remote-draft.js';
+import { staleNotes, warnOfStale } from '../draft/records/last-verdict.js';
 import { contentsOf, earlierFixes, planWrites } from '../draft/writes.js';
 import { readCheckout } from '../git/checkout.js';
 import { replacingDamagedClone } from '../git/damaged-clone.js';
@@ -23,7 +23,7 @@ import { jsonLinesLog, writeWhole } from '../system/files.js';
 import { tryLock } from '../system/lock.js';
 import { mask } from '../system/secrets.js';
 import { setTimeLimit, withTimeLimit } from '../system/time-limit.js';
-import { readSuppressions } from '../workspace/suppressions.js';
+import { readSuppressions } from '../sources/suppressions.js';
 import { Backlog } from './backlog.js';
 import { chooseFiles, filesOfDraft } from './choose-files.js';
 import { measureDebt } from './debt.js';
@@ -31,8 +31,8 @@ import { JudgedFixes } from './judged-fixes.js';
 import { markNew } from './new-findings.js';
 import { resolveReconsidered, unknownNames } from './reconsider.js';
 import type { FixResult } from './fix-files.js';
-import { openRepo, type Repo } from '../engine/open-repo.js';
-import type { SweepRequest } from '../engine/request.js';
+import { openRepo, type Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
 
 export interface Night {
   result: NightResult;
@@ -205,7 +205,7 @@ async function sweepRepo(request: SweepRequest): Promise<Night> {
     const { mcpServers, limits } = settings;
     setTimeLimit(limits.minutes);
     // A night without a sandbox stops here, also when it has no file to lint.
-    (await import('../engine/toolchain.js')).openSandbox(request, { checkout, settings });
+    (await import('../setup/toolchain.js')).openSandbox(request, { checkout, settings });
     if (Object.keys(mcpServers).length > 0)
       externalTools = await (
         await import('../agent/other-servers.js')

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { CHECKER_NAMES, checkerIn, CHECKERS, type CheckerName } from '../frameworks/checkers.js';
-import { lintScriptName } from '../linter/lint-script.js';
+import { lintScriptName } from '../sources/eslint/lint-script.js';
 import { isTypeScript } from '../syntax/source.js';
 import { quoteForShell } from '../system/command.js';
 import { foldersAbove, writeWhole } from '../system/files.js';

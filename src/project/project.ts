@@ -4,7 +4,7 @@ import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { LOCKS } from 'package-manager-detector/constants';
 import picomatch from 'picomatch';
-import type { ConfigHomes } from '../linter/config-homes.js';
+import type { ConfigHomes } from '../sources/eslint/config-homes.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
 
 export interface Manifest {

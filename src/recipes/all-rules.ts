@@ -1,4 +1,4 @@
-import { bareRule } from '../linter/rule-ids.js';
+import { canonicalRule } from '../result/rule-names.js';
 import type { Rule } from './rule.js';
 import { eqeqeq } from './rules/eqeqeq.js';
 import { explicitFunctionReturnType } from './rules/explicit-function-return-type.js';
@@ -55,5 +55,5 @@ export const FLAG_ONLY_RULES = RULES.flatMap(({ flagOnly = [] }) => flagOnly);
 
 /** What is known of a rule, under whatever prefix the repo gives its plugin. */
 export function ruleFor(ruleId: string): Omit<Rule, 'names'> {
-  return BY_NAME.get(bareRule(ruleId)) ?? {};
+  return BY_NAME.get(canonicalRule(ruleId)) ?? {};
 }

@@ -1,5 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/types';
-import { editsIn, type ChangeSet, type FileState } from '../judge/change-set.js';
+import { editsIn, type ChangeSet, type FileState } from '../changes/change-set.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { spanOf, type Span } from '../syntax/ast.js';
 import { applyEdits, editsBetween, shift, type Edit } from '../syntax/edits.js';
@@ -8,7 +8,7 @@ import type { MeasuredFunction } from '../syntax/functions.js';
 import { topLevelVariables } from '../syntax/scope.js';
 import { Source, tryParse } from '../syntax/source.js';
 import { codeTokens } from '../syntax/type-syntax.js';
-import { changeOf } from './propose-compiled.js';
+import { changeOf } from './propose-across-files.js';
 import { replaceFunction } from './replace-function.js';
 
 const TYPE_IMPORT = /\s*import\s+type\s*\{([^}]*)\}\s*from\s*(['"][^'"\n]+['"]);?/gy;

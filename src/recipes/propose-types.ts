@@ -1,5 +1,5 @@
 import type { TypeChoice } from '../compiler/protocol.js';
-import type { ChangeSet } from '../judge/change-set.js';
+import type { ChangeSet } from '../changes/change-set.js';
 import type { Finding } from '../result/finding.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { ruleFor } from './all-rules.js';

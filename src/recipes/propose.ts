@@ -1,7 +1,7 @@
-import { editsIn, type ChangeSet, type FileState } from '../judge/change-set.js';
-import type { JudgeOptions } from '../judge/context.js';
-import { editOfFixer } from '../linter/findings.js';
-import { namesRule } from '../linter/rule-ids.js';
+import { editsIn, type ChangeSet, type FileState } from '../changes/change-set.js';
+import type { JudgeOptions } from '../changes/context.js';
+import { editOfFixer } from '../sources/findings.js';
+import { namesRule } from '../result/rule-names.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
 import { smallestNodeAround } from '../syntax/ast.js';

@@ -1,5 +1,5 @@
 import type { TypeQuestion } from '../compiler/protocol.js';
-import type { FileState } from '../judge/change-set.js';
+import type { FileState } from '../changes/change-set.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Edit } from '../syntax/edits.js';

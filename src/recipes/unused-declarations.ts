@@ -5,7 +5,7 @@ import { byPosition, type Edit } from '../syntax/edits.js';
 import { startsLine } from '../syntax/lines.js';
 import { topLevelVariables } from '../syntax/scope.js';
 import type { Source } from '../syntax/source.js';
-import { hasForeignBlock, namesOutsideScripts } from '../syntax/vue.js';
+import { hasForeignBlock, namesOutsideScripts } from '../frameworks/vue-blocks.js';
 import { groupBy } from '../system/lists.js';
 import { removeLine, type FileContext } from './code-text.js';
 

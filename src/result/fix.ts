@@ -63,7 +63,7 @@ export interface Fix extends Redo {
   /** Lines added plus lines removed. */
   lines: number;
   /** The draft already had it, so it does not count against tonight's limit. */
-  reused: boolean;
+  isInDraft: boolean;
   /** The checks that must work, since only they read some files that see the change. */
   needsChecks?: string[];
   /** The texts of expressions that the compiler must confirm to be primitives. */

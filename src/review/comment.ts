@@ -1,4 +1,4 @@
-import { MAX_BODY_LENGTH } from '../draft/body.js';
+import { MAX_BODY_LENGTH } from '../draft/text/body.js';
 import { fenced } from '../mcp/tool.js';
 import { ruleFor } from '../recipes/all-rules.js';
 import { code, count, functionName, place, tally } from '../report/text.js';

@@ -1,8 +1,8 @@
 import { Engine } from '../engine/engine.js';
-import type { Repo } from '../engine/open-repo.js';
-import type { SweepRequest } from '../engine/request.js';
-import { isSweptBy } from '../engine/swept-files.js';
-import { openToolchain, type Toolchain } from '../engine/toolchain.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
+import { isSweptBy } from '../setup/swept-files.js';
+import { openToolchain, type Toolchain } from '../setup/toolchain.js';
 import { writeContents } from '../git/write-commits.js';
 import { violationsAdded } from '../judge/policy.js';
 import type { Finding } from '../result/finding.js';

@@ -1,7 +1,7 @@
 import { classifyFindings } from '../engine/findings.js';
-import type { Toolchain } from '../engine/toolchain.js';
+import type { Toolchain } from '../setup/toolchain.js';
 import { matchFindings } from '../judge/match-findings.js';
-import { identifyFindings } from '../linter/findings.js';
+import { identifyFindings } from '../sources/findings.js';
 import type { Finding } from '../result/finding.js';
 import { editsBetween, mapOffset } from '../syntax/edits.js';
 import { lineNumberAt } from '../syntax/lines.js';

@@ -6,7 +6,7 @@ import * as eslintScope from 'eslint-scope';
 import * as espree from 'espree';
 import { contains, type Span } from './ast.js';
 import { isEditable, measureFunctions, topLevelOf, type Measured, type MeasuredFunction } from './functions.js';
-import { scriptsOf } from './vue.js';
+import { scriptsOf } from '../frameworks/vue-blocks.js';
 
 const require = createRequire(import.meta.url);
 

@@ -1,6 +1,6 @@
 import type { Compiler } from '../compiler/compiler.js';
 import type { Texts } from '../compiler/protocol.js';
-import { unanswered } from '../judge/refusals.js';
+import { unanswered } from '../changes/refusals.js';
 import type { Fix } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
 import { editsBetween } from '../syntax/edits.js';

@@ -40,8 +40,8 @@ export class LineBudget {
   }
 
   /** A fix that the draft already had always fits. */
-  check(lines: number, reused = false): Refusal | undefined {
-    if (reused || lines <= this.room) return undefined;
+  check(lines: number, isInDraft = false): Refusal | undefined {
+    if (isInDraft || lines <= this.room) return undefined;
     this.noteRejection();
     return refuse(
       'over-limit',
@@ -55,8 +55,8 @@ export class LineBudget {
   }
 
   /** A negative number gives lines back. */
-  spend(lines: number, reused = false): void {
+  spend(lines: number, isInDraft = false): void {
     this.inDraft += lines;
-    if (!reused) this.tonight += lines;
+    if (!isInDraft) this.tonight += lines;
   }
 }

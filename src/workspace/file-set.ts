@@ -1,9 +1,9 @@
 import type { Texts } from '../compiler/protocol.js';
-import type { FileState } from '../judge/change-set.js';
-import type { RepoView } from '../judge/context.js';
+import type { FileState } from '../changes/change-set.js';
+import type { RepoView } from '../changes/context.js';
 import { matchFindings } from '../judge/match-findings.js';
-import { identifyFindings } from '../linter/findings.js';
-import type { Linter } from '../linter/linter.js';
+import { identifyFindings } from '../sources/findings.js';
+import type { Linter } from '../sources/eslint/eslint.js';
 import { editsBetween } from '../syntax/edits.js';
 import { mayBeTyped, Source, tryParse } from '../syntax/source.js';
 import { DiskCache } from '../system/disk-cache.js';

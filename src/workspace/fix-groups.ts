@@ -3,7 +3,7 @@ import { editsBetween, mapOffset } from '../syntax/edits.js';
 import { lineNumberAt } from '../syntax/lines.js';
 import { groupBy, unique } from '../system/lists.js';
 import type { FileSet } from './file-set.js';
-import { pruneSuppressions, type SuppressionsFile } from './suppressions.js';
+import { pruneSuppressions, type SuppressionsFile } from '../sources/suppressions.js';
 import type { OpenFile } from './tracked-file.js';
 
 /** One group per rule and file. A fix that rewrites a later group's text has to come after it, in a group of its own. */

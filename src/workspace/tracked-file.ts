@@ -1,6 +1,6 @@
-import type { FileState } from '../judge/change-set.js';
-import { identifyFindings } from '../linter/findings.js';
-import type { LintOutcome } from '../linter/protocol.js';
+import type { FileState } from '../changes/change-set.js';
+import { identifyFindings } from '../sources/findings.js';
+import type { LintOutcome } from '../sources/eslint/protocol.js';
 import type { Finding } from '../result/finding.js';
 import type { Fix } from '../result/fix.js';
 import { detectStyle } from '../syntax/file-style.js';

@@ -1,8 +1,8 @@
 import type { Operations } from '../compiler/protocol.js';
-import type { ChangeSet, FileState, Verdict } from '../judge/change-set.js';
-import type { JudgeContext, JudgeOptions, JudgeTools } from '../judge/context.js';
+import type { ChangeSet, FileState, Verdict } from '../changes/change-set.js';
+import type { JudgeContext, JudgeOptions, JudgeTools } from '../changes/context.js';
 import { judge } from '../judge/judge.js';
-import { unanswered } from '../judge/refusals.js';
+import { unanswered } from '../changes/refusals.js';
 import type { Finding } from '../result/finding.js';
 import type { Fix, FixGroup } from '../result/fix.js';
 import { isMoreTelling, type Refusal } from '../result/reasons.js';
@@ -14,7 +14,7 @@ import { withDependents } from './dependent-fixes.js';
 import type { EditHistory } from './edit-history.js';
 import { FileSet, type FileSetOptions } from './file-set.js';
 import { contentsWith, fixGroupsOf } from './fix-groups.js';
-import type { SuppressionsFile } from './suppressions.js';
+import type { SuppressionsFile } from '../sources/suppressions.js';
 import type { OpenFile } from './tracked-file.js';
 
 export interface WorkspaceOptions extends FileSetOptions {
@@ -62,7 +62,7 @@ export class Workspace {
       ...this.tools,
       isDeclined: (finding) => this.isDeclined(finding),
       room: this.budget.room,
-      checkRoom: (lines, reused) => this.budget.check(lines, reused),
+      checkRoom: (lines, isInDraft) => this.budget.check(lines, isInDraft),
     };
   }
 
@@ -193,7 +193,7 @@ export class Workspace {
   private book(fix: Fix): void {
     const { line = fix.line } = this.files.get(fix.file).initial.find(({ id }) => id === fix.resolved[0]?.id) ?? {};
     this.accepted.push(Object.assign(fix, { line }));
-    this.budget.spend(fix.lines, fix.reused);
+    this.budget.spend(fix.lines, fix.isInDraft);
   }
 
   verdictsOn(name: string): FileVerdicts {
@@ -228,7 +228,7 @@ export class Workspace {
   async drop(fix: Fix): Promise<Fix[]> {
     const dropped = withDependents(this.accepted, fix);
     for (const gone of dropped) {
-      this.budget.spend(-gone.lines, gone.reused);
+      this.budget.spend(-gone.lines, gone.isInDraft);
       for (const name of gone.files) this.files.get(name).history.remove(new Set([gone]));
     }
     this.accepted = this.accepted.filter((other) => !dropped.includes(other));

@@ -4,7 +4,7 @@ import { whyBeyondRewrite } from '../../src/agent/beyond-rewrite.js';
 import { callIn } from '../../src/agent/read-answer.js';
 import { TaskQueue } from '../../src/agent/task-order.js';
 import { WORKED_EXAMPLES, workedExampleFor } from '../../src/agent/worked-examples.js';
-import { identifyFindings } from '../../src/linter/findings.js';
+import { identifyFindings } from '../../src/sources/findings.js';
 import { RULES } from '../../src/recipes/all-rules.js';
 import { nameIdeas } from '../../src/recipes/naming/name-ideas.js';
 import { isVague, problemWithTypeName } from '../../src/recipes/naming/names.js';

@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { composeBody, MAX_BODY_LENGTH } from '../../src/draft/body.js';
-import { listedFixes, readAllBoxes } from '../../src/draft/boxes.js';
-import { describe } from '../../src/draft/description.js';
-import { readMarker } from '../../src/draft/marker.js';
+import { composeBody, MAX_BODY_LENGTH } from '../../src/draft/text/body.js';
+import { listedFixes, readAllBoxes } from '../../src/draft/text/boxes.js';
+import { describe } from '../../src/draft/text/description.js';
+import { readMarker } from '../../src/draft/records/marker.js';
 import { planDraft } from '../../src/draft/policy.js';
-import { inertName, readTrailers } from '../../src/draft/trailers.js';
+import { inertName, readTrailers } from '../../src/draft/records/trailers.js';
 import { inertJson } from '../../src/report/text.js';
 import { createRepo, fixable } from '../support/repo.js';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseCommitlint } from '../../src/draft/commitlint.js';
-import { findConvention, subjectFor, textFor } from '../../src/draft/convention.js';
-import { readTrailers, withTrailers } from '../../src/draft/trailers.js';
+import { parseCommitlint } from '../../src/draft/commit/commitlint.js';
+import { findConvention, subjectFor, textFor } from '../../src/draft/commit/convention.js';
+import { readTrailers, withTrailers } from '../../src/draft/records/trailers.js';
 
 const SUMMARIES = ['Fix curly in src/Shop.js', 'Fix curly'];
 const conventional = (rules) => JSON.stringify({ extends: ['@commitlint/config-conventional'], rules });

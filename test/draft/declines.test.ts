@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { box } from '../../src/draft/boxes.js';
-import { collectDeclines } from '../../src/draft/declines.js';
+import { box } from '../../src/draft/text/boxes.js';
+import { collectDeclines } from '../../src/draft/declines/declines.js';
 import { resolveReconsidered } from '../../src/night/reconsider.js';
 import { scratch, writeFiles } from '../support/git.js';
 

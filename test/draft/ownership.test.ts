@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { commitFixes } from '../../src/draft/commits.js';
-import { findConvention } from '../../src/draft/convention.js';
-import { readOwnership } from '../../src/draft/own-commits.js';
+import { commitFixes } from '../../src/draft/commit/commits.js';
+import { findConvention } from '../../src/draft/commit/convention.js';
+import { readOwnership } from '../../src/draft/records/own-commits.js';
 import { readCheckout } from '../../src/git/checkout.js';
 import { Clone } from '../../src/git/clone.js';
 import { shortHash } from '../../src/system/hash.js';

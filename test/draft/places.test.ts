@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { PlaceTracker } from '../../src/draft/places.js';
+import { PlaceTracker } from '../../src/draft/declines/places.js';
 import { readCheckout } from '../../src/git/checkout.js';
 import { Clone } from '../../src/git/clone.js';
 import { counterpart, outlineOf, partAround } from '../../src/syntax/follow.js';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { commitFixes } from '../../src/draft/commits.js';
-import { findConvention } from '../../src/draft/convention.js';
+import { commitFixes } from '../../src/draft/commit/commits.js';
+import { findConvention } from '../../src/draft/commit/convention.js';
 import { prepareDraft } from '../../src/draft/prepare.js';
-import { activeFixes, readTrailers } from '../../src/draft/trailers.js';
+import { activeFixes, readTrailers } from '../../src/draft/records/trailers.js';
 import { readCheckout } from '../../src/git/checkout.js';
 import { Clone } from '../../src/git/clone.js';
 import { commitFiles, git, scratch } from '../support/git.js';

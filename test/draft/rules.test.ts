@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { box, ruleKey } from '../../src/draft/boxes.js';
-import { collectRules, rulesToRecord } from '../../src/draft/declined-rules.js';
-import { latestCopy, refusalComment } from '../../src/draft/refusal-record.js';
+import { box, ruleKey } from '../../src/draft/text/boxes.js';
+import { collectRules, rulesToRecord } from '../../src/draft/declines/declined-rules.js';
+import { latestCopy, declinesComment } from '../../src/draft/declines/decline-record.js';
 import { createRepo, eslintConfig, fates, fixable, fixed } from '../support/repo.js';
 
 const loose = (name) => `export function ${name}(a) {\n  let b = a;\n  return b;\n}\n`;
@@ -78,8 +78,8 @@ test.each([
 
 test('a comment keeps declined rules and mentions nobody, and one of version 1 still opens', () => {
   const record = { declined: [], restored: [], declinedRules: [ANY] };
-  expect(refusalComment(1, record)).not.toContain('@');
-  expect(latestCopy([], [refusalComment(1, record)])).toEqual(record);
+  expect(declinesComment(1, record)).not.toContain('@');
+  expect(latestCopy([], [declinesComment(1, record)])).toEqual(record);
   const old = '<!-- nightmend-declined:v1 2 {"declined":"yny+wOKM","restored":""} -->';
   expect(latestCopy([], [old]).declined).toEqual(['ca7cbec0e28c']);
 });

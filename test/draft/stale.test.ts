@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { warningsFor } from '../../src/draft/renewal.js';
+import { warningsFor } from '../../src/draft/records/last-verdict.js';
 import { git, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { BRANCH, createRepo, eslintConfig, fates, fixable, fixed, linkPackages } from '../support/repo.js';

@@ -6,7 +6,7 @@ import ts from 'typescript-eslint';
 import { expect, test } from 'vitest';
 import { readCheckout } from '../../src/git/checkout.js';
 import { repoKey } from '../../src/git/repo-key.js';
-import { identifyFindings } from '../../src/linter/findings.js';
+import { identifyFindings } from '../../src/sources/findings.js';
 import { Source } from '../../src/syntax/source.js';
 import { git, PROJECT, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Source } from '../../src/syntax/source.js';
-import { assignmentsInTemplate } from '../../src/syntax/vue.js';
+import { assignmentsInTemplate } from '../../src/frameworks/vue-blocks.js';
 import { useWorkspaces } from '../support/workspace.js';
 
 const fn = (body, head = 'function f(a, b)') => `${head} {\n${body.replace(/^(?=.)/gm, '  ')}\n}`;

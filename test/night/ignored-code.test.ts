@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { IgnoredCode } from '../../src/engine/ignored-code.js';
+import { IgnoredCode } from '../../src/setup/ignored-code.js';
 import { readCheckout } from '../../src/git/checkout.js';
 import { git, scratch, writeFiles } from '../support/git.js';
 import { createCheckout, fates, linkPackages } from '../support/repo.js';

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { FailedTasks } from '../../src/agent/failed-tasks.js';
-import { isSweptBy } from '../../src/engine/swept-files.js';
+import { isSweptBy } from '../../src/setup/swept-files.js';
 import { Api } from '../../src/forge/api.js';
 import { JudgedFixes } from '../../src/night/judged-fixes.js';
 import { ReviewQueue } from '../../src/review/queue.js';

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { otherLinterOf } from '../../src/linter/other-linter.js';
+import { otherLinterOf } from '../../src/sources/eslint/other-linter.js';
 import { chooseNode } from '../../src/project/node-version.js';
 import { installCommand, packageManagerOf } from '../../src/project/package-manager.js';
 import { pinOf } from '../../src/project/pinned-versions.js';

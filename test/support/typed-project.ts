@@ -5,9 +5,9 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ModelRouter } from '../../src/agent/model-routing.js';
 import { Compiler } from '../../src/compiler/compiler.js';
 import { classifyFindings, reportFindings } from '../../src/engine/findings.js';
-import { fixCompiled } from '../../src/engine/fix-compiled.js';
-import { ConfigHomes } from '../../src/linter/config-homes.js';
-import { Linter } from '../../src/linter/linter.js';
+import { fixAcrossFiles } from '../../src/engine/fix-across-files.js';
+import { ConfigHomes } from '../../src/sources/eslint/config-homes.js';
+import { Linter } from '../../src/sources/eslint/eslint.js';
 import { FLAG_ONLY_RULES, TRUSTED_RULES } from '../../src/recipes/all-rules.js';
 import { Deadline } from '../../src/system/deadline.js';
 import { DiskCache } from '../../src/system/disk-cache.js';
@@ -92,7 +92,7 @@ export function testSamples(rows, { eslint, files = {}, packages = [] }) {
     const workspace = new Workspace(root, settings, tools, { isSwept: () => true });
     for (const name of names) expect(await workspace.open(name), name).toBeUndefined();
     const found = names.flatMap((name) => classifyFindings({ workspace, cache: new DiskCache() }, name));
-    await fixCompiled(workspace, names, { deadline: new Deadline(Infinity) });
+    await fixAcrossFiles(workspace, names, { deadline: new Deadline(Infinity) });
     const contents = workspace.contents();
     return {
       findings: reportFindings(workspace, found, (rule) =>

@@ -3,14 +3,14 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
 import { fixBodies, fixFile } from '../../src/engine/fix-bodies.js';
-import { editsIn } from '../../src/judge/change-set.js';
+import { editsIn } from '../../src/changes/change-set.js';
 import { TRUSTED_RULES } from '../../src/recipes/all-rules.js';
 
 import { editAround } from '../../src/syntax/edits.js';
 import { Grader } from '../../src/evidence/grader.js';
 import { Workspace } from '../../src/workspace/workspace.js';
-import { ConfigHomes } from '../../src/linter/config-homes.js';
-import { Linter } from '../../src/linter/linter.js';
+import { ConfigHomes } from '../../src/sources/eslint/config-homes.js';
+import { Linter } from '../../src/sources/eslint/eslint.js';
 import { RepoFiles } from '../../src/mcp/repo-files.js';
 import { CodeSearch } from '../../src/search/code-search.js';
 import { Deadline } from '../../src/system/deadline.js';

@@ -1,7 +1,7 @@
 import { Linter } from 'eslint';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { identifyFindings } from '../../src/linter/findings.js';
+import { identifyFindings } from '../../src/sources/findings.js';
 import { Source } from '../../src/syntax/source.js';
 
 function idsIn(text, rules = { curly: 1, eqeqeq: 1, 'no-var': 1 }) {

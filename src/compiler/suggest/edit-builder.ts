@@ -3,7 +3,7 @@ import type { Span } from '../../syntax/ast.js';
 import type { Edit } from '../../syntax/edits.js';
 import { lineEndAt } from '../../syntax/file-style.js';
 import { indentAt, lineAround, lineStart } from '../../syntax/lines.js';
-import { scriptsOf } from '../../syntax/vue.js';
+import { scriptsOf } from '../../frameworks/vue-blocks.js';
 import { groupBy } from '../../system/lists.js';
 import type { Cast, FunctionWithBody } from '../nodes.js';
 import type { Suggestion } from '../protocol.js';

@@ -3,7 +3,7 @@ import type { Refusal } from '../../result/reasons.js';
 import type { Suggestion } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { whyAsyncMatters } from '../verify/async-callers.js';
+import { whyAsyncMatters } from '../../kinds/async/in-compiler/async-callers.js';
 import { EditBuilder } from './edit-builder.js';
 import { functionAt } from './return-type.js';
 

@@ -1,4 +1,4 @@
-import { tagsWithRef } from '../../syntax/vue.js';
+import { tagsWithRef } from '../../frameworks/vue-blocks.js';
 import { unique } from '../../system/lists.js';
 import type { Suggestion } from '../protocol.js';
 import type { TypeSite } from '../type-sites.js';

@@ -1,6 +1,6 @@
 import type TS from 'typescript';
 import { isTypeScript } from '../../syntax/source.js';
-import { namesOutsideScripts, scriptsOf } from '../../syntax/vue.js';
+import { namesOutsideScripts, scriptsOf } from '../../frameworks/vue-blocks.js';
 import { descendants } from '../nodes.js';
 import { ts } from '../typescript.js';
 

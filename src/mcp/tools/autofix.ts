@@ -1,7 +1,7 @@
-import { closedFence, fenceAround } from '../../judge/fence.js';
+import { closedFence, fenceAround } from '../../changes/fence.js';
 import { refuse } from '../../result/reasons.js';
 import { findForWriting, Guarded, submit } from '../functions.js';
-import { proposeFixes } from '../proposals.js';
+import { proposeFixes } from '../offers.js';
 import { defineTool } from '../tool.js';
 
 export const autofixTool = defineTool({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { findFile, hashOf, idOf } from '../functions.js';
-import { fenceFor } from '../proposals.js';
+import { fenceFor } from '../offers.js';
 import { answer, defineTool, isRefusal } from '../tool.js';
 
 const MAX_FINDINGS = 40;

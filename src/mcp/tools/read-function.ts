@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { closedFence, fenceAround } from '../../judge/fence.js';
+import { closedFence, fenceAround } from '../../changes/fence.js';
 import { nameIdeas } from '../../recipes/naming/name-ideas.js';
 import { namingFor } from '../../recipes/naming/naming.js';
 import { showFunction } from '../../recipes/replace-function.js';
@@ -7,7 +7,7 @@ import { lineAround } from '../../syntax/lines.js';
 import { outerReferences, variablesIn } from '../../syntax/scope.js';
 import { unique } from '../../system/lists.js';
 import { findFunction, hashOf, Id, idOf, type Found } from '../functions.js';
-import { fenceFor, proposeFixes } from '../proposals.js';
+import { fenceFor, proposeFixes } from '../offers.js';
 import { helpWith } from '../rewrite-help.js';
 import { answer, defineTool, fenced, type Toolbox } from '../tool.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { editsIn } from '../../judge/change-set.js';
+import { editsIn } from '../../changes/change-set.js';
 import { onlyFunction } from '../../recipes/only-function.js';
 import { proposeRewrite } from '../../recipes/propose-rewrite.js';
 import { replaceFunction } from '../../recipes/replace-function.js';

@@ -1,6 +1,6 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
-import type { FileState } from '../../judge/change-set.js';
+import type { FileState } from '../../changes/change-set.js';
 import type { Finding } from '../../result/finding.js';
 import type { Refusal } from '../../result/reasons.js';
 import { contains, spanOf, type Node } from '../../syntax/ast.js';

@@ -1,8 +1,8 @@
-import { bareRule } from '../../linter/rule-ids.js';
+import { canonicalRule } from '../../result/rule-names.js';
 import type { Rule } from '../rule.js';
 
 const trusted = (name: string): Rule => ({ names: [name], trusted: [name] });
-const flagOnly = (ruleId: string): Rule => ({ names: [bareRule(ruleId)], flagOnly: [ruleId] });
+const flagOnly = (ruleId: string): Rule => ({ names: [canonicalRule(ruleId)], flagOnly: [ruleId] });
 
 /** The rules of which nightmend knows one fact only. */
 export const RULES_WITHOUT_RECIPE: Rule[] = [

@@ -1,0 +1,64 @@
+import type { Finding } from '../result/finding.js';
+import type { Author, ChangeKind, Fix } from '../result/fix.js';
+import type { Refusal } from '../result/reasons.js';
+import type { Edit } from '../syntax/edits.js';
+import type { FileStyle } from '../syntax/file-style.js';
+import type { Source } from '../syntax/source.js';
+
+/** A file as it is now, linted and measured. */
+export interface FileState {
+  source: Source;
+  /** ESLint's ranges leave out a byte order mark, so it is kept beside the text. */
+  bom: string;
+  findings: Finding[];
+  silenced: number;
+  style: FileStyle;
+  prettierClean: boolean;
+}
+
+/** Edits that someone would like to make to the files as they are now. They are accepted or refused as a whole. */
+export interface ChangeSet {
+  kind: ChangeKind;
+  edits: ReadonlyMap<string, Edit[]>;
+  /** The finding that must go. Without one, any finding will do. */
+  target?: Finding;
+  /** More findings that must go with the target, in a change to a body. */
+  companions?: {
+    findings: Finding[];
+    /** The edits for one that is still there, once the other edits are in. */
+    editsFor(file: FileState, finding: Finding): Edit[];
+  };
+  /** For the record only. No verdict depends on these two. */
+  by: Author;
+  tool: string;
+  /** A fixed procedure wrote the edits, so a shorter comparison will do. Anything else gets the strictest. */
+  isMechanical?: boolean;
+  /** A fix that the draft already had, which does not count against tonight's limit. */
+  isInDraft?: boolean;
+}
+
+export interface Acceptance {
+  kind: 'accepted';
+  fix: Fix;
+}
+
+export type Verdict = Acceptance | Refusal;
+
+/** Ordered edits of one fix, to a file's text as the steps before it left that. */
+export interface EditStep {
+  fix: Fix;
+  file: string;
+  edits: Edit[];
+}
+
+/** What the judge made of a batch. A change set without a verdict was in another's way, and is to be proposed again. */
+export interface Judgement {
+  verdicts: Map<ChangeSet, Verdict>;
+  steps: EditStep[];
+  /** The files whose text or findings the accepted change sets changed. */
+  files: FileState[];
+}
+
+export function editsIn(file: string, edits: Edit[]): ChangeSet['edits'] {
+  return new Map([[file, edits]]);
+}

@@ -1,0 +1,142 @@
+import { refuse, type Refusal } from '../result/reasons.js';
+import { overlaps, spanOf, walk, type Node, type Span } from '../syntax/ast.js';
+import { headerOf, isProse } from '../syntax/comments.js';
+import type { Source } from '../syntax/source.js';
+import { surplus } from '../system/lists.js';
+import type { JudgeTools } from './context.js';
+import { dropsComment, silencesTypeChecker } from './refusals.js';
+import { DIRECTIVE } from '../kinds/body/static-checks.js';
+import { frameOf } from '../kinds/body/top-level.js';
+import { keepsTypeAssertions } from '../judge/type-assertions.js';
+
+/** The part of a file that one change set edits, before and after. Other change sets may have edited other parts. */
+export interface FileChange {
+  before: { source: Source; spans: Span[] };
+  after: { source: Source; spans: Span[] };
+}
+
+export type Side = FileChange['before'];
+
+function commentsIn({ source, spans }: Side): string[] {
+  return source.program.comments
+    .filter((comment) => spans.some((span) => overlaps(span, spanOf(comment))))
+    .map(({ value }) => value.replace(/\s+/g, ' ').trim());
+}
+
+export function keepsFrame({ before, after }: FileChange): Refusal | undefined {
+  return frameOf(before.source) === frameOf(after.source)
+    ? undefined
+    : refuse('unsafe-edit', 'The edit changes a directive, or text outside the script.', 'Leave those as they are.');
+}
+
+export function keepsDirectives({ before, after }: FileChange): Refusal | undefined {
+  const [was, is] = [commentsIn(before), commentsIn(after)];
+  return [...surplus(is, was), ...surplus(was, is)].some((comment) => DIRECTIVE.test(comment))
+    ? refuse(
+        'unsafe-edit',
+        'The edit adds or drops a comment that silences a tool.',
+        'Fix the code itself, without such a comment.',
+      )
+    : undefined;
+}
+
+export function keepsComments({ before, after }: FileChange): Refusal | undefined {
+  const [dropped] = surplus(commentsIn(before), commentsIn(after));
+  return dropped === undefined ? undefined : dropsComment(dropped);
+}
+
+/** The compiler erases these too, but a member without them is open to more callers. */
+export function keepsModifiers({ before, after }: FileChange): Refusal | undefined {
+  const modifiersIn = ({ source, spans }: Side): string[] =>
+    source.program.tokens
+      .filter(
+        (token) =>
+          /^(private|protected|override)$/.test(token.value) && spans.some((span) => overlaps(span, spanOf(token))),
+      )
+      .map(({ value }) => value);
+  const [dropped] = surplus(modifiersIn(before), modifiersIn(after));
+  return dropped ? refuse('unsafe-edit', `The edit drops \`${dropped}\`.`, 'Keep every modifier.') : undefined;
+}
+
+function evasion(node: Node): string | undefined {
+  const isCast = (other: Node): boolean => other.type === 'TSAsExpression' || other.type === 'TSTypeAssertion';
+  const { parent } = node;
+  if (node.type === 'TSAnyKeyword') return '`any`';
+  if (node.type === 'TSImportType') return '`import("…")` as a type';
+  if (node.type === 'TSObjectKeyword' || (node.type === 'TSTypeLiteral' && node.members.length === 0))
+    return 'a type that says nothing';
+  if (node.type === 'Identifier' && parent?.type === 'TSTypeReference' && /^(Function|Object)$/.test(node.name))
+    return 'a type that says nothing';
+  if (node.type === 'TSNeverKeyword' && isCast(parent!)) return '`as never`';
+  return node.type === 'TSUnknownKeyword' && isCast(parent!) && isCast(parent!.parent!) ? '`as unknown as`' : undefined;
+}
+
+function evasionsIn({ source, spans }: Side): string[] {
+  const isEdited = (span: Span): boolean => spans.some((edited) => overlaps(edited, span));
+  const found: string[] = [];
+  walk(source.program, (node) => {
+    if (node.type !== 'Program' && !isEdited(spanOf(node))) return false;
+    const isAssertion =
+      node.type === 'TSNonNullExpression' && isEdited({ start: node.range[1] - 1, end: node.range[1] });
+    const what = isAssertion ? '`!`' : evasion(node);
+    if (what) found.push(what);
+    return true;
+  });
+  return found;
+}
+
+/** The ways to quiet a rule about types without saying anything true. A written `object` may be what the compiler infers. */
+export function writesHonestTypes({ before, after }: FileChange): Refusal | undefined {
+  const [added] = surplus(evasionsIn(after), evasionsIn(before));
+  return added ? silencesTypeChecker(added, 'Write the type that the value has, or `unknown`.') : undefined;
+}
+
+/** A licence, a test runner's pragma and `/// <reference>` count only at the top of a file. */
+function keepsHeader({ before, after }: FileChange): Refusal | undefined {
+  const header = headerOf(before.source);
+  const reach = { start: 0, end: (before.source.program.body[0]?.range[0] ?? Infinity) + 1 };
+  if (!before.spans.some(({ start }) => start < reach.end)) return undefined;
+  const { comments, body } = after.source.program;
+  const moved = header.find(
+    ({ value }, index) =>
+      comments[index]?.value !== value || comments[index].range[0] > (body[0]?.range[0] ?? Infinity),
+  );
+  return (
+    moved &&
+    refuse(
+      'unsafe-edit',
+      `The comment "${moved.value.trim().slice(0, 60)}" would no longer stand at the top of the file.`,
+      "Leave the file's header as it is.",
+    )
+  );
+}
+
+/** The comment on an unused declaration may go with it, unless a tool may read it. */
+export function dropsOnlyProse({ before, after }: FileChange): Refusal | undefined {
+  const kept = new Set(after.source.program.comments.map(({ value }) => value));
+  const dropped = before.source.program.comments.find(
+    (comment) =>
+      !kept.has(comment.value) && !isProse(comment) && before.spans.some((span) => overlaps(span, spanOf(comment))),
+  );
+  return dropped && dropsComment(dropped.value.trim());
+}
+
+function writesNothingIgnored({ before, after }: FileChange, { ignoredWords }: JudgeTools): Refusal | undefined {
+  const isLeaking = after.spans.some((span) => {
+    const tokens = after.source.program.tokens.filter((token) => overlaps(span, spanOf(token)));
+    return tokens.some(({ value }) => !before.source.text.includes(value) && ignoredWords!.hide(value) !== value);
+  });
+  return isLeaking
+    ? refuse(
+        'breaks-policy',
+        'The edit writes a value or a name that only a file which git ignores holds.',
+        'Leave this finding to a person.',
+      )
+    : undefined;
+}
+
+export function checkEveryKind(change: FileChange, tools: JudgeTools): Refusal | undefined {
+  return (
+    keepsHeader(change) ?? keepsTypeAssertions(change) ?? (tools.ignoredWords && writesNothingIgnored(change, tools))
+  );
+}

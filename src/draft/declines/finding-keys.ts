@@ -1,0 +1,199 @@
+import type { Finding, ReportedFinding } from '../../result/finding.js';
+import type { Fix, FixGroup, FixRecord, Place } from '../../result/fix.js';
+import { offsetFinder } from '../../syntax/lines.js';
+import type { DiskCache } from '../../system/disk-cache.js';
+import { shortHash } from '../../system/hash.js';
+import { groupBy } from '../../system/lists.js';
+import { allowAgain, type Declines } from './declines.js';
+import { PlaceTracker, plainText, type Located } from './places.js';
+import type { DraftContext, RemoteDraft } from '../records/remote-draft.js';
+
+/** A file's text and findings as the night began. */
+type FileLookup = (file: string) => { original: string; initial: readonly Finding[] } | undefined;
+
+/** A rule and a place, under one key. */
+interface Known extends Located {
+  key: string;
+  ruleId: string;
+}
+
+/** The commits of these places that can still be had. A force push leaves some only under a pull request's name. */
+async function availableCommits(
+  { clone, remote }: DraftContext,
+  { pulls, declines }: RemoteDraft,
+): Promise<Set<string>> {
+  const wanted = new Set([...declines.places.values()].map(({ commit }) => commit));
+  const present = async (): Promise<Set<string>> => {
+    const rows = await clone.git.output(['cat-file', '--batch-check'], [...wanted, ''].join('\n'));
+    return new Set(rows.match(/^\w+(?= commit )/gm));
+  };
+  if (wanted.size === 0) return wanted;
+  const found = await present();
+  if (found.size === wanted.size) return found;
+  for (const { number } of pulls) await remote.fetchPull(number);
+  return present();
+}
+
+/**
+ * Ties tonight's findings to the keys under which fixes are recorded and declined. A finding's id is no such key: it
+ * shifts among look-alikes, and changes with its file's and function's names. So a key stands for a place in a commit,
+ * and means the finding that is at that place tonight.
+ */
+export class FindingKeys {
+  private readonly byFile = new Map<string, Map<string, string[]>>();
+
+  private constructor(
+    private readonly declines: Declines,
+    private readonly known: Map<string, Known[]>,
+    /** Keys whose place is known, or known to be gone. Any other is taken for an id or an anchor. */
+    private readonly placed: Set<string>,
+    private readonly fileNamed: FileLookup,
+    private readonly placeOf: (finding: Finding) => Promise<Place | undefined>,
+  ) {}
+
+  /** `head` is the commit that tonight's files come from. */
+  static async open(
+    context: DraftContext,
+    draft: RemoteDraft,
+    head: string,
+    { cache, workspace }: { cache: DiskCache; workspace: { file: FileLookup } },
+  ): Promise<FindingKeys> {
+    const { clone, baseCommit } = context;
+    const fileNamed: FileLookup = (file) => workspace.file(file);
+    const available = await availableCommits(context, draft);
+    const tracker = new PlaceTracker(clone, cache, baseCommit, head);
+    const places = [...draft.declines.places].filter(([, { commit }]) => available.has(commit));
+    const known: Known[] = [];
+    for (const [key, place] of places) {
+      const located = await tracker.locate(place);
+      if (located) known.push({ ...located, key, ruleId: place.ruleId });
+      // Git can merge a fix into a new look-alike. Its own finding is then still there, though nobody put it back.
+      if (draft.declines.merged.has(key) && (await tracker.changedOnlyElsewhere(place)))
+        allowAgain(draft.declines, [key], false);
+    }
+
+    // `head` may never be pushed. The base is, and code that a person wrote on the draft is in its tip.
+    const homes = [baseCommit, ...(draft.tip && head !== baseCommit ? [draft.tip] : [])].map(
+      (commit) => [commit, new PlaceTracker(clone, cache, head, commit)] as const,
+    );
+    const placeOf = async ({ file, line, column, ruleId }: Finding): Promise<Place | undefined> => {
+      const offset = offsetFinder(plainText(fileNamed(file)!.original))(line, column);
+      for (const [commit, back] of homes) {
+        const there = await back.locate({ commit: head, file, offset });
+        if (there) return { commit, file: there.file, offset: there.start, ruleId };
+      }
+      return undefined;
+    };
+    const byFile = groupBy(known, ({ file }) => file);
+    return new FindingKeys(draft.declines, byFile, new Set(places.map(([key]) => key)), fileNamed, placeOf);
+  }
+
+  /** The keys of each finding of a file, by its id. */
+  private keysIn(file: string): Map<string, string[]> {
+    if (this.byFile.has(file)) return this.byFile.get(file)!;
+    const open = this.fileNamed(file);
+    if (!open) return new Map();
+    const keys = new Map(open.initial.map(({ id }) => [id, [] as string[]]));
+    const offsetOf = offsetFinder(plainText(open.original));
+    const byRule = groupBy(open.initial, ({ ruleId }) => ruleId);
+    for (const { key, ruleId, start, end } of this.known.get(file) ?? []) {
+      const there = groupBy(byRule.get(ruleId) ?? [], ({ line, column }) => offsetOf(line, column));
+      // Code that was inserted just before a finding leaves it at the end of the span.
+      const at = there.has(end) ? end : [...there.keys()].find((offset) => start <= offset && offset < end);
+      for (const { id } of there.get(at ?? -1) ?? []) keys.get(id)!.push(key);
+    }
+    const isUnplaced = (key: string): boolean => this.declines.keys.has(key) && !this.placed.has(key);
+    for (const finding of open.initial) {
+      const { id, anchor } = finding;
+      if (anchor !== id && isUnplaced(anchor)) keys.get(id)!.push(anchor);
+      if (!isUnplaced(id)) continue;
+      // Before places were recorded, the fix of one look-alike could go by the id of another.
+      for (const other of this.declines.declined.has(id) ? this.lookAlikesOf(finding) : [finding])
+        keys.get(other.id)!.push(id);
+    }
+    this.byFile.set(file, keys);
+    return keys;
+  }
+
+  private lookAlikesOf({ file, ruleId, message, start, end, ...finding }: Finding): Finding[] {
+    const { original, initial } = this.fileNamed(file)!;
+    return initial.filter(
+      (other) =>
+        other.id === finding.id ||
+        (other.ruleId === ruleId &&
+          other.message === message &&
+          other.function === finding.function &&
+          original.slice(other.start, other.end) === original.slice(start, end)),
+    );
+  }
+
+  of({ file, id }: Pick<Finding, 'file' | 'id'>): string[] {
+    return this.keysIn(file).get(id) ?? [];
+  }
+
+  /** The keys under which a person declined this finding's fix. */
+  declinedAs(finding: Pick<Finding, 'file' | 'id'>): string[] {
+    return this.of(finding).filter((key) => this.declines.declined.has(key));
+  }
+
+  withDecline(finding: ReportedFinding): ReportedFinding {
+    const isDeclined = finding.status === 'flagged' && finding.reason === 'declined';
+    return isDeclined ? { ...finding, declinedAs: this.declinedAs(finding) } : finding;
+  }
+
+  /** The keys that a person means by these ids or anchors. One that no finding has is taken for a key. */
+  meantBy(names: string[], findings: Finding[]): string[] {
+    return names.flatMap((name) => {
+      const named = findings.filter(({ id, anchor }) => id === name || anchor === name);
+      return named.length > 0 ? named.flatMap((finding) => this.of(finding)) : name;
+    });
+  }
+
+  /** A recorded fix, with tonight's ids for those of its findings that are there again. */
+  withCurrentIds<Recorded extends FixRecord>(fix: Recorded, findings: Finding[]): Recorded {
+    const there = findings.filter((finding) => this.of(finding).some((key) => fix.ids.includes(key)));
+    return there.length > 0 ? { ...fix, ids: there.map(({ id }) => id) } : fix;
+  }
+
+  /** Gives a place to the declines that have none, so that from now on they follow their code too. */
+  async placeOldDeclines(findings: Finding[]): Promise<void> {
+    for (const finding of findings)
+      for (const key of this.declinedAs(finding).filter((other) => !this.placed.has(other))) {
+        const place = this.lookAlikesOf(finding).length === 1 && (await this.placeOf(finding));
+        if (!place) continue;
+        this.declines.places.set(key, place);
+        this.declines.placedLate.add(key);
+      }
+  }
+
+  /** Tonight's fixes as they are recorded: each finding under the key that its place has, or else under a new one. */
+  async record(groups: FixGroup<Fix>[]): Promise<FixGroup[]> {
+    const { keys, places } = this.declines;
+    const given = new Set<string>();
+    const keyFor = (finding: Finding, { kind }: Fix): string => {
+      let key = this.of(finding).find((other) => !given.has(other));
+      if (!key) for (key = kind === 'body' ? finding.id : finding.anchor; keys.has(key);) key = shortHash(key);
+      given.add(key);
+      keys.add(key);
+      return key;
+    };
+    const recorded: FixGroup[] = [];
+    for (const { contents, fixes } of groups) {
+      const records: FixRecord[] = [];
+      for (const fix of fixes) {
+        const ids: string[] = [];
+        const own: Record<string, Place> = {};
+        for (const { file, id } of fix.resolved) {
+          const finding = this.fileNamed(file)!.initial.find((first) => first.id === id);
+          if (!finding) continue;
+          const [key, place] = [keyFor(finding, fix), await this.placeOf(finding)];
+          ids.push(key);
+          if (place) places.set(key, (own[key] = place));
+        }
+        records.push({ ...fix, ids, places: own });
+      }
+      recorded.push({ contents, fixes: records });
+    }
+    return recorded;
+  }
+}

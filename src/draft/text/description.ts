@@ -1,0 +1,123 @@
+import { code, count, phrase, tally } from '../../report/text.js';
+import { AUTHOR_NAMES, EVIDENCE_MEANINGS, LABEL_MEANINGS } from '../../report/wording.js';
+import type { FlaggedFinding } from '../../result/finding.js';
+import type { CheckReport, Debt } from '../../result/night.js';
+import { groupBy } from '../../system/lists.js';
+import type { Boxes } from './boxes.js';
+import { subjectFor, type Convention } from '../commit/convention.js';
+import { fixedSections } from './fixed-list.js';
+import { declinedSections, flaggedSections } from './flagged-list.js';
+import { opening } from './opening.js';
+import { verdictComment, warningsFor, type LastVerdict } from '../records/last-verdict.js';
+import { fold, type Caps } from './section.js';
+import { filesOf, type ActiveFix } from '../records/trailers.js';
+
+export interface Contents {
+  fixes: ActiveFix[];
+  flagged: FlaggedFinding[];
+  checks: CheckReport[];
+  /** The base branch's commit tonight. */
+  baseCommit?: string;
+  /** Missing where every fix is tonight's. */
+  verdict?: LastVerdict;
+  /** Such as "14 files changed since v2.3.0". */
+  scanned: string;
+  /** The tag since which findings count as new. */
+  tag?: string;
+  debt?: Debt;
+  declinedRules?: string[];
+  /** Where a person's commits from an earlier draft were kept. */
+  keptBranch?: string;
+  linkToFix(fix: ActiveFix): string | undefined;
+  linkToFinding(finding: FlaggedFinding): string | undefined;
+}
+
+const WHOLE: Caps = { fixes: Infinity, flagged: Infinity, rules: Infinity };
+/** Tried in turn until the text fits. A fix loses its box only after all else has been cut. */
+const CAPS: Caps[] = [
+  ...[25, 10, 3].map((flagged) => ({ ...WHOLE, flagged })),
+  ...[3, 0].map((flagged) => ({ ...WHOLE, flagged, isTerse: true })),
+  ...[600, 450, 300, 200, 100].map((fixes) => ({ fixes, flagged: 0, rules: 100, isTerse: true })),
+  { fixes: 30, flagged: 0, rules: 30, isTerse: true },
+  { fixes: 0, flagged: 0, rules: 5, isTerse: true },
+  { fixes: 0, flagged: 0, rules: 0, isTerse: true },
+];
+
+/** A squash merge makes the title a commit's subject, and adds the pull request's number. */
+export function titleFor(fixes: ActiveFix[], convention: Convention): string {
+  const files = count(filesOf(fixes).length, 'file');
+  if (!convention.prefix && !convention.suffix)
+    return `nightmend: ${count(fixes.length, 'ESLint fix', 'ESLint fixes')} in ${files}`;
+  const made = `Apply ${count(fixes.length, 'ESLint fix', 'ESLint fixes')}`;
+  return subjectFor(convention, [`${made} in ${files}`, made, 'Fix lint'], ' (#12345)'.length);
+}
+
+function verdictOf({ verdict, baseCommit, checks }: Contents): LastVerdict {
+  return { base: baseCommit, stale: [], ...verdict, checks };
+}
+
+/** Whether a body says of the evidence what these contents would. */
+export function showsVerdict(body: string, contents: Contents): boolean {
+  const verdict = verdictOf(contents);
+  const lines = [verdictComment(verdict), ...warningsFor(verdict, contents.baseCommit).join('\n').split('\n')];
+  return contents.fixes.length === 0 || lines.every((line) => body.includes(line.trim()));
+}
+
+function evidenceFold(fixes: ActiveFix[], { base }: LastVerdict): string {
+  const grades = [...groupBy(fixes, ({ evidence }) => evidence)].map(
+    ([grade, group]) => `- **${group.length} ${grade}**: ${EVIDENCE_MEANINGS[grade]}.`,
+  );
+  const typed = fixes.filter(({ restsOnTypes }) => restsOnTypes).length;
+  if (typed > 0)
+    grades.push(
+      `- Of those compared, **${typed} on declared types**: the inputs held only values that the types allow.`,
+    );
+  const labels = [...groupBy(fixes, ({ typeLabel }) => typeLabel)].flatMap(([label, group]) =>
+    label ? `- **${group.length} ${label}**: ${LABEL_MEANINGS[label]}.` : [],
+  );
+  return fold('Who made the fixes, and on what evidence', [
+    `${tally(fixes, ({ by }) => `by ${AUTHOR_NAMES[by]}`)}. The evidence, which is not a proof:`,
+    grades.join('\n'),
+    ...(labels.length > 0 ? ['How much is known of each type that replaces `any`:', labels.join('\n')] : []),
+    ...(base
+      ? [`The evidence and the checks are for this draft merged with ${code(base.slice(0, 12))} of the base branch.`]
+      : []),
+  ]);
+}
+
+function render(contents: Contents, boxes: Boxes, caps: Caps): string {
+  const { fixes, flagged, scanned, keptBranch } = contents;
+  const verdict = verdictOf(contents);
+  const fixed = [
+    verdictComment(verdict),
+    keptBranch ? `Commits that a person left on the previous draft's branch are kept on ${code(keptBranch)}.` : '',
+    '### Fixed',
+    'Untick a fix or a whole rule, and the next night takes it out and does not propose it again. Closing this pull request declines every fix in it.',
+    ...fixedSections(contents, boxes, caps),
+    evidenceFold(fixes, verdict),
+  ];
+  const left = [
+    '### Flagged',
+    `The night swept ${phrase(scanned)}, and left ${count(flagged.length, 'finding')}. \`nightmend tasks\` gives the list to a colleague or a coding agent.`,
+    ...flaggedSections(contents, caps),
+  ];
+  return [
+    ...(fixes.length > 0 ? warningsFor(verdict, contents.baseCommit) : []),
+    ...opening(contents),
+    ...(fixes.length > 0 ? fixed : []),
+    ...(flagged.length > 0 ? left : []),
+    ...declinedSections(contents, boxes, caps),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** The pull request's text, cut to fit. With room for everything, it is the full report. */
+export function describe(contents: Contents, boxes: Boxes, room: number): string {
+  if (room === Infinity) return render(contents, boxes, WHOLE);
+  for (const caps of CAPS) {
+    const text = render(contents, boxes, caps);
+    if (Buffer.byteLength(text) <= room) return text;
+  }
+  return '';
+}
