@@ -127,8 +127,8 @@ async function changesBehaviour(file, was, is) {
     const other = after.functionById(fn.id);
     if (
       !other ||
-      (await grader.grade({ before: { source: before, fn }, after: { source: after, fn: other } }, true)).kind ===
-        'differs'
+      (await grader.grade({ before: { source: before, fn }, after: { source: after, fn: other } }, { thorough: true }))
+        .kind === 'differs'
     )
       return true;
   }

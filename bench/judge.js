@@ -114,7 +114,7 @@ for (const [kind, inject] of Object.entries(BUGS)) {
     const fn = mutant.functions.find(({ start }) => start === fence.fn.start);
     const began = performance.now();
     const change = { before: { source, fn: fence.fn }, after: { source: mutant, fn } };
-    const grade = checkCompiledText(change) ? { kind: 'differs' } : await grader.grade(change, true);
+    const grade = checkCompiledText(change) ? { kind: 'differs' } : await grader.grade(change, { thorough: true });
     times.push(performance.now() - began);
     row.bugs += 1;
     const passes = grade.kind === 'identical' || grade.kind === 'compared';

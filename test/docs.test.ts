@@ -8,7 +8,8 @@ import { z } from 'zod';
 import { OwnerFile, RepoEntry, SECTIONS } from '../src/config/schema.js';
 import { FLAG_ONLY_RULES, RULES, TRUSTED_RULES } from '../src/recipes/all-rules.js';
 import { EDITOR_TOOLS } from '../src/mcp/tools/all.js';
-import { CHANGE_KINDS, TYPE_LABELS } from '../src/result/fix.js';
+import { TYPE_LABELS } from '../src/result/fix.js';
+import { KINDS } from '../src/kinds/all-kinds.js';
 import { REASONS } from '../src/result/reasons.js';
 import { PROJECT } from './support/git.js';
 
@@ -30,8 +31,8 @@ const firstCells = (table) => [...table.matchAll(/^\| (`.*?) +\|/gm)].flatMap(([
 test.for([
   ['docs/configuration.md', [...topKeys, ...sectionKeys]],
   ['docs/reports.md', Object.keys(REASONS)],
-  ['docs/fixes.md', [...fixedRules, ...CHANGE_KINDS, ...TYPE_LABELS]],
-  ['docs/development.md', CHANGE_KINDS],
+  ['docs/fixes.md', [...fixedRules, ...KINDS.map(({ name }) => name), ...TYPE_LABELS]],
+  ['docs/development.md', KINDS.map(({ name }) => name)],
   ['docs/configuration.md', ['scope', 'moduleLevel', 'complexFunctions'].flatMap(valuesOf)],
   ['docs/editors.md', EDITOR_TOOLS.map(({ name }) => name)],
   ['docs/the-judge.md', TRUSTED_RULES],
@@ -41,7 +42,7 @@ test.for([
 
 test('docs/fixes.md lists no kind or recipe that is not there, and just the rules that are left to a person', () => {
   const section = (title) => sectionOf('docs/fixes.md', title);
-  expect(firstCells(section('Kinds of change'))).toEqual(CHANGE_KINDS);
+  expect(firstCells(section('Kinds of change'))).toEqual(KINDS.map(({ name }) => name));
   expect(fixedRules).toEqual(expect.arrayContaining(firstCells(section('Recipes'))));
   const left = section('Left to a person')
     .split('this list:')[1]

@@ -1,20 +1,21 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import type { TypeChoice } from '../compiler/protocol.js';
 import type { ModelSettings } from '../config/schema.js';
-import { namingFor } from '../recipes/naming/naming.js';
-import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import { idOf } from '../mcp/functions.js';
 import { isRefusal, type Toolbox } from '../mcp/tool.js';
 import { ModelClient } from '../model/client.js';
 import type { Endpoint, Role } from '../model/find-model.js';
+import { namingFor } from '../recipes/naming/naming.js';
+import type { FindingId } from '../result/finding.js';
+import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
-import { LONGEST_REWRITE } from './beyond-rewrite.js';
 import { typeBriefingFor, type Briefing } from './briefing.js';
 import { CloudClient } from './cloud-client.js';
 import { isBorrowed, PROMPT_FORMATS, type PromptFormat } from './prompt-formats.js';
-import { readTask, runTask, type TaskOutcome, type Session } from './task.js';
+import { LONGEST_REWRITE } from './rewrite-rules.js';
+import { readTask, runTask, type Session, type TaskOutcome } from './task.js';
 import { ToolClient } from './tool-client.js';
 
 const TASK_TIMEOUT_MS = 15 * 60_000;
@@ -99,7 +100,7 @@ export class Agent implements Session {
   }
 
   /** The same for two tasks that ask one model the same about one text. */
-  keyOf(file: string, id: string, choices: TypeChoice[] = []): string {
+  keyOf(file: string, id: FindingId, choices: TypeChoice[] = []): string {
     const { workspace } = this.toolbox;
     const { source, findings } = workspace.stateOf(file);
     const finding = findings.find((candidate) => candidate.id === id)!;
@@ -124,7 +125,7 @@ export class Agent implements Session {
   }
 
   /** `choices` are those of a finding about a type. */
-  async fix(file: string, id: string, deadline: Deadline, choices?: TypeChoice[]): Promise<TaskOutcome> {
+  async fix(file: string, id: FindingId, deadline: Deadline, choices?: TypeChoice[]): Promise<TaskOutcome> {
     const { workspace } = this.toolbox;
     const { source, findings } = workspace.stateOf(file);
     const finding = findings.find((candidate) => candidate.id === id);

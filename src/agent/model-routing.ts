@@ -1,17 +1,18 @@
-import { namesRule } from '../result/rule-names.js';
 import type { Role } from '../model/find-model.js';
 import { needsAName } from '../recipes/naming/naming.js';
 import { count } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
 import type { Progress } from '../result/night.js';
 import type { Reason } from '../result/reasons.js';
+import { namesRule } from '../result/rule-names.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Agent } from './agent.js';
 import type { FailedTasks } from './failed-tasks.js';
 import type { Models } from './models.js';
-import type { TaskOutcome } from './task.js';
+import { hasKnownRewrite } from './rewrite-rules.js';
 import { TaskQueue } from './task-order.js';
+import type { TaskOutcome } from './task.js';
 import { isAboutAType, TypeTasks } from './type-tasks.js';
 
 /** A rewrite of a function with more characters than this is a large task. Choosing a name never is. */
@@ -41,8 +42,8 @@ export class ModelRouter {
   }
 
   /** The reason for a finding inside the fence that nothing was tried on. */
-  untried(ruleId: string): Reason {
-    if (this.isForAPerson(ruleId)) return 'needs-decision';
+  untried(finding: Finding): Reason {
+    if (this.isForAPerson(finding.ruleId) || !hasKnownRewrite(finding)) return 'needs-decision';
     return this.models.unavailable ? 'model-unavailable' : 'over-limit';
   }
 
@@ -115,8 +116,8 @@ export class ModelRouter {
     // A type's task shows declarations from all over the repo, which the list of what left the machine could not name.
     await pass('cloud', ({ ruleId }) => !isAboutAType(ruleId));
 
-    const waits = ({ id }: Finding): boolean =>
-      (workspace.refusalOf(id)?.reason ?? 'model-unavailable') === 'model-unavailable';
+    const waits = (task: Finding): boolean =>
+      hasKnownRewrite(task) && (workspace.refusalOf(task.id)?.reason ?? 'model-unavailable') === 'model-unavailable';
     if (models.unavailable) this.waiting += bodies.filter((task) => this.isWorthATry(task) && waits(task)).length;
   }
 }

@@ -1,7 +1,8 @@
 import { ruleFor } from '../recipes/all-rules.js';
 import type { Finding } from '../result/finding.js';
+import { hasKnownRewrite } from './rewrite-rules.js';
 
-/** A rule that has failed this often with no fix waits until the other rules have had their turn. */
+/** A rule that has failed this often with no fix waits until the other rules have had their turn, or for good if no rewrite of it is known. */
 const FAILURES_BEFORE_WAITING = 3;
 
 /** A name is quick and mostly works. A rewrite works more often where the model can be told or shown how. */
@@ -34,7 +35,7 @@ export class TaskQueue implements Iterable<Finding> {
     const waiting: Finding[] = [];
     for (const task of sorted) {
       if ((failures.get(task.ruleId) ?? 0) < FAILURES_BEFORE_WAITING) yield task;
-      else waiting.push(task);
+      else if (hasKnownRewrite(task)) waiting.push(task);
     }
     yield* waiting;
   }

@@ -1,10 +1,10 @@
 import type { TypeChoice } from '../compiler/protocol.js';
-import { namesRule } from '../result/rule-names.js';
-import { changeFor, typeChoicesFor } from '../recipes/propose-types.js';
+import { mayBeTyped } from '../frameworks/file-types.js';
 import { ruleFor } from '../recipes/all-rules.js';
+import { changeFor, typeChoicesFor } from '../recipes/propose-types.js';
 import type { Finding } from '../result/finding.js';
 import type { Reason } from '../result/reasons.js';
-import { mayBeTyped } from '../syntax/source.js';
+import { namesRule } from '../result/rule-names.js';
 import { groupBy } from '../system/lists.js';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -67,8 +67,10 @@ export class TypeTasks {
     const passing: TypeChoice[] = [];
     for (const choice of choices) {
       const key = JSON.stringify(choice.edits);
-      if (!this.refused.has(key) && (await this.workspace.wouldAccept(changeFor(finding, choice))))
-        passing.push(choice);
+      const [verdict] = this.refused.has(key)
+        ? []
+        : (await this.workspace.tryOut([changeFor(finding, choice)])).values();
+      if (verdict?.kind === 'accepted') passing.push(choice);
       else this.refused.add(key);
     }
     return passing;

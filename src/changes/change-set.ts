@@ -1,9 +1,11 @@
 import type { Finding } from '../result/finding.js';
-import type { Author, ChangeKind, Fix } from '../result/fix.js';
+import type { Author, Fix } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Edit } from '../syntax/edits.js';
 import type { FileStyle } from '../syntax/file-style.js';
+import type { MeasuredFunction } from '../syntax/functions.js';
 import type { Source } from '../syntax/source.js';
+import type { Kind } from './kind.js';
 
 /** A file as it is now, linted and measured. */
 export interface FileState {
@@ -12,13 +14,14 @@ export interface FileState {
   bom: string;
   findings: Finding[];
   silenced: number;
+  hiddenErrors: number;
   style: FileStyle;
   prettierClean: boolean;
 }
 
 /** Edits that someone would like to make to the files as they are now. They are accepted or refused as a whole. */
 export interface ChangeSet {
-  kind: ChangeKind;
+  kind: Kind;
   edits: ReadonlyMap<string, Edit[]>;
   /** The finding that must go. Without one, any finding will do. */
   target?: Finding;
@@ -35,6 +38,18 @@ export interface ChangeSet {
   isMechanical?: boolean;
   /** A fix that the draft already had, which does not count against tonight's limit. */
   isInDraft?: boolean;
+}
+
+/** An edit, with the finding whose fixer or suggestion it is. */
+export type FixerEdit = Edit & { fixer?: Finding };
+
+/** A change set that is within its kind's scope, on its way through the judge. */
+export interface Member extends ChangeSet {
+  edits: ReadonlyMap<string, FixerEdit[]>;
+  /** The one function that it may edit, for a kind that is held to one. */
+  fn?: MeasuredFunction;
+  /** The edits are the linter's own fixes of the targets, whoever sent them. */
+  isOwnFix?: boolean;
 }
 
 export interface Acceptance {
@@ -61,4 +76,8 @@ export interface Judgement {
 
 export function editsIn(file: string, edits: Edit[]): ChangeSet['edits'] {
   return new Map([[file, edits]]);
+}
+
+export function targetsOf({ target, companions }: ChangeSet): Finding[] {
+  return target ? [target, ...(companions?.findings ?? [])] : [];
 }

@@ -2,11 +2,12 @@ import type { Compiler } from '../compiler/compiler.js';
 import type { Texts } from '../compiler/protocol.js';
 import type { Policy } from '../config/schema.js';
 import type { Grader } from '../evidence/grader.js';
-import type { Linter } from '../sources/eslint/eslint.js';
 import type { IgnoredWords } from '../project/ignored-words.js';
 import type { OldestRuntime } from '../project/oldest-runtime.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
+import type { Formatter } from '../sources/formatter/formatter.js';
+import type { Linters } from '../sources/linters.js';
 import type { FileState } from './change-set.js';
 import type { Bounds } from './fence.js';
 
@@ -19,7 +20,8 @@ export interface JudgeOptions extends Bounds {
 }
 
 export interface JudgeTools {
-  linter: Linter;
+  linters: Linters;
+  formatter: Formatter;
   grader: Grader;
   compiler: Compiler;
   /** The words that only files which git ignores hold. */

@@ -1,21 +1,10 @@
 import { refuse, type Refusal } from '../result/reasons.js';
 import { overlaps, spanOf, walk, type Node, type Span } from '../syntax/ast.js';
-import { headerOf, isProse } from '../syntax/comments.js';
+import { DIRECTIVE, isProse } from '../syntax/comments.js';
 import type { Source } from '../syntax/source.js';
 import { surplus } from '../system/lists.js';
-import type { JudgeTools } from './context.js';
+import type { FileChange, Side } from './edited-file.js';
 import { dropsComment, silencesTypeChecker } from './refusals.js';
-import { DIRECTIVE } from '../kinds/body/static-checks.js';
-import { frameOf } from '../kinds/body/top-level.js';
-import { keepsTypeAssertions } from '../judge/type-assertions.js';
-
-/** The part of a file that one change set edits, before and after. Other change sets may have edited other parts. */
-export interface FileChange {
-  before: { source: Source; spans: Span[] };
-  after: { source: Source; spans: Span[] };
-}
-
-export type Side = FileChange['before'];
 
 function commentsIn({ source, spans }: Side): string[] {
   return source.program.comments
@@ -91,26 +80,6 @@ export function writesHonestTypes({ before, after }: FileChange): Refusal | unde
   return added ? silencesTypeChecker(added, 'Write the type that the value has, or `unknown`.') : undefined;
 }
 
-/** A licence, a test runner's pragma and `/// <reference>` count only at the top of a file. */
-function keepsHeader({ before, after }: FileChange): Refusal | undefined {
-  const header = headerOf(before.source);
-  const reach = { start: 0, end: (before.source.program.body[0]?.range[0] ?? Infinity) + 1 };
-  if (!before.spans.some(({ start }) => start < reach.end)) return undefined;
-  const { comments, body } = after.source.program;
-  const moved = header.find(
-    ({ value }, index) =>
-      comments[index]?.value !== value || comments[index].range[0] > (body[0]?.range[0] ?? Infinity),
-  );
-  return (
-    moved &&
-    refuse(
-      'unsafe-edit',
-      `The comment "${moved.value.trim().slice(0, 60)}" would no longer stand at the top of the file.`,
-      "Leave the file's header as it is.",
-    )
-  );
-}
-
 /** The comment on an unused declaration may go with it, unless a tool may read it. */
 export function dropsOnlyProse({ before, after }: FileChange): Refusal | undefined {
   const kept = new Set(after.source.program.comments.map(({ value }) => value));
@@ -121,22 +90,12 @@ export function dropsOnlyProse({ before, after }: FileChange): Refusal | undefin
   return dropped && dropsComment(dropped.value.trim());
 }
 
-function writesNothingIgnored({ before, after }: FileChange, { ignoredWords }: JudgeTools): Refusal | undefined {
-  const isLeaking = after.spans.some((span) => {
-    const tokens = after.source.program.tokens.filter((token) => overlaps(span, spanOf(token)));
-    return tokens.some(({ value }) => !before.source.text.includes(value) && ignoredWords!.hide(value) !== value);
-  });
-  return isLeaking
-    ? refuse(
-        'breaks-policy',
-        'The edit writes a value or a name that only a file which git ignores holds.',
-        'Leave this finding to a person.',
-      )
-    : undefined;
-}
-
-export function checkEveryKind(change: FileChange, tools: JudgeTools): Refusal | undefined {
-  return (
-    keepsHeader(change) ?? keepsTypeAssertions(change) ?? (tools.ignoredWords && writesNothingIgnored(change, tools))
+/** Directives such as "use strict", and a component's template and styles. */
+export function frameOf(source: Source): string {
+  const directives = source.program.body.flatMap((node) =>
+    node.type === 'ExpressionStatement' ? (node.directive ?? []) : [],
   );
+  const { scripts, text } = source;
+  const around = scripts.map(({ end }, index) => text.slice(end, scripts[index + 1]?.start));
+  return JSON.stringify([directives, text.slice(0, scripts[0]?.start), around]);
 }

@@ -61,3 +61,29 @@ export function unanswered(error: unknown): Refusal {
     'Leave this finding to a person.',
   );
 }
+
+export function notEditable(file: string): Refusal {
+  return refuse(
+    'unsafe-edit',
+    `The edit needs a change to ${file}, which nightmend may not edit.`,
+    'Leave this finding to a person.',
+  );
+}
+
+export const LEAVES_FUNCTION = refuse(
+  'unsafe-edit',
+  'The edit reaches outside its function.',
+  'Send that one function and nothing else.',
+);
+
+export const REFORMATS_OUTSIDE = refuse(
+  'unsafe-edit',
+  'Prettier would have to reformat code outside the statement that holds the function.',
+  'Leave this finding to a person.',
+);
+
+export const AGAINST_OWN_CONFIG = refuse(
+  'adds-finding',
+  'The repo\'s own lint would report an error: its config sets a rule under "rules" another way.',
+  'Leave this finding to a person.',
+);

@@ -87,7 +87,7 @@ async function findWork(preview: Preview, clear: () => void): Promise<Work> {
     const anywhere = now.length > 0 || !isPartial ? now : await preview.openFindings(all.files, tools);
     const trial = await preview.tryFixes(all.files, tools);
     clear();
-    say('eslint', tools.linter.description ?? 'it lints no file of this repo');
+    say('eslint', tools.linters.description ?? 'it lints no file of this repo');
     say('checks', tools.checks.commands.join(', ') || 'none found; set "checks" in the config');
     say('tonight', `${count(now.length, 'finding')} to fix in the files ${tonight.scope}`);
     return { now, anywhere, isPartial, trial };

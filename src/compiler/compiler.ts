@@ -53,13 +53,17 @@ export class Compiler {
   private readonly configs: string[];
   private readonly homes: Set<string>;
   private isPrepared = false;
-  /** How many questions went to a child, and how many of those it failed to answer. */
-  questions = 0;
+  /** How many questions the child failed to answer. */
   toolFailures = 0;
 
   constructor(private readonly options: CompilerOptions) {
     this.configs = options.files.filter((file) => CONFIG_FILE.test(file) && !file.includes('node_modules/'));
     this.homes = new Set(this.configs.map((file) => path.posix.dirname(file)));
+  }
+
+  /** Changes with every file on disk and every installed package. */
+  get stamp(): string | undefined {
+    return this.options.cache?.stamp;
   }
 
   get hasProjects(): boolean {
@@ -96,7 +100,7 @@ export class Compiler {
     const { cache, templateChecks, hideIgnored = String } = this.options;
     const slot = cache?.store.at<Operations[Op]['result']>('compiler', cache.stamp, templateChecks, op, file, request);
     if (slot?.known) return slot.known;
-    this.questions += 1;
+    this.isPrepared = true;
     try {
       const answer = await this.workerFor(file).ask({ op, ...request } as CompilerRequest);
       // Types as the compiler prints them are in a refusal's detail, and in all of a description.
@@ -112,7 +116,7 @@ export class Compiler {
 
   /** Starts the child and its first program, which can be built while ESLint is still at work on another core. */
   prepare(file: string): void {
-    if (this.isPrepared || this.questions > 0 || !this.hasProjects) return;
+    if (this.isPrepared || !this.hasProjects) return;
     this.isPrepared = true;
     // A child that fails here fails the first real question too, which reports it.
     this.workerFor(file)

@@ -2,6 +2,7 @@ import type TS from 'typescript';
 import { isInIsolatedBody } from './isolated-bodies.js';
 import { descendants, identifiersNamed, importedNames, visit } from './nodes.js';
 import { ts } from './typescript.js';
+import { isServedComponent } from './vue-script.js';
 
 /** The compiler's own list of a file's module specifiers, with those of `import()`, `require` and JSDoc. */
 type FileWithImports = TS.SourceFile & { imports: readonly TS.StringLiteralLike[] };
@@ -19,7 +20,7 @@ export function globalPartsOf(file: TS.SourceFile): TS.Node[] {
 function mentions(file: TS.SourceFile, name: string): boolean {
   if (identifiersNamed(file, name).length > 0) return true;
   const tag = name.replace(/\W/g, '.').replace(/\B(?=[A-Z])/g, '-?');
-  return file.fileName.endsWith('.vue.ts') && new RegExp(`['"]${tag}['"]`, 'i').test(file.text);
+  return isServedComponent(file.fileName) && new RegExp(`['"]${tag}['"]`, 'i').test(file.text);
 }
 
 /** Whether what a file imports here can shape the types that it offers to others. In JavaScript, any assignment may declare one. */

@@ -1,6 +1,7 @@
 import type { TemplateCheck } from '../frameworks/checkers.js';
-import type { ChangeKind, Evidence, TypeLabel } from '../result/fix.js';
+import type { Evidence, TypeLabel } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
+import type { Shape } from '../result/shapes.js';
 import type { Span } from '../syntax/ast.js';
 import type { Edit } from '../syntax/edits.js';
 
@@ -32,20 +33,33 @@ export interface TypeChoice {
 }
 
 /** How far the emitted JavaScript may differ. */
-export type EmitRule = 'same' | 'less-unused-code' | 'less-async';
+export interface EmitRule {
+  dropsUnusedCode?: boolean;
+  ignoresAsync?: boolean;
+}
+
+/** What the compiler holds a kind of change to, beyond adding no error and weakening no type. */
+export interface TypeRules {
+  /** Whether a file that the compiler does not fully check may not be changed. */
+  needsProject: 'always' | 'for-typed-files' | 'never';
+  /**
+   * What becomes of the types that other files see. `untouched`: the evidence shows that they stay. `same`: they must.
+   * Else every file that sees them is checked.
+   */
+  exports: 'untouched' | 'same' | 'may-narrow' | 'may-lose-promises';
+  /** A module, from `src/`, that exports a `Policy` as `assess`. It runs in the compiler's process, where the types are. */
+  policy: string | undefined;
+}
 
 /** One change set of a batch. */
 export interface BatchChange {
-  kind: ChangeKind;
   /** As proposed, to the text before the batch. */
   edits: Record<string, Edit[]>;
   /** What it wrote, formatting included, in the text after the batch. */
   places: FileSpan[];
-  /** The texts of expressions near those places that must be primitives. */
-  primitives?: string[];
 }
 
-export interface Batch {
+export interface BatchTexts {
   before: Texts;
   after: Texts;
   /** For each file that the batch changes, the ordered edits that lead from one text to the next. */
@@ -57,11 +71,12 @@ export interface Problem {
   refusal: Refusal;
   /** The indexes of the changes that may have caused it. */
   suspects: number[];
+  /** The same for the same error of the compiler's, in any batch. */
+  key?: string;
 }
 
 export interface Assessment {
-  evidence: Evidence;
-  changesExports: boolean;
+  changesExports?: boolean;
   typeLabel?: TypeLabel;
   /** The checks that must pass on the result, since only they read some files that see the change. */
   needsChecks?: string[];
@@ -88,10 +103,13 @@ export interface Operations {
   choices: { request: Operations['suggest']['request'] & { name: string }; result: TypeChoice[][] };
   /** The types of the values around a place. */
   describe: { request: { texts: Texts; file: string; start: number }; result: string[] };
-  /** Without an emit rule, the running code may differ, and only the types are compared. */
-  verify: { request: Batch & { emit?: EmitRule }; result: BatchVerdict };
+  /** The declared types that start at these offsets. */
+  shapes: { request: { texts: Texts; file: string; places: number[] }; result: (Shape | null)[] };
+  doubtedPrimitives: { request: { texts: Texts; places: FileSpan[]; values: string[] }; result: string[] };
+  emit: { request: BatchTexts & { rule: EmitRule }; result: { evidence: Evidence[]; problems: Problem[] } };
+  verify: { request: BatchTexts & { rules: TypeRules }; result: BatchVerdict };
   /** For each place, the changes that its types come from. */
-  attribute: { request: Pick<Batch, 'after' | 'changes'> & { places: FileSpan[] }; result: number[][] };
+  attribute: { request: Pick<BatchTexts, 'after' | 'changes'> & { places: FileSpan[] }; result: number[][] };
 }
 
 /** What a child is told when it starts. */

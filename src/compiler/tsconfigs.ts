@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type TS from 'typescript';
+import { isVue } from '../frameworks/file-types.js';
 import { isInside } from '../system/files.js';
 import type { CompilerSetUp } from './protocol.js';
 import { ts } from './typescript.js';
@@ -72,7 +73,7 @@ export class Tsconfig {
 
 function scriptText(file: string): string {
   const text = ts.sys.readFile(file) ?? '';
-  return file.endsWith('.vue') ? (text.match(/<script\b[^]*?<\/script>/g)?.join('\n') ?? '') : text;
+  return isVue(file) ? (text.match(/<script\b[^]*?<\/script>/g)?.join('\n') ?? '') : text;
 }
 
 /** Our TypeScript drops a `lib` or a `target` that is newer than it is. */

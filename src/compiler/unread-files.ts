@@ -3,7 +3,7 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { isUsedByTemplates } from '../frameworks/angular.js';
 import type { CheckerName } from '../frameworks/checkers.js';
-import { fileTypeOf } from '../frameworks/file-types.js';
+import { fileTypeOf, isVue } from '../frameworks/file-types.js';
 import { packageOfSpecifier } from '../frameworks/packages.js';
 import { hasForeignBlock } from '../frameworks/vue-blocks.js';
 import { isInside } from '../system/files.js';
@@ -38,7 +38,7 @@ function moduleNameOf(file: string): string {
 /** Why the compiler's silence about a file says nothing, though a program holds it. */
 export function whyUnreadInProgram(repo: RepoFacts, file: string, text: string): string | undefined {
   if (repo.tooDeep.has(path.join(repo.root, file))) return 'it is nested too deeply';
-  if (!file.endsWith('.vue')) return undefined;
+  if (!isVue(file)) return undefined;
   if (/^[0-2]\./.test(String(repo.installed('vue', file)?.version))) return 'it is a component of Vue 2';
   return hasForeignBlock(text) ? 'its template or script is in another language or file' : undefined;
 }

@@ -4,6 +4,7 @@ import { isTestFile } from '../system/test-files.js';
 import { bindingOf, hasModifier, identifiersNamed, isInFunctionBody } from './nodes.js';
 import type { TypedProgram } from './typed-program.js';
 import { ts } from './typescript.js';
+import { isServedComponent } from './vue-script.js';
 
 function namesDeclaredBy(statement: TS.Node): string[] {
   const declarations = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [statement];
@@ -27,7 +28,7 @@ export function isExported(node: TS.Node, seen = new Set<TS.Node>(), ignoresCall
   )
     return true;
   // Vue's generated code names every top-level variable in the component's export.
-  if (file.fileName.endsWith('.vue.ts')) return false;
+  if (isServedComponent(file.fileName)) return false;
   // A call hands on what a function returns, and not the function.
   const isCalled = (use: TS.Node): boolean => ts.isCallExpression(use.parent) && use.parent.expression === use;
   return namesDeclaredBy(statement).some((name) =>

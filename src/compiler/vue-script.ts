@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { VirtualCode } from '@vue/language-core';
 import type TS from 'typescript';
+import { isVue } from '../frameworks/file-types.js';
 import type { Span } from '../syntax/ast.js';
 import { ts } from './typescript.js';
 
@@ -20,7 +21,8 @@ export interface VueScript {
 }
 
 /** TypeScript resolves an import of `./a.vue` to this name by itself. */
-export const servedName = (file: string): string => (file.endsWith('.vue') ? `${file}.ts` : file);
+export const servedName = (file: string): string => (isVue(file) ? `${file}.ts` : file);
+export const isServedComponent = (file: string): boolean => file !== sourceName(file);
 export const sourceName = (file: string): string => file.replace(/(?<=\.vue)\.ts$/, '');
 
 export function vueTranslator(

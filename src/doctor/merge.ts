@@ -1,5 +1,5 @@
 import { subjectFor } from '../draft/commit/convention.js';
-import type { Repo } from '../setup/open-repo.js';
+import type { DraftContext } from '../draft/context.js';
 import type { BranchRules, PatternRule } from '../forge/branch-rules.js';
 import { Signer } from '../git/signer.js';
 import { count } from '../report/text.js';
@@ -10,7 +10,7 @@ import { fail, ok, warn, type Diagnosis } from './diagnosis.js';
 const EXEMPT = 'Exempt nightmend/* from that rule, or let this account bypass it.';
 const SIGN_OFF = 'Set "commit": { "signOff": true } in the config.';
 
-function sampleSubject({ style }: Repo): string {
+function sampleSubject({ style }: DraftContext): string {
   return subjectFor(style.convention, ['Fix curly in src/a.js', 'Fix curly']);
 }
 
@@ -28,7 +28,7 @@ function isMet({ operator, pattern, negate = false }: PatternRule, text: string)
 }
 
 /** Each rule that the draft's commits would break, with its remedy. */
-function brokenByCommits(repo: Repo, { signatures, patterns }: BranchRules): [string, string][] {
+function brokenByCommits(repo: DraftContext, { signatures, patterns }: BranchRules): [string, string][] {
   const { settings, checkout, branch, style } = repo;
   const message = `${sampleSubject(repo)}\n\n1 fix.${style.signOff ? `\n\nSigned-off-by: ${style.signOff}` : ''}`;
   const cases = {
@@ -52,7 +52,7 @@ function brokenByCommits(repo: Repo, { signatures, patterns }: BranchRules): [st
   return broken;
 }
 
-function obstacles(repo: Repo, onBase: BranchRules, onDraft: BranchRules): Diagnosis[] {
+function obstacles(repo: DraftContext, onBase: BranchRules, onDraft: BranchRules): Diagnosis[] {
   const { base, branch } = repo;
   const blocksMerge = (why: string, remedy: string): Diagnosis =>
     warn('merge', `the merge would be blocked: ${why}`, remedy);
@@ -78,7 +78,7 @@ function obstacles(repo: Repo, onBase: BranchRules, onDraft: BranchRules): Diagn
 }
 
 /** What the forge's rules for the base branch and for the draft's branch would do to the draft. */
-export async function diagnoseMerge(repo: Repo): Promise<Diagnosis[]> {
+export async function diagnoseMerge(repo: DraftContext): Promise<Diagnosis[]> {
   const { forge, base, branch } = repo;
   if (!forge) return [];
   const rules = await Promise.all([forge.branchRules(base), forge.branchRules(branch)]).catch(asRunError);
@@ -97,7 +97,7 @@ export async function diagnoseMerge(repo: Repo): Promise<Diagnosis[]> {
 }
 
 /** How commits will look. With `commit.sign` it signs one, which throws if the key cannot. */
-export async function diagnoseCommits(repo: Repo): Promise<Diagnosis> {
+export async function diagnoseCommits(repo: DraftContext): Promise<Diagnosis> {
   const { style, settings, clone, checkout, baseCommit } = repo;
   const { commitlint, signOff } = style;
   const { sign, subject } = settings.commit;

@@ -1,14 +1,15 @@
 import path from 'node:path';
 import { connectExternalTools } from '../agent/other-servers.js';
 import { resolveSettings } from '../config/settings.js';
-import type { Repo } from '../setup/open-repo.js';
-import type { SweepRequest } from '../setup/request.js';
-import { openSandbox, type Toolchain } from '../setup/toolchain.js';
+import { draftBranchOf, openDraftContext } from '../draft/context.js';
 import { readCheckout, type Checkout } from '../git/checkout.js';
 import { lastTag } from '../git/last-tag.js';
 import { ROLES, settingsFor } from '../model/find-model.js';
 import { Preview } from '../night/preview.js';
 import { count } from '../report/text.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
+import { openSandbox, type Toolchain } from '../setup/toolchain.js';
 import { fail, failedBy, ok, warn, type Diagnosis } from './diagnosis.js';
 import { diagnoseCommits, diagnoseMerge } from './merge.js';
 import { diagnoseModel } from './model.js';
@@ -49,7 +50,6 @@ async function diagnoseToken({ owner }: SweepRequest, repo: Repo, shell: NodeJS.
     forge,
     forgeProblem,
     remote,
-    branch,
     baseCommit,
     tokenSource,
     settings: { tokenEnv },
@@ -71,8 +71,8 @@ async function diagnoseToken({ owner }: SweepRequest, repo: Repo, shell: NodeJS.
     );
   }
   if (!forge) return failedBy('token', forgeProblem);
-  await forge.pullsFrom(branch);
-  await remote.tryPush(baseCommit, branch);
+  await forge.pullsFrom(draftBranchOf(repo));
+  await remote.tryPush(baseCommit, draftBranchOf(repo));
   return ok(
     'token',
     `may push to ${forge.name} and read its pull requests; the right to open one cannot be tried without writing`,
@@ -87,11 +87,11 @@ async function diagnoseTools(preview: Preview, tools: Toolchain, report: Report)
   report(
     ok(
       'eslint',
-      `${tools.linter.description ?? 'it lints none of them'}; ${count(length, 'finding')} to fix in the files ${scope}`,
+      `${tools.linters.description ?? 'it lints none of them'}; ${count(length, 'finding')} to fix in the files ${scope}`,
     ),
   );
-  const { otherLinterNote } = tools.linter;
-  if (otherLinterNote) report(warn('eslint', otherLinterNote, 'An ESLint config in the repo would be used instead.'));
+  for (const note of tools.linters.notes)
+    report(warn('eslint', note, 'Check the ESLint config of the repo, and "rules".'));
   if (tools.checks.commands.length === 0)
     report(warn('checks', 'none found', 'Set "checks" in the config, or add a "test" script.'));
   for (const [command, { ok: passes, timedOut, summary }] of Object.entries(await tools.checks.baseline())) {
@@ -137,8 +137,10 @@ export async function diagnoseRepo(request: SweepRequest, shell: NodeJS.ProcessE
     await Preview.of(request, checkout, async (preview) => {
       await attempt('tag', () => diagnoseTag(preview.repo));
       await attempt('token', () => diagnoseToken(request, preview.repo, shell));
-      await attempt('commits', () => diagnoseCommits(preview.repo));
-      await attempt('merge', async () => (await diagnoseMerge(preview.repo)).forEach((each) => report(each)));
+      await attempt('commits', () => openDraftContext(preview.repo, false).then(diagnoseCommits));
+      await attempt('merge', async () =>
+        (await diagnoseMerge(await openDraftContext(preview.repo, false))).forEach((each) => report(each)),
+      );
       if (mayRunCode)
         await attempt('eslint', () => preview.withTools((tools) => diagnoseTools(preview, tools, report)));
     });

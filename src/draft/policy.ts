@@ -30,3 +30,8 @@ export function planDraft({ pull, branch, base, unticked, isFull, lacksSigning }
   if (lacksSigning && branch === 'ours') return { kind: 'rebuild' };
   return isFull && pull === 'draft' && unticked === 'none' ? { kind: 'pause', why: 'full' } : { kind: 'append' };
 }
+
+/** A full draft takes no new fix, but still follows the base. */
+export function mayPush(plan: Plan): boolean {
+  return plan.kind !== 'pause' || plan.why === 'full';
+}

@@ -1,15 +1,16 @@
 import { writeContents } from '../git/write-commits.js';
-import type { Redo } from '../result/fix.js';
 import { lacksSigning } from './commit/commit-style.js';
 import { textFor } from './commit/convention.js';
+import type { DraftContext } from './context.js';
 import { isDeclinedFix } from './declines/declines.js';
+import { mayPush, planDraft, type DraftFacts, type Plan } from './policy.js';
 import { FileVersions } from './records/file-versions.js';
-import { planDraft, type DraftFacts, type Plan } from './policy.js';
-import { isReady, type DraftContext, type RemoteDraft } from './records/remote-draft.js';
 import type { LastVerdict } from './records/last-verdict.js';
-import { isUndone, planRevert, redosFrom, type Revert } from './revert/revert.js';
-import { loweredByDraft, mergeCounts, type LoweredEntry } from './revert/suppression-counts.js';
+import { isReady, type RemoteDraft } from './records/remote-draft.js';
 import { inertName, withTrailers, type ActiveFix } from './records/trailers.js';
+import { lostFix, readLostFixes, type LostFix } from './revert/lost-fixes.js';
+import { isUndone, planRevert, type Revert } from './revert/revert.js';
+import { loweredByDraft, mergeCounts, type LoweredEntry } from './revert/suppression-counts.js';
 
 /** Where tonight's work starts. */
 export interface Start {
@@ -28,10 +29,10 @@ export interface Start {
   commit: string;
   /** The fixes in `commit`. */
   active: ActiveFix[];
-  /** Fixes lost in a rebuild or a revert. Nobody declined them, so they are made again. */
-  redos: Redo[];
+  /** Fixes lost in a rebuild or a revert. Nobody declined them, so they are remade. */
+  lost: LostFix[];
   linesInDraft: number;
-  /** How the `active` fixes stand with the base. Missing if there were none. */
+  /** When the `active` fixes were last judged with the base, and with what result. Missing if there were none. */
   verdict?: LastVerdict;
 }
 
@@ -91,7 +92,7 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
 
   if (plan.kind === 'start' || plan.kind === 'rebuild' || facts.pull === 'foreign') {
     await clone.reset(baseCommit);
-    const redos = plan.kind === 'pause' ? [] : await redosFrom(versions, wanted(active));
+    const lost = plan.kind === 'pause' ? [] : await readLostFixes(head, wanted(active));
     return {
       plan,
       round,
@@ -100,7 +101,7 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
       lowered: [],
       commit: baseCommit,
       active: [],
-      redos,
+      lost,
       linesInDraft: 0,
     };
   }
@@ -115,49 +116,70 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
     onto,
     resolvesConflict: plan.kind === 'append' && merge?.hadConflicts,
     revert: applied,
-    lowered: plan.kind === 'append' && tip ? await loweredByDraft(head, tip) : [],
+    lowered: mayPush(plan) && tip ? await loweredByDraft(head, tip) : [],
     commit,
     active: active.filter((fix) => !applied?.withdrawn.includes(fix)),
-    redos: await redosFrom(versions, wanted(applied?.withdrawn ?? [])),
+    lost: await readLostFixes(head, wanted(applied?.dependents ?? [])),
     linesInDraft: await clone.changedLines(baseCommit, commit),
   };
 }
 
-/** Moves the start, and the clone, to a commit without the fixes that no longer hold. That also ends a pause for size. */
-export async function withoutStale(
+/** Moves the start to a commit with these texts. That also ends a pause for size. */
+async function withContents(
   { clone, baseCommit }: DraftContext,
-  { tip, commits }: RemoteDraft,
   start: Start,
-  { contents, withdrawn, stale }: Revert,
+  contents: Map<string, string>,
 ): Promise<Start> {
-  const versions = new FileVersions(clone);
   const { sha: commit } = (await writeContents(clone, start.commit, [contents]))[0]!;
-  await clone.reset(commit);
+  return { ...start, plan: { kind: 'append' }, commit, linesInDraft: await clone.changedLines(baseCommit, commit) };
+}
+
+/** Moves the start to a commit without the fixes that no longer hold. */
+export async function withoutStale(
+  context: DraftContext,
+  start: Start,
+  { contents, withdrawn, stale }: Omit<Revert, 'dependents'>,
+): Promise<Start> {
+  const { revert: unticked } = start;
   // The model's edit was an answer to code that has changed, so it is asked anew.
   const byTools = withdrawn.filter(({ by }) => by !== 'model');
   return {
-    ...start,
-    plan: { kind: 'append' },
+    ...(await withContents(context, start, contents)),
     revert: {
-      contents: new Map([...(start.revert?.contents ?? []), ...contents]),
-      withdrawn: [...(start.revert?.withdrawn ?? []), ...withdrawn],
+      contents: new Map([...(unticked?.contents ?? []), ...contents]),
+      withdrawn: [...(unticked?.withdrawn ?? []), ...withdrawn],
+      dependents: unticked?.dependents ?? [],
       stale,
     },
-    lowered: await loweredByDraft({ versions, head: start.onto, baseCommit, commits }, tip!),
-    commit,
     active: start.active.filter((fix) => !withdrawn.includes(fix)),
-    redos: [...start.redos, ...(await redosFrom(versions, byTools))],
-    linesInDraft: await clone.changedLines(baseCommit, commit),
+    lost: [...start.lost, ...byTools.map((fix) => lostFix([fix], {}))],
   };
 }
 
-/** Moves the start, and the clone, to a commit with these suppressions files. */
-export async function withRecount(
-  { clone, baseCommit }: DraftContext,
-  start: Start,
-  recounted: Map<string, string>,
-): Promise<Start> {
-  const { sha: commit } = (await writeContents(clone, start.commit, [recounted]))[0]!;
-  await clone.reset(commit);
-  return { ...start, recounted, commit, linesInDraft: await clone.changedLines(baseCommit, commit) };
+/** Moves the start to a commit with these suppressions files. */
+export async function withRecount(context: DraftContext, start: Start, recounted: Map<string, string>): Promise<Start> {
+  return { ...(await withContents(context, start, recounted)), recounted };
+}
+
+/** Keeps the fixes that went with an unticked one and were remade as `contents`, so that the revert holds only the net change. */
+export function withKept(start: Start, kept: ActiveFix[], contents: Map<string, string>): Start {
+  const { revert, recounted, active } = start;
+  if (!revert || kept.length === 0) return start;
+  const without = (fixes: ActiveFix[]): ActiveFix[] => fixes.filter((fix) => !kept.includes(fix));
+  return {
+    ...start,
+    active: [...active, ...kept],
+    revert: {
+      ...revert,
+      contents: new Map([...revert.contents, ...contents]),
+      withdrawn: without(revert.withdrawn),
+      dependents: without(revert.dependents),
+    },
+    recounted: recounted && new Map([...recounted].map(([name, text]) => [name, contents.get(name) ?? text])),
+  };
+}
+
+/** The texts in which the start differs from the clone's files. */
+export function overlayOf({ revert, recounted }: Start): Map<string, string> {
+  return new Map([...(revert?.contents ?? []), ...(recounted ?? [])]);
 }

@@ -3,12 +3,13 @@ import { WIP, withoutWip } from '../forge/wip.js';
 import { code } from '../report/text.js';
 import type { DraftAction } from '../result/night.js';
 import { shortHash } from '../system/hash.js';
+import type { DraftContext } from './context.js';
+import { PAUSES } from './policy.js';
+import { readMarker, type Marker } from './records/marker.js';
+import { fingerprint, type RemoteDraft } from './records/remote-draft.js';
 import { composeBody } from './text/body.js';
 import { readAllBoxes, readBoxes, readRuleBoxes } from './text/boxes.js';
 import { describe, type Contents } from './text/description.js';
-import { readMarker, type Marker } from './records/marker.js';
-import { PAUSES } from './policy.js';
-import { fingerprint, type DraftContext, type RemoteDraft } from './records/remote-draft.js';
 
 /** What tonight writes to the remote. A dry run stops at this. */
 export interface Writes {

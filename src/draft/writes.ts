@@ -1,17 +1,18 @@
 import type { FlaggedFinding } from '../result/finding.js';
 import type { CheckReport, Debt } from '../result/night.js';
 import { isWaiting } from '../result/reasons.js';
-import { readRuleBoxes } from './text/boxes.js';
 import type { Committed } from './commit/commits.js';
-import { isDeclinedFix, placesFor, declinesToRecord } from './declines/declines.js';
-import { showsVerdict, titleFor, type Contents } from './text/description.js';
-import { MAX_IDS, type DebtRecord } from './records/marker.js';
+import type { DraftContext } from './context.js';
+import { declinesComment, type DeclineRecord } from './declines/decline-record.js';
+import { declinesToRecord, isDeclinedFix, keysOf, placesFor } from './declines/declines.js';
 import { PAUSES } from './policy.js';
 import type { Start } from './prepare.js';
 import type { Writes } from './publish.js';
-import { declinesComment, type DeclineRecord } from './declines/decline-record.js';
-import type { DraftContext, RemoteDraft } from './records/remote-draft.js';
+import { MAX_IDS, type DebtRecord } from './records/marker.js';
+import type { RemoteDraft } from './records/remote-draft.js';
 import { filesOf, idsOf, type ActiveFix } from './records/trailers.js';
+import { readRuleBoxes } from './text/boxes.js';
+import { showsVerdict, titleFor, type Contents } from './text/description.js';
 
 /** The night's results. */
 export interface NightOutcome {
@@ -109,7 +110,7 @@ export function planWrites(
   const proposed = idsOf(contents.fixes);
   const record = declinesToRecord(declines);
   const room = Math.max(MAX_IDS - record.declined.length - (record.changeSets?.flat().length ?? 0), 0);
-  const keys = [...Object.keys(record.places ?? {}), ...proposed];
+  const keys = [...keysOf(record.places), ...proposed];
   const places = placesFor(declines, keys, MAX_IDS - room + proposed.length);
   const marker = {
     round: committed.count > 0 ? round : round - 1,

@@ -1,24 +1,24 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import type { JudgeTools } from '../changes/context.js';
 import { Compiler } from '../compiler/compiler.js';
 import type { OwnerConfig, Settings } from '../config/settings.js';
-import { judgeOptions } from '../setup/judge-options.js';
-import { isSweptBy } from '../setup/swept-files.js';
 import { Grader } from '../evidence/grader.js';
+import { mayBeTyped } from '../frameworks/file-types.js';
 import { attributesOf } from '../git/attributes.js';
 import type { Checkout } from '../git/checkout.js';
 import { unignoredFiles } from '../git/list-files.js';
-import type { JudgeTools } from '../changes/context.js';
-import { ConfigHomes } from '../sources/eslint/config-homes.js';
-import { Linter } from '../sources/eslint/eslint.js';
 import { stampOf } from '../mcp/repo-files.js';
 import type { WorkingTree } from '../mcp/tool.js';
 import { oldestRuntimeOf } from '../project/oldest-runtime.js';
 import type { Refusal } from '../result/reasons.js';
-import { readIfThere } from '../system/files.js';
+import { judgeOptions } from '../setup/judge-options.js';
+import { isSweptBy } from '../setup/swept-files.js';
+import { Formatter } from '../sources/formatter/formatter.js';
+import { Linters } from '../sources/linters.js';
+import { readSuppressions, type SuppressionsFile } from '../sources/suppressions.js';
 import { packageHome, Sandbox, type Confine } from '../system/sandbox.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
-import { readSuppressions, type SuppressionsFile } from '../sources/suppressions.js';
 import { Workspace } from '../workspace/workspace.js';
 import { writeTogether } from './write-together.js';
 
@@ -38,7 +38,8 @@ function installedPackages(root: string): string[] {
 /** The judge on a person's own files, always as they are on disk. */
 export class CheckoutWorkingTree implements WorkingTree {
   readonly workspace: Workspace;
-  private linter: Linter;
+  private linters: Linters;
+  private formatter: Formatter;
   private compiler: Compiler;
   private readonly grader: Grader;
   private readonly sandbox: Sandbox;
@@ -55,15 +56,21 @@ export class CheckoutWorkingTree implements WorkingTree {
     private readonly settings: Settings,
   ) {
     this.sandbox = Sandbox.open(settings.sandbox, Object.values(owner.home), true);
-    this.linter = this.linterFor([]);
+    [this.linters, this.formatter] = this.lintersFor([]);
     this.grader = new Grader(this.sandbox.confine({}));
     this.compiler = this.compilerFor([]);
     this.workspace = new Workspace(checkout.root, judgeOptions(settings), this.tools, { isSwept: this.isSwept });
   }
 
   private get tools(): JudgeTools {
-    const { linter, grader, compiler } = this;
-    return { linter, grader, compiler, oldestRuntimeOf: (file) => oldestRuntimeOf(this.checkout.root, file) };
+    const { linters, formatter, grader, compiler } = this;
+    return {
+      linters,
+      formatter,
+      grader,
+      compiler,
+      oldestRuntimeOf: (file) => oldestRuntimeOf(this.checkout.root, file),
+    };
   }
 
   private get isSwept(): (file: string) => boolean {
@@ -85,10 +92,9 @@ export class CheckoutWorkingTree implements WorkingTree {
     return this.sandbox.missing;
   }
 
-  private linterFor(files: string[]): Linter {
-    const { root } = this.checkout;
-    const { confine } = this;
-    return new Linter({ root, homes: new ConfigHomes(root, files), rules: this.settings.rules, confine });
+  private lintersFor(tracked: string[]): [Linters, Formatter] {
+    const site = { root: this.checkout.root, tracked, rules: this.settings.rules, confine: this.confine };
+    return [new Linters(site), new Formatter(site)];
   }
 
   /** A tool starts anew when something has changed that it read before. The file in hand is always sent to ESLint. */
@@ -106,22 +112,20 @@ export class CheckoutWorkingTree implements WorkingTree {
       this.compiler = this.compilerFor(files);
       this.isCompilerStale = false;
     }
-    if (this.linter.description && !changed.some((file) => this.linter.remembers(file, file === inHand))) return;
-    await this.linter.close();
-    this.linter = this.linterFor(files);
+    if (this.linters.description && !changed.some((file) => this.linters.remembers(file, file === inHand))) return;
+    await Promise.all([this.linters.close(), this.formatter.close()]);
+    [this.linters, this.formatter] = this.lintersFor(files);
   }
 
   async load(file: string): Promise<string | undefined> {
     const { checkout } = this;
-    if (!this.isSwept(file)) return 'it is not JavaScript, TypeScript or Vue, or "include" or "exclude" leaves it out';
+    if (!this.isSwept(file))
+      return 'it is not JavaScript, TypeScript, Vue or Svelte, or "include" or "exclude" leaves it out';
     const files = await unignoredFiles(checkout.git);
     // A change to types may reach any typed file.
-    const reachable = /\.([cm]?tsx?|vue)$/;
-    const others = reachable.test(file) ? files.filter((name) => name !== file && reachable.test(name)) : [];
+    const others = mayBeTyped(file) ? files.filter((name) => name !== file && mayBeTyped(name)) : [];
     const attributes = await attributesOf(checkout.git, [file, ...others], ATTRIBUTES);
     await this.refreshTools(files, file);
-    const { linter } = this;
-    linter.showFiles(linter.shownFiles.map((name) => [name, readIfThere(path.join(checkout.root, name)) ?? '']));
 
     this.suppressions = readSuppressions(checkout.root, files);
     this.workspace.reset(this.tools, { attributes, suppressions: this.suppressions });
@@ -142,11 +146,11 @@ export class CheckoutWorkingTree implements WorkingTree {
     // Of several files, ESLint was not sent every one.
     const isSent = workspace.fixes.every(({ files }) => files.length === 1);
     for (const { name } of changes)
-      if (!this.linter.remembers(name, isSent)) this.stamps.set(name, stampOf(path.join(root, name)));
+      if (!this.linters.remembers(name, isSent)) this.stamps.set(name, stampOf(path.join(root, name)));
     return undefined;
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.linter.close(), this.grader.close(), this.compiler.close()]);
+    await Promise.all([this.linters.close(), this.formatter.close(), this.grader.close(), this.compiler.close()]);
   }
 }

@@ -4,13 +4,14 @@ import { refuse } from '../result/reasons.js';
 import type { Deadline } from '../system/deadline.js';
 import { unique } from '../system/lists.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { withdraw } from './remake.js';
 
 export interface Verification {
   workspace: Workspace;
   checks: Checks;
   deadline: Deadline;
-  /** Offers the judge again the fixes that had to go only because they were made on top of an offender. */
-  redo(fixes: Fix[]): Promise<void>;
+  /** The fixes that have to go only because they may rest on an offender are remade, unless this is set. */
+  isFinal?: boolean;
   announce(text: string): void;
 }
 
@@ -20,16 +21,9 @@ const OUT_OF_TIME = refuse(
   'A later night will try again.',
 );
 
-async function dropFrom(workspace: Workspace, kept: Fix[]): Promise<void> {
-  for (const fix of workspace.fixes.filter((other) => !kept.includes(other)).reverse()) {
-    if (workspace.fixes.includes(fix)) await workspace.drop(fix);
-    for (const { id } of fix.resolved) workspace.flag(id, OUT_OF_TIME);
-  }
-}
-
 /** Drops the fixes that only a framework's checker could confirm, where that does not work. */
 async function dropUnconfirmed(verification: Verification): Promise<void> {
-  const { workspace, checks } = verification;
+  const { workspace, checks, deadline, isFinal } = verification;
   for (const command of unique(workspace.fixes.flatMap(({ needsChecks = [] }) => needsChecks))) {
     if (await checks.canVouch(command)) continue;
     const refusal = refuse(
@@ -38,12 +32,7 @@ async function dropUnconfirmed(verification: Verification): Promise<void> {
       'Make that check pass.',
     );
     const unconfirmed = workspace.fixes.filter(({ needsChecks }) => needsChecks?.includes(command));
-    const lost: Fix[] = [];
-    for (const fix of unconfirmed) {
-      if (workspace.fixes.includes(fix)) lost.push(...(await workspace.drop(fix)));
-      for (const { id } of fix.resolved) workspace.flag(id, refusal);
-    }
-    await verification.redo(lost.filter((fix) => !unconfirmed.includes(fix)));
+    await withdraw(workspace, unconfirmed, refusal, isFinal ? undefined : { deadline });
     return dropUnconfirmed(verification);
   }
 }
@@ -67,7 +56,7 @@ async function bisect(
 
 /** Drops only the fixes that make a check fail, until the rest have passed every check together. Returns the offenders. */
 export async function dropOffenders(verification: Verification): Promise<Fix[]> {
-  const { workspace, checks, deadline, announce } = verification;
+  const { workspace, checks, deadline, announce, isFinal } = verification;
   const offenders: Fix[] = [];
   let known: { command: string; passing: Fix[] } | undefined;
   let baselineIsFresh = false;
@@ -88,7 +77,7 @@ export async function dropOffenders(verification: Verification): Promise<Fix[]> 
       : await bisect(verification, stillPassing ? known!.passing.length : 0, failure);
     known = { command: failure.command, passing: workspace.fixes.slice(0, found.passing) };
     if (!('failure' in found) || !found.failure) {
-      await dropFrom(workspace, known.passing);
+      await withdraw(workspace, workspace.fixes.slice(found.passing), OUT_OF_TIME);
       continue;
     }
     // When the very first fix gets the blame, the check may have turned red with no fix at all.
@@ -103,9 +92,8 @@ export async function dropOffenders(verification: Verification): Promise<Fix[]> 
       `${found.failure.command}: ${found.failure.summary}`,
       'Fix it in a way that keeps that check passing.',
     );
-    for (const { id } of offender.resolved) workspace.flag(id, refusal);
     offenders.push(offender);
-    await verification.redo(await workspace.drop(offender));
+    await withdraw(workspace, [offender], refusal, isFinal ? undefined : { deadline });
   }
   return offenders;
 }

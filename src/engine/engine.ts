@@ -1,10 +1,13 @@
 import { FailedTasks } from '../agent/failed-tasks.js';
 import { ModelRouter } from '../agent/model-routing.js';
 import { Models } from '../agent/models.js';
-import type { Tool } from '../mcp/tool.js';
+import { mayBeTyped } from '../frameworks/file-types.js';
 import type { Finding, ReportedFinding } from '../result/finding.js';
-import type { Fix, Redo } from '../result/fix.js';
+import type { EarlierFix, Fix } from '../result/fix.js';
 import type { Reason } from '../result/reasons.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
+import { SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { inLanes } from '../system/lanes.js';
@@ -12,14 +15,11 @@ import { groupBy } from '../system/lists.js';
 import { FILES_AT_ONCE } from '../workspace/file-set.js';
 import { dropOffenders } from './bisect.js';
 import { isBeyondAnyFix, reportFindings } from './findings.js';
-import { fixBodies } from './fix-bodies.js';
 import { fixAcrossFiles } from './fix-across-files.js';
+import { fixBodies } from './fix-bodies.js';
 import { guardPush } from './guard-push.js';
-import type { Repo } from '../setup/open-repo.js';
-import { redoFixes } from './redo.js';
-import type { SweepRequest } from '../setup/request.js';
-import { toolboxFor } from './toolbox.js';
-import { SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
+import { remake } from './remake.js';
+import { toolboxFor, type ToolboxExtras } from './toolbox.js';
 import { fixBodiesCached } from './verdict-cache.js';
 
 /** In findings that may be fixed. */
@@ -35,14 +35,13 @@ export interface FixPlan {
   isExclusive?: boolean;
   /** For fixing and checking together. */
   deadline: Deadline;
-  /** Fixes that the draft lost, though nobody declined them. They are made again first. */
-  redos?: Redo[];
+
   /** The model's fixes from a run that could not push them. */
-  unpushed?: Redo[];
+  unpushed?: EarlierFix[];
   onModelFix?(): void;
 }
 
-/** The tools and the models of one run, and the one sequence that fixes findings and verifies the fixes. */
+/** The models of one run, and the one sequence that fixes findings and verifies the fixes. */
 export class Engine {
   readonly models: Models;
   private readonly router: ModelRouter;
@@ -52,10 +51,10 @@ export class Engine {
     repo: Repo,
     private readonly tools: Toolchain,
     audit: Log,
-    externalTools?: Tool[],
+    extras: ToolboxExtras = {},
   ) {
     const { owner, progress } = request;
-    this.models = new Models(request, repo.settings.model, toolboxFor(owner, repo, tools, externalTools), audit);
+    this.models = new Models(request, repo.settings.model, toolboxFor(owner, repo, tools, extras), audit);
     const failures = new FailedTasks(owner.home, repo.clone.root, repo.settings);
     this.router = new ModelRouter(tools.workspace, this.models, failures, progress);
   }
@@ -79,26 +78,25 @@ export class Engine {
     const only = isExclusive ? new Set(findings.map(({ id }) => id)) : undefined;
     const byFile = groupBy(findings, ({ file }) => file);
     const pending = [...byFile.keys()];
-    const fix = (file: string): Promise<void> =>
-      only ? fixBodies(workspace, file, { deadline, only }) : fixBodiesCached(this.tools, file, deadline);
+    const fix = (files: string[]): Promise<void> =>
+      only ? fixBodies(workspace, files, { deadline, only }) : fixBodiesCached(this.tools, files, deadline);
+    let done = 0;
     while (pending.length > 0) {
       const files = this.nextBatch(pending, byFile);
       this.tools.compiler.keepOnly(files);
       const first = workspace.fixes.length;
-      await inLanes(
-        files,
-        FILES_AT_ONCE,
-        (file, index) => {
-          this.request.progress(
-            'fix',
-            `${byFile.size - pending.length - files.length + index + 1} of ${byFile.size}: ${file}`,
-          );
-          return fix(file);
-        },
-        () => workspace.room.isAmple,
-      );
+      // Typed files share the compiler's checks. Each other file has a cache entry of its own.
+      const typed = files.filter(mayBeTyped);
+      const units = [
+        ...files.filter((file) => !mayBeTyped(file)).map((file) => [file]),
+        ...(typed.length > 0 ? [typed] : []),
+      ];
+      const fixUnit = (unit: string[]): Promise<void> => {
+        this.request.progress('fix', `${(done += unit.length)} of ${byFile.size}: ${unit.at(-1)}`);
+        return fix(unit);
+      };
+      await inLanes(units, FILES_AT_ONCE, fixUnit, () => workspace.room.isAmple);
       workspace.sortFixes(first, files);
-      await redoFixes(workspace, await workspace.checkTypesOfBodies(), { deadline });
       await fixAcrossFiles(workspace, files, { deadline, only }, (text) => this.request.progress('types', text));
     }
   }
@@ -115,7 +113,7 @@ export class Engine {
       workspace,
       checks,
       deadline,
-      redo: (fixes) => redoFixes(workspace, fixes, { deadline }),
+
       announce: (text) => progress('bisect', text),
     });
   }
@@ -124,9 +122,9 @@ export class Engine {
   async fixAndVerify(plan: FixPlan): Promise<void> {
     const { workspace } = this.tools;
     const findings = [...plan.findings];
-    const { redos = [], unpushed = [], onModelFix } = plan;
+    const { unpushed = [], onModelFix } = plan;
     const deadline = plan.deadline.within(plan.deadline.remainingMs * (1 - SHARE_FOR_CHECKS));
-    await redoFixes(workspace, redos, { deadline: plan.deadline, isInDraft: true });
+
     await this.fixWithoutModel(plan, deadline);
     while (!workspace.room.exhausted && !deadline.passed) {
       const more = await plan.scanMore?.();
@@ -134,7 +132,7 @@ export class Engine {
       findings.push(...more);
       await this.fixWithoutModel({ ...plan, findings: more }, deadline);
     }
-    await redoFixes(workspace, unpushed, { deadline });
+    await remake(workspace, unpushed, { deadline });
     await this.router.fix(findings, deadline, onModelFix);
 
     const offenders = await this.verify(plan.deadline);
@@ -150,15 +148,15 @@ export class Engine {
 
   /** `untried` is the reason for findings inside the fence, where no fixing took place. */
   report(findings: Finding[], untried?: Reason): ReportedFinding[] {
-    return reportFindings(this.tools.workspace, findings, (ruleId) => untried ?? this.router.untried(ruleId));
+    return reportFindings(this.tools.workspace, findings, (finding) => untried ?? this.router.untried(finding));
   }
 
   get notes(): string[] {
-    const { notes, linter, checks } = this.tools;
-    return [...notes, ...linter.notes, ...checks.notes, ...this.router.notes];
+    const { notes, linters, checks } = this.tools;
+    return [...notes, ...linters.notes, ...checks.notes, ...this.router.notes];
   }
 
-  async close(): Promise<void> {
-    await Promise.all([this.tools.close(), this.models.close()]);
+  close(): Promise<void> {
+    return this.models.close();
   }
 }

@@ -1,12 +1,12 @@
-import { whyBeyondRewrite } from '../agent/beyond-rewrite.js';
+import { whyNoRewrite } from '../agent/rewrite-rules.js';
 import { fenceOfFinding, type Bounds } from '../changes/fence.js';
 import type { Finding, FindingFacts, Maintainability, ReportedFinding } from '../result/finding.js';
 import type { Reason } from '../result/reasons.js';
+import type { Toolchain } from '../setup/toolchain.js';
 import { isEditable, type Measured } from '../syntax/functions.js';
 import { maintainabilityOf } from '../syntax/maintainability.js';
 import { Source } from '../syntax/source.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Toolchain } from '../setup/toolchain.js';
 
 function classify(workspace: Workspace, name: string, bounds: Bounds): Finding[] {
   const { unmeasured, initial, original, text } = workspace.file(name)!;
@@ -20,7 +20,7 @@ function classify(workspace: Workspace, name: string, bounds: Bounds): Finding[]
   };
   return initial.map((finding) => {
     const fence = fenceOfFinding(source, finding, bounds);
-    if (fence.kind === 'open') return { ...finding, beyondRewrite: whyBeyondRewrite(source, finding) };
+    if (fence.kind === 'open') return { ...finding, beyondRewrite: whyNoRewrite(source, finding) };
     if (fence.kind === 'module-level') return { ...finding, function: null, complexity: null, skipReason: fence.kind };
     const { id, complexity } = fence.by;
     return { ...finding, function: id, complexity, maintainability: figuresOf(fence.by), skipReason: fence.kind };
@@ -52,7 +52,7 @@ function factsOf(finding: Finding): FindingFacts {
 export function reportFindings(
   workspace: Workspace,
   findings: Finding[],
-  untried: (ruleId: string) => Reason,
+  untried: (finding: Finding) => Reason,
 ): ReportedFinding[] {
   const fixes = new Map(workspace.fixes.flatMap((fix) => fix.resolved.map(({ id }) => [id, fix] as const)));
   const linesAfter = new Map(
@@ -65,7 +65,7 @@ export function reportFindings(
     if (workspace.isDeclined(finding)) return { reason: 'declined' };
     const refusal = workspace.refusalOf(finding.id);
     if (refusal) return { reason: refusal.reason, detail: refusal.detail };
-    const reason = skipReason ?? (finding.function === null ? 'module-level' : untried(finding.ruleId));
+    const reason = skipReason ?? (finding.function === null ? 'module-level' : untried(finding));
     const isForAPerson = finding.beyondRewrite && (reason === 'model-unavailable' || reason === 'over-limit');
     return isForAPerson ? { reason: 'needs-decision', detail: finding.beyondRewrite } : { reason };
   };

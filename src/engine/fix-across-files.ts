@@ -1,13 +1,11 @@
 import type { ChangeSet } from '../changes/change-set.js';
+import { KINDS } from '../kinds/all-kinds.js';
 import { mayChangeAcrossFiles, proposeAcrossFiles, type Candidates } from '../recipes/propose-across-files.js';
 import { count } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
 import { groupBy } from '../system/lists.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { OUT_OF_ROOM, type FixOptions } from './fix-bodies.js';
-
-/** Imports go first, since a removed declaration needs no type. */
-const ORDER = ['imports', 'async', 'types'] as const;
 
 /** The same for the same change to the same text, wherever other fixes have moved it. */
 function signatureOf(workspace: Workspace, { edits }: ChangeSet): string {
@@ -34,7 +32,7 @@ export async function fixAcrossFiles(
   const isWanted = (finding: Finding): boolean =>
     mayChangeAcrossFiles(workspace.settings, finding) &&
     !workspace.isDeclined(finding) &&
-    (!only || only.has(finding.id) || only.has(finding.anchor));
+    (!only || only.has(finding.id));
   const open = (): Finding[] =>
     files.flatMap((name) =>
       workspace.file(name)?.unmeasured ? [] : (workspace.file(name)?.findings.filter(isWanted) ?? []),
@@ -60,7 +58,7 @@ export async function fixAcrossFiles(
     const next = lists
       .flatMap((list) => list.find(isUntried) ?? [])
       .filter(({ isLastResort }) => withLastResorts || !isLastResort);
-    const kind = ORDER.find((candidate) => next.some((changeSet) => changeSet.kind === candidate));
+    const kind = KINDS.find((candidate) => next.some((changeSet) => changeSet.kind === candidate));
     if (!kind && withLastResorts) break;
     withLastResorts ||= !kind;
     if (!kind) continue;
@@ -77,7 +75,7 @@ export async function fixAcrossFiles(
     alike.sort((a, b) => size(b) - size(a));
     const changeSets = alike.map(([first]) => ({ ...first!, isInDraft }));
     const signatures = changeSets.map((changeSet) => signatureOf(workspace, changeSet));
-    announce?.(`round ${round}: checking ${count(changeSets.length, 'change')} to ${kind}`);
+    announce?.(`round ${round}: checking ${count(changeSets.length, 'change')} to ${kind.name}`);
     round += 1;
     const verdicts = await workspace.submit(changeSets);
     for (const [index, group] of alike.entries()) {

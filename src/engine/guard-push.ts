@@ -1,5 +1,6 @@
 import { breaksPolicy, violationsAdded, type Violation } from '../judge/policy.js';
 import type { Toolchain } from '../setup/toolchain.js';
+import { withdraw } from './remake.js';
 
 /** The policy's look at each whole file that would be pushed. One that has gained a violation loses tonight's fixes. */
 export async function guardPush({ workspace, cache }: Pick<Toolchain, 'workspace' | 'cache'>): Promise<void> {
@@ -11,10 +12,11 @@ export async function guardPush({ workspace, cache }: Pick<Toolchain, 'workspace
     const { original, text } = workspace.file(name)!;
     const { known, keep } = cache.at<Violation[]>('policy', name, original, text, policy);
     const [violation] = known ?? keep(await violationsAdded(root, name, original, text, policy));
-    if (!violation) continue;
-    for (const fix of workspace.fixes.filter(({ files }) => files.includes(name)).reverse()) {
-      if (workspace.fixes.includes(fix)) await workspace.drop(fix);
-      for (const { id } of fix.resolved) workspace.flag(id, breaksPolicy(violation));
-    }
+    if (violation)
+      await withdraw(
+        workspace,
+        workspace.fixes.filter(({ files }) => files.includes(name)),
+        breaksPolicy(violation),
+      );
   }
 }

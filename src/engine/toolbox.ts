@@ -1,9 +1,8 @@
 import type { OwnerConfig } from '../config/settings.js';
 import { unignoredFiles } from '../git/list-files.js';
 import { RepoFiles } from '../mcp/repo-files.js';
-import type { Tool, Toolbox } from '../mcp/tool.js';
+import type { Toolbox } from '../mcp/tool.js';
 import type { CodeSearch } from '../search/code-search.js';
-import { mergedFixes } from '../draft/records/merged-fixes.js';
 import type { Repo } from '../setup/open-repo.js';
 import type { Toolchain } from '../setup/toolchain.js';
 
@@ -12,12 +11,14 @@ export function searchOnDemand(owner: OwnerConfig, { model }: Repo['settings'], 
   return () => (search ??= import('../search/open-search.js').then(({ openSearch }) => openSearch(owner, model, root)));
 }
 
+export type ToolboxExtras = Pick<Toolbox, 'externalTools' | 'mergedFix'>;
+
 /** The agent's tools on the private clone, which see this run's fixes. */
 export function toolboxFor(
   owner: OwnerConfig,
   repo: Repo,
   { workspace, checks }: Toolchain,
-  externalTools?: Tool[],
+  extras: ToolboxExtras = {},
 ): Toolbox {
   const { clone, settings } = repo;
   const { root } = clone;
@@ -33,8 +34,7 @@ export function toolboxFor(
     workspace,
     files,
     rules: settings.rules,
-    externalTools,
-    mergedFix: mergedFixes(repo),
+    ...extras,
     search: searchOnDemand(owner, settings, root),
     withChecks: (use) => use(checks),
   };

@@ -3,7 +3,7 @@ import { lengthsFor, type Primitive } from './primitives.js';
 import type { Comparison, Grade } from './protocol.js';
 import { Random } from './random.js';
 import { MAX_STEPS, Runner, type Run } from './run.js';
-import { fits, type Shape } from './shapes.js';
+import { fits, type Shape } from '../result/shapes.js';
 import type { Input } from './generated-inputs.js';
 
 // Effort is counted in runs and steps, not in time, so that a verdict is the same on every machine.

@@ -3,7 +3,7 @@ import { lastName, nodesIn, type Node } from '../syntax/ast.js';
 import type { Change } from '../syntax/function-change.js';
 import { surplus } from '../system/lists.js';
 import { literalOf, namesOf } from './names-and-literals.js';
-import { fits, membersOf, NULL, UNDEFINED, unionOf, type Shape } from './shapes.js';
+import { fits, membersOf, NULL, UNDEFINED, unionOf, type Shape } from '../result/shapes.js';
 
 export function isCast(node: Node): node is TSESTree.TSAsExpression | TSESTree.TSTypeAssertion {
   if (node.type !== 'TSAsExpression' && node.type !== 'TSTypeAssertion') return false;

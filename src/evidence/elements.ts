@@ -16,7 +16,7 @@ export function elementFactory(inputs: GeneratedInputs): (type: unknown, props: 
     // A component takes its props by name. The DOM sets attributes in order, and ignores what a handler returns.
     const tag = typeof type === 'string' && type.startsWith(DOM) ? type.slice(DOM.length) : undefined;
     if (!tag) entries.sort(([a], [b]) => (a < b ? -1 : 1));
-    else if (!runContext.comparison.isVue)
+    else if (!runContext.comparison.usesVue)
       for (const [key, value] of entries) if (/^on[A-Z]/.test(key)) trace.resultIgnored.add(value);
     trace.call('createElement', undefined, [tag ?? type, Object.fromEntries(entries), ...children]);
     return inputs.objectAt(`element ${(count += 1)}`);

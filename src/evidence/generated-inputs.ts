@@ -6,7 +6,7 @@ import type { Comparison, Hint } from './protocol.js';
 import { hashText, Random } from './random.js';
 import type { Realm } from './realm.js';
 import { recordingProxy } from './recording-proxy.js';
-import { fits, type Shape } from './shapes.js';
+import { fits, type Shape } from '../result/shapes.js';
 import { IGNORES_RESULTS } from './surroundings.js';
 import type { Trace } from './trace.js';
 import { ValueMaker, type Place } from './value-maker.js';

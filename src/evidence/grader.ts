@@ -8,7 +8,7 @@ import type { Confine } from '../system/sandbox.js';
 import { Worker } from '../system/worker.js';
 import { beyondInputs } from './beyond-inputs.js';
 import { changedStatements } from './changed-statements.js';
-import { declaredTypesOf } from './declared-types.js';
+import { declaredTypesOf, type TypeReader } from './declared-types.js';
 import { removesCheck } from './doubted-types.js';
 import { collectHints } from './hints.js';
 import { minifyAlike } from './minify.js';
@@ -60,6 +60,14 @@ function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolea
   };
 }
 
+export interface GradeOptions {
+  /** For code that a model wrote, where the change can be anything. */
+  thorough?: boolean;
+  /** The lint rules say so. */
+  usesReact?: boolean;
+  readTypes?: TypeReader;
+}
+
 /** Says how far the two versions of a function can be shown to do the same. They run in a confined child. */
 export class Grader {
   /** The second starts only when two comparisons are wanted at once. */
@@ -83,8 +91,7 @@ export class Grader {
     this.workers = [new Worker(options), new Worker(options)];
   }
 
-  /** `thorough` is for code that a model wrote, where the change can be anything. `usesReact`: the lint rules say so. */
-  async grade(given: Change, thorough = false, usesReact = false): Promise<Grade> {
+  async grade(given: Change, { thorough = false, usesReact = false, readTypes }: GradeOptions = {}): Promise<Grade> {
     try {
       const change = given.before.fn === given.before.source.topLevel ? changedStatements(given) : given;
       const sides = [change.before, change.after].map((version) => {
@@ -92,7 +99,7 @@ export class Grader {
         return [source.language, fn.name, source.slice(fn.whole), isStrict(version), builtInsOf(version)];
       });
       // A guard or a conversion is there because a value may break its type, so no type vouches for its removal.
-      const types = removesCheck(change) ? {} : declaredTypesOf(change.before);
+      const types = !readTypes || removesCheck(change) ? {} : await declaredTypesOf(change.before, readTypes);
       const facts = { thorough, types, ...frameworkFacts(change.before, usesReact) };
       const { known, keep } = this.cache.at<Grade>('grade', facts, sides);
       return known ?? keep(await this.gradeAfresh(change, facts));

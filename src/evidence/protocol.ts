@@ -58,7 +58,7 @@ export interface Comparison {
 
   /** It awaits something, so any outside call may return a promise. */
   isAsync: boolean;
-  isVue: boolean;
+  usesVue: boolean;
 
   /** Its caller is known to ignore what it returns. */
   isResultIgnored: boolean;

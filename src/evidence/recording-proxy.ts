@@ -1,7 +1,7 @@
 import type { GeneratedInputs } from './generated-inputs.js';
 import { NO_HINT } from './protocol.js';
 import type { Random } from './random.js';
-import { propertyOf } from './shapes.js';
+import { propertyOf } from '../result/shapes.js';
 import type { Place } from './value-maker.js';
 
 type Key = string | symbol;

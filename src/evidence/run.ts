@@ -5,7 +5,7 @@ import type { Comparison } from './protocol.js';
 import { Random } from './random.js';
 import { Realm, type Subject } from './realm.js';
 import { Trace } from './trace.js';
-import type { Shape } from './shapes.js';
+import type { Shape } from '../result/shapes.js';
 import { GeneratedInputs, type Input, type RunContext } from './generated-inputs.js';
 
 export interface Run {

@@ -1,10 +1,11 @@
 import type { TSESTree } from '@typescript-eslint/types';
 import globals from 'globals';
+import { isVue } from '../frameworks/file-types.js';
 import { contains, isFunction, lastName, nodesIn, spanOf, walk, type Node } from '../syntax/ast.js';
+import { applyEdits, shift, type Edit } from '../syntax/edits.js';
+import type { Version } from '../syntax/function-change.js';
 import { isMethod } from '../syntax/functions.js';
 import { outerReferences } from '../syntax/scope.js';
-import type { Version } from '../syntax/function-change.js';
-import { applyEdits, shift, type Edit } from '../syntax/edits.js';
 import { DOM, NEEDLESS_FRAGMENT } from './elements.js';
 
 // The real ones would run text as code, or lead to everything else.
@@ -142,7 +143,8 @@ export function isStrict({ source, fn }: Version): boolean {
   const opensStrictly = (body: Node[]): boolean =>
     body.some((statement) => statement.type === 'ExpressionStatement' && statement.directive === 'use strict');
   return (
-    /\.(m[jt]s|vue)$/.test(source.file) ||
+    /\.m[jt]s$/.test(source.file) ||
+    isVue(source.file) ||
     ancestorsOf(fn.node).some((node) => {
       if (node.type === 'Program')
         return opensStrictly(node.body) || node.body.some(({ type }) => /^(Import|Export)/.test(type));

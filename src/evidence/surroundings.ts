@@ -1,6 +1,7 @@
+import { isVue } from '../frameworks/file-types.js';
 import { lastName, nodesIn, type FunctionNode, type Node } from '../syntax/ast.js';
 import type { Version } from '../syntax/function-change.js';
-import { isComponent } from '../syntax/handed-out.js';
+import { isReactComponent } from '../syntax/handed-out.js';
 import { outerReferences } from '../syntax/scope.js';
 import type { Source } from '../syntax/source.js';
 import { namesOf } from './names-and-literals.js';
@@ -13,11 +14,11 @@ const FORCES_LAYOUT = /^((inner|outer)(Width|Height)|scroll[XY]|page[XY]Offset)$
 export const IGNORES_RESULTS = /(^|\.)(setTimeout|setInterval|setImmediate|requestAnimationFrame|addEventListener)$/;
 
 /** Vue passes a handler's rejection on to its error hooks. */
-function isResultIgnored({ parent, async }: FunctionNode, isVue: boolean): boolean {
+function isResultIgnored({ parent, async }: FunctionNode, usesVue: boolean): boolean {
   if (parent.type === 'NewExpression') return lastName(parent.callee) === 'Promise' && !async;
   if (parent.type === 'CallExpression') return IGNORES_RESULTS.test(lastName(parent.callee) ?? '');
   const attribute = parent.type === 'JSXExpressionContainer' ? parent.parent : undefined;
-  if (isVue || attribute?.type !== 'JSXAttribute') return false;
+  if (usesVue || attribute?.type !== 'JSXAttribute') return false;
   return /^on[A-Z]/.test(String(attribute.name.name)) && isDomTag(attribute.parent.name);
 }
 
@@ -29,9 +30,9 @@ function imports({ program }: Source, packages: RegExp): boolean {
 export function frameworkFacts(
   version: Version,
   usesReact: boolean,
-): Pick<Comparison, 'isVue' | 'isResultIgnored' | 'hasFrozenProps' | 'observedNames'> {
+): Pick<Comparison, 'usesVue' | 'isResultIgnored' | 'hasFrozenProps' | 'observedNames'> {
   const { source, fn } = version;
-  const isVue = source.file.endsWith('.vue') || imports(source, /^@?vue/);
+  const usesVue = isVue(source.file) || imports(source, /^@?vue/);
   const isReact = usesReact || imports(source, /^(p?react|next)($|[/-])/) || /\sclassName=/.test(source.text);
   // Svelte's runes and Vue's destructured props compile a plain name to a read that subscribes.
   const hasReactiveNames = /\.(vue|svelte(\.[jt]s)?)$/.test(source.file);
@@ -39,10 +40,10 @@ export function frameworkFacts(
     resolved?.defs.length ? hasReactiveNames : FORCES_LAYOUT.test(identifier.name),
   );
   return {
-    isVue,
+    usesVue,
 
-    isResultIgnored: isResultIgnored(fn.node, isVue),
-    hasFrozenProps: isReact && !isVue && !imports(source, /solid|qwik/) && isComponent(fn),
+    isResultIgnored: isResultIgnored(fn.node, usesVue),
+    hasFrozenProps: isReact && !usesVue && !imports(source, /solid|qwik/) && isReactComponent(fn),
     observedNames: [...new Set(observed.map(({ identifier }) => identifier.name))],
   };
 }

@@ -3,7 +3,7 @@ import { around, textOfLength, THEMES, type Primitive } from './primitives.js';
 import { NO_HINT, type ValueKind } from './protocol.js';
 import type { Random } from './random.js';
 import { recordingProxy } from './recording-proxy.js';
-import { fits, membersOf, type Shape } from './shapes.js';
+import { fits, membersOf, type Shape } from '../result/shapes.js';
 
 /** Where a value stands. */
 export interface Place {

@@ -32,3 +32,30 @@ export function fileTypeOf(file: string): FileType | undefined {
   if (Object.hasOwn(FILE_TYPES, extension)) return FILE_TYPES[extension];
   return extension && !IMPORTS_NO_TYPES.test(extension) ? OTHER_COMPONENT : undefined;
 }
+
+/** Whether nightmend lints and edits files of this type. */
+export function isSweptType(file: string): boolean {
+  return fileTypeOf(file)?.isSwept ?? false;
+}
+
+export function isTypeScript(file: string): boolean {
+  return fileTypeOf(file) === TYPESCRIPT;
+}
+
+/** Whether our compiler checks it. A component says only inside which language it is in. */
+export function mayBeTyped(file: string): boolean {
+  return fileTypeOf(file)?.checkedBy === 'compiler';
+}
+
+/** Its scripts stand beside markup, which can use their top-level names. */
+export function isComponent(file: string): boolean {
+  return isSweptType(file) && fileTypeOf(file)!.code === 'component';
+}
+
+export function isVue(file: string): boolean {
+  return fileTypeOf(file) === FILE_TYPES.vue;
+}
+
+export function isSvelte(file: string): boolean {
+  return fileTypeOf(file) === FILE_TYPES.svelte;
+}

@@ -1,6 +1,6 @@
 import type { Clone } from './clone.js';
 
-export interface FileChange {
+export interface ChangedFile {
   /** Missing for a new file. */
   from?: { file: string; blob: string };
   /** Missing for a deleted file. */
@@ -11,7 +11,7 @@ export interface FileChange {
 export interface Step {
   parent: string;
   commit: string;
-  changes: FileChange[];
+  changes: ChangedFile[];
 }
 
 const RAW = ['--raw', '-z', '--no-abbrev', '--find-renames', '--ignore-submodules=all', '--no-color'];

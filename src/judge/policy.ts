@@ -1,11 +1,12 @@
+import type { JudgeOptions } from '../changes/context.js';
+import type { FileChange } from '../changes/edited-file.js';
 import type { Policy } from '../config/schema.js';
 import { disallowedLicences } from '../project/licences.js';
 import { refuse, type Refusal } from '../result/reasons.js';
-import type { Change } from '../syntax/function-change.js';
-import { lineNumberAt } from '../syntax/lines.js';
+import { lineNumberAt, lineStart } from '../syntax/lines.js';
 import { secretsIn } from '../syntax/secrets-in-text.js';
 import { shortHash } from '../system/hash.js';
-import { surplus } from '../system/lists.js';
+import { surplus, unique } from '../system/lists.js';
 
 const MAX_PER_PATTERN = 200;
 
@@ -77,8 +78,16 @@ export function breaksPolicy({ kind, what }: Pick<Violation, 'kind' | 'what'>): 
 }
 
 /** The quick look at one edit. */
-export async function checkPolicy({ before, after }: Change, policy: Policy = {}): Promise<Refusal | undefined> {
-  const [was, is] = [before.source.slice(before.fn), after.source.slice(after.fn)];
+export async function checkPolicy(
+  { before, after }: FileChange,
+  { policy = {} }: JudgeOptions,
+): Promise<Refusal | undefined> {
+  // Whole lines, since a pattern may match an edit together with the text beside it.
+  const [was, is] = [before, after].map(({ source: { text }, spans }) =>
+    unique(
+      spans.map(({ start, end }) => text.slice(lineStart(text, start), end) + /.*/.exec(text.slice(end))![0]),
+    ).join('\n'),
+  ) as [string, string];
   const banned = (text: string): string[] => bannedIn(text, policy).map(({ what }) => what);
   const [pattern] = surplus(banned(is), banned(was));
   if (pattern) return breaksPolicy({ kind: 'banned pattern', what: pattern });

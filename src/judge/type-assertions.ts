@@ -1,9 +1,9 @@
+import type { FileChange, Side } from '../changes/edited-file.js';
 import { lacksAssumption, type Refusal } from '../result/reasons.js';
 import { contains, lastName, nodesIn, spanOf, walk, type Node } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
 import { surplus } from '../system/lists.js';
 import { mayTestTypes } from '../system/test-files.js';
-import type { FileChange, Side } from '../changes/file-guards.js';
 
 /** Their type argument has no constraint to meet. */
 const CONTAINERS = /^(Array|ReadonlyArray|Promise|Partial|Readonly|Record|Map|Set)$/;

@@ -2,6 +2,8 @@ import type { Variable } from '@typescript-eslint/scope-manager';
 import { z } from 'zod';
 import { editsIn, type ChangeSet, type FileState } from '../changes/change-set.js';
 import { closedFence } from '../changes/fence.js';
+import { isSweptType } from '../frameworks/file-types.js';
+import { BODY } from '../kinds/body/kind.js';
 import { nameIdeas } from '../recipes/naming/name-ideas.js';
 import { problemWithName } from '../recipes/naming/names.js';
 import type { Finding } from '../result/finding.js';
@@ -62,7 +64,8 @@ export async function findFile(toolbox: Toolbox, given: string): Promise<OpenFil
 
 export async function findFunction(toolbox: Toolbox, id: string): Promise<Found | Refusal> {
   const { focus } = toolbox;
-  const [, name, inner = ''] = /^([^]*?\.(?:[cm]?[jt]sx?|vue))#([^]*)$/.exec(id) ?? [];
+  const split = [...id.matchAll(/#/g)].find(({ index }) => isSweptType(id.slice(0, index)))?.index;
+  const [name, inner = ''] = split === undefined ? [] : [id.slice(0, split), id.slice(split + 1)];
   const file = name === undefined ? undefined : await findFile(toolbox, name);
   if (isRefusal(file)) return file;
   const state = file && toolbox.workspace.stateOf(file.name);
@@ -147,11 +150,7 @@ export async function submit(
       refusals.push(verdict!);
       continue;
     }
-    await toolbox.workspace.checkTypesOfBodies();
-    if (!toolbox.workspace.fixes.includes(verdict!.fix)) {
-      refusals.push(toolbox.workspace.refusalOf(verdict!.fix.resolved[0]!.id)!);
-      continue;
-    }
+
     toolbox.signal.throwIfAborted();
     const unsaved = toolbox.workingTree?.save();
     if (unsaved) return unsaved;
@@ -207,7 +206,7 @@ export async function submitNaming(
         toolbox,
         found,
         candidates.map((edits) => ({
-          kind: 'body',
+          kind: BODY,
           edits: editsIn(source.file, edits),
           by: 'model',
           tool,

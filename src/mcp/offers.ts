@@ -1,7 +1,7 @@
 import type { ChangeSet } from '../changes/change-set.js';
-import { checkSpans } from '../changes/file-scope.js';
 import { fenceOfFinding, type Fence } from '../changes/fence.js';
 import { KINDS } from '../kinds/all-kinds.js';
+import { TYPES } from '../kinds/types/kind.js';
 import { ruleFor } from '../recipes/all-rules.js';
 import { proposeAcrossFiles, type Candidates } from '../recipes/propose-across-files.js';
 import { proposeBodyChanges } from '../recipes/propose.js';
@@ -19,7 +19,7 @@ export async function fenceFor({ workspace, workingTree }: Toolbox, finding: Fin
   const place = { start: finding.start, end: finding.start + 1 };
   // Only a rule's question for the compiler takes time to answer.
   const isReached = ruleFor(finding.ruleId).typeQuestion
-    ? source.isTyped && !checkSpans(source, [place], KINDS.types, settings)
+    ? source.isTyped && !TYPES.checkSpans(source, [place], settings)
     : [...(await proposeAcrossFiles(workspace, [finding])).values()].flat().some((each) => !isRefusal(each));
   return isReached ? 'open' : kind;
 }
@@ -44,7 +44,7 @@ export async function proposeFixes(
   );
   const answers = workingTree ? [...(await proposeAcrossFiles(workspace, findings)).values()] : [];
   const rank = ({ kind, isLastResort }: Candidates[number]): number =>
-    Number(kind === 'types') + Number(Boolean(isLastResort));
+    isLastResort ? KINDS.length : KINDS.indexOf(kind);
   const compiled = answers.flatMap((found) => (isRefusal(found) ? [] : found)).sort((a, b) => rank(a) - rank(b));
   return { proposals: [...bodies, ...compiled], refusals: answers.filter(isRefusal) };
 }

@@ -1,6 +1,7 @@
+import { kindOf } from '../kinds/all-kinds.js';
 import { ruleFor } from '../recipes/all-rules.js';
 import type { Finding } from '../result/finding.js';
-import { lineEditsBetween } from '../syntax/edits.js';
+import { applyEdits, lineEditsBetween } from '../syntax/edits.js';
 import { fenced, type FixExample, type Toolbox } from './tool.js';
 
 const MAX_EXAMPLE_LENGTH = 400;
@@ -19,8 +20,9 @@ function changedLines({ before, after }: FixExample): string | undefined {
 async function exampleFor({ workspace, mergedFix }: Toolbox, ruleId: string): Promise<string | undefined> {
   const merged = await mergedFix?.(ruleId);
   const tonights = workspace.fixes
-    .filter((fix) => fix.kind === 'body' && fix.ruleId === ruleId)
-    .flatMap((fix) => changedLines(fix) ?? []);
+    .filter((fix) => kindOf(fix).isInOneFunction && fix.ruleId === ruleId)
+    .flatMap((fix) => Object.values(fix.edits))
+    .flatMap(({ before, edits }) => changedLines({ before, after: applyEdits(before, edits) }) ?? []);
   return (merged && changedLines(merged)) ?? tonights.sort((a, b) => a.length - b.length)[0];
 }
 

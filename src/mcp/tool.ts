@@ -2,11 +2,11 @@ import type { z } from 'zod';
 import type { Rules } from '../config/schema.js';
 import type { Checks } from '../project/checks.js';
 import type { TaskList } from '../report/tasks.js';
-import type { Workspace } from '../workspace/workspace.js';
-import type { Redo } from '../result/fix.js';
+import type { FindingId } from '../result/finding.js';
 import type { Progress } from '../result/night.js';
 import type { Refusal } from '../result/reasons.js';
 import type { CodeSearch } from '../search/code-search.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { RepoFiles } from './repo-files.js';
 
 /** By day the files are a person's, who edits them too. */
@@ -18,12 +18,12 @@ export interface WorkingTree {
 }
 
 /** A function before and after a fix. */
-export type FixExample = Pick<Redo, 'before' | 'after'>;
+export type FixExample = { before: string; after: string };
 
 /** The finding that the agent is working on. Every edit must fix it. */
 interface Focus {
   file: string;
-  id: string;
+  id: FindingId;
   /** How much code its model can take. */
   longest: number;
   /** The model is not on this machine, so it is shown no code but its own function. */

@@ -19,6 +19,7 @@ export class Backlog {
   constructor(
     files: string[],
     private readonly stateFile: string,
+    private readonly isReadOnly = false,
   ) {
     const stored = files.length > 0 ? readStored(stateFile, Stored) : undefined;
     const first = Math.max(files.indexOf(stored?.resumeAt ?? ''), 0);
@@ -34,7 +35,7 @@ export class Backlog {
 
   /** For a night that ended with room to spare. `late` are the files that the time ran out on. */
   recordProgress(findings: ReportedFinding[], late: string[]): void {
-    if (this.taken === 0) return;
+    if (this.taken === 0 || this.isReadOnly) return;
     const waiting = findings.filter((finding) => finding.status === 'flagged' && finding.reason === 'over-limit');
     const unfinished = new Set([...late, ...waiting.map(({ file }) => file)]);
     // Never the first file again, which could stop every night.

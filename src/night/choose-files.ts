@@ -16,6 +16,8 @@ export interface Choice {
   backlog: string[];
   /** Reads after "N files". */
   scope: string;
+  /** The tag or ref since which only changed files were chosen. */
+  onlySince: string | undefined;
   since: NightOutcome['since'];
 }
 
@@ -42,12 +44,17 @@ async function resolveSince({ clone, checkout, baseCommit, base }: Repo, ref: st
   return commit;
 }
 
-async function range(repo: Repo, { all, since }: SweepRequest): Promise<{ from: string; scope: string }> {
-  if (since !== undefined) return { from: await resolveSince(repo, since), scope: `changed since ${since}` };
+async function range(repo: Repo, { all, since }: SweepRequest): Promise<{ from: string; scope: string; ref?: string }> {
+  const changedSince = (ref: string, from: string): Awaited<ReturnType<typeof range>> => ({
+    from,
+    ref,
+    scope: `changed since ${ref}`,
+  });
+  if (since !== undefined) return changedSince(since, await resolveSince(repo, since));
   if (all || repo.settings.scope === 'all') return { from: ALL, scope: 'in the repo' };
   const tag = await lastTag(repo.clone, repo.baseCommit);
   if (tag === undefined) return { from: ALL, scope: `in the repo (${repo.base} has no tag, so all of them)` };
-  return { from: (await repo.clone.resolve(`refs/tags/${tag}`))!, scope: `changed since ${tag}` };
+  return changedSince(tag, (await repo.clone.resolve(`refs/tags/${tag}`))!);
 }
 
 /** The files that the draft's fixes edit or clear findings in. Those of reverted fixes too, so that their boxes stay. */
@@ -70,7 +77,7 @@ export async function chooseFiles(
   tracked: string[],
 ): Promise<Choice> {
   const { clone, baseCommit, checkout } = repo;
-  const { from, scope } = await range(repo, request);
+  const { from, scope, ref } = await range(repo, request);
   // A commit that a force push took away leaves no way to tell what was finished.
   const earlier =
     draft.since === undefined || draft.since === ALL ? draft.since : ((await clone.resolve(draft.since)) ?? ALL);
@@ -103,6 +110,7 @@ export async function chooseFiles(
     backlog: hasBacklog ? suppressedFirst(repo, tracked, older) : [],
     scope:
       hasBacklog || files.every((file) => changed.has(file)) ? where : `${where}, or left over from earlier nights`,
+    onlySince: hasBacklog ? undefined : ref,
     since: { ifUnfinished: oldest, ifFinished: isPartial ? (earlier ?? baseCommit) : baseCommit },
   };
 }

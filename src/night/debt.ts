@@ -1,17 +1,18 @@
 import path from 'node:path';
+import { isDeclinedRule } from '../draft/declines/declined-rules.js';
 import { readMarker, type DebtRecord } from '../draft/records/marker.js';
 import type { RemoteDraft } from '../draft/records/remote-draft.js';
-import type { Repo } from '../setup/open-repo.js';
-import type { SweepRequest } from '../setup/request.js';
-import { isSweptBy } from '../setup/swept-files.js';
 import { ruleFor } from '../recipes/all-rules.js';
 import type { FlaggedFinding, ReportedFinding } from '../result/finding.js';
 import type { FixRecord } from '../result/fix.js';
 import type { Debt } from '../result/night.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
+import { isSweptBy } from '../setup/swept-files.js';
+import { entriesOf, type SuppressionEntry, type SuppressionsFile } from '../sources/suppressions.js';
 import { isInside } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
 import { groupBy } from '../system/lists.js';
-import { entriesOf, type SuppressionEntry, type SuppressionsFile } from '../sources/suppressions.js';
 
 const DAY_MS = 86_400_000;
 /** How far back the trend looks. */
@@ -68,7 +69,7 @@ function reachOf(
   { request, repo: { settings }, draft, findings }: DebtSources,
   unswept: SuppressionEntry[],
 ): Debt['reach'] {
-  const isWanted = ({ ruleId }: { ruleId: string }): boolean => !draft.declines.rules.now.has(ruleId);
+  const isWanted = ({ ruleId }: { ruleId: string }): boolean => !isDeclinedRule(draft.declines.rules, ruleId);
   const flagged = findings
     .filter((finding): finding is FlaggedFinding => finding.status === 'flagged')
     .filter(isWanted);

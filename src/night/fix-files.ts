@@ -1,46 +1,32 @@
-import { allowAgain } from '../draft/declines/declines.js';
-import { FileVersions } from '../draft/records/file-versions.js';
+import { isDeclinedRule } from '../draft/declines/declined-rules.js';
+import { allowAgain, withDeclined, type Declines } from '../draft/declines/declines.js';
 import { FindingKeys } from '../draft/declines/finding-keys.js';
-import type { Start } from '../draft/prepare.js';
-import type { RemoteDraft } from '../draft/records/remote-draft.js';
+import { overlayOf, withKept, type Start } from '../draft/prepare.js';
+import { FileVersions } from '../draft/records/file-versions.js';
+import { mergedFixes } from '../draft/records/merged-fixes.js';
+import type { ActiveFix } from '../draft/records/trailers.js';
+import type { LostFix } from '../draft/revert/lost-fixes.js';
 import { isUndone, isUntouched } from '../draft/revert/revert.js';
 import { Engine } from '../engine/engine.js';
 import { classifyFindings } from '../engine/findings.js';
-import type { Repo } from '../setup/open-repo.js';
-import type { SweepRequest } from '../setup/request.js';
+import { remake, stillStanding, type Remade } from '../engine/remake.js';
 import { scan, type Scanned } from '../engine/scan.js';
-import { SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
-import type { Tool } from '../mcp/tool.js';
+import { kindOf } from '../kinds/all-kinds.js';
 import type { Finding, ReportedFinding } from '../result/finding.js';
-import type { FixGroup } from '../result/fix.js';
+import type { EarlierFix, Fix, FixGroup, Key } from '../result/fix.js';
 import type { CheckReport, ModelUsage, Scan } from '../result/night.js';
+import { openToolchain, SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
 import { Deadline } from '../system/deadline.js';
-import type { Log } from '../system/files.js';
 import { unique } from '../system/lists.js';
-import type { Backlog } from './backlog.js';
-import type { Choice } from './choose-files.js';
-import type { JudgedFixes } from './judged-fixes.js';
-import { openRecounted } from './recount.js';
-
-export interface Job {
-  request: SweepRequest;
-  repo: Repo;
-  draft: RemoteDraft;
-  start: Start;
-  tracked: string[];
-  choice: Choice;
-  backlog: Backlog;
-  /** Ids of declined findings to allow again, whose keys are not known yet. */
-  reconsidered: string[];
-  deadline: Deadline;
-  audit: Log;
-  judged: JudgedFixes;
-  externalTools: Tool[] | undefined;
-}
+import type { Job } from './job.js';
+import { recount } from './recount.js';
+import { rejudge } from './rejudge.js';
 
 export interface FixResult {
-  /** The job's, with any suppression counts corrected. */
+  /** As judging the draft's fixes again has left it. */
   start: Start;
+  /** The draft's, with what the scan has shown. */
+  declines: Declines;
   /** Tonight's fixes, as commits. */
   groups: FixGroup[];
   /** It was the draft's limit, not the night's, that left no room. */
@@ -56,7 +42,7 @@ export interface FixResult {
   notes: string[];
 }
 
-const NOTHING: Omit<FixResult, 'start'> = {
+const NOTHING: Omit<FixResult, 'start' | 'declines'> = {
   groups: [],
   findings: [],
   checks: [],
@@ -70,20 +56,28 @@ const NOTHING: Omit<FixResult, 'start'> = {
 const SHORTEST_SCAN_MS = 60_000;
 
 /** A finding that the draft fixed and that is there again was put back by a person: by a revert, an amend or by hand. */
-async function declineReverted({ repo, draft, start }: Job, present: Set<string>): Promise<void> {
-  const { holdsPersonsWork, declines, commits } = draft;
-  if (!holdsPersonsWork) return;
-  const head = { versions: new FileVersions(repo.clone), head: start.commit, baseCommit: repo.baseCommit, commits };
-  for (const fix of start.active) {
+async function findReverted(
+  { repo, draft }: Job,
+  start: Start,
+  declines: Declines,
+  present: Set<Key>,
+): Promise<ActiveFix[]> {
+  const head = {
+    versions: new FileVersions(repo.clone),
+    head: start.commit,
+    baseCommit: repo.baseCommit,
+    commits: draft.commits,
+  };
+  const reverted: ActiveFix[] = [];
+  for (const fix of draft.holdsPersonsWork ? start.active : []) {
     if (!fix.ids.some((id) => present.has(id) && !declines.toRemake.has(id) && !declines.declined.has(id))) continue;
     // A change elsewhere can bring a typed rule's finding back, with the fix still in place.
-    if (fix.kind !== 'body' && (await isUntouched(head, fix))) continue;
+    if (!kindOf(fix).isInOneFunction && (await isUntouched(head, fix))) continue;
     // Tonight's merge of the base can move a fix into a new look-alike, though nobody touched it on the branch.
     const pushed = { ...head, head: draft.tip ?? head.head };
-    if ((await isUntouched(pushed, fix)) && !(await isUndone(pushed, fix))) continue;
-    for (const id of fix.ids) declines.declined.add(id);
-    declines.changeSets.push(fix.ids);
+    if (!(await isUntouched(pushed, fix)) || (await isUndone(pushed, fix))) reverted.push(fix);
   }
+  return reverted;
 }
 
 /** The findings that a change across files cleared in files that were not chosen. */
@@ -94,65 +88,94 @@ function fixedElsewhere(tools: Toolchain, chosen: string[]): Finding[] {
   return files.flatMap((file) => classifyFindings(tools, file)).filter(({ id }) => ids.has(id));
 }
 
+/** Of the fixes that had to go with an unticked one, those that were remade and have passed the checks. */
+function keptOf(
+  start: Start,
+  earlier: Map<LostFix, EarlierFix>,
+  remade: Remade,
+): { records: ActiveFix[]; fixes: Fix[] } {
+  const kept = start.lost
+    .filter(({ records }) => start.revert?.dependents.includes(records[0]!))
+    .filter((lost) => remade.has(earlier.get(lost)!));
+  return {
+    records: kept.flatMap(({ records }) => records),
+    fixes: unique(kept.flatMap((lost) => remade.get(earlier.get(lost)!)!)),
+  };
+}
+
 /** Lints and measures tonight's files, fixes what the judge lets through, and has the repo's checks confirm it. */
-export async function fixFiles(job: Job): Promise<FixResult> {
+async function fixFrom(start: Start, job: Job, tools: Toolchain, engine: Engine): Promise<FixResult> {
   const { request, repo, draft, choice, backlog, deadline, judged } = job;
-  const { plan } = job.start;
-  if (choice.files.length + choice.backlog.length === 0) return { ...NOTHING, start: job.start };
-  const { toolchain, start } = await openRecounted(job);
-  const { linter, workspace, checks } = toolchain;
-  const engine = new Engine(request, repo, toolchain, job.audit, job.externalTools);
+  const { linters, workspace, checks } = tools;
+  const { plan } = start;
+  const keys = await FindingKeys.open(repo, draft, start.commit, tools);
+  workspace.isDeclined = (finding) =>
+    isDeclinedRule(keys.declines.rules, finding.ruleId) || keys.declinedAs(finding).length > 0;
   const lastMoment = new Deadline(Math.max(deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
   const scans: (Scanned & { files: string[] })[] = [];
-
-  const scanFiles = async (keys: FindingKeys, files: string[]): Promise<Finding[]> => {
-    const scanned = await scan(toolchain, files, request.progress, lastMoment);
+  const scanFiles = async (files: string[]): Promise<Finding[]> => {
+    const scanned = await scan(tools, files, request.progress, lastMoment);
     const { findings } = scanned;
     scans.push({ ...scanned, files });
-    allowAgain(draft.declines, keys.meantBy(job.reconsidered, findings), draft.open !== undefined);
-    await declineReverted(job, new Set(findings.flatMap((finding) => keys.of(finding))));
+    const allowed = allowAgain(keys.declines, keys.meantBy(job.reconsidered, findings), draft.open !== undefined);
+    const present = new Set(findings.flatMap((finding) => keys.of(finding)));
+    keys.declines = withDeclined(allowed, await findReverted(job, start, allowed, present));
     await keys.placeOldDeclines(findings);
     return findings;
   };
-  const scanBacklog = async (keys: FindingKeys): Promise<Finding[] | undefined> => {
-    const batch = linter.broken ? [] : backlog.nextBatch();
-    return batch.length > 0 ? scanFiles(keys, batch) : undefined;
+  const scanMore = async (): Promise<Finding[] | undefined> => {
+    const batch = linters.broken ? [] : backlog.nextBatch();
+    return batch.length > 0 ? scanFiles(batch) : undefined;
   };
 
-  try {
-    const keys = await FindingKeys.open(repo, draft, start.commit, toolchain);
-    workspace.setDeclined(
-      (finding) => draft.declines.rules.now.has(finding.ruleId) || keys.declinedAs(finding).length > 0,
-    );
-    const findings = await scanFiles(keys, choice.files);
-    const scanMore = (): Promise<Finding[] | undefined> => scanBacklog(keys);
-    const redos = job.start.redos.map((redo) => keys.withCurrentIds(redo, findings));
-    const unpushed = request.noModel ? [] : judged.fixes;
-    const onModelFix = (): void => judged.keep(workspace.fixes);
-    if (plan.kind !== 'pause') await engine.fixAndVerify({ findings, scanMore, deadline, redos, unpushed, onModelFix });
+  const findings = await scanFiles(choice.files);
+  const earlier = new Map(start.lost.map((lost) => [lost, keys.locate(lost, findings)]));
+  const remade = await remake(workspace, [...earlier.values()], { deadline, isInDraft: true });
+  const [unpushed, onModelFix] = [request.noModel ? [] : judged.fixes, (): void => judged.keep(workspace.fixes)];
+  if (plan.kind !== 'pause') await engine.fixAndVerify({ findings, scanMore, deadline, unpushed, onModelFix });
 
-    const whilePaused = plan.kind === 'pause' && plan.why === 'full' ? 'over-limit' : 'draft-paused';
-    const chosen = scans.flatMap(({ files }) => files);
-    const found = [...scans.flatMap((scanned) => scanned.findings), ...fixedElsewhere(toolchain, chosen)];
-    const reported = engine.report(found, plan.kind === 'pause' ? whilePaused : undefined);
-    const skipped = scans.flatMap((scanned) => scanned.skipped);
-    const late = scans.flatMap((scanned) => (scanned.isUnfinished ? scanned.skipped.map(({ file }) => file) : []));
-    if (!request.dryRun && !workspace.room.exhausted) backlog.recordProgress(reported, late);
-    const linted = chosen.filter((file) => workspace.file(file));
-    return {
-      start,
-      groups: await keys.record(workspace.fixGroups()),
-      draftIsFull: workspace.room.draftIsFull,
-      findings: reported.map((finding) => keys.withDecline(finding)),
-      checks: checks.report(),
-      model: engine.models.usage,
-      scan: { files: linted.length, eslint: linter.description, skipped },
-      tried: chosen.filter((file) => !late.includes(file)),
-      linted,
-      isUnfinished: scans[0]!.isUnfinished,
-      notes: engine.notes,
-    };
+  const kept = keptOf(start, earlier, stillStanding(workspace, remade));
+  const fixedEarlier = new Set(kept.fixes.flatMap(({ resolved }) => resolved.map(({ id }) => id)));
+  const chosen = scans.flatMap(({ files }) => files);
+  const skipped = scans.flatMap((scanned) => scanned.skipped);
+  const linted = chosen.filter((file) => workspace.file(file) && !skipped.some((other) => other.file === file));
+  const found = [...scans.flatMap((scanned) => scanned.findings), ...fixedElsewhere(tools, linted)];
+  const whilePaused = plan.kind === 'pause' ? (plan.why === 'full' ? 'over-limit' : 'draft-paused') : undefined;
+  const reported = engine.report(
+    found.filter(({ id }) => !fixedEarlier.has(id)),
+    whilePaused,
+  );
+  const late = scans.flatMap((scanned) => (scanned.isUnfinished ? scanned.skipped.map(({ file }) => file) : []));
+  if (!workspace.room.exhausted) backlog.recordProgress(reported, late);
+  return {
+    start: withKept(start, kept.records, workspace.contents(kept.fixes)),
+    groups: await keys.record(workspace.fixGroups(kept.fixes)),
+    declines: keys.declines,
+    draftIsFull: workspace.room.draftIsFull,
+    findings: reported.map((finding) => keys.withDecline(finding)),
+    checks: checks.report(),
+    model: engine.models.usage,
+    scan: { files: linted.length, eslint: linters.description, skipped },
+    tried: chosen.filter((file) => !late.includes(file)),
+    linted,
+    isUnfinished: scans[0]!.isUnfinished || tools.toolFailures() > 0 || start.verdict?.whyNotJudged !== undefined,
+    notes: engine.notes,
+  };
+}
+
+/** All of a night that needs the tools: the draft's fixes are judged again, its counts are corrected, and new fixes are made. */
+export async function fixFiles(job: Job, prepared: Start): Promise<FixResult> {
+  const { request, repo, draft, tracked, choice, audit, externalTools } = job;
+  const files = [...choice.files, ...choice.backlog];
+  if (files.length + prepared.active.length === 0) return { ...NOTHING, start: prepared, declines: draft.declines };
+  const opened = await openToolchain(request, repo, { commit: prepared.commit, tracked, files });
+  try {
+    const rejudged = await rejudge(job, opened, prepared);
+    const start = await recount(job, opened.over(overlayOf(rejudged)), rejudged);
+    const tools = opened.over(overlayOf(start), start.linesInDraft);
+    const engine = new Engine(request, repo, tools, audit, { externalTools, mergedFix: mergedFixes(repo) });
+    return await fixFrom(start, job, tools, engine).finally(() => engine.close());
   } finally {
-    await engine.close();
+    await opened.close();
   }
 }

@@ -2,18 +2,17 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { Engine } from '../engine/engine.js';
+import { scan } from '../engine/scan.js';
+import type { Checkout } from '../git/checkout.js';
+import { outlookOf, type Outlook } from '../report/outlook.js';
+import type { Finding } from '../result/finding.js';
+import { namesRule } from '../result/rule-names.js';
 import { openRepo, type Repo } from '../setup/open-repo.js';
 import type { SweepRequest } from '../setup/request.js';
-import { scan } from '../engine/scan.js';
 import { openToolchain, type Toolchain } from '../setup/toolchain.js';
-import type { Checkout } from '../git/checkout.js';
-import { namesRule } from '../result/rule-names.js';
-import type { Outlook } from '../report/outlook.js';
-import type { Finding } from '../result/finding.js';
-import { Deadline } from '../system/deadline.js';
 import { entriesOf, readSuppressions } from '../sources/suppressions.js';
+import { Deadline } from '../system/deadline.js';
 import { chooseFiles } from './choose-files.js';
-import { outlookOf } from './outlook.js';
 
 /** A person is waiting, so a large repo gets an estimate from a part of it. */
 const TRIAL_SCAN_MS = 90_000;
@@ -77,13 +76,9 @@ export class Preview {
     const { findings, isUnfinished } = await scan(tools, files, this.request.progress, new Deadline(TRIAL_SCAN_MS));
     const linted = workspace.fileNames.length;
     const engine = new Engine({ ...this.request, noModel: true }, this.repo, tools, () => undefined);
-    const [deadline, linesPerNight] = [new Deadline(TRIAL_FIX_MS), workspace.room.room];
+    const deadline = new Deadline(TRIAL_FIX_MS);
     await engine.fixWithoutModel({ findings, deadline }, deadline);
-    const reported = engine.report(findings);
-    const fixed = reported.filter(({ status }) => status === 'fixed').length;
-    const lines = Math.max(linesPerNight - workspace.room.room, 1);
-    const perNight = workspace.room.exhausted ? fixed : Math.round((fixed * linesPerNight) / lines);
-    return { outlook: outlookOf(reported, undefined, perNight), linted, isWhole: !isUnfinished };
+    return { outlook: outlookOf(engine.report(findings)), linted, isWhole: !isUnfinished };
   }
 
   /** The findings in these files that a night would try to fix. */

@@ -1,35 +1,34 @@
-import { FileVersions } from '../draft/records/file-versions.js';
+import { FindingKeys } from '../draft/declines/finding-keys.js';
+import { mayPush } from '../draft/policy.js';
 import { withoutStale, type Start } from '../draft/prepare.js';
-import type { RemoteDraft } from '../draft/records/remote-draft.js';
+import { FileVersions } from '../draft/records/file-versions.js';
 import { readLastVerdict, type LastVerdict, type StaleFix } from '../draft/records/last-verdict.js';
-import type { DraftHead } from '../draft/revert/revert.js';
-import { presentNames, separateChanges, type StandingChange } from '../draft/revert/standing-changes.js';
-import { restoreCounts } from '../draft/revert/suppression-counts.js';
 import { filesOf, type ActiveFix } from '../draft/records/trailers.js';
-import type { Repo } from '../setup/open-repo.js';
-import { Replay } from '../engine/replay.js';
-import type { SweepRequest } from '../setup/request.js';
+import { fileEdits, lostFix } from '../draft/revert/lost-fixes.js';
+import type { DraftHead } from '../draft/revert/revert.js';
+import { separateChanges, type StandingChange } from '../draft/revert/standing-changes.js';
+import { entriesFor, restoreCounts } from '../draft/revert/suppression-counts.js';
 import { scan } from '../engine/scan.js';
-import { openToolchain, type Toolchain } from '../setup/toolchain.js';
+import { isSweptType, mayBeTyped } from '../frameworks/file-types.js';
 import { writeContents } from '../git/write-commits.js';
+import { kindOf } from '../kinds/all-kinds.js';
 import { count } from '../report/text.js';
+import type { Finding } from '../result/finding.js';
 import type { CheckReport } from '../result/night.js';
-import { mayBeTyped } from '../syntax/source.js';
-import type { Deadline } from '../system/deadline.js';
+import type { Toolchain } from '../setup/toolchain.js';
+import { unique } from '../system/lists.js';
+import type { Job } from './job.js';
+import { StandingFixes } from './standing-fixes.js';
 
-/** Code, configs and lock files: all that can change a type, or what loading a module does. */
-const SEEN_BY_COMPILER = /\.([cm]?[jt]sx?|vue|svelte|jsonc?|lockb?)$|-lock\.yaml$/;
+/** Beside code, these can change a type, or what loading a module does. */
+const CONFIGS_AND_LOCKS = /\.(jsonc?|lockb?)$|-lock\.yaml$/;
 /** Of the night's time. The rest is for new fixes. */
 const SHARE_FOR_REJUDGING = 0.5;
 
-interface Rejudging {
-  request: SweepRequest;
-  repo: Repo;
+interface Rejudging extends Job {
+  tools: Toolchain;
   head: DraftHead;
   active: ActiveFix[];
-  /** Each fixed file's present name. */
-  names: Map<string, string>;
-  deadline: Deadline;
 }
 
 interface Verdicts {
@@ -40,6 +39,8 @@ interface Verdicts {
   contents: Map<string, string>;
   /** Missing if they did not have to run. */
   checks?: CheckReport[];
+  /** The findings that the changes which hold remove from the merged code. */
+  resolved: Finding[];
 }
 
 /** These fixes and all others in their files, since a file is judged again as a whole. */
@@ -51,77 +52,71 @@ function withFileMates(active: ActiveFix[], fixes: ActiveFix[]): ActiveFix[] {
 
 /** The evidence for a change to a body in JavaScript rests on its own file. Any other can rest on every file. */
 function affectedBy(changed: string[], active: ActiveFix[]): ActiveFix[] {
-  const reachesTypes = changed.some((file) => SEEN_BY_COMPILER.test(file));
-  const isAffected = ({ kind, file, files }: ActiveFix): boolean =>
-    files.some((edited) => changed.includes(edited)) || (reachesTypes && (kind !== 'body' || mayBeTyped(file)));
+  const reachesTypes = changed.some((file) => isSweptType(file) || CONFIGS_AND_LOCKS.test(file));
+  const isAffected = (fix: ActiveFix): boolean =>
+    fix.files.some((edited) => changed.includes(edited)) ||
+    (reachesTypes && (!kindOf(fix).isInOneFunction || mayBeTyped(fix.file)));
   return withFileMates(active, active.filter(isAffected));
 }
 
-async function withTools<Result>(
-  { request, repo, head, names }: Rejudging,
-  commit: string,
-  use: (tools: Toolchain) => Promise<Result>,
-): Promise<Result> {
-  const { clone } = repo;
-  if (commit !== head.head) await clone.reset(commit);
-  const tools = await openToolchain(request, repo, {
-    commit,
-    tracked: await clone.files(commit),
-    files: [...names.values()],
-  });
-  try {
-    return await use(tools);
-  } finally {
-    await tools.close();
-    if (commit !== head.head) await clone.reset(head.head);
-  }
-}
-
 /** The result is cached, and serves as the baseline for tonight's fixes. */
-async function checkMerge(job: Rejudging): Promise<CheckReport[]> {
-  if (job.repo.settings.checks?.length === 0) return [];
-  return withTools(job, job.head.head, async ({ checks }) => {
-    if (checks.commands.length > 0)
-      job.request.progress('checks', `${checks.commands.join(', ')}, on the merged draft`);
-    await checks.baseline();
-    return checks.report();
-  });
+async function checkMerge({ request, tools: { checks } }: Rejudging): Promise<CheckReport[]> {
+  if (checks.commands.length === 0) return [];
+  request.progress('checks', `${checks.commands.join(', ')}, on the merged draft`);
+  await checks.baseline();
+  return checks.report();
 }
 
-/** Judges fixes on the merged code without them. Nothing, if the time runs out first. */
-async function replay(job: Rejudging, fixes: ActiveFix[], isRed: boolean): Promise<Verdicts | undefined> {
-  const { request, repo, head, deadline } = job;
+/** Judges fixes on the merged code without them. Returns why not, if that did not come to an end. */
+async function judgeOnMerge(job: Rejudging, fixes: ActiveFix[], isRed: boolean): Promise<Verdicts | string> {
+  const { request, repo, draft, head, deadline } = job;
   const others = job.active.filter((fix) => !fixes.includes(fix));
   const { bare, changes: present } = await separateChanges(head, fixes, job.names, others);
   const merged = new Map<string, string>();
   for (const file of bare.keys()) merged.set(file, (await head.versions.text(head.head, file))!);
-  if (present.length === 0) return { stale: new Map(), persons: [], contents: new Map() };
+  if (present.length === 0) return { stale: new Map(), persons: [], contents: new Map(), resolved: [] };
 
   request.progress('draft', `judging ${count(fixes.length, 'fix', 'fixes')} again, on the merged code`);
-  const counts = await restoreCounts(
-    head,
-    present.flatMap((change) => change.fixes),
+  const overlay = new Map([
+    ...bare,
+    ...(await restoreCounts(
+      head,
+      present.flatMap((change) => change.fixes),
+    )),
+  ]);
+  const tools = job.tools.over(overlay);
+  const { workspace, checks, compiler } = tools;
+  const failures = tools.toolFailures();
+  const { findings } = await scan(
+    tools,
+    unique([...bare.keys(), ...fixes.map(({ file }) => file).filter((file) => job.tracked.includes(file))]),
+    request.progress,
   );
-  const [without] = await writeContents(repo.clone, head.head, [new Map([...bare, ...counts])]);
-  return withTools(job, without!.sha, async (tools) => {
-    const { workspace, checks, compiler } = tools;
-    await scan(tools, [...bare.keys()], request.progress);
-    const again = new Replay(workspace, present, merged, deadline);
-    await again.judge();
-    if (deadline.passed) return undefined;
-    const mustCheck = isRed || again.stale.size > 0;
+  const [without] = await writeContents(repo.clone, head.head, [overlay]);
+  const keys = await FindingKeys.open(repo, draft, without!.sha, tools);
+  const earlier = present.map((change) => {
+    const edits = Object.fromEntries([...change.texts].map(([file, sides]) => [file, fileEdits(sides)]));
+    return [change, keys.locate(lostFix(change.fixes, edits), findings)] as const;
+  });
+  const again = new StandingFixes(workspace, new Map(earlier), merged, deadline);
+  await again.judge();
+  const mustCheck = (isRed || again.stale.size > 0) && !deadline.passed && tools.toolFailures() === failures;
+  if (mustCheck) {
     // The checks need the memory.
     await compiler.close();
-    if (mustCheck) await again.check({ checks, announce: (text) => request.progress('bisect', text) });
-    const kept = workspace.contents();
-    const contents = [...bare].map(([file, text]) => [file, kept.get(file) ?? text] as const);
-    return {
-      stale: again.stale,
-      persons: present.filter(({ isPersons }) => isPersons),
-      contents: new Map(contents.filter(([file, text]) => text !== merged.get(file))),
-      checks: mustCheck && workspace.fixes.length > 0 ? checks.report() : undefined,
-    };
-  });
+    await again.check({ checks, announce: (text) => request.progress('bisect', text) });
+  } else if (deadline.passed) return 'the time ran out';
+  if (tools.toolFailures() > failures) return 'the compiler or the linter failed';
+
+  const kept = workspace.contents();
+  const contents = [...bare].map(([file, text]) => [file, kept.get(file) ?? text] as const);
+  return {
+    stale: again.stale,
+    persons: present.filter(({ isPersons }) => isPersons),
+    contents: new Map(contents.filter(([file, text]) => text !== merged.get(file))),
+    checks: mustCheck && workspace.fixes.length > 0 ? checks.report() : undefined,
+    resolved: workspace.fixes.flatMap((fix) => fix.resolved),
+  };
 }
 
 function listed(stale: Iterable<[StandingChange, string]>): StaleFix[] {
@@ -130,15 +125,10 @@ function listed(stale: Iterable<[StandingChange, string]>): StaleFix[] {
 
 /**
  * Where the base has moved since the draft's fixes were judged, judges them again on the merged code and runs the
- * repo's checks on it. Returns the start without the fixes that no longer hold, and leaves the clone there.
+ * repo's checks on it. Returns the start without the fixes that no longer hold.
  */
-export async function rejudge(
-  request: SweepRequest,
-  repo: Repo,
-  draft: RemoteDraft,
-  start: Start,
-  night: Deadline,
-): Promise<Start> {
+export async function rejudge(night: Job, tools: Toolchain, start: Start): Promise<Start> {
+  const { repo, draft, names } = night;
   const { clone, baseCommit } = repo;
   const { plan, active } = start;
   if (active.length === 0) return start;
@@ -148,9 +138,8 @@ export async function rejudge(
   if (hasNoMerge || (last.base === baseCommit && !last.hasStale)) return unjudged;
 
   const head = { versions: new FileVersions(clone), head: start.commit, baseCommit, commits: draft.commits };
-  const names = await presentNames(head, active);
-  const deadline = night.within(night.remainingMs * SHARE_FOR_REJUDGING);
-  const job = { request, repo, head, active, names, deadline };
+  const deadline = night.deadline.within(night.deadline.remainingMs * SHARE_FOR_REJUDGING);
+  const job = { ...night, tools, head, active, deadline };
   const onMerge = await checkMerge(job);
   const isRed = onMerge.some(({ outcome }) => outcome !== 'passed');
   const since = isRed || last.hasStale ? undefined : last.base && (await clone.resolve(last.base));
@@ -161,18 +150,20 @@ export async function rejudge(
   const staying: StaleFix[] = [];
   const verdict: LastVerdict = { base: baseCommit, checks: onMerge, stale: staying };
   for (;;) {
-    const verdicts = await replay(job, fixes, isRed);
-    if (!verdicts) return { ...unjudged, verdict: { ...unjudged.verdict, stale: staying } };
-    const { stale, persons, checks = onMerge } = verdicts;
-    const mayPush = plan.kind !== 'pause' || plan.why === 'full';
-    const stuck = [...stale].filter(([change]) => change.isPersons || !mayPush);
+    const verdicts = await judgeOnMerge(job, fixes, isRed);
+    if (typeof verdicts === 'string')
+      return { ...unjudged, verdict: { ...unjudged.verdict, stale: staying, whyNotJudged: verdicts } };
+    const { stale, persons, resolved, checks = onMerge } = verdicts;
+    // The base may have a new user of a type that a fix changes, with suppressions for findings that the merge lacks.
+    const lowered = mayPush(plan) ? [...start.lowered, ...entriesFor(tools.suppressions, resolved)] : [];
+    const stuck = [...stale].filter(([change]) => change.isPersons || !mayPush(plan));
     staying.push(...listed(stuck));
-    if (stuck.length === stale.size) return { ...start, verdict };
+    if (stuck.length === stale.size) return { ...start, lowered, verdict };
     if (persons.length === 0) {
       const withdrawn = [...stale.keys()].flatMap((change) => change.fixes);
       const contents = new Map([...verdicts.contents, ...(await restoreCounts(head, withdrawn))]);
       const revert = { contents, withdrawn, stale: listed(stale) };
-      return withoutStale(repo, draft, { ...start, verdict: { ...verdict, checks } }, revert);
+      return withoutStale(repo, { ...start, lowered, verdict: { ...verdict, checks } }, revert);
     }
     // What a person has edited stays whatever its verdict, so the rest is judged once more on top of it.
     fixes = fixes.filter((fix) => !persons.some((change) => change.fixes.includes(fix)));

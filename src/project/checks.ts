@@ -27,6 +27,8 @@ export interface CheckOptions {
   online?: { commands: string[]; confine: Confine };
   /** Where the results on the untouched commit are kept. */
   cacheFile: string;
+  /** Texts that stand in for those of that commit. */
+  overlay?: ReadonlyMap<string, string>;
   /** Gives the clone what only the checks need. Returns what it could not, as advice. */
   prepare?(): Promise<string | undefined>;
   /** Throws away whatever was written to the clone. */
@@ -111,11 +113,11 @@ export class Checks {
 
   /** Runs commands in order on the clone with these contents, then puts the clone back. */
   async run(contents: Map<string, string>, commands: string[], signal?: AbortSignal): Promise<CommandResult[]> {
-    const { root, restore, online, hideIgnored = String } = this.options;
+    const { root, restore, online, overlay = [], hideIgnored = String } = this.options;
     const results: CommandResult[] = [];
     try {
       this.lacking = await this.options.prepare?.();
-      for (const [file, text] of contents) await writeFile(path.join(root, file), text);
+      for (const [file, text] of [...overlay, ...contents]) await writeFile(path.join(root, file), text);
       for (const command of commands) {
         const { confine } = online?.commands.includes(command) ? online : this.options;
         const result = await runInRepo(command, { ...this.options, confine }, signal);

@@ -1,15 +1,15 @@
-import type { Suggestion } from '../compiler/protocol.js';
 import { editsIn, type ChangeSet, type FileState } from '../changes/change-set.js';
-import { checkSpans } from '../changes/file-scope.js';
 import type { JudgeOptions } from '../changes/context.js';
-import { KINDS } from '../kinds/all-kinds.js';
-import { editOfFixer } from '../sources/findings.js';
-import { namesRule } from '../result/rule-names.js';
+import type { Suggestion } from '../compiler/protocol.js';
+import { isSvelte, mayBeTyped } from '../frameworks/file-types.js';
+import { BODY } from '../kinds/body/kind.js';
+import { IMPORTS } from '../kinds/imports/kind.js';
+import { TYPES } from '../kinds/types/kind.js';
 import type { Finding } from '../result/finding.js';
-import type { ChangeKind } from '../result/fix.js';
 import type { Refusal } from '../result/reasons.js';
+import { namesRule } from '../result/rule-names.js';
+import { editOfFixer } from '../sources/findings.js';
 import type { Edit } from '../syntax/edits.js';
-import { isSvelte, mayBeTyped } from '../syntax/source.js';
 import { partChangedBy } from '../syntax/type-syntax.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { ruleFor } from './all-rules.js';
@@ -22,11 +22,11 @@ export type Candidates = (ChangeSet & Pick<Suggestion, 'isLastResort'>)[];
 /** The change set for edits that do not say their kind: those of one of ESLint's fixers, or of an editor's agent. */
 export function changeOf(state: FileState, given: Edit[]): Pick<ChangeSet, 'kind' | 'edits'> {
   const part = isSvelte(state.source.file) ? 'code' : partChangedBy(state.source, given);
-  const kind: ChangeKind = part === 'code' ? 'body' : part;
+  const { source } = state;
+  if (part !== 'types') return { kind: part === 'code' ? BODY : IMPORTS, edits: editsIn(source.file, given) };
   // A cast that goes may have been the last use of an imported type.
-  const orphans = kind === 'types' ? removeDeclarations(state, [], given, true) : [];
-  const parentheses = kind === 'types' ? removeCastParentheses(state.source, given) : [];
-  return { kind, edits: editsIn(state.source.file, [...given, ...parentheses, ...orphans]) };
+  const tidying = [...removeCastParentheses(source, given), ...removeDeclarations(state, [], given, true)];
+  return { kind: TYPES, edits: editsIn(source.file, [...given, ...tidying]) };
 }
 
 /** Whether a change to types or imports may be on offer, as far as can be told without the file's syntax tree. */
@@ -45,9 +45,9 @@ function fromSyntax(workspace: Workspace, target: Finding): Candidates | Refusal
   const made = (!isLeft && ruleFor(target.ruleId).declarationRecipe?.(state, target)) || [];
   if ('kind' in made) return made;
   const own = made.length === 0 && target.fix && changeOf(state, [editOfFixer(state.source.text, target.fix)]);
-  if (own) return own.kind === 'body' ? [] : [{ ...own, target, by: 'eslint', tool: 'autofix' }];
+  if (own) return own.kind.isInOneFunction ? [] : [{ ...own, target, by: 'eslint', tool: 'autofix' }];
   return made.map((edits) => ({
-    kind: 'imports',
+    kind: IMPORTS,
     edits: editsIn(target.file, edits),
     target,
     by: 'recipe',
@@ -60,12 +60,15 @@ type Proposer = 'compiler' | 'syntax' | 'nobody';
 /** Kept so that each round need not parse every file again. A file that changes gets new findings. */
 const proposers = new WeakMap<Finding, Proposer>();
 
-function proposerFor(workspace: Workspace, { file, start, ruleId }: Finding): Proposer {
+function proposerFor(workspace: Workspace, finding: Finding): Proposer {
+  const { file, ruleId } = finding;
   const { settings } = workspace;
-  const { typeQuestion } = ruleFor(ruleId);
   const { source } = workspace.stateOf(file);
-  const kind = typeQuestion === 'needless-async' ? { ...KINDS.async, outsideFunctions: () => true } : KINDS.types;
-  if (checkSpans(source, [{ start, end: start + 1 }], kind, settings)) return 'nobody';
+  const { typeQuestion, kind = TYPES } = ruleFor(ruleId);
+  const place = { start: finding.start, end: finding.start + 1 };
+  // The flagged name of a function may lie outside it, so only a complex function settles the matter for every kind.
+  const refusal = kind.checkSpans(source, [place], settings);
+  if (refusal && (refusal.reason === 'too-complex' || !settings.moduleLevel)) return 'nobody';
   return typeQuestion && source.isTyped && !namesRule(settings.flagOnlyRules, ruleId) ? 'compiler' : 'syntax';
 }
 
@@ -87,7 +90,7 @@ export async function proposeAcrossFiles(
   );
   for (const [index, target] of asked.entries()) {
     const answer = answers[index]!;
-    const kind = ruleFor(target.ruleId).typeQuestion === 'needless-async' ? 'async' : 'types';
+    const { kind = TYPES } = ruleFor(target.ruleId);
     const offer = ({ edits, isLastResort }: Suggestion): Candidates[number] => ({
       kind,
       edits: new Map(Object.entries(edits)),

@@ -1,5 +1,7 @@
 import type { TSESTree } from '@typescript-eslint/types';
 import { editsIn, type ChangeSet, type FileState } from '../changes/change-set.js';
+import { ASYNC } from '../kinds/async/kind.js';
+import { BODY } from '../kinds/body/kind.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { spanOf, type Span } from '../syntax/ast.js';
 import { applyEdits, editsBetween, shift, type Edit } from '../syntax/edits.js';
@@ -82,14 +84,14 @@ export function proposeRewrite(
 
   const after = tryParse(source.file, applyEdits(source.text, whole));
   const beside = after instanceof Source ? editsBesideCode(source, after) : undefined;
-  if (beside?.dropsAsync) return { kind: 'async', edits: editsIn(source.file, beside.edits) };
+  if (beside?.dropsAsync) return { kind: ASYNC, edits: editsIn(source.file, beside.edits) };
   const change = beside && changeOf(state, [...imports, ...beside.edits]);
-  if (change?.kind === 'types') return change;
+  if (change && !change.kind.isInOneFunction) return change;
   return imports.length > 0 && after instanceof Source
     ? refuse(
         'unsafe-edit',
         'Only an edit that changes nothing but types may add an import.',
         'Change the types in one call, and the running code in another.',
       )
-    : { kind: 'body', edits: editsIn(source.file, whole) };
+    : { kind: BODY, edits: editsIn(source.file, whole) };
 }

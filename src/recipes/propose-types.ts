@@ -1,5 +1,6 @@
-import type { TypeChoice } from '../compiler/protocol.js';
 import type { ChangeSet } from '../changes/change-set.js';
+import type { TypeChoice } from '../compiler/protocol.js';
+import { TYPES } from '../kinds/types/kind.js';
 import type { Finding } from '../result/finding.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { ruleFor } from './all-rules.js';
@@ -16,5 +17,5 @@ export async function typeChoicesFor(workspace: Workspace, findings: Finding[], 
 }
 
 export function changeFor(target: Finding, { edits }: TypeChoice): ChangeSet {
-  return { kind: 'types', edits: new Map(Object.entries(edits)), target, by: 'model', tool: 'name_type' };
+  return { kind: TYPES, edits: new Map(Object.entries(edits)), target, by: 'model', tool: 'name_type' };
 }

@@ -1,9 +1,10 @@
 import { editsIn, type ChangeSet, type FileState } from '../changes/change-set.js';
 import type { JudgeOptions } from '../changes/context.js';
-import { editOfFixer } from '../sources/findings.js';
-import { namesRule } from '../result/rule-names.js';
+import { BODY } from '../kinds/body/kind.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
+import { namesRule } from '../result/rule-names.js';
+import { editOfFixer } from '../sources/findings.js';
 import { smallestNodeAround } from '../syntax/ast.js';
 import type { Edit } from '../syntax/edits.js';
 import { partChangedBy } from '../syntax/type-syntax.js';
@@ -37,7 +38,7 @@ export function proposeBodyChanges(
   const offer =
     (by: ChangeSet['by'], tool: string, isMechanical = true) =>
     (edits: Edit[]): ChangeSet => ({
-      kind: 'body',
+      kind: BODY,
       edits: editsIn(source.file, edits),
       target,
       by,

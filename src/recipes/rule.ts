@@ -1,5 +1,6 @@
-import type { TypeQuestion } from '../compiler/protocol.js';
 import type { FileState } from '../changes/change-set.js';
+import type { Kind } from '../changes/kind.js';
+import type { TypeQuestion } from '../compiler/protocol.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Edit } from '../syntax/edits.js';
@@ -17,6 +18,8 @@ export interface Rule {
   declarationRecipe?(file: FileState, finding: Finding): Edit[][] | Refusal;
   /** What to ask the compiler, which answers with edits. No model is asked about such a rule. */
   typeQuestion?: TypeQuestion;
+  /** Of the compiler's edits, unless they change only types. */
+  kind?: Kind;
   /** The fix needs a name, which the model chooses for this tool. `isUnwanted`: the name itself is the finding. */
   naming?: { tool: 'rename_variable' | 'copy_parameter'; isUnwanted?: boolean };
   /** For a rule without a recipe: how the model is told to fix it. */

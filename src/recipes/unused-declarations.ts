@@ -1,11 +1,12 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
+import { isVue } from '../frameworks/file-types.js';
+import { hasForeignBlock, namesOutsideScripts } from '../frameworks/vue-blocks.js';
 import { contains, spanOf, type Node, type Span } from '../syntax/ast.js';
 import { byPosition, type Edit } from '../syntax/edits.js';
 import { startsLine } from '../syntax/lines.js';
 import { topLevelVariables } from '../syntax/scope.js';
 import type { Source } from '../syntax/source.js';
-import { hasForeignBlock, namesOutsideScripts } from '../frameworks/vue-blocks.js';
 import { groupBy } from '../system/lists.js';
 import { removeLine, type FileContext } from './code-text.js';
 
@@ -45,7 +46,7 @@ export function isMentioned(source: Source, name: string, removed: Span[]): bool
     )
   )
     return true;
-  return source.file.endsWith('.vue') && (hasForeignBlock(source.text) || namesOutsideScripts(source.text).has(name));
+  return isVue(source.file) && (hasForeignBlock(source.text) || namesOutsideScripts(source.text).has(name));
 }
 
 function withLeadingComment({ text, program }: Source, statement: Node): Span {

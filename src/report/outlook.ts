@@ -1,5 +1,7 @@
+import type { ReportedFinding } from '../result/finding.js';
 import type { Debt } from '../result/night.js';
-import { sum } from '../system/lists.js';
+import type { Reason } from '../result/reasons.js';
+import { groupBy, sum, unique } from '../system/lists.js';
 import { count, oneLine } from './text.js';
 
 const MAX_RULES_SHOWN = 8;
@@ -10,15 +12,13 @@ export interface RuleOutlook {
   fixed: number;
   /** Beyond the limits, or in files that were not swept. */
   untried: number;
-  /** How many of those later nights may fix. */
-  later: number;
 }
 
 export interface Outlook {
   /** The largest first. */
   rules: RuleOutlook[];
   isCutShort: boolean;
-  estimate?: { perNight: number; nights: number };
+
   waitingForModel: number;
 }
 
@@ -29,12 +29,36 @@ export const COUNTED: Record<Debt['counted'], string> = {
   'swept-files': 'in the swept files only',
 };
 
-function together(ruleId: string, rules: RuleOutlook[]): RuleOutlook {
-  const total = (key: Exclude<keyof RuleOutlook, 'ruleId'>): number => sum(rules.map((rule) => rule[key]));
-  return { ruleId, debt: total('debt'), fixed: total('fixed'), untried: total('untried'), later: total('later') };
+/** How much of the debt a run fixed, by rule. */
+export function outlookOf(findings: ReportedFinding[], debt?: Debt): Outlook {
+  const countOf = (among: ReportedFinding[], ...reasons: Reason[]): number =>
+    among.filter((finding) => finding.status === 'flagged' && reasons.includes(finding.reason)).length;
+  const byRule = groupBy(findings, ({ ruleId }) => ruleId);
+  const counts = new Map(debt?.rules.map((rule) => [rule.ruleId, rule]));
+  const rules = unique([...counts.keys(), ...byRule.keys()]).map((ruleId): RuleOutlook => {
+    const own = byRule.get(ruleId) ?? [];
+    const flagged = own.filter(({ status }) => status === 'flagged').length;
+    const { before, after } = counts.get(ruleId) ?? { before: own.length, after: flagged };
+    return {
+      ruleId,
+      debt: before,
+      fixed: before - after,
+      untried: countOf(own, 'over-limit', 'draft-paused') + Math.max(after - flagged, 0),
+    };
+  });
+  return {
+    rules: rules.sort((a, b) => b.debt - a.debt || a.ruleId.localeCompare(b.ruleId, 'en')),
+    isCutShort: countOf(findings, 'over-limit', 'draft-paused') > 0,
+    waitingForModel: countOf(findings, 'model-unavailable'),
+  };
 }
 
-function table({ rules, estimate }: Outlook, all: RuleOutlook): string[] {
+function together(ruleId: string, rules: RuleOutlook[]): RuleOutlook {
+  const total = (key: Exclude<keyof RuleOutlook, 'ruleId'>): number => sum(rules.map((rule) => rule[key]));
+  return { ruleId, debt: total('debt'), fixed: total('fixed'), untried: total('untried') };
+}
+
+function table({ rules }: Outlook, all: RuleOutlook): string[] {
   const rest = rules.length > MAX_RULES_SHOWN ? rules.slice(MAX_RULES_SHOWN - 1) : [];
   const shown = rules.slice(0, rules.length - rest.length);
   if (rest.length > 0) shown.push(together(count(rest.length, 'more rule'), rest));
@@ -43,8 +67,8 @@ function table({ rules, estimate }: Outlook, all: RuleOutlook): string[] {
   const columns = [
     ['Rule', ...shown.map(({ ruleId }) => oneLine(ruleId))],
     ['Debt', ...shown.map(({ debt }) => figure(debt))],
-    ['Can fix', ...shown.map(({ fixed, later }) => `${later > 0 ? '~' : ''}${figure(fixed + later)}`)],
-    ...(all.untried > 0 && !estimate ? [['Not tried', ...shown.map(({ untried }) => figure(untried))]] : []),
+    ['Can fix', ...shown.map(({ fixed }) => figure(fixed))],
+    ...(all.untried > 0 ? [['Not tried', ...shown.map(({ untried }) => figure(untried))]] : []),
   ].map((cells, index) => {
     const width = Math.max(...cells.map(({ length }) => length));
     return cells.map((cell) => (index === 0 ? cell.padEnd(width) : cell.padStart(width)));
@@ -52,16 +76,12 @@ function table({ rules, estimate }: Outlook, all: RuleOutlook): string[] {
   return columns[0]!.map((_, row) => columns.map((cells) => cells[row]).join('  '));
 }
 
-function conclusion({ estimate, isCutShort }: Outlook, { debt, fixed, later, untried }: RuleOutlook): string[] {
-  const share = `${(fixed + later).toLocaleString('en')} (${Math.floor(((fixed + later) / debt) * 100)}%)`;
-  if (estimate)
-    return [
-      `nightmend can fix about ${share} in about ${count(estimate.nights, 'night')}, if each full draft is merged at once.`,
-      `That is a rough estimate: this run stopped at a limit, with ${count(untried, 'finding')} not tried.`,
-      `It goes by the share fixed of each rule so far, and ${count(estimate.perNight, 'fix', 'fixes')} a night.`,
-    ];
-  if (isCutShort) return ['A limit or a paused draft stopped this run before its first fix, so there is no estimate.'];
-  return [fixed > 0 ? `nightmend can fix ${share} in one night.` : 'nightmend can fix none of those that it tried.'];
+function conclusion({ isCutShort }: Outlook, { debt, fixed, untried }: RuleOutlook): string[] {
+  const share = `${fixed.toLocaleString('en')} (${Math.floor((fixed / debt) * 100)}%)`;
+  return [
+    fixed > 0 ? `nightmend can fix ${share} in one night.` : 'nightmend can fix none of those that it tried.',
+    ...(isCutShort ? [`A limit or a paused draft stopped this run, with ${count(untried, 'finding')} not tried.`] : []),
+  ];
 }
 
 /** Debt by rule, and how much of it nightmend can take. `where` reads after "N findings". Nothing, without debt. */

@@ -23,11 +23,10 @@ function draftLine({ action, planned, why, number, url, commits }: DraftReport):
   return [why ? `${what}: ${why}` : what, url].filter(Boolean).join('  ');
 }
 
-/** Nothing, where every fix is to a function's body. */
 function kindsLine(fixed: FixedFinding[]): string | false {
   const labels = fixed.flatMap(({ typeLabel }) => typeLabel ?? []);
   const known = labels.length > 0 ? `  (${tally(labels, String)})` : '';
-  return fixed.some(({ kind }) => kind !== 'body') && tally(fixed, ({ kind }) => kind) + known;
+  return fixed.length > 0 && tally(fixed, ({ kind }) => kind) + known;
 }
 
 function claimedLine(fixed: FixedFinding[]): string | false {

@@ -1,4 +1,4 @@
-import type { Author, ChangeKind, Evidence, TypeLabel } from '../result/fix.js';
+import type { Author, Evidence, TypeLabel } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
 import type { Reason } from '../result/reasons.js';
 
@@ -35,13 +35,6 @@ export const REASON_LABELS: Record<Reason, string> = {
   'model-unavailable': 'waiting for a model',
   'over-limit': 'left for a later night',
   'draft-paused': 'waiting while paused',
-};
-
-export const KIND_NAMES: Record<ChangeKind, string> = {
-  body: 'changes running code',
-  types: 'changes types',
-  imports: 'changes imports',
-  async: 'drops async',
 };
 
 export const EVIDENCE_MEANINGS: Record<Evidence, string> = {

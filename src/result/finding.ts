@@ -1,4 +1,4 @@
-import type { Author, ChangeKind, Evidence, TypeLabel } from './fix.js';
+import type { Author, Evidence, Key, TypeLabel } from './fix.js';
 import type { Reason } from './reasons.js';
 
 /** An edit as ESLint writes it. */
@@ -13,12 +13,17 @@ export interface Maintainability {
   halsteadEffort: number;
 }
 
+/** Of a finding's rule, function and words, with a count among those that look alike. */
+export type FindingId = string & { readonly identity: 'id' };
+
+/** A second id, of the code around a finding. It stays the same when findings that look alike are fixed. */
+export type Anchor = string & { readonly identity: 'anchor' };
+
 /** What the report says of every finding. */
 export interface FindingFacts {
-  /** Its id in the text that the night began with. */
-  id: string;
-  /** A second id, which stays the same when findings that look alike are fixed. Changes to types and imports record it. */
-  anchor: string;
+  /** In the text that the night began with. */
+  id: FindingId;
+  anchor: Anchor;
   file: string;
   line: number;
   column: number;
@@ -34,8 +39,6 @@ export interface FindingFacts {
 
 /** One ESLint finding, from lint to report. It is plain data, so it can be cached and sent to a child. */
 export interface Finding extends FindingFacts {
-  /** The id that it would get in the text as it is now. */
-  currentId: string;
   start: number;
   end: number;
   fix?: TextFix;
@@ -54,7 +57,7 @@ export interface FixedFinding extends FindingFacts {
   tool: string;
   evidence: Evidence;
   restsOnTypes?: boolean;
-  kind: ChangeKind;
+  kind: string;
   typeLabel?: TypeLabel;
 }
 
@@ -63,7 +66,7 @@ export interface FlaggedFinding extends FindingFacts {
   reason: Reason;
   detail?: string;
   /** The keys under which the draft records that a person declined its fix. */
-  declinedAs?: string[];
+  declinedAs?: Key[];
   /** The line once tonight's fixes are in. */
   lineAfter: number;
   /** Its line was added or edited since the last tag. */

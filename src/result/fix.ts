@@ -1,14 +1,10 @@
-import type { Finding } from './finding.js';
+import type { Anchor, Finding, FindingId } from './finding.js';
 
 export const AUTHORS = ['eslint', 'recipe', 'model'] as const;
 export type Author = (typeof AUTHORS)[number];
 
 export const GRADES = ['identical', 'compared', 'analysed', 'checked'] as const;
 export type Evidence = (typeof GRADES)[number];
-
-/** judge/kinds.ts says what each may edit, and what evidence it needs. */
-export const CHANGE_KINDS = ['body', 'types', 'imports', 'async'] as const;
-export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
 /** How much is known of a type that replaces `any`. */
 export const TYPE_LABELS = ['inferred', 'unknown', 'claimed'] as const;
@@ -22,15 +18,11 @@ export interface Place {
   ruleId: string;
 }
 
-/** One accepted change set, as its commit's trailer records it. */
-export interface FixRecord {
-  /**
-   * Of the findings that it removes: their ids for a `body` change, else their anchors. Once it is committed, these
-   * are keys (draft/finding-keys.ts), and declining the fix declines them.
-   */
-  ids: string[];
-  /** By key. Fixes of earlier versions have none. */
-  places?: Record<string, Place>;
+/** The name under which the draft records a finding. It stands for a place in the code. */
+export type Key = string & { readonly identity: 'key' };
+
+/** What is known of an accepted change set, tonight and later. */
+export interface FixFacts {
   /** The place and rule of the finding that it was made for. */
   file: string;
   line: number;
@@ -43,22 +35,39 @@ export interface FixRecord {
   evidence: Evidence;
   /** The inputs of the comparison came from declared types, so it says nothing of values that break them. */
   restsOnTypes?: boolean;
-  kind: ChangeKind;
+  /** The name of its `Kind`. */
+  kind: string;
   /** Every file that it edits. */
   files: string[];
-  /** It changes a type that other files can see, so their changes to types may rest on it. */
+  /** It changes a type that other files can see. */
   changesExports?: boolean;
   typeLabel?: TypeLabel;
 }
 
-/** What it takes to make a fix again on a later text. Only a model's fix needs its function's two versions. */
-export interface Redo extends FixRecord {
+/** A fix as its commit's trailer records it. */
+export interface FixRecord extends FixFacts {
+  /** The findings that it removes. Declining the fix declines them. */
+  ids: Key[];
+  /** Fixes of version 1 have none. */
+  places?: Record<Key, Place>;
+}
+
+/** Edits with the text that they were made to: that of one function, if they name one, or else of the whole file. */
+export interface FileEdits {
+  function?: string;
   before: string;
-  after: string;
+  edits: { start: number; end: number; text: string }[];
+}
+
+/** What it takes to remake a fix, or the fixes of one commit, on a later text. */
+export interface EarlierFix extends FixFacts {
+  findings: (FindingId | Anchor)[];
+  /** Empty where they cannot be told from those of a fix that is not wanted. */
+  edits: Record<string, FileEdits>;
 }
 
 /** A change set that the judge accepted tonight. */
-export interface Fix extends Redo {
+export interface Fix extends EarlierFix {
   resolved: Finding[];
   /** Lines added plus lines removed. */
   lines: number;
@@ -66,14 +75,12 @@ export interface Fix extends Redo {
   isInDraft: boolean;
   /** The checks that must work, since only they read some files that see the change. */
   needsChecks?: string[];
-  /** The texts of expressions that the compiler must confirm to be primitives. */
-  primitives?: string[];
-  /** Changes to types that were judged together share this number, and may rest on each other. */
-  batch?: number;
+  /** Fixes that were judged together share this number, and may rest on each other. */
+  batch: number;
 }
 
 /** The fixes of one commit, each at its line there, and the new text of every file that the commit changes. */
-export interface FixGroup<Member extends FixRecord = FixRecord> {
+export interface FixGroup<Member extends FixFacts = FixRecord> {
   fixes: Member[];
   contents: Map<string, string>;
 }

@@ -1,12 +1,13 @@
+import { mergedFixes } from '../draft/records/merged-fixes.js';
 import { Engine } from '../engine/engine.js';
-import type { Repo } from '../setup/open-repo.js';
-import type { SweepRequest } from '../setup/request.js';
-import { isSweptBy } from '../setup/swept-files.js';
-import { openToolchain, type Toolchain } from '../setup/toolchain.js';
 import { writeContents } from '../git/write-commits.js';
 import { violationsAdded } from '../judge/policy.js';
 import type { Finding } from '../result/finding.js';
 import type { ModelUsage } from '../result/night.js';
+import type { Repo } from '../setup/open-repo.js';
+import type { SweepRequest } from '../setup/request.js';
+import { isSweptBy } from '../setup/swept-files.js';
+import { openToolchain, type Toolchain } from '../setup/toolchain.js';
 import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
@@ -73,7 +74,7 @@ export async function examine(job: Examination): Promise<Examined> {
     files: changed.map(({ file }) => file),
   });
   const { workspace } = toolchain;
-  const engine = new Engine(request, repo, toolchain, audit);
+  const engine = new Engine(request, repo, toolchain, audit, { mergedFix: mergedFixes(repo) });
   const { models } = engine;
   try {
     const added: Finding[] = [];
@@ -107,12 +108,12 @@ export async function examine(job: Examination): Promise<Examined> {
       model: models.usage,
       notes: [
         ...toolchain.notes,
-        ...(toolchain.linter.otherLinterNote ? [toolchain.linter.otherLinterNote] : []),
+        ...toolchain.linters.notes,
         ...models.notes,
         ...(models.unavailable ? [`The review has no notes from a model. ${models.unavailable}`] : []),
       ],
     };
   } finally {
-    await engine.close();
+    await Promise.all([engine.close(), toolchain.close()]);
   }
 }

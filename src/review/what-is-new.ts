@@ -20,9 +20,9 @@ export async function findingsAdded(
   { file, before, after }: ChangedFile,
   open: () => Promise<string | undefined>,
 ): Promise<{ added: Finding[]; why?: string }> {
-  const { workspace, linter } = tools;
+  const { workspace, linters } = tools;
   // The old text goes first, because typed rules keep the last that they saw.
-  const old = before ? await linter.lint(file, before) : undefined;
+  const old = before ? await linters.lint(file, before) : undefined;
   const why = await open();
   if (!workspace.file(file)) return { added: [], why };
   const { initial, original } = workspace.file(file)!;

@@ -1,3 +1,4 @@
+import { isSweptType } from '../frameworks/file-types.js';
 import type { Measured } from '../syntax/functions.js';
 import { Source, tryParse } from '../syntax/source.js';
 
@@ -42,7 +43,7 @@ function functionPieces(source: Source, lines: string[]): Piece[] {
 /** Cuts a file into pieces that cover it: its functions, and what lies between them. */
 export function cutIntoPieces(file: string, text: string): Piece[] {
   const lines = text.split('\n');
-  const source = /\.([cm]?[jt]sx?|vue)$/.test(file) ? tryParse(file, text) : undefined;
+  const source = isSweptType(file) ? tryParse(file, text) : undefined;
   const functions = source instanceof Source ? functionPieces(source, lines) : [];
   const all = [...functions, { from: lines.length, to: lines.length }].flatMap((piece, index): Piece[] => [
     { from: functions[index - 1]?.to ?? 0, to: piece.from },

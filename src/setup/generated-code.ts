@@ -3,8 +3,8 @@ import type { Clone } from '../git/clone.js';
 import { runInRepo, type CheckOptions } from '../project/checks.js';
 import { generatorsOf } from '../project/discover.js';
 import type { Runtime } from '../project/runtime.js';
-import type { Generators } from '../sources/eslint/eslint.js';
 import type { Progress } from '../result/night.js';
+import type { Generators } from '../sources/source.js';
 import { foldersAbove } from '../system/files.js';
 import type { Snapshot } from './install.js';
 

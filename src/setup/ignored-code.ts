@@ -1,11 +1,11 @@
 import { constants, lstatSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { copyFile, mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { isTypeScript } from '../frameworks/file-types.js';
 import type { Checkout } from '../git/checkout.js';
 import { isPrivate } from '../mcp/repo-files.js';
 import { IgnoredWords } from '../project/ignored-words.js';
 import { packageFolders, readJson, type Manifest } from '../project/project.js';
-import { isTypeScript } from '../syntax/source.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
 import { groupBy, unique } from '../system/lists.js';

@@ -8,22 +8,26 @@ import {
   type OwnerConfig,
   type Settings,
 } from '../config/settings.js';
-import { readCommitStyle } from '../draft/commit/commit-style.js';
-import type { DraftContext } from '../draft/records/remote-draft.js';
 import type { Forge } from '../forge/forge.js';
 import { tokenFromGh } from '../forge/gh-token.js';
 import { isForgeHost, locateForge, type ForgeAddress } from '../forge/locate.js';
 import { isHttp, isLocalPath, type Checkout, type Origin } from '../git/checkout.js';
 import { Clone } from '../git/clone.js';
-import { Remote } from '../git/remote.js';
 import { KEY_REFUSED } from '../git/remote-failure.js';
+import { Remote } from '../git/remote.js';
 import { sshHostName } from '../git/ssh-host.js';
 import { messageOf, RunError, UsageError } from '../system/errors.js';
 import { findSshAgent } from '../system/ssh-agent.js';
 import { setTimeLimit } from '../system/time-limit.js';
 import type { SweepRequest } from './request.js';
 
-export interface Repo extends DraftContext {
+export interface Repo {
+  clone: Clone;
+  remote: Remote;
+  /** Missing where there is no origin, and in a dry run that cannot reach it. */
+  forge: Forge | undefined;
+  base: string;
+  baseCommit: string;
   checkout: Checkout;
   settings: Settings;
   notes: string[];
@@ -191,8 +195,7 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
 
   const settings = await settingsAt(owner, { checkout, clone, base, baseCommit }, notes);
   setTimeLimit(settings.limits.minutes);
-  const sign = settings.commit.sign && forge && !request.dryRun;
-  const style = await readCommitStyle({ checkout, clone, baseCommit }, { ...settings.commit, sign: Boolean(sign) });
+
   return {
     checkout,
     clone,
@@ -200,8 +203,7 @@ export async function openRepo(request: SweepRequest, checkout: Checkout, cloneR
     forge,
     base,
     baseCommit,
-    branch: `nightmend/${base}`,
-    style,
+
     settings,
     notes,
     tokenSource: access?.tokenSource,

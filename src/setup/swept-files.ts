@@ -3,8 +3,8 @@ import ignore from 'ignore';
 import { braceExpand } from 'minimatch';
 import picomatch from 'picomatch';
 import type { Settings } from '../config/settings.js';
+import { isSweptType } from '../frameworks/file-types.js';
 
-const CODE = /\.([cm]?[jt]s|[jt]sx|vue|svelte)$/;
 const NEVER = /(^|\/)node_modules\//;
 const EXTENDED_GLOB = /[@!+?*]\(/;
 
@@ -49,6 +49,6 @@ export function isSweptBy({ include, exclude = [] }: Pick<Settings, 'include' | 
     // Only a name that some pattern speaks of has a say, or the other name would undo a `!`.
     const named = takenOut.length > 0 ? names.filter(isNamed) : [];
     const isIn = named.length > 0 ? named.every(isIncluded) : names.some(isIncluded);
-    return CODE.test(file) && !NEVER.test(file) && isIn && !names.some(isExcluded);
+    return isSweptType(file) && !NEVER.test(file) && isIn && !names.some(isExcluded);
   };
 }

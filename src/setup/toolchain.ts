@@ -1,23 +1,26 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
+import type { JudgeTools } from '../changes/context.js';
 import { Compiler } from '../compiler/compiler.js';
 import { Grader } from '../evidence/grader.js';
+import { mayBeTyped } from '../frameworks/file-types.js';
 import { attributesOf } from '../git/attributes.js';
-import { ConfigHomes } from '../sources/eslint/config-homes.js';
-import { LintCache } from '../sources/lint-cache.js';
-import { Linter } from '../sources/eslint/eslint.js';
-import { Checks } from '../project/checks.js';
+import { Checks, type CheckOptions } from '../project/checks.js';
 import { discoverChecks, readCheck } from '../project/discover.js';
 import { nodeForOwnCode } from '../project/node-version.js';
 import { oldestRuntimeOf } from '../project/oldest-runtime.js';
+import { ConfigHomes } from '../sources/eslint/config-homes.js';
+import { Formatter } from '../sources/formatter/formatter.js';
+import { LintCache } from '../sources/lint-cache.js';
+import { Linters } from '../sources/linters.js';
+import { readSuppressions, type SuppressionsFile } from '../sources/suppressions.js';
 import { DiskCache } from '../system/disk-cache.js';
-import { hasUndecodableName } from '../system/files.js';
+import { hasUndecodableName, readIfThere } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
-import { unique } from '../system/lists.js';
+import { sum, unique } from '../system/lists.js';
 import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
 import { LineBudget } from '../workspace/budget.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
-import { readSuppressions, type SuppressionsFile } from '../sources/suppressions.js';
 import { Workspace } from '../workspace/workspace.js';
 import { GeneratedCode } from './generated-code.js';
 import { IgnoredCode } from './ignored-code.js';
@@ -31,16 +34,17 @@ import { isSweptBy } from './swept-files.js';
 export const SHARE_FOR_CHECKS = 0.25;
 
 /** All that runs the repo's code or the model's. */
-export interface Toolchain {
-  linter: Linter;
-  grader: Grader;
-  compiler: Compiler;
+export interface Toolchain extends JudgeTools {
   cache: DiskCache;
   /** Empty, with the judge behind it. */
   workspace: Workspace;
   suppressions: SuppressionsFile[];
   checks: Checks;
   notes: string[];
+  /** How many questions the tools have failed to answer. */
+  toolFailures(): number;
+  /** The same tools with a new workspace and checks, in which these texts stand in for those on disk. */
+  over(texts: ReadonlyMap<string, string>, linesInDraft?: number): Toolchain;
   close(): Promise<unknown>;
 }
 
@@ -58,7 +62,6 @@ export async function openToolchain(
   request: SweepRequest,
   repo: Pick<Repo, 'checkout' | 'clone' | 'settings'>,
   snapshot: Snapshot,
-  linesInDraft = 0,
 ): Promise<Toolchain> {
   const { clone, settings } = repo;
   const { root } = clone;
@@ -71,7 +74,7 @@ export async function openToolchain(
     installDependencies(request, repo, snapshot, homes, sandbox),
     attributesOf(
       clone.git,
-      unique([...files, ...tracked.filter((file) => /\.([cm]?tsx?|vue)$/.test(file))]),
+      unique([...files, ...tracked.filter((file) => mayBeTyped(file))]),
       ATTRIBUTES,
       clone.convertedLineEnds(),
     ),
@@ -97,7 +100,7 @@ export async function openToolchain(
   const ignoredWords = ignoredCode.wordsBeside(tracked);
   const hideIgnored = ignoredWords?.hide;
   const { minutes, minutesPerCheck } = settings.limits;
-  const baseline = shortHash(
+  const checked = shortHash(
     [[...entries], installed, notes, commands, settings.checksWithNetwork, runtime.node.version, sandbox.missing],
     24,
   );
@@ -121,7 +124,7 @@ export async function openToolchain(
     restore,
     compiler,
   });
-  const checks = new Checks({
+  const checkOptions: Omit<CheckOptions, 'cacheFile'> = {
     ...site,
     commands,
     templateChecks,
@@ -130,52 +133,64 @@ export async function openToolchain(
       commands: settings.checksWithNetwork,
       confine: sandbox.confine({ writable: [root], readable, loopback: true, network: true }),
     },
-    cacheFile: path.join(cacheFolder, `checks-v2-${baseline}.json`),
     prepare: async () => {
       await generators.remove();
       return tracked.some((file) => file.endsWith('.gitattributes')) ? copyLfsFiles(repo) : undefined;
     },
     restore,
-  });
-
+  };
   // It lives beside our own writes to the clone, so it must not be able to put a link in a file's place.
   const modules = projects
     .map((project) => path.join(root, project, 'node_modules'))
     .filter((folder) => lstatSync(folder, { throwIfNoEntry: false })?.isDirectory());
   const readOnly = sandbox.confine({ writable: modules, readable: [root, ...readable] });
-  const linter = new Linter({
+  const lintSite = {
     root,
-    homes,
+    tracked,
     rules: settings.rules,
     confine: readOnly,
     node: nodeForOwnCode(runtime.node),
     lintCache: new LintCache(cache, entries, installed),
     generators,
-    hideIgnored,
-  });
+  };
+  const [linters, formatter] = [new Linters(lintSite, hideIgnored), new Formatter(lintSite)];
   const grader = new Grader(sandbox.confine({}), cache);
   const tools = {
-    linter,
+    linters,
+    formatter,
     grader,
     compiler,
     ignoredWords,
     oldestRuntimeOf: (file: string) => oldestRuntimeOf(root, file),
   };
   const isSwept = isSweptBy(settings, path.relative(repo.checkout.root, repo.checkout.dir));
-  const suppressions = readSuppressions(root, tracked);
-  const workspace = new Workspace(root, judgeOptions(settings), tools, {
-    isSwept: (file) => entries.has(file) && isSwept(file),
-    budget: new LineBudget(settings.limits, linesInDraft),
-    suppressions,
-    attributes,
-    cache,
-  });
+  const onDisk = readSuppressions(root, tracked);
   const advice = settings.sandbox === 'off' ? '' : ` ${HOW_TO_GET_A_SANDBOX}`;
   if (sandbox.missing) notes.push(`The repo's code ran without a sandbox, because ${sandbox.missing}.${advice}`);
   if (sandbox.warning) notes.push(sandbox.warning);
   const close = async (): Promise<void> => {
-    await Promise.all([linter.close(), grader.close(), compiler.close()]);
+    await Promise.all([linters.close(), formatter.close(), grader.close(), compiler.close()]);
     cache.save();
   };
-  return { linter, grader, compiler, cache, workspace, suppressions, checks, notes, close };
+  const toolFailures = (): number => sum([linters, formatter, grader, compiler].map((tool) => tool.toolFailures));
+  const over: Toolchain['over'] = (texts, linesInDraft) => {
+    const overlay = new Map([...texts].filter(([file, text]) => text !== readIfThere(path.join(root, file))));
+    const suppressions = onDisk.map((file) => ({ ...file, text: overlay.get(file.name) ?? file.text }));
+    const workspace = new Workspace(root, judgeOptions(settings), tools, {
+      isSwept: (file) => entries.has(file) && isSwept(file),
+      budget: new LineBudget(settings.limits, linesInDraft),
+      suppressions,
+      attributes,
+      cache,
+      overlay,
+    });
+    const baseline = shortHash([checked, [...overlay]], 24);
+    const checks = new Checks({
+      ...checkOptions,
+      overlay,
+      cacheFile: path.join(cacheFolder, `checks-v2-${baseline}.json`),
+    });
+    return { ...tools, cache, workspace, suppressions, checks, notes, toolFailures, over, close };
+  };
+  return over(new Map());
 }

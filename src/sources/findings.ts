@@ -1,4 +1,4 @@
-import type { Finding, TextFix } from '../result/finding.js';
+import type { Anchor, Finding, FindingId, TextFix } from '../result/finding.js';
 import { isFunction, smallestNodeAround, spanOf, walk, type Node, type Span } from '../syntax/ast.js';
 import { narrow, type Edit } from '../syntax/edits.js';
 import { isEditable, type MeasuredFunction } from '../syntax/functions.js';
@@ -6,7 +6,7 @@ import { lineAround, offsetFinder } from '../syntax/lines.js';
 import type { Source } from '../syntax/source.js';
 import { shortHash } from '../system/hash.js';
 import { placeDescriber } from './anchors.js';
-import type { LintMessage } from './eslint/protocol.js';
+import type { LintMessage } from './source.js';
 
 const WORD = /[\p{L}\p{N}_$]+/gu;
 // Fixers bring these in without changing what the code is about.
@@ -72,7 +72,7 @@ export function identifyFindings(
     const id = nextId([file, fn?.path ?? '', message.ruleId, flaggedWords(text, source, { start, end }).join(' ')]);
     const anchor = describePlace ? nextId(['anchor', file, message.ruleId, ...describePlace({ start, end })]) : id;
     const place = { file, start, end, function: fn?.id ?? null, complexity: fn?.complexity ?? null };
-    return { ...message, ...place, id, currentId: id, anchor };
+    return { ...message, ...place, id: id as FindingId, anchor: anchor as Anchor };
   });
 }
 

@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Rules } from '../config/schema.js';
-import { shortHash } from '../system/hash.js';
 import type { DiskCache } from '../system/disk-cache.js';
-import { SEEN, type LintReply, type LintRequest } from './eslint/protocol.js';
+import { shortHash } from '../system/hash.js';
 
 /** What ESLint, Prettier and their plugins read without loading it as code. */
 const SETTINGS =
@@ -29,6 +28,8 @@ export interface CacheStamp {
 
 /** Lint results from earlier nights, which hold while the file, the config, the tools and what the rules see are the same. */
 export class LintCache {
+  /** Some answer was not in the cache. */
+  hasMissed = false;
   private readonly settings: string;
   private readonly stamps = new Map<string, string>();
   private readonly states = new Map<string, unknown>();
@@ -71,7 +72,11 @@ export class LintCache {
   }
 
   /** `shown` stands for the texts that typed rules see in place of those on disk. */
-  async answer<Result>(request: LintRequest, shown: string, ask: () => Promise<LintReply<Result>>): Promise<Result> {
+  async answer<Result>(
+    request: { file: string; text: string },
+    shown: string,
+    ask: () => Promise<LintReply<Result>>,
+  ): Promise<Result> {
     // Hashing the text by itself spares writing all of a repo's source out as JSON.
     const key = { ...request, text: hash('sha256', request.text) };
     const slotFor = (others: string): ReturnType<typeof this.cache.at<LintReply<Result> & { stamp: string }>> =>
@@ -80,6 +85,7 @@ export class LintCache {
       reply?.stamp === this.stampOf(reply?.sees ?? []);
     const local = slotFor('').known;
     const known = [local?.sees === 'all' ? undefined : local, slotFor(shown).known].find(isFresh);
+    this.hasMissed ||= !known;
     const reply = known ?? (await ask());
     if (!known) slotFor(reply.sees === 'all' ? shown : '').keep({ ...reply, stamp: this.stampOf(reply.sees) });
     const dependencies = this.dependencies.get(request.file) ?? new Map<string, LintDependencies>();
@@ -91,12 +97,24 @@ export class LintCache {
     return shortHash([this.settings, rules, dependencies.map((sees) => this.stampOf(sees))], 32);
   }
 
-  cacheStampOf(file: string, rules: Rules): CacheStamp {
-    const dependencies = [...(this.dependencies.get(file)?.values() ?? [])];
+  /** What the answers about some files have rested on, besides their texts. */
+  cacheStampOf(files: string[], rules: Rules): CacheStamp {
+    const dependencies = [...new Map(files.flatMap((file) => [...(this.dependencies.get(file) ?? [])])).values()];
     return { dependencies, stamp: this.stampOfAll(dependencies, rules) };
   }
 
   isFresh({ dependencies, stamp }: CacheStamp, rules: Rules): boolean {
     return stamp === this.stampOfAll(dependencies, rules);
   }
+}
+
+/** Prefixes in `sees`, for what is not one file's content. */
+export const SEEN = { exists: '\0exists:', namesUnder: '\0names:', contentsEndingIn: '\0contents:' };
+
+export interface LintReply<Result> {
+  result: Result;
+  /** The repo's other files that the result depends on: those that its config loads or reads (see `SEEN`), or, as for typed rules, all. */
+  sees: string[] | 'all';
+  /** The child holds the programs of many packages, and a new one would need far less memory. */
+  isBloated?: boolean;
 }

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { readIfThere } from '../system/files.js';
-import { SEEN } from './eslint/protocol.js';
+import { SEEN } from './lint-cache.js';
 
 /** The repo's own files that this process has loaded as code. Only the debugger lists ES modules. */
 export function loadedFiles(root: string): string[] {

@@ -4,8 +4,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isInside } from '../system/files.js';
-import { isLintSetting } from './lint-cache.js';
-import { SEEN } from './eslint/protocol.js';
+import { isLintSetting, SEEN } from './lint-cache.js';
 
 type Use = 'content' | 'exists' | 'names' | 'anything';
 

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import detectIndent from 'detect-indent';
 import { z } from 'zod';
-import { readLintScript } from './eslint/lint-script.js';
-import type { LintMessage } from './eslint/protocol.js';
 import type { Finding } from '../result/finding.js';
 import { RunError } from '../system/errors.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
 import { parseJson } from '../system/json.js';
+import { readLintScript } from './eslint/lint-script.js';
+import type { LintMessage } from './source.js';
 
 /** One file of ESLint's bulk suppressions. */
 export interface SuppressionsFile {

@@ -68,3 +68,7 @@ export function lastName(node: Node): string | undefined {
     return lastName(node.property);
   return undefined;
 }
+
+export function distance(a: Span, b: Span): number {
+  return Math.max(a.start - b.end, b.start - a.end, 0);
+}

@@ -27,3 +27,6 @@ export function headerOf({ program, text }: Source): Comment[] {
     !/\n\s*\n/.test(text.slice(last.range[1], first.range[0]));
   return isDoc ? comments.slice(0, -1) : comments;
 }
+
+export const DIRECTIVE =
+  /eslint|@ts-|@type\b|@satisfies|(prettier|biome|deno-lint)-ignore|(istanbul|c8|v8) ignore|[jt]s[hl]int|oxlint|NOSONAR|\$Flow|^\s*(globals?|exported)\s/;

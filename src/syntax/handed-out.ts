@@ -23,7 +23,7 @@ const PLAIN_CALLERS = new RegExp(
 /** Setters by name that do take a class or a factory. */
 const TAKES_CLASSES = /^set\w*(Class|Constructor|Factory|Impl\w*|Provider|Adapter|Mock)$/;
 
-export function isComponent({ name, node, parent }: MeasuredFunction): boolean {
+export function isReactComponent({ name, node, parent }: MeasuredFunction): boolean {
   return !parent && /^[A-Z][^.]*$/.test(name) && nodesIn(node).some(({ type }) => type.startsWith('JSX'));
 }
 

@@ -55,3 +55,13 @@ export function variableAt(source: Source, fn: MeasuredFunction, offset: number)
 export function topLevelVariables({ scopes }: Source): Variable[] {
   return scopes.scopes.find(({ type }) => type === 'module')?.variables ?? [];
 }
+
+const knownVariables = new WeakMap<Source, Map<Node, Variable | null>>();
+
+export function variableOf(source: Source, name: Node): Variable | null | undefined {
+  if (!knownVariables.has(source)) {
+    const references = source.scopes.scopes.flatMap((scope) => scope.references);
+    knownVariables.set(source, new Map(references.map(({ identifier, resolved }) => [identifier, resolved])));
+  }
+  return knownVariables.get(source)!.get(name);
+}

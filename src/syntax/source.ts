@@ -2,23 +2,16 @@ import { createRequire } from 'node:module';
 import type { ScopeManager } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
 import { visitorKeys } from '@typescript-eslint/visitor-keys';
-import * as eslintScope from 'eslint-scope';
-import * as espree from 'espree';
+import { isComponent, isSvelte, isTypeScript } from '../frameworks/file-types.js';
+import { scriptsOf } from '../frameworks/vue-blocks.js';
 import { contains, type Span } from './ast.js';
 import { isEditable, measureFunctions, topLevelOf, type Measured, type MeasuredFunction } from './functions.js';
-import { scriptsOf } from '../frameworks/vue-blocks.js';
+import * as eslintScope from 'eslint-scope';
+import * as espree from 'espree';
 
 const require = createRequire(import.meta.url);
 
 export type Program = TSESTree.Program & { tokens: TSESTree.Token[]; comments: TSESTree.Comment[] };
-
-export function isTypeScript(file: string): boolean {
-  return /\.[cm]?tsx?$/.test(file);
-}
-
-export function isSvelte(file: string): boolean {
-  return file.endsWith('.svelte');
-}
 
 type Language = 'jsx' | 'ts' | 'tsx';
 
@@ -90,11 +83,11 @@ export class Source {
     readonly file: string,
     readonly text: string,
   ) {
-    const component = /\.(vue|svelte)$/.test(file) ? scriptsOf(text) : undefined;
+    const component = isComponent(file) ? scriptsOf(text) : undefined;
     // The compiler reads Vue's components only, so nothing would check the types here.
     if (isSvelte(file) && component?.language && component.language !== 'js')
       throw new Error('nightmend edits Svelte components only where their script is JavaScript');
-    const name = component ? `.${component.language}` : file;
+    const name = component ? `script.${component.language}` : file;
     this.language = !isTypeScript(name) ? 'jsx' : name.endsWith('x') ? 'tsx' : 'ts';
     this.scripts = component?.spans ?? [{ start: 0, end: text.length }];
     this.program = parseProgram(this.language, component?.code ?? text);
@@ -136,9 +129,4 @@ export function tryParse(file: string, text: string): Source | Error {
   } catch (error) {
     return error as Error;
   }
-}
-
-/** A Vue component says only inside which language it is in. */
-export function mayBeTyped(file: string): boolean {
-  return isTypeScript(file) || file.endsWith('.vue');
 }

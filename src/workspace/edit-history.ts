@@ -1,4 +1,3 @@
-import type { Span } from '../syntax/ast.js';
 import type { Edit } from '../syntax/edits.js';
 
 interface Segment<Change> {
@@ -14,7 +13,8 @@ interface Segment<Change> {
 export class EditHistory<Change extends object> {
   private pieces: Segment<Change>[];
   private readonly builtOn = new Map<Change, Set<Change>>();
-  private readonly given = new Map<Change, Edit[]>();
+  /** As `add` was given them. */
+  readonly steps: [Change, Edit[]][] = [];
 
   constructor(text: string) {
     this.pieces = [{ text }];
@@ -27,26 +27,9 @@ export class EditHistory<Change extends object> {
     return shown.map((piece) => piece.text).join('');
   }
 
-  /** Where a change wrote or removed text, in the text with every change. */
-  spansOf(change: Change): Span[] {
-    const spans: Span[] = [];
-    let start = 0;
-    for (const { text, addedBy, removedBy } of this.pieces) {
-      const end = removedBy ? start : start + text.length;
-      if (addedBy === change || removedBy === change) spans.push({ start, end });
-      start = end;
-    }
-    return spans;
-  }
-
   /** The earlier changes whose text this one rewrote or touches. It makes no sense without them. */
   prerequisitesOf(change: Change): Change[] {
     return [...(this.builtOn.get(change) ?? [])];
-  }
-
-  /** As `add` was given them. */
-  editsOf(change: Change): Edit[] {
-    return this.given.get(change) ?? [];
   }
 
   /** Takes ordered edits to the text as it is with every change so far. */
@@ -62,7 +45,7 @@ export class EditHistory<Change extends object> {
       if (edit.text) this.pieces.splice(next, 0, { text: edit.text, addedBy: change });
     }
     this.builtOn.set(change, needs);
-    this.given.set(change, edits);
+    this.steps.push([change, edits]);
   }
 
   remove(changes: Set<Change>): void {

@@ -1,12 +1,15 @@
-import type { Texts } from '../compiler/protocol.js';
+import path from 'node:path';
 import type { FileState } from '../changes/change-set.js';
-import type { RepoView } from '../changes/context.js';
+import type { JudgeTools, RepoView } from '../changes/context.js';
+import type { Texts } from '../compiler/protocol.js';
+import { isSweptType, mayBeTyped } from '../frameworks/file-types.js';
 import { matchFindings } from '../judge/match-findings.js';
 import { identifyFindings } from '../sources/findings.js';
-import type { Linter } from '../sources/eslint/eslint.js';
+import { whenIdle } from '../sources/source.js';
 import { editsBetween } from '../syntax/edits.js';
-import { mayBeTyped, Source, tryParse } from '../syntax/source.js';
+import { Source, tryParse } from '../syntax/source.js';
 import { DiskCache } from '../system/disk-cache.js';
+import { readIfThere } from '../system/files.js';
 import type { Attributes } from './left-alone.js';
 import { readSource } from './read-source.js';
 import { TrackedFile } from './tracked-file.js';
@@ -19,6 +22,8 @@ const MAX_PARSED_LENGTH = 800_000;
 export interface FileSetOptions {
   attributes?: ReadonlyMap<string, Attributes>;
   cache?: DiskCache;
+  /** Texts that stand in for those on disk. */
+  overlay?: ReadonlyMap<string, string>;
   /** Whether a change set may edit a file that is not among tonight's. */
   isSwept?(file: string): boolean;
 }
@@ -30,13 +35,22 @@ export class FileSet implements RepoView {
   private readonly parsed = new Set<TrackedFile>();
   /** Files that a change reached and that cannot be linted. */
   private readonly unreachable = new Set<string>();
+  /** Why each file that was linted only because a change reached it may not be edited. */
+  private readonly readOnly = new Map<string, string>();
+  private readonly overlaid: Texts;
   private batches = 0;
 
   constructor(
     private readonly root: string,
-    private readonly linter: Linter,
+    private readonly tools: Pick<JudgeTools, 'linters' | 'formatter'>,
     private readonly options: FileSetOptions,
-  ) {}
+  ) {
+    const overlay = [...(options.overlay ?? [])].filter(([name]) => isSweptType(name));
+    this.overlaid = Object.fromEntries(overlay.map(([name, text]) => [name, text.replace(/^\uFEFF/, '')]));
+    // Typed rules still hold the texts of the last workspace.
+    const onDisk = tools.linters.shownFiles.map((name) => [name, readIfThere(path.join(root, name)) ?? ''] as const);
+    tools.linters.showFiles([...new Map([...onDisk, ...overlay])]);
+  }
 
   get names(): string[] {
     return [...this.files.keys()];
@@ -52,15 +66,20 @@ export class FileSet implements RepoView {
     return file;
   }
 
-  async open(name: string): Promise<string | undefined> {
-    const { linter } = this;
-    const read = await linter.whenIdle(() => readSource(this.root, name, this.options.attributes?.get(name)));
-    if ('why' in read) return (await linter.ignores(name)) ? undefined : read.why;
-    return this.take(name, read.whole);
+  /** Returns why, if the file has to be skipped. `isReached`: it is linted all the same, since its findings may change. */
+  async open(name: string, isReached = false): Promise<string | undefined> {
+    if (this.files.has(name)) return this.readOnly.get(name);
+    const { linters } = this.tools;
+    const { whole, why } = await whenIdle(linters.site, () =>
+      readSource(this.root, name, this.options.attributes?.get(name)),
+    );
+    if (why && (whole === undefined || !isReached)) return (await linters.ignores(name)) ? undefined : why;
+    if (why) this.readOnly.set(name, why);
+    return this.take(name, this.options.overlay?.get(name) ?? whole!);
   }
 
   async take(name: string, whole: string): Promise<string | undefined> {
-    const outcome = await this.linter.lint(name, whole);
+    const outcome = await this.tools.linters.lint(name, whole);
     if (outcome.kind !== 'linted') return outcome.kind === 'failed' ? outcome.why : undefined;
     const bom = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
     const { cache = new DiskCache() } = this.options;
@@ -86,37 +105,34 @@ export class FileSet implements RepoView {
   }
 
   /** Takes in a file that a change reaches, though it is not among tonight's. */
-  private async reach(name: string): Promise<TrackedFile | undefined> {
-    if (!this.files.has(name) && !this.unreachable.has(name)) await this.open(name);
-    const file = this.files.get(name);
-    if (!file) this.unreachable.add(name);
-    return file && file.unmeasured === undefined ? this.use(name) : undefined;
+  async reach(name: string): Promise<TrackedFile | undefined> {
+    if (!this.unreachable.has(name)) await this.open(name, true);
+    if (!this.files.has(name)) this.unreachable.add(name);
+    return this.files.get(name);
   }
 
   async editable(name: string): Promise<FileState | undefined> {
     const file = (this.options.isSwept?.(name) ?? this.files.has(name)) ? await this.reach(name) : undefined;
-    if (!file) return undefined;
+    if (!file || file.unmeasured !== undefined || this.readOnly.has(name)) return undefined;
     const whole = file.bom + file.original;
-    file.prettierClean ??= (await this.linter.format(name, whole)) === whole;
-    return file.state;
+    file.prettierClean ??= (await this.tools.formatter.format(name, whole)) === whole;
+    return this.use(name).state;
   }
 
   async linted(names: string[]): Promise<FileState[]> {
     const files = await Promise.all(names.map((name) => this.reach(name)));
-    return files.flatMap((file) => file?.state ?? []);
+    return files.flatMap((file) => (file && file.unmeasured === undefined ? this.use(file.name).state : []));
   }
 
   changedTexts(): Texts {
-    const changed = this.names
-      .sort()
-      .map((name) => this.get(name))
-      .filter(({ text, original }) => text !== original);
-    return Object.fromEntries(changed.map(({ name, text }) => [name, text]));
+    const changed = [...this.files.values()].filter(({ text, original }) => text !== original);
+    const texts = { ...this.overlaid, ...Object.fromEntries(changed.map(({ name, text }) => [name, text])) };
+    return Object.fromEntries(Object.entries(texts).sort(([a], [b]) => (a < b ? -1 : 1)));
   }
 
   showCurrentTexts(): void {
-    const shown = this.linter.shownFiles.flatMap((name) => this.files.get(name) ?? []);
-    this.linter.showFiles(shown.map(({ name, bom, text }) => [name, bom + text]));
+    const shown = this.tools.linters.shownFiles.flatMap((name) => this.files.get(name) ?? []);
+    this.tools.linters.showFiles(shown.map(({ name, bom, text }) => [name, bom + text]));
   }
 
   nextBatch(): number {
@@ -130,7 +146,7 @@ export class FileSet implements RepoView {
     file.moveTo(text, expected);
     if (text === original && expected.length === initial.length) return true;
     const source = tryParse(name, text);
-    const outcome = await this.linter.lint(name, file.bom + text);
+    const outcome = await this.tools.linters.lint(name, file.bom + text);
     if (!(source instanceof Source) || outcome.kind !== 'linted') return false;
     const found = identifyFindings(name, text, source, outcome.messages);
     const { kept, added, resolved } = matchFindings(expected, found, [editsBetween(original, text)], new Set());

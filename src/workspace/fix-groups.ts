@@ -1,10 +1,16 @@
+import { kindOf } from '../kinds/all-kinds.js';
 import type { Fix, FixGroup } from '../result/fix.js';
+import { pruneSuppressions, type SuppressionsFile } from '../sources/suppressions.js';
 import { editsBetween, mapOffset } from '../syntax/edits.js';
 import { lineNumberAt } from '../syntax/lines.js';
 import { groupBy, unique } from '../system/lists.js';
 import type { FileSet } from './file-set.js';
-import { pruneSuppressions, type SuppressionsFile } from '../sources/suppressions.js';
 import type { OpenFile } from './tracked-file.js';
+
+/** No tool can remake a model's fix, so its commit must show which edits are its own. */
+function standsAlone(fix: Fix): boolean {
+  return fix.by === 'model' && !kindOf(fix).isInOneFunction;
+}
 
 /** One group per rule and file. A fix that rewrites a later group's text has to come after it, in a group of its own. */
 function groupFixes(fixes: readonly Fix[], prerequisitesOf: (fix: Fix) => Fix[]): Fix[][] {
@@ -14,7 +20,12 @@ function groupFixes(fixes: readonly Fix[], prerequisitesOf: (fix: Fix) => Fix[])
     const earliest = groups.findLastIndex((group) => group.some((other) => needs.includes(other)));
     const group = groups.find(
       ([first], index) =>
-        index >= earliest && first!.ruleId === fix.ruleId && first!.file === fix.file && first!.kind === fix.kind,
+        index >= earliest &&
+        first!.ruleId === fix.ruleId &&
+        first!.file === fix.file &&
+        first!.kind === fix.kind &&
+        !standsAlone(first!) &&
+        !standsAlone(fix),
     );
     if (group) group.push(fix);
     else groups.push([fix]);
@@ -62,11 +73,19 @@ export function contentsWith(
   return contents;
 }
 
-export function fixGroupsOf(files: FileSet, suppressions: SuppressionsFile[], fixes: readonly Fix[]): FixGroup<Fix>[] {
+export function fixGroupsOf(
+  files: FileSet,
+  suppressions: SuppressionsFile[],
+  fixes: readonly Fix[],
+  committed: Fix[],
+): FixGroup<Fix>[] {
   const prerequisitesOf = (fix: Fix): Fix[] =>
     fix.files.flatMap((name) => files.get(name).history.prerequisitesOf(fix));
-  const done: Fix[] = [];
-  return groupFixes(fixes, prerequisitesOf).map((group) => {
+  const done = [...committed];
+  return groupFixes(
+    fixes.filter((fix) => !committed.includes(fix)),
+    prerequisitesOf,
+  ).map((group) => {
     done.push(...group);
     const file = files.get(group[0]!.file);
     const contents = contentsWith(files, suppressions, done, unique(group.flatMap((fix) => fix.files)));

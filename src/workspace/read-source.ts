@@ -6,8 +6,8 @@ import { whyLeftAlone, type Attributes } from './left-alone.js';
 
 export const MAX_FILE_BYTES = 1_000_000;
 
-/** The file's text, or why it cannot be worked on. */
-export function readSource(root: string, file: string, attributes?: Attributes): { whole: string } | { why: string } {
+/** The file's text if it can be read, and why it may not be edited. */
+export function readSource(root: string, file: string, attributes?: Attributes): { whole?: string; why?: string } {
   if (hasUndecodableName(root, file)) return { why: 'its name is not UTF-8' };
   const stats = lstatSync(path.join(root, file));
   if (!stats.isFile()) return { why: 'it is a symbolic link' };
@@ -15,5 +15,5 @@ export function readSource(root: string, file: string, attributes?: Attributes):
   const bytes = readFileSync(path.join(root, file));
   const whole = bytes.toString();
   const why = whyLeftAlone(file, whole, attributes) ?? (isUtf8(bytes) ? undefined : 'it is not UTF-8');
-  return why ? { why } : { whole };
+  return { whole, why };
 }

@@ -1,8 +1,8 @@
 import type { FileState } from '../changes/change-set.js';
-import { identifyFindings } from '../sources/findings.js';
-import type { LintOutcome } from '../sources/eslint/protocol.js';
 import type { Finding } from '../result/finding.js';
 import type { Fix } from '../result/fix.js';
+import { identifyFindings } from '../sources/findings.js';
+import type { LintOutcome } from '../sources/source.js';
 import { detectStyle } from '../syntax/file-style.js';
 import { Source, tryParse } from '../syntax/source.js';
 import type { DiskCache } from '../system/disk-cache.js';
@@ -69,7 +69,8 @@ export class TrackedFile implements OpenFile {
   get state(): FileState {
     const source = (this.source ??= new Source(this.name, this.text));
     const { bom, findings, linted, prettierClean = false } = this;
-    this.live ??= { source, bom, findings, silenced: linted.silenced, style: detectStyle(source), prettierClean };
+    const { silenced, hiddenErrors } = linted;
+    this.live ??= { source, bom, findings, silenced, hiddenErrors, style: detectStyle(source), prettierClean };
     return this.live.prettierClean === prettierClean ? this.live : (this.live = { ...this.live, prettierClean });
   }
 

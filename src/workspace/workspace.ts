@@ -1,33 +1,32 @@
-import type { Operations } from '../compiler/protocol.js';
 import type { ChangeSet, FileState, Verdict } from '../changes/change-set.js';
 import type { JudgeContext, JudgeOptions, JudgeTools } from '../changes/context.js';
-import { judge } from '../judge/judge.js';
 import { unanswered } from '../changes/refusals.js';
-import type { Finding } from '../result/finding.js';
+import type { Operations, Texts } from '../compiler/protocol.js';
+import { withDependents } from '../judge/dependents.js';
+import { judge } from '../judge/judge.js';
+import type { Finding, FindingId } from '../result/finding.js';
 import type { Fix, FixGroup } from '../result/fix.js';
 import { isMoreTelling, type Refusal } from '../result/reasons.js';
+import type { SuppressionsFile } from '../sources/suppressions.js';
 import type { Edit } from '../syntax/edits.js';
 import { unique } from '../system/lists.js';
-import { findTypeOffenders, mayChangeTypes } from './body-types.js';
 import { LineBudget, type Room } from './budget.js';
-import { withDependents } from './dependent-fixes.js';
-import type { EditHistory } from './edit-history.js';
 import { FileSet, type FileSetOptions } from './file-set.js';
 import { contentsWith, fixGroupsOf } from './fix-groups.js';
-import type { SuppressionsFile } from '../sources/suppressions.js';
 import type { OpenFile } from './tracked-file.js';
 
 export interface WorkspaceOptions extends FileSetOptions {
   budget?: LineBudget;
-  /** Ids and anchors of the findings whose fix a person declined. */
-  declined?: Iterable<string>;
+
   suppressions?: SuppressionsFile[];
 }
 
-/** All that the judge decided about one file, as plain data. */
+/** All that the judge decided about the functions of one file, as plain data. */
 export interface FileVerdicts {
-  accepted: [Fix, Edit[]][];
-  refused: [id: string, Refusal][];
+  accepted: Fix[];
+  /** Each with the index of its fix. */
+  steps: [number, Edit[]][];
+  refused: [FindingId, Refusal][];
   left: Finding[];
   hasRejected: boolean;
 }
@@ -38,11 +37,11 @@ export class Workspace {
   /** In the order in which they were accepted. */
   private accepted: Fix[] = [];
   /** Why each finding that was tried is still there, by its id. */
-  private readonly refusals = new Map<string, Refusal>();
+  private readonly refusals = new Map<FindingId, Refusal>();
 
-  private readonly typeChecked = new WeakSet<Fix>();
   private readonly budget: LineBudget;
-  isDeclined: (finding: Finding) => boolean;
+  /** Tells the findings whose fix a person declined. */
+  isDeclined: (finding: Finding) => boolean = () => false;
 
   constructor(
     readonly root: string,
@@ -51,9 +50,8 @@ export class Workspace {
     private options: WorkspaceOptions = {},
   ) {
     this.budget = options.budget ?? new LineBudget();
-    const declined = new Set(options.declined);
-    this.isDeclined = ({ id, anchor }) => declined.has(id) || declined.has(anchor);
-    this.files = new FileSet(root, tools.linter, options);
+
+    this.files = new FileSet(root, tools, options);
   }
 
   private get context(): JudgeContext {
@@ -72,7 +70,7 @@ export class Workspace {
     this.accepted = [];
     this.tools = tools;
     this.options = { ...this.options, ...options };
-    this.files = new FileSet(this.root, tools.linter, this.options);
+    this.files = new FileSet(this.root, tools, this.options);
   }
 
   get fixes(): readonly Fix[] {
@@ -81,6 +79,11 @@ export class Workspace {
 
   get room(): Room {
     return this.budget;
+  }
+
+  /** The texts that differ from those on disk. */
+  get changedTexts(): Texts {
+    return this.files.changedTexts();
   }
 
   get fileNames(): string[] {
@@ -101,6 +104,12 @@ export class Workspace {
     return this.files.take(file, whole);
   }
 
+  /** How many errors the repo's own config finds in some files, by rule. They need not be ones that may be edited. */
+  async ownErrorsIn(names: string[]): Promise<Map<string, Record<string, number>>> {
+    const files = await Promise.all(names.map((name) => this.files.reach(name)));
+    return new Map(files.flatMap((file) => (file ? [[file.name, file.ownErrors]] : [])));
+  }
+
   /** The file with its syntax tree. */
   stateOf(name: string): FileState {
     return this.files.use(name).state;
@@ -111,17 +120,12 @@ export class Workspace {
     return (this.file(file)?.initial ?? []).filter(this.isDeclined).map(({ id }) => id);
   }
 
-  /** Says how to tell the findings whose fix a person declined. */
-  setDeclined(isDeclined: (finding: Finding) => boolean): void {
-    this.isDeclined = isDeclined;
-  }
-
-  refusalOf(id: string): Refusal | undefined {
+  refusalOf(id: FindingId): Refusal | undefined {
     return this.refusals.get(id);
   }
 
   /** Keeps the reason that tells a reviewer most. */
-  flag(id: string, refusal: Refusal): undefined {
+  flag(id: FindingId, refusal: Refusal): undefined {
     const known = this.refusals.get(id);
     if (!known || !isMoreTelling(known.reason, refusal.reason)) this.refusals.set(id, refusal);
   }
@@ -153,31 +157,9 @@ export class Workspace {
     return this.tools.compiler.ask(op, file, whole).catch(() => undefined);
   }
 
-  /** Whether the judge would accept a change to types. Nothing is applied. */
-  async wouldAccept(changeSet: ChangeSet): Promise<boolean> {
-    const { verdicts } = await judge([changeSet], this.files, this.context);
-    return verdicts.get(changeSet)?.kind === 'accepted';
-  }
-
-  /**
-   * Has the compiler check the changes to bodies that it has not seen, all in one program, and drops those that add a
-   * diagnostic or change an exported type. Returns the other fixes that had to go with them.
-   */
-  async checkTypesOfBodies(): Promise<Fix[]> {
-    const lost: Fix[] = [];
-    for (;;) {
-      const unchecked = this.accepted.filter((fix) => !this.typeChecked.has(fix) && mayChangeTypes(fix));
-      const historyOf = (name: string): EditHistory<Fix> => this.files.get(name).history;
-      const offenders = await findTypeOffenders(this.tools.compiler, unchecked, this.files.changedTexts(), historyOf);
-      if (offenders.size === 0) {
-        for (const fix of unchecked) this.typeChecked.add(fix);
-        return lost;
-      }
-      for (const [fix, refusal] of offenders) {
-        for (const { id } of fix.resolved) this.flag(id, refusal);
-        if (this.accepted.includes(fix)) lost.push(...(await this.drop(fix)).filter((other) => !offenders.has(other)));
-      }
-    }
+  /** What the judge says of some change sets. None is applied. */
+  async tryOut(changeSets: ChangeSet[]): Promise<Map<ChangeSet, Verdict>> {
+    return (await judge(changeSets, this.files, this.context)).verdicts;
   }
 
   /** Hands change sets to the judge, and applies what it accepts. */
@@ -186,7 +168,7 @@ export class Workspace {
     for (const { fix, file, edits } of steps) this.files.get(file).history.add(fix, edits);
     for (const fix of unique(steps.map((step) => step.fix))) this.book(fix);
     for (const state of files) this.files.use(state.source.file).state = state;
-    if (changeSets[0]!.kind !== 'body') this.files.showCurrentTexts();
+    this.files.showCurrentTexts();
     return verdicts;
   }
 
@@ -198,8 +180,10 @@ export class Workspace {
 
   verdictsOn(name: string): FileVerdicts {
     const { history, initial, findings } = this.files.get(name);
+    const accepted = unique(history.steps.map(([fix]) => fix));
     return {
-      accepted: this.accepted.filter(({ file }) => file === name).map((fix) => [fix, history.editsOf(fix)]),
+      accepted,
+      steps: history.steps.map(([fix, edits]) => [accepted.indexOf(fix), edits]),
       refused: initial.flatMap(({ id }) => (this.refusals.has(id) ? [[id, this.refusals.get(id)!] as const] : [])),
       left: findings,
       hasRejected: this.budget.hasRejected,
@@ -207,12 +191,10 @@ export class Workspace {
   }
 
   /** Takes over what the judge decided about the same untouched file under the same conditions. */
-  restoreVerdicts(name: string, { accepted, refused, left, hasRejected }: FileVerdicts): void {
+  restoreVerdicts(name: string, { accepted, steps, refused, left, hasRejected }: FileVerdicts): void {
     const file = this.files.get(name);
-    for (const [fix, edits] of accepted) {
-      file.history.add(fix, edits);
-      this.book(fix);
-    }
+    for (const [index, edits] of steps) file.history.add(accepted[index]!, edits);
+    for (const fix of accepted) this.book(fix);
     for (const [id, refusal] of refused) this.flag(id, refusal);
     file.moveTo(file.history.render(), left);
     if (hasRejected) this.budget.noteRejection();
@@ -224,9 +206,14 @@ export class Workspace {
     this.accepted.push(...this.accepted.splice(first).sort((a, b) => places.get(a.file)! - places.get(b.file)!));
   }
 
-  /** Takes a fix back, and the fixes that may rest on it. Returns those. */
-  async drop(fix: Fix): Promise<Fix[]> {
-    const dropped = withDependents(this.accepted, fix);
+  /** Takes fixes back, and those that may rest on them. Returns the latter. */
+  async drop(fixes: Fix[]): Promise<Fix[]> {
+    const order = new Map(this.accepted.map((fix, index) => [fix, index]));
+    const dropped = withDependents(
+      this.accepted,
+      fixes,
+      (fix, other) => order.get(fix)! > order.get(other)! || fix.batch === other.batch,
+    );
     for (const gone of dropped) {
       this.budget.spend(-gone.lines, gone.isInDraft);
       for (const name of gone.files) this.files.get(name).history.remove(new Set([gone]));
@@ -241,10 +228,10 @@ export class Workspace {
       const other = (await this.files.relint(file, fixed))
         ? undefined
         : this.accepted.find((kept) => filesOf(kept).includes(file.name));
-      if (other) dropped.push(other, ...(await this.drop(other)));
+      if (other) dropped.push(other, ...(await this.drop([other])));
       if (other && !touched.slice(touched.indexOf(file) + 1).includes(file)) touched.push(file);
     }
-    return dropped.slice(1);
+    return dropped.filter((fix) => !fixes.includes(fix));
   }
 
   /** The new text of every file that these fixes change. `only` narrows which sources are written out. */
@@ -252,9 +239,9 @@ export class Workspace {
     return contentsWith(this.files, this.options.suppressions ?? [], fixes, only);
   }
 
-  /** Tonight's fixes as commits, in an order in which each applies to the one before. */
-  fixGroups(): FixGroup<Fix>[] {
-    return fixGroupsOf(this.files, this.options.suppressions ?? [], this.accepted);
+  /** Tonight's fixes as commits, in an order in which each applies to the one before. They follow the `committed` ones. */
+  fixGroups(committed: Fix[] = []): FixGroup<Fix>[] {
+    return fixGroupsOf(this.files, this.options.suppressions ?? [], this.accepted, committed);
   }
 }
 

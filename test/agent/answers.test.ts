@@ -1,6 +1,6 @@
 import { Linter } from 'eslint';
 import { describe, expect, test } from 'vitest';
-import { whyBeyondRewrite } from '../../src/agent/beyond-rewrite.js';
+import { whyNoRewrite } from '../../src/agent/rewrite-rules.js';
 import { callIn } from '../../src/agent/read-answer.js';
 import { TaskQueue } from '../../src/agent/task-order.js';
 import { WORKED_EXAMPLES, workedExampleFor } from '../../src/agent/worked-examples.js';
@@ -82,32 +82,12 @@ function flagged(marked, ruleId, message = 'Not so.') {
 }
 
 test.for([
-  ['acme/short', '«function f()» {}', /size/, 'Function has too many lines (70).'],
-  ['max-depth', 'function f(a) { «if (a) g();» }', /size/],
-  ['no-restricted-properties', 'function f(a) { return «a.old»; }', /banned/],
-  ['acme/modules', "function f() { return «import('lodash')»; }", /outside the function/],
-  ['acme/clock', 'function f() { return «Date.now()»; }', /outside the function/],
-  ['no-restricted-syntax', 'function f() { return «process.env».KEY; }', /outside the function/],
-  ['acme/buttons', 'function F() { return «<button />»; }', /markup/],
-  ['acme/colours', "function f() { return { color: «'#fff'» }; }", /about a string/],
-  ['acme/classes', 'function F() { return <a className=«"p-3"» />; }', /about a string/],
-  ['acme/todo', 'function f() { «/* TODO */» }', /comment/],
-  ['acme/types', 'function f(a: «void») {}', /type/],
-  ['ts/no-non-null-assertion', 'function f(a) { return «a!».b; }', /type/],
-  ['acme/dates', 'function f(a) { return «a.toISOString()»; }', /does not use yet/, 'Use `formatDate` instead.'],
-  ['react-hooks/set-state-in-effect', 'function f(set) { «set»(1); }', /a change in behaviour/],
   ['ts/no-unused-vars', 'function f() { type «Same» = Expect<true>; }', /a check of types/],
   ['ts/prefer-nullish-coalescing', 'function f(a) { return a «||» 1; }', /only the edit/],
-  ['no-await-in-loop', 'async function f(a) { for (;;) «await a»; }', /a change in behaviour/],
-  ['no-restricted-syntax', 'function f(a) { «for (const b of a) g(b);» }', undefined, 'Use array iterations.'],
-  ['acme/no-ternary', 'function F(a) { return <b>{«a ? 1 : 2»}</b>; }', undefined],
-  ['unicorn/prefer-includes', 'function f(a) { return «LIST.indexOf(a)» > -1; }', undefined, 'Use `.includes()`.'],
-  ['unicorn/for-each', 'function f(a) { a.«forEach»(g); }', undefined, 'Use `for…of` instead of `.forEach(…)`.'],
-  ['no-useless-escape', "function f() { return '«\\»a'; }", undefined],
+  ['no-continue', `function f(a) { for (;;) «continue»; ${'g();'.repeat(2000)} }`, /too long/],
   ['radix', 'function f(a) { return «parseInt(a)»; }', undefined],
-  ['ts/strict-boolean-expressions', 'function f() { if («NAME») g(); }', undefined],
-])('%s in %s is beyond a rewrite: %s', ([ruleId, marked, why, message]) => {
-  expect(whyBeyondRewrite(...flagged(marked, ruleId, message))).toEqual(why && expect.stringMatching(why));
+])('no model is asked about %s where no rewrite could pass', ([ruleId, marked, why]) => {
+  expect(whyNoRewrite(...flagged(marked, ruleId))).toEqual(why && expect.stringMatching(why));
 });
 
 test.for([

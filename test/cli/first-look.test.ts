@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { outlookOf } from '../../src/night/outlook.js';
+import { outlookOf } from '../../src/report/outlook.js';
 import { describeOutlook } from '../../src/report/outlook.js';
 import { progressOn } from '../../src/report/progress.js';
 import { drawBurnDown } from '../../src/schedule/burn-down.js';

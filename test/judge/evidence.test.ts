@@ -11,7 +11,7 @@ function grade(code, from, to, file = 'a.ts', thorough = false) {
   const [before, after] = [code, code.replace(from, () => to)]
     .map((text) => new Source(file, text))
     .map((source) => ({ source, fn: source.functions[0] }));
-  return grader.grade({ before, after }, thorough);
+  return grader.grade({ before, after }, { thorough });
 }
 
 test.for([

@@ -132,7 +132,7 @@ describe('fixes judged together', () => {
     const two = "function f(a) {\n  if (a) return 'x' + -a;\n}\nfunction g(a) {\n  if (a) return 1;\n}";
     const sample = await open(two, ['curly', 'prefer-template']);
     await sample.autofix();
-    const later = await sample.workspace.drop(sample.workspace.fixes.find((fix) => fix.function === 'f'));
+    const later = await sample.workspace.drop([sample.workspace.fixes.find((fix) => fix.function === 'f')]);
     expect(later.map(({ ruleId }) => ruleId)).toEqual(['prefer-template']);
     expect(sample.text()).toBe(two.replace('if (a) return 1;', 'if (a) {\n    return 1;\n  }'));
   });
@@ -140,7 +140,7 @@ describe('fixes judged together', () => {
   test.for([0, 1])('of two findings that are alike, only the declined one stays: %i', async (declined) => {
     const sample = await open('function f(a) {\n  if (a) a();\n  if (a) a();\n}', ['curly']);
     const { id } = sample.workspace.file(sample.file).initial[declined];
-    sample.workspace.setDeclined((finding) => finding.id === id);
+    sample.workspace.isDeclined = (finding) => finding.id === id;
     const statements = (await sample.autofix()).split('if (a) ').slice(1);
     expect(statements.map((text) => text.startsWith('{'))).toEqual([declined !== 0, declined !== 1]);
   });

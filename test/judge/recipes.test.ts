@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { BODY } from '../../src/kinds/body/kind.js';
 import { copyParameter } from '../../src/recipes/naming/copy-parameter.js';
 import { nameIdeas } from '../../src/recipes/naming/name-ideas.js';
 import { problemWithName } from '../../src/recipes/naming/names.js';
@@ -149,7 +150,7 @@ test.for([
   const { workspace, file, state, naming, text } = await namingIn(fn(before), 'no-param-reassign');
   const [edits] = copyParameter(state, naming.variable, 'list');
   await workspace.submit([
-    { kind: 'body', edits: new Map([[file, edits]]), by: 'model', tool: 'copy_parameter', isMechanical: true },
+    { kind: BODY, edits: new Map([[file, edits]]), by: 'model', tool: 'copy_parameter', isMechanical: true },
   ]);
   expect(text()).toBe(fn(after));
 });

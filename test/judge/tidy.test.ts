@@ -54,7 +54,7 @@ describe("with the repo's Prettier", () => {
     const sample = await open(inFunction(`var c = b(a.${'x'.repeat(30)}, a.${'y'.repeat(30)});\nreturn c;`), RULES);
     expect(await sample.autofix()).toContain('const c = b(\n');
     const whole = sample.workspace.contents().get(sample.file);
-    expect(await sample.linter.format(sample.file, whole)).toBe(whole);
+    expect(await sample.tools.formatter.format(sample.file, whole)).toBe(whole);
     expect(sample.workspace.stateOf(sample.file).prettierClean).toBe(true);
   });
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ConfigHomes } from '../../src/sources/eslint/config-homes.js';
 import { LintCache } from '../../src/sources/lint-cache.js';
-import { Linter } from '../../src/sources/eslint/eslint.js';
+import { Linters } from '../../src/sources/linters.js';
 import { DiskCache } from '../../src/system/disk-cache.js';
 import { commitFiles, PROJECT, scratch, writeFiles } from '../support/git.js';
 import { createCheckout, eslintConfig, fates, fixable } from '../support/repo.js';
@@ -14,12 +14,12 @@ const config = (rules) => `export default [{ rules: ${JSON.stringify(rules)} }];
 function project(files) {
   const root = scratch();
   writeFiles(root, files);
-  return { root, homes: new ConfigHomes(root, Object.keys(files)) };
+  return { root, tracked: Object.keys(files), homes: new ConfigHomes(root, Object.keys(files)) };
 }
 
 /** The rules that each file breaks, or why it is not linted. */
 async function lintAll(options, files, text) {
-  const linter = new Linter({ rules: {}, ...options });
+  const linter = new Linters({ rules: {}, ...options });
   onTestFinished(() => linter.close());
   const outcomes = await Promise.all(files.map((file) => linter.lint(file, text)));
   return { linter, found: outcomes.map(({ kind, messages }) => messages?.map(({ ruleId }) => ruleId).join() ?? kind) };
@@ -96,8 +96,7 @@ test.runIf(process.env.SLOW_TESTS)(
     execFileSync('npm', ['install', '--no-audit', '--silent'], { cwd: root });
     const lintWith = async (files, text) => {
       writeFiles(root, files);
-      return (await lintAll({ root, homes: new ConfigHomes(root, Object.keys(files)) }, ['a.js', 'old.js'], text))
-        .found;
+      return (await lintAll({ root, tracked: Object.keys(files) }, ['a.js', 'old.js'], text)).found;
     };
     const lint = 'eslint -c rc.json --no-eslintrc --env es6 --ignore-path skipped --rule curly:1 .';
     const legacy = {

@@ -3,16 +3,14 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ModelRouter } from '../../src/agent/model-routing.js';
-import { Compiler } from '../../src/compiler/compiler.js';
 import { classifyFindings, reportFindings } from '../../src/engine/findings.js';
 import { fixAcrossFiles } from '../../src/engine/fix-across-files.js';
-import { ConfigHomes } from '../../src/sources/eslint/config-homes.js';
-import { Linter } from '../../src/sources/eslint/eslint.js';
 import { FLAG_ONLY_RULES, TRUSTED_RULES } from '../../src/recipes/all-rules.js';
 import { Deadline } from '../../src/system/deadline.js';
 import { DiskCache } from '../../src/system/disk-cache.js';
 import { Workspace } from '../../src/workspace/workspace.js';
 import { PROJECT, writeFiles } from './git.js';
+import { closeTools, openTools } from './workspace.js';
 
 /** A sample marks each edit that it expects as `«old→new»`. */
 const EDIT = /«([^→»]*)→([^»]*)»/g;
@@ -83,20 +81,20 @@ export function expectOutcome({ file, code, left, label, kind }, text, findings)
 export function testSamples(rows, { eslint, files = {}, packages = [] }) {
   const samples = namedSamples(rows);
   const all = { 'package.json': { private: true }, 'tsconfig.json': tsconfig(), ...files, ...filesOf(samples) };
-  let root, linter, compiler, outcome;
+  let root, tools, outcome;
 
   async function fix(names, given = {}) {
     const rules = { flagOnlyRules: FLAG_ONLY_RULES, trustedRules: TRUSTED_RULES };
     const settings = { threshold: 10, moduleLevel: 'types-and-imports', complexFunctions: 'keep', ...rules, ...given };
-    const tools = { linter, compiler };
+
     const workspace = new Workspace(root, settings, tools, { isSwept: () => true });
     for (const name of names) expect(await workspace.open(name), name).toBeUndefined();
     const found = names.flatMap((name) => classifyFindings({ workspace, cache: new DiskCache() }, name));
     await fixAcrossFiles(workspace, names, { deadline: new Deadline(Infinity) });
     const contents = workspace.contents();
     return {
-      findings: reportFindings(workspace, found, (rule) =>
-        new ModelRouter(workspace, { unavailable: 'none' }).untried(rule),
+      findings: reportFindings(workspace, found, (finding) =>
+        new ModelRouter(workspace, { unavailable: 'none' }).untried(finding),
       ),
       fixes: workspace.fixes,
       textOf: (name) => contents.get(name) ?? all[name],
@@ -107,12 +105,11 @@ export function testSamples(rows, { eslint, files = {}, packages = [] }) {
     root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'nightmend-test-')));
     writeFiles(root, { 'eslint.config.mjs': eslint, ...all });
     linkTypedPackages(root, packages);
-    linter = new Linter({ root, homes: new ConfigHomes(root, ['eslint.config.mjs']), rules: {} });
-    compiler = new Compiler({ root, files: Object.keys(all) });
+    tools = openTools(root, ['eslint.config.mjs', ...Object.keys(all)]);
     outcome = await fix(samples.map(({ file }) => file));
   });
   afterAll(async () => {
-    await Promise.all([linter.close(), compiler.close()]);
+    await closeTools(tools);
     fs.rmSync(root, { recursive: true });
   });
   for (const sample of samples)

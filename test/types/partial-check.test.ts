@@ -26,11 +26,11 @@ function open(file, options = {}, others = {}) {
   linkTypedPackages(root, ['vue']);
   const compiler = new Compiler({ root, files: ['tsconfig.json'] });
   onTestFinished(() => compiler.close());
-  const errorsAdded = async (was, is, kind = 'body') => {
+  const errorsAdded = async (was, is, exports = 'same') => {
     const edits = editsBetween(was, is);
-    const changes = [{ kind, edits: { [file]: edits }, places: [{ file, start: 0, end: is.length }] }];
+    const changes = [{ edits: { [file]: edits }, places: [{ file, start: 0, end: is.length }] }];
     const batch = { before: { [file]: was }, after: { [file]: is }, layers: { [file]: [edits] }, changes };
-    const { problems } = await compiler.ask('verify', file, batch);
+    const { problems } = await compiler.ask('verify', file, { ...batch, rules: { needsProject: 'never', exports } });
     return problems.flatMap(({ refusal }) => /TS\d+|lose the global types/.exec(refusal.detail) ?? []);
   };
   return { root, config, errorsAdded };
@@ -64,7 +64,7 @@ test.for([
 ])('a change to an exported type breaks a file that gets it through %s', async ([, others]) => {
   const code = 'export function get()«: any→» { return 1; }';
   const { errorsAdded } = open('a.ts', { allowJs: true }, others);
-  expect(await errorsAdded(before(code), after(code), 'types')).toEqual(['TS2339']);
+  expect(await errorsAdded(before(code), after(code), 'may-narrow')).toEqual(['TS2339']);
 });
 
 test("a cast around a component's JSX breaks its importer", async () => {
@@ -77,7 +77,7 @@ test("a cast around a component's JSX breaks its importer", async () => {
       'b.ts': "import { Tag } from './a';\nexport const key = Tag().key;",
     },
   );
-  expect(await errorsAdded(before(code), after(code), 'types')).toEqual(['TS2571']);
+  expect(await errorsAdded(before(code), after(code), 'may-narrow')).toEqual(['TS2571']);
 });
 
 test('a change to a prop breaks a template that uses the component without an import', async () => {
@@ -91,7 +91,7 @@ test('a change to a prop breaks a template that uses the component without an im
       'Page.vue': '<script setup lang="ts">const n = 1;</script><template><user-card size="big" />{{ n }}</template>',
     },
   );
-  expect(await errorsAdded(before(code), after(code), 'types')).toEqual(['TS2322']);
+  expect(await errorsAdded(before(code), after(code), 'may-narrow')).toEqual(['TS2322']);
 });
 
 /** The lines of a module, each with what may stand in its place. The first of each make a module without errors. */

@@ -41,11 +41,11 @@ test('a night finds each project, says where the compiler cannot vouch, and asks
   typed.linkTypedPackages(repo.dir);
   const closing = vi.spyOn(Compiler.prototype, 'close');
   onTestFinished(() => closing.mockRestore());
-  const night = async () => ({ ...(await repo.runNight()), questions: closing.mock.contexts.at(-1).questions });
+  const night = async () => ({ ...(await repo.runNight()), children: closing.mock.contexts.at(-1).workers.size });
 
   const [first, second] = [await night(), await night()];
 
-  expect([first.questions > 0, second.questions]).toEqual([true, 0]);
+  expect([first.children > 0, second.children]).toEqual([true, 0]);
   expect([second.findings, second.patch]).toEqual([first.findings, first.patch]);
   writeFiles(repo.root, { 'night.patch': first.patch });
   git(repo.dir, 'apply', '../night.patch');

@@ -1,9 +1,10 @@
 import type TS from 'typescript';
+import { isVue } from '../../frameworks/file-types.js';
+import { scriptsOf } from '../../frameworks/vue-blocks.js';
 import type { Span } from '../../syntax/ast.js';
 import type { Edit } from '../../syntax/edits.js';
 import { lineEndAt } from '../../syntax/file-style.js';
 import { indentAt, lineAround, lineStart } from '../../syntax/lines.js';
-import { scriptsOf } from '../../frameworks/vue-blocks.js';
 import { groupBy } from '../../system/lists.js';
 import type { Cast, FunctionWithBody } from '../nodes.js';
 import type { Suggestion } from '../protocol.js';
@@ -214,7 +215,7 @@ function afterLine(text: string, { start, end }: Span, line: string): Edit {
 /** The first import of a file goes below its header and its directives, such as 'use client'. */
 function atTop(name: string, file: TS.SourceFile, text: string, line: string): Edit {
   const eol = lineEndAt(text, 0);
-  if (name.endsWith('.vue')) {
+  if (isVue(name)) {
     const { start } = scriptsOf(text).spans.at(-1)!;
     return { start, end: start, text: eol + line + eol };
   }

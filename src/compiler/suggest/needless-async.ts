@@ -3,7 +3,6 @@ import type { Refusal } from '../../result/reasons.js';
 import type { Suggestion } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
-import { whyAsyncMatters } from '../../kinds/async/in-compiler/async-callers.js';
 import { EditBuilder } from './edit-builder.js';
 import { functionAt } from './return-type.js';
 
@@ -12,8 +11,7 @@ export function suggestWithoutAsync(program: TypedProgram, at: TS.Node): Suggest
   const fn = functionAt(at);
   const keyword = fn?.modifiers?.find(({ kind }) => kind === ts.SyntaxKind.AsyncKeyword);
   if (!fn || !keyword) return [];
-  const why = whyAsyncMatters(program, fn);
-  if (why) return why;
+
   const gap = /^\s*/.exec(fn.getSourceFile().text.slice(keyword.end, keyword.end + 80))![0];
   const builder = new EditBuilder(program).replace(keyword, '', keyword.getStart(), keyword.end + gap.length);
   const promised = fn.type && ts.isTypeReferenceNode(fn.type) ? fn.type.typeArguments?.[0] : undefined;

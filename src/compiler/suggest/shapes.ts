@@ -11,7 +11,7 @@ import { propertyKey, type TypeWriter } from './type-writer.js';
 const MAX_MEMBERS = 16;
 
 /** The properties of an interface that has no name yet, each with the types that it must hold. */
-export type Shape = Map<string, { types: TS.Type[]; isOptional: boolean }>;
+export type MergedKeys = Map<string, { types: TS.Type[]; isOptional: boolean }>;
 
 /** An object that is written out where it is made, and is no function. */
 export function isUnnamedObject(type: TS.Type): boolean {
@@ -33,7 +33,7 @@ function keysOf(types: TS.Type[]): string[] {
   return unique(types.flatMap((type) => type.getProperties().map(({ name }) => name)));
 }
 
-export function shapeOf(program: TypedProgram, objects: TS.Type[], keys = keysOf(objects)): Shape {
+export function shapeOf(program: TypedProgram, objects: TS.Type[], keys = keysOf(objects)): MergedKeys {
   return new Map(
     keys.map((key) => {
       const found = objects.flatMap((type) => type.getProperty(key) ?? []);
@@ -45,7 +45,7 @@ export function shapeOf(program: TypedProgram, objects: TS.Type[], keys = keysOf
 }
 
 /** All that small unnamed objects have and are given later. Of others, such as a table's rows, only what the code reads. */
-export function shapeAt(program: TypedProgram, site: TypeSite, objects: TS.Type[]): Shape {
+export function shapeAt(program: TypedProgram, site: TypeSite, objects: TS.Type[]): MergedKeys {
   const accesses = accessesAt(program, site);
   const read = unique(accesses.map(({ name }) => name.text));
   const all = unique([...keysOf(objects), ...read]);
@@ -59,7 +59,7 @@ export function shapeAt(program: TypedProgram, site: TypeSite, objects: TS.Type[
 }
 
 /** A line for each property. Nothing, if one of them cannot be written, or the interface would say too little. */
-export function writeMembers(shape: Shape, writer: TypeWriter): string[] | undefined {
+export function writeMembers(shape: MergedKeys, writer: TypeWriter): string[] | undefined {
   const members = [...shape].map(([key, { types, isOptional }]) => {
     const isKnown = types.flatMap(membersOf).some((type) => !isNullish(type)) && !key.startsWith('__');
     const text = isKnown ? writer.write(...unique(types)) : undefined;

@@ -1,3 +1,4 @@
+import { isVue } from '../../frameworks/file-types.js';
 import { tagsWithRef } from '../../frameworks/vue-blocks.js';
 import { unique } from '../../system/lists.js';
 import type { Suggestion } from '../protocol.js';
@@ -36,7 +37,7 @@ export function fromTemplateRef(
 ): Suggestion[] | undefined {
   const file = holder.getSourceFile();
   const variable = holder.parent;
-  if (!program.nameOf(file).endsWith('.vue') || !ts.isCallExpression(holder) || !ts.isVariableDeclaration(variable))
+  if (!isVue(program.nameOf(file)) || !ts.isCallExpression(holder) || !ts.isVariableDeclaration(variable))
     return undefined;
   const tags = unique(tagsWithRef(program.textOf(file), variable.name.getText()));
   if (tags.length === 0) return undefined;

@@ -24,7 +24,7 @@ import { hasOutsideCallers, isPublic } from '../visibility.js';
 import { EditBuilder } from './edit-builder.js';
 import { existingTypes } from './existing-types.js';
 import { functionAt } from './return-type.js';
-import { isUnnamedObject, shapeAt, shapeOf, writeMembers, type Shape } from './shapes.js';
+import { isUnnamedObject, shapeAt, shapeOf, writeMembers, type MergedKeys } from './shapes.js';
 import { typeNameIdeas } from './type-name-ideas.js';
 import { exportedTypes, TypeNames } from './type-names.js';
 import { sourceOfUnsafeValue } from './unsafe-value.js';
@@ -41,7 +41,7 @@ function interfaceFor(
   program: TypedProgram,
   at: TS.Node,
   name: string,
-  shape: Shape,
+  shape: MergedKeys,
   use: (builder: EditBuilder) => EditBuilder,
 ): TypeChoice[] {
   const builder = new EditBuilder(program);

@@ -77,7 +77,7 @@ const BUILT_IN_TYPES: Record<string, string> = {
   Array: 'unknown[]',
 };
 
-/** Follows the uses of an untyped value, and notes in a `Shape` what each of them assumes. */
+/** Follows the uses of an untyped value, and notes in a `MergedKeys` what each of them assumes. */
 export class UsageReader {
   private readonly seen = new Set<TS.Node>();
 

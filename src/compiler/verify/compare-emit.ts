@@ -1,12 +1,14 @@
 import type TS from 'typescript';
 import type { Evidence } from '../../result/fix.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
+import { applyEdits } from '../../syntax/edits.js';
 import type { Projects } from '../projects.js';
-import type { EmitRule } from '../protocol.js';
+import type { EmitRule, Operations, Problem } from '../protocol.js';
 import { ts } from '../typescript.js';
 import { declaredNames, onlyDeclares } from './effects.js';
 import { emit, type EmittedCode } from './emitted-code.js';
 import { checkLoadOrder } from './module-loads.js';
+import { changesIn } from './origins.js';
 
 const LEAVE = 'Leave this finding to a person.';
 const recent = new Map<string, EmittedCode>();
@@ -40,7 +42,7 @@ function firstDifference(was: EmittedCode, is: EmittedCode, rule: EmitRule): TS.
     const other = is.statements[next];
     const names = declaredNames(node);
     const isUnneeded =
-      rule === 'less-unused-code' &&
+      rule.dropsUnusedCode &&
       !is.names.has('eval') &&
       names.length > 0 &&
       !names.some((name) => is.names.has(name)) &&
@@ -60,13 +62,13 @@ function compareCode(
 ): Evidence | Refusal {
   if (was.isModule && !is.isModule)
     return refuse('changes-behaviour', 'The file would turn from a module into a script.', LEAVE);
-  if (rule === 'less-unused-code' && !was.isModule)
+  if (rule.dropsUnusedCode && !was.isModule)
     return refuse('no-evidence', 'The file is not an ES module, so its names may be global.', LEAVE);
   const different = firstDifference(was, is, rule);
 
   if (different)
     return refuse(
-      rule === 'less-unused-code' ? 'no-evidence' : 'changes-behaviour',
+      rule.dropsUnusedCode ? 'no-evidence' : 'changes-behaviour',
       `The emitted JavaScript would change at: ${different.getText().split('\n')[0]!.slice(0, 80)}`,
       'Change nothing but types.',
     );
@@ -85,12 +87,12 @@ function compareCode(
     JSON.stringify([modules, [...bindings].sort(), statements.map(({ form }) => form)]);
   return (
     checkLoadOrder(projects, file, was, is) ??
-    (rule !== 'less-async' && formOf(was) === formOf(is) ? 'identical' : 'analysed')
+    (!rule.ignoresAsync && formOf(was) === formOf(is) ? 'identical' : 'analysed')
   );
 }
 
 /** Compares the JavaScript that two texts of a file compile to, under both ways of treating its imports. */
-export function compareEmit(
+function compareEmit(
   projects: Projects,
   file: string,
   before: string,
@@ -101,14 +103,37 @@ export function compareEmit(
   let evidence: Evidence = 'identical';
   // The two ways differ only in imports.
   const importsOf = (text: string): string => String(text.match(/\b(import|export)\b[^;=(]*?from\s*\S+/g));
-  for (const keepsImports of rule === 'less-unused-code' || importsOf(before) !== importsOf(after)
-    ? [false, true]
-    : [false]) {
+  for (const keepsImports of rule.dropsUnusedCode || importsOf(before) !== importsOf(after) ? [false, true] : [false]) {
     const emitted = (text: string): EmittedCode =>
-      emitCached(file, text, options, { keepsImports, ignoresAsync: rule === 'less-async' });
+      emitCached(file, text, options, { keepsImports, ignoresAsync: Boolean(rule.ignoresAsync) });
     const result = compareCode(projects, file, emitted(before), emitted(after), rule);
     if (typeof result !== 'string') return result;
     if (result === 'analysed') evidence = result;
   }
   return evidence;
+}
+
+/** Compares each file with the whole batch in it, and where that differs, with each change alone. */
+export function checkEmit(
+  projects: Projects,
+  { rule, ...batch }: Operations['emit']['request'],
+): Operations['emit']['result'] {
+  const evidence = batch.changes.map((): Evidence => 'identical');
+  const problems = Object.keys(batch.layers).flatMap((file): Problem[] => {
+    const before = projects.textOf(file, batch.before);
+    const together = compareEmit(projects, file, before, batch.after[file]!, rule);
+    if (together === 'identical') return [];
+    const suspects = changesIn(batch, file);
+    const alone = (index: number): Evidence | Refusal =>
+      suspects.length === 1 || (rule.ignoresAsync && together === 'analysed')
+        ? together
+        : compareEmit(projects, file, before, applyEdits(before, batch.changes[index]!.edits[file] ?? []), rule);
+    const own = suspects.flatMap((index) => {
+      const result = alone(index);
+      if (result === 'analysed') evidence[index] = result;
+      return typeof result === 'string' ? [] : { refusal: result, suspects: [index] };
+    });
+    return typeof together === 'string' ? [] : own.length > 0 ? own : [{ refusal: together, suspects }];
+  });
+  return { evidence, problems };
 }

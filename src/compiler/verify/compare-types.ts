@@ -1,6 +1,7 @@
 import type TS from 'typescript';
 import { refuse } from '../../result/reasons.js';
 import { hasBody, isInFunctionBody, visit } from '../nodes.js';
+import type { TypeRules } from '../protocol.js';
 import { countAny, isAny, isUnknown, membersOf, typeArgumentsOf } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
@@ -90,28 +91,29 @@ export interface TypeDifferences {
 export function compareTypes(
   pair: ProgramPair,
   name: string,
-  isBodyChange: boolean,
+  exports: TypeRules['exports'],
   touched?: TouchedStatements,
 ): TypeDifferences {
   const { before, after } = pair;
   const [was, is] = [before.file(name), after.file(name)];
+  const [mustStay, lostAsync] = [exports === 'same', exports === 'may-lose-promises'];
   const differences: TypeDifferences = { problems: [], hasChanged: false, sharedNames: [] };
   if (!was || !is) return differences;
   for (const old of (touched?.was ?? [was]).flatMap(declaredValues)) {
-    if (before.sourceOffset(was, old.getStart()) === undefined || (isBodyChange && !isExported(old))) continue;
+    if (before.sourceOffset(was, old.getStart()) === undefined || (mustStay && !isExported(old))) continue;
     const node = pair.counterpart(old);
     if (!node) continue;
     const [oldType, type] = [valueType(before, old), valueType(after, node)];
     const [oldAnys, anys] = [countAny(before, oldType), countAny(after, type)];
     const [oldBits, bits] = [familiesOf(before, oldType), familiesOf(after, type)];
-    const isWidened = isBodyChange
+    const isWidened = mustStay
       ? wordsOf(before, oldType) !== wordsOf(after, type)
       : name in pair.batch.layers && losesLiteral(pair, node, oldType, type);
     if (oldAnys === anys && oldBits === bits && !isWidened) continue;
     const label = hasBody(node) ? (ts.getNameOfDeclaration(node)?.getText() ?? 'a function') : node.getText();
     differences.hasChanged = true;
     if (!isInFunctionBody(node) || ts.isPropertySignature(node.parent)) differences.sharedNames.push(label);
-    const lostAsync = pair.batch.changes[0]?.kind === 'async';
+
     if (isWidened || anys > oldAnys || (oldAnys === 0 && !isUnknown(oldType) && !lostAsync && bits & ~oldBits)) {
       const detail = `The type of ${label} would change from ${before.checker.typeToString(oldType)} to ${after.checker.typeToString(type)}.`;
       differences.problems.push({

@@ -1,5 +1,5 @@
 import type TS from 'typescript';
-import { isTypeScript } from '../../syntax/source.js';
+import { isTypeScript, isVue } from '../../frameworks/file-types.js';
 import { namesOutsideScripts, scriptsOf } from '../../frameworks/vue-blocks.js';
 import { descendants } from '../nodes.js';
 import { ts } from '../typescript.js';
@@ -29,7 +29,7 @@ export interface EmittedCode {
 
 /** A component's scripts, followed by a use of every name that its template may need. */
 function scriptOf(file: string, text: string): { name: string; code: string } {
-  if (!file.endsWith('.vue')) return { name: file, code: text };
+  if (!isVue(file)) return { name: file, code: text };
   const { code, language = 'js' } = scriptsOf(text);
 
   const isName = (word: string): boolean =>
@@ -95,7 +95,7 @@ export function emit(
     bindings: new Map(),
     statements: [],
     names: new Set(),
-    isModule: file.endsWith('.vue') || ts.isExternalModule(ts.createSourceFile(fileName, code, ts.ScriptTarget.ESNext)),
+    isModule: isVue(file) || ts.isExternalModule(ts.createSourceFile(fileName, code, ts.ScriptTarget.ESNext)),
   };
   for (const node of statements) {
     const specifier =

@@ -1,9 +1,11 @@
 import type TS from 'typescript';
 import { refuse, type Refusal } from '../../result/reasons.js';
-import { lineNumberAt } from '../../syntax/lines.js';
+import { lineAround, lineNumberAt } from '../../syntax/lines.js';
 import { nodeAt } from '../nodes.js';
+import type { Problem } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
+import { isServedComponent } from '../vue-script.js';
 import type { ProgramPair } from './program-pair.js';
 import type { TouchedStatements } from './touched-statements.js';
 
@@ -14,6 +16,7 @@ const UNUSED = [6133, 6196];
 export interface TypeProblem {
   node: TS.Node | undefined;
   refusal: Refusal;
+  key?: Problem['key'];
 }
 
 interface Diagnostic {
@@ -29,7 +32,7 @@ type PartialCheck = (file: TS.SourceFile, token: undefined, nodes: TS.Node[]) =>
 
 function hasDeclarationFile({ config }: TypedProgram, { text, fileName }: TS.SourceFile): boolean {
   const { declaration, composite } = config.options;
-  return Boolean(declaration ?? composite) && /^export\b/m.test(text) && !fileName.endsWith('.vue.ts');
+  return Boolean(declaration ?? composite) && /^export\b/m.test(text) && !isServedComponent(fileName);
 }
 
 /** Nothing, if checking them brings up an error elsewhere, which only a check of the whole file can place. */
@@ -96,6 +99,8 @@ export function newDiagnostics(pair: ProgramPair, name: string, touched?: Touche
   return found.map(({ code, text, start = 0, node }) => {
     const line = lineNumberAt(pair.after.textOf(node.getSourceFile()), start);
     const detail = `The compiler would report, in ${name} at line ${line}: TS${code}: ${text.slice(0, 200)}`;
-    return { node, refusal: refuse('adds-type-error', detail, 'Choose a type that fits every use.') };
+    // Its place is told by the text of its line, which a change that leaves the batch does not move.
+    const key = `${name} ${code} ${lineAround(pair.after.textOf(node.getSourceFile()), start)}`;
+    return { node, key, refusal: refuse('adds-type-error', detail, 'Choose a type that fits every use.') };
   });
 }

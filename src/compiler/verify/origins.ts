@@ -1,7 +1,7 @@
 import type TS from 'typescript';
 import { callTaking, hasBody, returnedBy, visit } from '../nodes.js';
 import type { Projects } from '../projects.js';
-import type { BatchChange, Operations, FileSpan } from '../protocol.js';
+import type { BatchChange, BatchTexts, FileSpan, Operations } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 
@@ -108,3 +108,6 @@ export function attribute(
     return suspectsAt(program, program.nodeAt(file, start), file, changes);
   });
 }
+
+export const changesIn = ({ changes }: BatchTexts, file: string): number[] =>
+  changesAt(changes, { file, start: 0, end: Infinity });

@@ -1,4 +1,5 @@
 import type TS from 'typescript';
+import { isVue } from '../../frameworks/file-types.js';
 import { packageOfFile } from '../../frameworks/packages.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { globalPartsOf } from '../import-graph.js';
@@ -9,9 +10,6 @@ import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import type { ProgramPair } from './program-pair.js';
 
-/** A change to a body is refused if it changes an exported type, so its importers need no check. */
-const CHANGE_EXPORTS = ['types', 'async'];
-
 /** Whether no other file can notice an edit: it lies in a function whose return type does not depend on its body. */
 function isContained(program: TypedProgram, file: string, offset: number): boolean {
   const at = program.nodeAt(file, offset);
@@ -20,7 +18,7 @@ function isContained(program: TypedProgram, file: string, offset: number): boole
     ts.isTypeAliasDeclaration(node) ||
     (ts.isCallExpression(node) && /^define[A-Z]/.test(node.expression.getText()));
   // A component's `<script setup>` offers only its props, its events and what it exposes.
-  if (file.endsWith('.vue') && !/\bdefineExpose\b|^export\b/m.test(program.textOf(program.file(file)!)))
+  if (isVue(file) && !/\bdefineExpose\b|^export\b/m.test(program.textOf(program.file(file)!)))
     return !ts.findAncestor(at, isInContract);
   return isInIsolatedBody(at) || ts.findAncestor(at, ts.isImportDeclaration) !== undefined;
 }
@@ -33,8 +31,8 @@ function staysIsolated(pair: ProgramPair, file: string, offset: number): boolean
 }
 
 /** Whether what a change does to a file may matter to other files. */
-export function isVisibleOutside(pair: ProgramPair, { kind, edits }: BatchChange, file: string): boolean {
-  if (!CHANGE_EXPORTS.includes(kind) || !pair.before.file(file) || !pair.after.file(file)) return false;
+export function isVisibleOutside(pair: ProgramPair, { edits }: BatchChange, file: string): boolean {
+  if (!pair.before.file(file) || !pair.after.file(file)) return false;
   return (edits[file] ?? []).some(
     ({ start }) => !isContained(pair.before, file, start) || !staysIsolated(pair, file, start),
   );

@@ -1,7 +1,7 @@
 import type TS from 'typescript';
 import { mapOffset } from '../../syntax/edits.js';
 import { hasBody, isCast, unwrap } from '../nodes.js';
-import type { Batch } from '../protocol.js';
+import type { BatchTexts } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { touchedStatements, type TouchedStatements } from './touched-statements.js';
@@ -15,7 +15,7 @@ export class ProgramPair {
   constructor(
     readonly before: TypedProgram,
     readonly after: TypedProgram,
-    readonly batch: Batch,
+    readonly batch: BatchTexts,
   ) {}
 
   /** Where an offset of a file's old text is in its new one. */

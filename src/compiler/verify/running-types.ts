@@ -1,4 +1,5 @@
 import type TS from 'typescript';
+import { isVue } from '../../frameworks/file-types.js';
 import { ERASES_TYPES, packageOfFile, packageOfSpecifier, READS_TYPES } from '../../frameworks/packages.js';
 import { groupBy } from '../../system/lists.js';
 import { isTestFile } from '../../system/test-files.js';
@@ -74,7 +75,7 @@ function runningTypesIn(program: TypedProgram, file: TS.SourceFile, parts: reado
       if (isDecoratedClass(node)) add(typesIn(node), 'a decorator', 0);
       if (!ts.isCallExpression(node) || !node.typeArguments) return;
       const callee = node.expression.getText();
-      const isMacro = name.endsWith('.vue') && /^define(?!Slots|Store)[A-Z]\w*$/.test(callee);
+      const isMacro = isVue(name) && /^define(?!Slots|Store)[A-Z]\w*$/.test(callee);
       const reader = isMacro ? callee : packageReading(program, node);
       if (reader) add(node.typeArguments, reader, isMacro ? 1 : Infinity);
     });

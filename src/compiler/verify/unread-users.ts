@@ -1,3 +1,4 @@
+import { isVue } from '../../frameworks/file-types.js';
 import { lacksAssumption, refuse, type Refusal } from '../../result/reasons.js';
 import { foldersAbove } from '../../system/files.js';
 import { unique } from '../../system/lists.js';
@@ -50,7 +51,7 @@ export function checkUnreadUsers(
   if (!isPublished && unread.length === 0) return [];
 
   // What Vue's tools generate for a component is too large to compare.
-  const changed = name.endsWith('.vue')
+  const changed = isVue(name)
     ? visible.map((index) => [index])
     : changedExports(pair, name).map((node) => {
         const suspects = suspectsAt(after, node, name, batch.changes).filter((index) => visible.includes(index));

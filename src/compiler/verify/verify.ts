@@ -1,68 +1,47 @@
 import { hash } from 'node:crypto';
 import type TS from 'typescript';
+import { isTypeScript, isVue } from '../../frameworks/file-types.js';
 import { scriptsOf } from '../../frameworks/vue-blocks.js';
 import type { Refusal } from '../../result/reasons.js';
-import { applyEdits } from '../../syntax/edits.js';
-import { isTypeScript } from '../../syntax/source.js';
 import { groupBy, unique } from '../../system/lists.js';
 import { identifiersNamed } from '../nodes.js';
 import type { Projects } from '../projects.js';
-import type { Assessment, Batch, BatchChange, BatchVerdict, EmitRule, Operations, Problem } from '../protocol.js';
+import type { Assessment, BatchChange, BatchTexts, BatchVerdict, Operations, TypeRules } from '../protocol.js';
 import type { Tsconfig } from '../tsconfigs.js';
 import { cannotVouch, whyUnchecked } from '../unchecked.js';
-import { assess } from '../../kinds/types/in-compiler/assess.js';
-import { compareEmit } from './compare-emit.js';
 import { compareTypes, type TypeDifferences } from './compare-types.js';
-import { newDiagnostics } from './new-diagnostics.js';
-import { changesAt, suspectsAt } from './origins.js';
+import { newDiagnostics, type TypeProblem } from './new-diagnostics.js';
+import { changesIn, suspectsAt } from './origins.js';
 import { checkLostGlobals, isVisibleOutside } from './other-files.js';
-import { checkPrimitives } from '../../kinds/body/in-compiler/primitives.js';
 import { ProgramPair } from './program-pair.js';
 import { compareRunningTypes } from './running-types.js';
 import { checkUnreadUsers } from './unread-users.js';
 
+/** Says how much is known of what a change wrote, or why its kind does not allow it. */
+export type Policy = (pair: ProgramPair, change: BatchChange) => Assessment | Refusal;
+
 /** Files that were found to be fine, by all the texts that this depends on. A batch is checked again each time a change leaves it. */
 const cleanFiles = new Map<string, Omit<TypeDifferences, 'problems'>>();
-
-const changesIn = ({ changes }: Batch, file: string): number[] => changesAt(changes, { file, start: 0, end: Infinity });
-
-function checkEmit(projects: Projects, batch: Batch, rule: EmitRule, assessments: Assessment[]): Problem[] {
-  return Object.keys(batch.layers).flatMap((file): Problem[] => {
-    const before = projects.textOf(file, batch.before);
-    const together = compareEmit(projects, file, before, batch.after[file]!, rule);
-    if (together === 'identical') return [];
-    const suspects = changesIn(batch, file);
-    const alone = (index: number): ReturnType<typeof compareEmit> =>
-      suspects.length === 1 || (rule === 'less-async' && together === 'analysed')
-        ? together
-        : compareEmit(projects, file, before, applyEdits(before, batch.changes[index]!.edits[file] ?? []), rule);
-    const problems = suspects.flatMap((index) => {
-      const result = alone(index);
-      if (result === 'analysed') assessments[index]!.evidence = result;
-      return typeof result === 'string' ? [] : { refusal: result, suspects: [index] };
-    });
-    return typeof together === 'string' ? [] : problems.length > 0 ? problems : [{ refusal: together, suspects }];
-  });
-}
 
 /** Checks the changed files of one project, and all that can see their types. */
 function checkProject(
   projects: Projects,
   config: Tsconfig,
   variant: TS.CompilerOptions,
-  batch: Batch,
+  batch: BatchTexts,
   result: BatchVerdict,
-  isBodyChange: boolean,
+  { exports }: TypeRules,
 ): void {
   const project = projects.project(config, variant);
   const pair = new ProgramPair(project.withTexts(batch.before), project.withTexts(batch.after), batch);
   const edited = Object.keys(batch.layers).filter((file) => config.files.has(projects.absolute(file)));
   const isMain = Object.keys(variant).length === 0;
-  const blame = (suspects: number[], refusal: Refusal): unknown => result.problems.push({ suspects, refusal });
+  const blame = (suspects: number[], refusal: Refusal, key?: string): unknown =>
+    result.problems.push({ suspects, refusal, key });
 
   /** For each file to check, the edited files that it depends on. */
   const causes = new Map(edited.map((file) => [file, [file]]));
-  for (const file of edited) {
+  for (const file of exports === 'same' || exports === 'untouched' ? [] : edited) {
     const visible = changesIn(batch, file).filter((index) => isVisibleOutside(pair, batch.changes[index]!, file));
     if (visible.length === 0) continue;
     if (isMain) result.problems.push(...checkUnreadUsers(projects, pair, file, visible, result.assessments));
@@ -81,18 +60,18 @@ function checkProject(
 
   const afterDigests = new Map(edited.map((file) => [file, digest([batch.after[file]])]));
   const differences = [...causes].map(([file, dependencies]) => {
-    const key = `${config.file} ${isMain} ${file} ${beforeDigest} ${digest(dependencies.map((other) => afterDigests.get(other)))}`;
+    const key = `${config.file} ${isMain} ${exports} ${file} ${beforeDigest} ${digest(dependencies.map((other) => afterDigests.get(other)))}`;
     if (cleanFiles.has(key)) return { file, ...cleanFiles.get(key)! };
     const touched = dependencies.every((other) => other === file) ? pair.touchedIn(file) : undefined;
     const errors = newDiagnostics(pair, file, touched);
     const { problems, ...rest } = isMain
-      ? compareTypes(pair, file, isBodyChange, touched)
+      ? compareTypes(pair, file, exports, touched)
       : { problems: [], hasChanged: false, sharedNames: [] };
-    const all = [...(isMain ? compareRunningTypes(pair, file, touched) : []), ...errors, ...problems];
+    const all: TypeProblem[] = [...(isMain ? compareRunningTypes(pair, file, touched) : []), ...errors, ...problems];
     const possible = new Set(all.length > 0 ? dependencies.flatMap((other) => changesIn(batch, other)) : []);
-    for (const { node, refusal } of all) {
+    for (const { node, refusal, key: ofError } of all) {
       const suspects = suspectsAt(pair.after, node, file, batch.changes).filter((index) => possible.has(index));
-      blame(suspects.length > 0 ? suspects : [...possible], refusal);
+      blame(suspects.length > 0 ? suspects : [...possible], refusal, ofError);
     }
     if (all.length === 0) cleanFiles.set(key, rest);
     return { file, ...rest };
@@ -110,15 +89,23 @@ function checkProject(
 }
 
 function isTyped(file: string, text: string): boolean {
-  return isTypeScript(file) || (file.endsWith('.vue') && /^tsx?$/.test(scriptsOf(text).language ?? ''));
+  return isTypeScript(file) || (isVue(file) && /^tsx?$/.test(scriptsOf(text).language ?? ''));
 }
 
 /** Refuses the changes that their own project cannot vouch for, and labels the rest. It needs no full check. */
-function assessChanges(projects: Projects, batch: Batch, { problems, assessments }: BatchVerdict): void {
-  // JavaScript has no types that could need an import.
-  const needsProject = ({ kind, edits }: BatchChange): boolean =>
-    kind !== 'imports' || Object.keys(edits).some((file) => isTyped(file, projects.textOf(file, batch.before)));
-  const indexes = batch.changes.map((_, index) => index).filter((index) => needsProject(batch.changes[index]!));
+async function assessChanges(
+  projects: Projects,
+  batch: BatchTexts,
+  rules: TypeRules,
+  { problems, assessments }: BatchVerdict,
+): Promise<void> {
+  const { assess } = (rules.policy ? await import(`../../${rules.policy}`) : { assess: () => ({}) }) as {
+    assess: Policy;
+  };
+  const needsProject = ({ edits }: BatchChange): boolean =>
+    rules.needsProject === 'always' ||
+    Object.keys(edits).some((file) => isTyped(file, projects.textOf(file, batch.before)));
+  const indexes = [...batch.changes.keys()].filter((index) => needsProject(batch.changes[index]!));
   const configOf = (index: number): Tsconfig | undefined =>
     projects.configsOf(Object.keys(batch.changes[index]!.edits)[0]!)[0];
   for (const [config, own] of groupBy(indexes, configOf)) {
@@ -137,28 +124,21 @@ function assessChanges(projects: Projects, batch: Batch, { problems, assessments
   }
 }
 
-/** Is the emitted JavaScript the same, is every new type one to keep, and is there a new diagnostic anywhere? */
-export function verify(projects: Projects, request: Operations['verify']['request']): BatchVerdict {
-  const { emit, ...batch } = request;
-  const assessments = batch.changes.map((): Assessment => ({ evidence: 'identical', changesExports: false }));
-  const result: BatchVerdict = {
-    problems: emit ? checkEmit(projects, batch, emit, assessments) : [],
-    assessments,
-    affected: [],
-  };
-  if (result.problems.length > 0) return result;
-  const isBodyChange = emit === undefined;
+/** Is every new type one to keep, and is there a new diagnostic anywhere? */
+export async function verify(
+  projects: Projects,
+  { rules, ...batch }: Operations['verify']['request'],
+): Promise<BatchVerdict> {
+  const result: BatchVerdict = { problems: [], assessments: batch.changes.map(() => ({})), affected: [] };
   const files = Object.keys(batch.layers);
-
-  if (isBodyChange) result.problems.push(...checkPrimitives(projects, batch));
-  else assessChanges(projects, batch, result);
+  if (rules.needsProject !== 'never') await assessChanges(projects, batch, rules, result);
   if (result.problems.length > 0) return result;
   for (const config of unique(files.flatMap((file) => projects.configsOf(file)))) {
     for (const variant of projects.variantsOf(config)) {
       // The second variant can wait until the first has no objection.
       if (Object.keys(variant).length > 0 && result.problems.length > 0) break;
-      checkProject(projects, config, variant, batch, result, isBodyChange);
+      checkProject(projects, config, variant, batch, result, rules);
     }
   }
-  return { ...result, affected: unique(result.affected) };
+  return { ...result, affected: rules.exports === 'same' ? [] : unique(result.affected) };
 }

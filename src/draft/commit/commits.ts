@@ -1,15 +1,17 @@
 import { writeCommits, writeContents } from '../../git/write-commits.js';
+import { kindOf } from '../../kinds/all-kinds.js';
 import { count, tally } from '../../report/text.js';
-import { AUTHOR_NAMES, KIND_NAMES } from '../../report/wording.js';
-import type { FixGroup, FixRecord } from '../../result/fix.js';
+import { AUTHOR_NAMES } from '../../report/wording.js';
+import type { FixGroup, FixRecord, Key } from '../../result/fix.js';
 import type { CheckReport } from '../../result/night.js';
-import { textFor, type Convention } from './convention.js';
-import { declinesToRecord } from '../declines/declines.js';
-import type { Start } from '../prepare.js';
+import type { DraftContext } from '../context.js';
 import { latestCopy, type DeclineRecord } from '../declines/decline-record.js';
-import type { DraftContext, RemoteDraft } from '../records/remote-draft.js';
-import { revertMessage } from '../revert/revert.js';
+import { declinesToRecord } from '../declines/declines.js';
+import { overlayOf, type Start } from '../prepare.js';
+import type { RemoteDraft } from '../records/remote-draft.js';
 import { filesOf, idsOf, inertName, withTrailers, type ActiveFix } from '../records/trailers.js';
+import { revertMessage } from '../revert/revert.js';
+import { textFor, type Convention } from './convention.js';
 
 export interface Committed {
   head: string;
@@ -23,7 +25,7 @@ export interface Committed {
 }
 
 function messageFor(convention: Convention, group: FixRecord[]): string {
-  const { ruleId, file, kind } = group[0]!;
+  const [{ ruleId, file }, kind] = [group[0]!, kindOf(group[0]!)];
   const others = filesOf(group).filter((edited) => edited !== file).length;
   const [rule, shortRule] = [inertName(ruleId), inertName(ruleId.split('/').at(-1)!)];
   const summaries = [
@@ -36,7 +38,7 @@ function messageFor(convention: Convention, group: FixRecord[]): string {
   const facts = [
     tally(group, ({ by }) => `by ${AUTHOR_NAMES[by]}`),
     `evidence: ${tally(group, ({ evidence }) => evidence)}`,
-    kind !== 'body' && KIND_NAMES[kind],
+    !kind.isInOneFunction && kind.title,
     labels.length > 0 && `types: ${tally(labels, String)}`,
   ];
   return textFor(convention, summaries, `${count(group.length, 'fix', 'fixes')}: ${facts.filter(Boolean).join('; ')}.`);
@@ -48,17 +50,13 @@ interface Step {
   contents: Map<string, string>;
   text: string;
   fixes: FixRecord[];
-  withdrawn: string[];
+  withdrawn: Key[];
 }
 
-function stepsFor(
-  convention: Convention,
-  draft: RemoteDraft,
-  { revert, recounted, plan }: Start,
-  groups: FixGroup[],
-): Step[] {
-  const redone = new Set(idsOf(groups.flatMap(({ fixes }) => fixes)));
-  const lost = plan.kind === 'rebuild' ? idsOf(draft.active).filter((id) => !redone.has(id)) : [];
+function stepsFor(convention: Convention, draft: RemoteDraft, start: Start, groups: FixGroup[]): Step[] {
+  const { revert, recounted, plan } = start;
+  const remade = new Set(idsOf(groups.flatMap(({ fixes }) => fixes)));
+  const lost = plan.kind === 'rebuild' ? idsOf(draft.active).filter((id) => !remade.has(id)) : [];
   const steps = groups.map(({ contents, fixes }, index) => ({
     contents,
     text: messageFor(convention, fixes),
@@ -68,8 +66,7 @@ function stepsFor(
   if (!revert && !recounted) return steps;
   const [summary = '', ...body] = (revert ? revertMessage(revert) : RECOUNT).split('\n\n');
   const text = textFor(convention, [summary, revert ? 'Take out fixes' : 'Fix counts'], body.join('\n\n'));
-  const contents = new Map([...(revert?.contents ?? []), ...(recounted ?? [])]);
-  return [{ contents, text, fixes: [], withdrawn: idsOf(revert?.withdrawn ?? []) }, ...steps];
+  return [{ contents: overlayOf(start), text, fixes: [], withdrawn: idsOf(revert?.withdrawn ?? []) }, ...steps];
 }
 
 /** The record, unless the commits that stay on the branch have them already. */

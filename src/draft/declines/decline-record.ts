@@ -1,18 +1,18 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { z } from 'zod';
 import { inertJson } from '../../report/text.js';
-import type { Place } from '../../result/fix.js';
+import type { Key, Place } from '../../result/fix.js';
 import { parseJson } from '../../system/json.js';
 
 const MAX_INFLATED_BYTES = 16_000_000;
 
 /** Hex strings of one length, stored as base64 to save a third of the room. */
-export function packed(length: number): z.ZodCodec<z.ZodString, z.ZodArray<z.ZodString>> {
-  return z.codec(z.string(), z.array(z.string()), {
+export function packed<Hex extends string = Key>(length: number): z.ZodCodec<z.ZodString, z.ZodType<Hex[], Hex[]>> {
+  return z.codec(z.string(), z.custom<Hex[]>(), {
     decode: (text) =>
-      Buffer.from(text, 'base64')
+      (Buffer.from(text, 'base64')
         .toString('hex')
-        .match(new RegExp(`.{${length}}`, 'g')) ?? [],
+        .match(new RegExp(`.{${length}}`, 'g')) ?? []) as Hex[],
     encode: (ids) => Buffer.from(ids.join(''), 'hex').toString('base64'),
   });
 }

@@ -1,3 +1,4 @@
+import { canonicalRule } from '../../result/rule-names.js';
 import { readRuleBoxes } from '../text/boxes.js';
 import type { DeclineRecord } from './decline-record.js';
 
@@ -49,4 +50,9 @@ export function rulesToRecord({ now, earlier }: DeclinedRules): RuleRecord {
     return only.length > 0 ? only : undefined;
   };
   return { declinedRules: onlyIn(now, earlier), restoredRules: onlyIn(earlier, now) };
+}
+
+/** A declined rule stays so when its plugin gets another prefix, or takes over from ESLint's own rule. */
+export function isDeclinedRule({ now }: DeclinedRules, ruleId: string): boolean {
+  return [...now].some((declined) => canonicalRule(declined) === canonicalRule(ruleId));
 }

@@ -1,10 +1,11 @@
-import type { FixRecord, Place } from '../../result/fix.js';
+import { kindOf } from '../../kinds/all-kinds.js';
+import type { FixRecord, Key, Place } from '../../result/fix.js';
 import { unique } from '../../system/lists.js';
-import { listedFixes, readBoxes } from '../text/boxes.js';
-import { collectRules, rulesToRecord, type DeclinedRules, type RulesInPull } from './declined-rules.js';
 import { MAX_IDS, type Marker } from '../records/marker.js';
+import { activeFixes, idsOf, type DraftCommit } from '../records/trailers.js';
+import { listedFixes, readBoxes } from '../text/boxes.js';
 import { deflatePlaces, type DeclineRecord } from './decline-record.js';
-import { idsOf, activeFixes, type DraftCommit } from '../records/trailers.js';
+import { collectRules, isDeclinedRule, rulesToRecord, type DeclinedRules, type RulesInPull } from './declined-rules.js';
 
 /** One of our pull requests, with what its body and its commits say. */
 export interface DraftRecord {
@@ -19,27 +20,27 @@ export interface DraftRecord {
 /** All of these but the rules go by keys, which finding-keys.ts ties to tonight's findings. */
 export interface Declines {
   /** Findings whose fix must not be proposed. */
-  declined: Set<string>;
+  readonly declined: ReadonlySet<Key>;
   /** The part of those that the markers of earlier pull requests already hold. */
-  onRecord: Set<string>;
+  readonly onRecord: ReadonlySet<Key>;
   /** The part of those whose fix to a function was merged as nightmend wrote it. */
-  merged: Set<string>;
-  restored: Set<string>;
+  readonly merged: ReadonlySet<Key>;
+  readonly restored: ReadonlySet<Key>;
   /** Allowed again, and not yet fixed again. */
-  toRemake: Set<string>;
+  readonly toRemake: ReadonlySet<Key>;
   /** The findings of each fix that was proposed, oldest first. */
-  changeSets: string[][];
+  readonly changeSets: readonly Key[][];
   /** Every key that a pull request has used, so that no other finding gets it. */
-  keys: Set<string>;
-  places: Map<string, Place>;
+  readonly keys: ReadonlySet<Key>;
+  readonly places: ReadonlyMap<Key, Place>;
   /** Declined before places were recorded, and given one since. */
-  placedLate: Set<string>;
-  rules: DeclinedRules;
+  readonly placedLate: ReadonlySet<Key>;
+  readonly rules: DeclinedRules;
 }
 
 /** Whether a person declined this fix, by itself or with its whole rule. */
 export function isDeclinedFix({ declined, rules }: Declines, { ids, ruleId }: FixRecord): boolean {
-  return rules.now.has(ruleId) || ids.some((id) => declined.has(id));
+  return isDeclinedRule(rules, ruleId) || ids.some((id) => declined.has(id));
 }
 
 /** Half of the body is left for people, and an id takes 8 characters. */
@@ -50,13 +51,13 @@ function declinesOf({ marker, copy }: DraftRecord): Partial<DeclineRecord> {
 }
 
 /** Later records come later, so that a key has its newest place. */
-function placesOf(record: DraftRecord): [string, Place][] {
+function placesOf(record: DraftRecord): [Key, Place][] {
   const committed = record.commits.flatMap(({ fixes = [] }) => fixes.map(({ places }) => places));
-  return [declinesOf(record).places, ...committed].flatMap((places) => Object.entries(places ?? {}));
+  return [declinesOf(record).places, ...committed].flatMap((places) => Object.entries(places ?? {}) as [Key, Place][]);
 }
 
 /** What a person declined in a pull request, by its boxes or by dropping commits. */
-function declinedIn(record: DraftRecord, knowsCommits: boolean): string[] {
+function declinedIn(record: DraftRecord, knowsCommits: boolean): Key[] {
   const { body, marker, commits } = record;
   const active = new Set(idsOf(activeFixes(commits)));
   // A run that was killed after its push left the marker listing fixes that it had itself withdrawn.
@@ -67,42 +68,58 @@ function declinedIn(record: DraftRecord, knowsCommits: boolean): string[] {
   return [...(declinesOf(record).declined ?? []), ...readBoxes(body).unticked, ...dropped];
 }
 
-function mergedAsWritten(record: DraftRecord): string[] {
+function mergedAsWritten(record: DraftRecord): Key[] {
   const { isMerged, commits } = record;
   if (!isMerged || !commits.every(({ isOurs }) => isOurs)) return [];
   const declined = new Set(declinedIn(record, false));
-  return idsOf(activeFixes(commits).filter(({ kind }) => kind === 'body')).filter((id) => !declined.has(id));
+  return idsOf(activeFixes(commits).filter((fix) => kindOf(fix).isInOneFunction)).filter((id) => !declined.has(id));
 }
 
-function changeSetsOf(record: DraftRecord): string[][] {
+function changeSetsOf(record: DraftRecord): Key[][] {
   const committed = record.commits.flatMap(({ fixes = [] }) => fixes.map(({ ids }) => ids));
   return [...committed, ...(declinesOf(record).changeSets ?? []), ...listedFixes(record.body)];
 }
 
 /** These findings, and the others that the latest change set of each resolved. */
-function withSiblings(changeSets: string[][], ids: string[]): string[] {
+function withSiblings(changeSets: readonly Key[][], ids: Key[]): Key[] {
   return ids.flatMap((id) => changeSets.findLast((changeSet) => changeSet.includes(id)) ?? id);
 }
 
-/** Takes back the decline of these findings. A change set is allowed as a whole, or it could not be made again. */
-export function allowAgain(declines: Declines, ids: string[], hasOpenDraft: boolean): void {
+/** Takes back the decline of these findings. A change set is allowed as a whole, or it could not be remade. */
+export function allowAgain(declines: Declines, ids: Key[], hasOpenDraft: boolean): Declines {
   const { declined, onRecord, restored, toRemake, changeSets } = declines;
-  const asked = ids.filter((id) => declined.has(id));
-  for (const id of withSiblings(changeSets, asked)) {
-    if (!declined.delete(id)) continue;
-    if (onRecord.delete(id)) restored.add(id);
-    if (hasOpenDraft) toRemake.add(id);
-  }
+  const allowed = withSiblings(
+    changeSets,
+    ids.filter((id) => declined.has(id)),
+  ).filter((id) => declined.has(id));
+  if (allowed.length === 0) return declines;
+  const without = (keys: ReadonlySet<Key>): Set<Key> => new Set([...keys].filter((key) => !allowed.includes(key)));
+  return {
+    ...declines,
+    declined: without(declined),
+    onRecord: without(onRecord),
+    restored: new Set([...restored, ...allowed.filter((id) => onRecord.has(id))]),
+    toRemake: new Set([...toRemake, ...(hasOpenDraft ? allowed : [])]),
+  };
+}
+
+export function withDeclined(declines: Declines, fixes: FixRecord[]): Declines {
+  const changeSets = [...declines.changeSets, ...fixes.map(({ ids }) => ids)];
+  return { ...declines, declined: new Set([...declines.declined, ...idsOf(fixes)]), changeSets };
+}
+
+export function keysOf(places: DeclineRecord['places']): Key[] {
+  return Object.keys(places ?? {}) as Key[];
 }
 
 /** The change sets of several findings that these belong to, for the marker to keep. */
-function changeSetsAmong({ changeSets }: Declines, ids: string[]): string[][] {
+function changeSetsAmong({ changeSets }: Declines, ids: Key[]): Key[][] {
   const byId = new Map(changeSets.flatMap((changeSet) => changeSet.map((id) => [id, changeSet] as const)));
   return unique(ids.map((id) => byId.get(id) ?? [])).filter((changeSet) => changeSet.length > 1);
 }
 
 /** The places of these keys, unless they would not fit in a marker beside this many ids. */
-export function placesFor({ places }: Declines, keys: string[], idCount: number): DeclineRecord['places'] {
+export function placesFor({ places }: Declines, keys: Key[], idCount: number): DeclineRecord['places'] {
   const chosen = Object.fromEntries(keys.flatMap((key) => (places.has(key) ? [[key, places.get(key)!]] : [])));
   return deflatePlaces(chosen).length + idCount * 8 <= MAX_MARKER_CHARACTERS ? chosen : undefined;
 }
@@ -128,9 +145,9 @@ export function declinesToRecord(declines: Declines): DeclineRecord {
  * So is all that a merged one did: if a finding is back in the place of its fix, somebody reverted the fix.
  */
 export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefined, reconsider: string[]): Declines {
-  const onRecord = new Set<string>();
-  const declined = new Set<string>();
-  const changeSets: string[][] = [];
+  const onRecord = new Set<Key>();
+  const declined = new Set<Key>();
+  const changeSets: Key[][] = [];
   for (const record of ended) {
     const { body, marker, commits } = record;
     changeSets.push(...changeSetsOf(record));
@@ -157,14 +174,16 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
   const places = new Map(records.flatMap(placesOf));
   const listed = records.flatMap(({ marker }) => marker?.proposed ?? []);
   const keys = new Set([...listed, ...declined, ...restored, ...changeSets.flat(), ...places.keys()]);
-  const placedLate = new Set(Object.keys((open && declinesOf(open).places) ?? {}).filter((key) => onRecord.has(key)));
+  const placedLate = new Set(keysOf(open && declinesOf(open).places).filter((key) => onRecord.has(key)));
   const toRemake = new Set(open?.marker?.owed);
   const inPull = (record: DraftRecord): RulesInPull => ({ body: record.body, record: declinesOf(record) });
   const rules = collectRules(ended.map(inPull), open && inPull(open), reconsider);
   // An earlier pull request's fix may have been made again since, and declined.
   const merged = new Set(open ? [] : ended.slice(-1).flatMap(mergedAsWritten));
   const declines = { rules, declined, onRecord, merged, restored, changeSets, toRemake, keys, places, placedLate };
-  const asked = [...readBoxes(open?.body ?? '').reticked, ...(reconsider.includes('all') ? declined : reconsider)];
-  allowAgain(declines, asked, open !== undefined);
-  return declines;
+  const asked = [
+    ...readBoxes(open?.body ?? '').reticked,
+    ...(reconsider.includes('all') ? declined : (reconsider as Key[])),
+  ];
+  return allowAgain(declines, asked, open !== undefined);
 }

@@ -1,19 +1,26 @@
-import type { Finding, ReportedFinding } from '../../result/finding.js';
-import type { Fix, FixGroup, FixRecord, Place } from '../../result/fix.js';
+import { kindOf } from '../../kinds/all-kinds.js';
+import type { Finding, FindingId, ReportedFinding } from '../../result/finding.js';
+import type { EarlierFix, Fix, FixGroup, FixRecord, Key, Place } from '../../result/fix.js';
 import { offsetFinder } from '../../syntax/lines.js';
 import type { DiskCache } from '../../system/disk-cache.js';
 import { shortHash } from '../../system/hash.js';
 import { groupBy } from '../../system/lists.js';
+import type { DraftContext } from '../context.js';
+import type { RemoteDraft } from '../records/remote-draft.js';
+import { idsOf } from '../records/trailers.js';
+import type { LostFix } from '../revert/lost-fixes.js';
 import { allowAgain, type Declines } from './declines.js';
 import { PlaceTracker, plainText, type Located } from './places.js';
-import type { DraftContext, RemoteDraft } from '../records/remote-draft.js';
 
 /** A file's text and findings as the night began. */
 type FileLookup = (file: string) => { original: string; initial: readonly Finding[] } | undefined;
 
+/** A finding's first key is its id or its anchor, unless that key is taken. */
+const asKey = (name: string): Key => name as Key;
+
 /** A rule and a place, under one key. */
 interface Known extends Located {
-  key: string;
+  key: Key;
   ruleId: string;
 }
 
@@ -40,13 +47,14 @@ async function availableCommits(
  * and means the finding that is at that place tonight.
  */
 export class FindingKeys {
-  private readonly byFile = new Map<string, Map<string, string[]>>();
+  private readonly byFile = new Map<string, Map<FindingId, Key[]>>();
 
   private constructor(
-    private readonly declines: Declines,
+    /** As they stand with what the scan has shown so far. */
+    public declines: Declines,
     private readonly known: Map<string, Known[]>,
     /** Keys whose place is known, or known to be gone. Any other is taken for an id or an anchor. */
-    private readonly placed: Set<string>,
+    private readonly placed: Set<Key>,
     private readonly fileNamed: FileLookup,
     private readonly placeOf: (finding: Finding) => Promise<Place | undefined>,
   ) {}
@@ -64,12 +72,12 @@ export class FindingKeys {
     const tracker = new PlaceTracker(clone, cache, baseCommit, head);
     const places = [...draft.declines.places].filter(([, { commit }]) => available.has(commit));
     const known: Known[] = [];
+    const misplaced: Key[] = [];
     for (const [key, place] of places) {
       const located = await tracker.locate(place);
       if (located) known.push({ ...located, key, ruleId: place.ruleId });
       // Git can merge a fix into a new look-alike. Its own finding is then still there, though nobody put it back.
-      if (draft.declines.merged.has(key) && (await tracker.changedOnlyElsewhere(place)))
-        allowAgain(draft.declines, [key], false);
+      if (draft.declines.merged.has(key) && (await tracker.changedOnlyElsewhere(place))) misplaced.push(key);
     }
 
     // `head` may never be pushed. The base is, and code that a person wrote on the draft is in its tip.
@@ -85,15 +93,21 @@ export class FindingKeys {
       return undefined;
     };
     const byFile = groupBy(known, ({ file }) => file);
-    return new FindingKeys(draft.declines, byFile, new Set(places.map(([key]) => key)), fileNamed, placeOf);
+    return new FindingKeys(
+      allowAgain(draft.declines, misplaced, false),
+      byFile,
+      new Set(places.map(([key]) => key)),
+      fileNamed,
+      placeOf,
+    );
   }
 
   /** The keys of each finding of a file, by its id. */
-  private keysIn(file: string): Map<string, string[]> {
+  private keysIn(file: string): Map<FindingId, Key[]> {
     if (this.byFile.has(file)) return this.byFile.get(file)!;
     const open = this.fileNamed(file);
     if (!open) return new Map();
-    const keys = new Map(open.initial.map(({ id }) => [id, [] as string[]]));
+    const keys = new Map(open.initial.map(({ id }) => [id, [] as Key[]]));
     const offsetOf = offsetFinder(plainText(open.original));
     const byRule = groupBy(open.initial, ({ ruleId }) => ruleId);
     for (const { key, ruleId, start, end } of this.known.get(file) ?? []) {
@@ -102,10 +116,10 @@ export class FindingKeys {
       const at = there.has(end) ? end : [...there.keys()].find((offset) => start <= offset && offset < end);
       for (const { id } of there.get(at ?? -1) ?? []) keys.get(id)!.push(key);
     }
-    const isUnplaced = (key: string): boolean => this.declines.keys.has(key) && !this.placed.has(key);
+    const isUnplaced = (key: Key): boolean => this.declines.keys.has(key) && !this.placed.has(key);
     for (const finding of open.initial) {
-      const { id, anchor } = finding;
-      if (anchor !== id && isUnplaced(anchor)) keys.get(id)!.push(anchor);
+      const [id, anchor] = [finding.id, finding.anchor].map(asKey) as [Key, Key];
+      if (anchor !== id && isUnplaced(anchor)) keys.get(finding.id)!.push(anchor);
       if (!isUnplaced(id)) continue;
       // Before places were recorded, the fix of one look-alike could go by the id of another.
       for (const other of this.declines.declined.has(id) ? this.lookAlikesOf(finding) : [finding])
@@ -127,12 +141,12 @@ export class FindingKeys {
     );
   }
 
-  of({ file, id }: Pick<Finding, 'file' | 'id'>): string[] {
+  of({ file, id }: Pick<Finding, 'file' | 'id'>): Key[] {
     return this.keysIn(file).get(id) ?? [];
   }
 
   /** The keys under which a person declined this finding's fix. */
-  declinedAs(finding: Pick<Finding, 'file' | 'id'>): string[] {
+  declinedAs(finding: Pick<Finding, 'file' | 'id'>): Key[] {
     return this.of(finding).filter((key) => this.declines.declined.has(key));
   }
 
@@ -142,17 +156,18 @@ export class FindingKeys {
   }
 
   /** The keys that a person means by these ids or anchors. One that no finding has is taken for a key. */
-  meantBy(names: string[], findings: Finding[]): string[] {
+  meantBy(names: string[], findings: Finding[]): Key[] {
     return names.flatMap((name) => {
       const named = findings.filter(({ id, anchor }) => id === name || anchor === name);
-      return named.length > 0 ? named.flatMap((finding) => this.of(finding)) : name;
+      return named.length > 0 ? named.flatMap((finding) => this.of(finding)) : (name as Key);
     });
   }
 
-  /** A recorded fix, with tonight's ids for those of its findings that are there again. */
-  withCurrentIds<Recorded extends FixRecord>(fix: Recorded, findings: Finding[]): Recorded {
-    const there = findings.filter((finding) => this.of(finding).some((key) => fix.ids.includes(key)));
-    return there.length > 0 ? { ...fix, ids: there.map(({ id }) => id) } : fix;
+  /** A lost fix, with tonight's ids for those of its findings that are there again. */
+  locate({ records, ...fix }: LostFix, findings: Finding[]): EarlierFix {
+    const keys = new Set(idsOf(records));
+    const there = findings.filter((finding) => this.of(finding).some((key) => keys.has(key)));
+    return { ...fix, file: there[0]?.file ?? fix.file, findings: there.map(({ id }) => id) };
   }
 
   /** Gives a place to the declines that have none, so that from now on they follow their code too. */
@@ -161,18 +176,24 @@ export class FindingKeys {
       for (const key of this.declinedAs(finding).filter((other) => !this.placed.has(other))) {
         const place = this.lookAlikesOf(finding).length === 1 && (await this.placeOf(finding));
         if (!place) continue;
-        this.declines.places.set(key, place);
-        this.declines.placedLate.add(key);
+        const { places, placedLate } = this.declines;
+        this.declines = {
+          ...this.declines,
+          places: new Map(places).set(key, place),
+          placedLate: new Set(placedLate).add(key),
+        };
       }
   }
 
   /** Tonight's fixes as they are recorded: each finding under the key that its place has, or else under a new one. */
   async record(groups: FixGroup<Fix>[]): Promise<FixGroup[]> {
-    const { keys, places } = this.declines;
-    const given = new Set<string>();
-    const keyFor = (finding: Finding, { kind }: Fix): string => {
+    const [keys, places] = [new Set(this.declines.keys), new Map(this.declines.places)];
+    const given = new Set<Key>();
+    const keyFor = (finding: Finding, fix: Fix): Key => {
       let key = this.of(finding).find((other) => !given.has(other));
-      if (!key) for (key = kind === 'body' ? finding.id : finding.anchor; keys.has(key);) key = shortHash(key);
+      if (!key)
+        for (key = asKey(kindOf(fix).isInOneFunction ? finding.id : finding.anchor); keys.has(key);)
+          key = asKey(shortHash(key));
       given.add(key);
       keys.add(key);
       return key;
@@ -181,8 +202,8 @@ export class FindingKeys {
     for (const { contents, fixes } of groups) {
       const records: FixRecord[] = [];
       for (const fix of fixes) {
-        const ids: string[] = [];
-        const own: Record<string, Place> = {};
+        const ids: Key[] = [];
+        const own: Record<Key, Place> = {};
         for (const { file, id } of fix.resolved) {
           const finding = this.fileNamed(file)!.initial.find((first) => first.id === id);
           if (!finding) continue;
@@ -194,6 +215,7 @@ export class FindingKeys {
       }
       recorded.push({ contents, fixes: records });
     }
+    this.declines = { ...this.declines, keys, places };
     return recorded;
   }
 }

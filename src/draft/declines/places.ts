@@ -1,5 +1,6 @@
+import { isSweptType } from '../../frameworks/file-types.js';
 import type { Clone } from '../../git/clone.js';
-import { History, type FileChange, type Step } from '../../git/history.js';
+import { History, type ChangedFile, type Step } from '../../git/history.js';
 import type { Place } from '../../result/fix.js';
 import type { Span } from '../../syntax/ast.js';
 import { editsBetween, mapOffset } from '../../syntax/edits.js';
@@ -15,7 +16,7 @@ import {
 import type { DiskCache } from '../../system/disk-cache.js';
 import { parsed } from '../records/file-versions.js';
 
-type Version = NonNullable<FileChange['to']>;
+type Version = NonNullable<ChangedFile['to']>;
 
 /** A part of the code, in one version of its file. */
 interface Sighting extends Version, Span {}
@@ -25,7 +26,6 @@ export interface Located extends Span {
   file: string;
 }
 
-const SCRIPT = /\.([cm]?[jt]s|[jt]sx|vue|svelte)$/;
 /** The most files of one commit that are searched for code that left its file. */
 const MAX_FILES_SEARCHED = 200;
 const MAX_VERSIONS_KEPT = 500;
@@ -79,7 +79,7 @@ export class PlaceTracker {
   /** Looks in what the step added to the part's own file, and then to the others. */
   private async search(part: Part, own: Part[], now: Version | undefined, step: Step): Promise<Sighting | undefined> {
     const fileOf = new Map(own.map((added) => [added, now!]));
-    const others = step.changes.filter(({ to }) => to && to !== now && SCRIPT.test(to.file));
+    const others = step.changes.filter(({ to }) => to && to !== now && isSweptType(to.file));
     for (const { from, to } of others.slice(0, MAX_FILES_SEARCHED)) {
       const [before, after] = [from && (await this.read(from)).outline, (await this.read(to!)).outline];
       for (const added of after ? newParts(before, after) : []) fileOf.set(added, to!);
@@ -92,7 +92,7 @@ export class PlaceTracker {
   private async advance(
     seen: Sighting,
     isGone: boolean,
-    change: FileChange,
+    change: ChangedFile,
     step: Step,
   ): Promise<Sighting | undefined> {
     const now = change.to;
@@ -138,7 +138,7 @@ export class PlaceTracker {
   /** Empty, if no commit has changed the place's file. */
   private async sightingsOf({ commit, file, offset }: Omit<Place, 'ruleId'>): Promise<(Sighting | undefined)[]> {
     const steps = await this.history.since(commit);
-    const isToFile = ({ from }: FileChange): boolean => from?.file === file;
+    const isToFile = ({ from }: ChangedFile): boolean => from?.file === file;
     const blob = steps.find(({ changes }) => changes.some(isToFile))?.changes.find(isToFile)!.from!.blob;
     if (!blob) return [];
     const first = await this.remembered([file, blob, offset], async () => {

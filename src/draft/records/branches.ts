@@ -1,7 +1,7 @@
 import type { Forge, Pull } from '../../forge/forge.js';
 import { groupBy, unique } from '../../system/lists.js';
+import type { DraftContext } from '../context.js';
 import { readMarker } from './marker.js';
-import type { DraftContext } from './remote-draft.js';
 import { newestBase } from './own-commits.js';
 
 const PREFIX = 'nightmend/';

@@ -8,6 +8,7 @@ import { parseJson } from '../../system/json.js';
 import { PAUSES } from '../policy.js';
 import type { Start } from '../prepare.js';
 import type { RemoteDraft } from './remote-draft.js';
+import { idsOf } from './trailers.js';
 
 const COMMENT = /^<!-- nightmend-judged:v1 (\{.*\}) -->[ \t\r]*$/m;
 const MAX_LISTED = 20;
@@ -23,6 +24,8 @@ export interface LastVerdict {
   checks: CheckReport[];
   /** Fixes that no longer hold and are still in the draft. */
   stale: StaleFix[];
+  /** Why tonight could not judge them with the base as it is. */
+  whyNotJudged?: string;
 }
 
 const Stored = z.object({
@@ -87,11 +90,17 @@ export async function warnOfStale(forge: Forge, pull: Pull, { plan, verdict }: S
 }
 
 /** For the run's own report. */
-export function staleNotes({ revert, verdict }: Start): string[] {
+export function withdrawalNotes({ revert, verdict }: Start, tonight: FixRecord[]): string[] {
+  const fixedAgain = new Set(idsOf(tonight));
+  const along = revert?.dependents.filter(({ ids }) => !ids.some((id) => fixedAgain.has(id))) ?? [];
   const [withdrawn, staying] = [revert?.stale ?? [], verdict?.stale ?? []];
-  const name = ({ ruleId, file, line }: StaleFix): string => `fix of ${ruleId} at ${file}:${line}`;
+  const name = ({ ruleId, file, line }: Omit<StaleFix, 'why'>): string => `fix of ${ruleId} at ${file}:${line}`;
   return [
+    ...along.map((fix) => `The ${name(fix)} rests on an unticked fix, and is withdrawn with it.`),
     ...withdrawn.map((fix) => `The ${name(fix)} no longer holds and is withdrawn. ${fix.why}`),
+    ...(verdict?.whyNotJudged
+      ? [`The draft's fixes were not judged again on the new base, because ${verdict.whyNotJudged}. They stay.`]
+      : []),
     ...staying.map((fix) => `The ${name(fix)} no longer holds, and is still in the draft. ${fix.why}`),
   ];
 }
@@ -112,12 +121,12 @@ function untestedWarning(checks: CheckReport[]): string | undefined {
 }
 
 /** What a reviewer must read before anything else. */
-export function warningsFor({ base, checks, stale }: LastVerdict, baseCommit?: string): string[] {
+export function warningsFor({ base, checks, stale, whyNotJudged }: LastVerdict, baseCommit?: string): string[] {
   return [
     stale.length > 0 ? staleWarning(stale, CHANGED_BY_A_PERSON) : undefined,
     baseCommit === undefined || base === baseCommit
       ? undefined
-      : `**The base branch has moved** to ${code(baseCommit.slice(0, 12))}, and the older fixes have not been judged against it yet.`,
+      : `**The base branch has moved** to ${code(baseCommit.slice(0, 12))}, and the older fixes have not been judged against it yet${whyNotJudged ? `, because ${whyNotJudged}` : ''}.`,
     untestedWarning(checks),
   ].flatMap((warning) => warning?.replace(/^/gm, '> ') ?? []);
 }

@@ -25,7 +25,7 @@ const Marker = z.object({
   /** The stored name of `toRemake`: allowed again, and not yet fixed again. */
   owed: packed(12),
   /** A hash of each line that nightmend wrote, to tell them from a person's. */
-  lines: packed(6),
+  lines: packed<string>(6),
   title: z.string(),
   /** It is a draft only by its `WIP:` title. */
   byTitle: z.boolean(),

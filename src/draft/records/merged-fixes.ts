@@ -1,8 +1,9 @@
+import { isInOneFunction } from '../../judge/dependents.js';
+import type { FixExample } from '../../mcp/tool.js';
+import { canonicalRule } from '../../result/rule-names.js';
+import type { Repo } from '../../setup/open-repo.js';
 import { FileVersions } from './file-versions.js';
 import { readTrailers } from './trailers.js';
-import { canonicalRule } from '../../result/rule-names.js';
-import type { FixExample } from '../../mcp/tool.js';
-import type { Repo } from '../../setup/open-repo.js';
 
 const MAX_COMMITS = 3;
 const MAX_FIXES_A_COMMIT = 5;
@@ -22,7 +23,7 @@ async function findMergedFix({ clone, baseCommit }: Repo, ruleId: string): Promi
     const commits = await clone.commitsIn(sha, [`${sha}^@`]);
     const fixes = commits.flatMap((commit) => readTrailers(commit).fixes ?? []);
     for (const fix of fixes
-      .filter((each) => each.ruleId === ruleId && each.kind === 'body')
+      .filter((each) => each.ruleId === ruleId && isInOneFunction(each))
       .slice(0, MAX_FIXES_A_COMMIT)) {
       const sides = await versions.functionSides(sha, fix.file, fix.function);
       // One that was reverted or rewritten since is not what the repo wants.

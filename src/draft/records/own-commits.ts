@@ -1,12 +1,12 @@
 import type { BlobChange, Clone, Commit } from '../../git/clone.js';
+import { isInOneFunction } from '../../judge/dependents.js';
 import { applyEdits, carryEdits, editsBetween } from '../../syntax/edits.js';
-import { isInOneFunction } from '../revert/dependents.js';
 import { FileVersions } from './file-versions.js';
-import { FIRST_VERSION_WITH_BLOBS, isSealed, sealedBlobs } from './seal.js';
+import { isSealed, sealedBlobs } from './seal.js';
 import { readTrailers, type DraftCommit } from './trailers.js';
 
 /** The change from one text to another, made to a third. */
-function replay(before: string, after: string, onto: string): string | undefined {
+function carryChange(before: string, after: string, onto: string): string | undefined {
   const edits = carryEdits(editsBetween(before, after), before, onto);
   return edits && applyEdits(onto, edits);
 }
@@ -19,8 +19,8 @@ async function beforeRebase({ git }: Clone, change: BlobChange, original: string
   );
   if (read.some(({ code }) => code !== 0)) return undefined;
   const [before = '', after = '', old = ''] = read.map(({ stdout }) => stdout);
-  const written = replay(before, after, old);
-  const again = written === undefined ? undefined : replay(old, written, before);
+  const written = carryChange(before, after, old);
+  const again = written === undefined ? undefined : carryChange(old, written, before);
   // It is stored, because the next commit to that file started from it.
   const store = (text: string): Promise<string> => git.line(['hash-object', '-w', '--stdin', '--no-filters'], text);
   if (!again || !written || (await store(again)) !== change.after) return undefined;
@@ -37,7 +37,7 @@ async function isOnlyRebased(clone: Clone, commit: Commit): Promise<boolean> {
     if (!original) return false;
     blobs.push(original);
   }
-  return isSealed(commit.message, { ...commit, blobs }, FIRST_VERSION_WITH_BLOBS);
+  return isSealed(commit.message, { ...commit, blobs });
 }
 
 /** A hash of the diff has no line numbers, so it also holds for the same lines in another function. */
@@ -49,8 +49,8 @@ async function editsItsFunctions(versions: FileVersions, { sha, fixes = [] }: Dr
   return true;
 }
 
-function hasDiffSeal({ version = Infinity }: DraftCommit): boolean {
-  return version < FIRST_VERSION_WITH_BLOBS;
+function hasDiffSeal({ version }: DraftCommit): boolean {
+  return version === 1;
 }
 
 /** A branch's commits, oldest first, each with whether it is still ours. */

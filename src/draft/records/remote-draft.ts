@@ -1,27 +1,13 @@
-import type { Forge, Pull } from '../../forge/forge.js';
+import type { Pull } from '../../forge/forge.js';
 import { withoutWip } from '../../forge/wip.js';
-import type { Clone } from '../../git/clone.js';
-import type { Remote } from '../../git/remote.js';
+import type { DraftContext } from '../context.js';
+import { latestCopy, type DeclineRecord } from '../declines/decline-record.js';
+import { collectDeclines, type Declines, type DraftRecord } from '../declines/declines.js';
 import { readAllBoxes } from '../text/boxes.js';
 import { findPulls } from './branches.js';
-import type { CommitStyle } from '../commit/commit-style.js';
 import { readMarker, type Marker } from './marker.js';
-import { collectDeclines, type DraftRecord, type Declines } from '../declines/declines.js';
 import { newestBase, readOwnership } from './own-commits.js';
-import { latestCopy, type DeclineRecord } from '../declines/decline-record.js';
-import { idsOf, activeFixes, type DraftCommit, type ActiveFix } from './trailers.js';
-
-/** Where a night's draft lives. */
-export interface DraftContext {
-  clone: Clone;
-  remote: Remote;
-  /** Missing where there is no origin, and in a dry run that cannot reach it. */
-  forge: Forge | undefined;
-  base: string;
-  baseCommit: string;
-  branch: string;
-  style: CommitStyle;
-}
+import { activeFixes, idsOf, type ActiveFix, type DraftCommit } from './trailers.js';
 
 /** All that the forge and git say about the draft. Nothing about it is stored anywhere else. */
 export interface RemoteDraft {

@@ -2,8 +2,6 @@ import type { BlobChange, Commit } from '../../git/clone.js';
 import { shortHash } from '../../system/hash.js';
 
 const SEAL = /\nNightmend-Patch: (\w+)(?=(\nSigned-off-by: .*)?\s*$)/;
-/** Trailers before this version hold a hash of the diff's text. */
-export const FIRST_VERSION_WITH_BLOBS = 3;
 
 /** A merge needs only its tree and parents. */
 export type SealedChange = Pick<Commit, 'tree' | 'parents'> & Partial<Pick<Commit, 'diff' | 'blobs'>>;
@@ -27,8 +25,9 @@ function describeDiff(diff: string): string[] {
  * An amend keeps the author and the trailers, and on a workstation the owner shares our name. So a commit is ours only
  * while this hash holds. It is made of git's object names, which no attribute or diff driver can change.
  */
-function sealOf(message: string, { tree, parents, blobs = [], diff = '' }: SealedChange, version: number): string {
-  const edits = version < FIRST_VERSION_WITH_BLOBS ? describeDiff(diff) : describeBlobs(blobs);
+function sealOf(message: string, { tree, parents, blobs = [], diff = '' }: SealedChange, version?: number): string {
+  // Version 1 holds a hash of the diff's text.
+  const edits = version === 1 ? describeDiff(diff) : describeBlobs(blobs);
   return shortHash([message.trim(), parents.length > 1 ? [tree, ...parents] : edits], 16);
 }
 
@@ -65,10 +64,10 @@ export function sealed(
   const message = `${text}\n\n${all.map((trailer) => folded(trailer, convention.lineLength)).join('\n')}`;
   // commitlint wants the sign-off on the last line. The seal covers it all the same.
   const end = signOff ? `\nSigned-off-by: ${signOff}` : '';
-  return `${message}\nNightmend-Patch: ${sealOf(message + end, change, FIRST_VERSION_WITH_BLOBS)}${end}\n`;
+  return `${message}\nNightmend-Patch: ${sealOf(message + end, change)}${end}\n`;
 }
 
-export function isSealed(message: string, change: SealedChange, version: number): boolean {
+export function isSealed(message: string, change: SealedChange, version?: number): boolean {
   return SEAL.exec(message)?.[1] === sealOf(message.replace(SEAL, ''), change, version);
 }
 

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Commit } from '../../git/clone.js';
+import { KINDS } from '../../kinds/all-kinds.js';
+import { BODY } from '../../kinds/body/kind.js';
 import { inertJson } from '../../report/text.js';
-import { AUTHORS, CHANGE_KINDS, GRADES, TYPE_LABELS, type FixRecord } from '../../result/fix.js';
+import { AUTHORS, GRADES, TYPE_LABELS, type FixRecord, type Key } from '../../result/fix.js';
 import type { CheckReport } from '../../result/night.js';
 import { RunError } from '../../system/errors.js';
 import { parseJson } from '../../system/json.js';
@@ -10,9 +12,10 @@ import { Places, readDeclines, writeDeclines, type DeclineRecord } from '../decl
 import { isSealed, sealed, trailerValues, type Layout, type SealedChange } from './seal.js';
 
 const VERSION = 5;
+const RELEASED = [1, VERSION];
 
 const RecordedInVersion1 = z.object({
-  ids: z.array(z.string().regex(/^[0-9a-f]{12}$/)),
+  ids: z.array(z.custom<Key>((key) => /^[0-9a-f]{12}$/.test(String(key)))),
   file: z.string(),
   line: z.int(),
   ruleId: z.string(),
@@ -23,7 +26,7 @@ const RecordedInVersion1 = z.object({
 });
 
 const Recorded = RecordedInVersion1.extend({
-  kind: z.enum(CHANGE_KINDS),
+  kind: z.enum(KINDS.map(({ name }) => name)),
   files: z.array(z.string()).min(1),
   restsOnTypes: z.boolean().optional(),
   changesExports: z.boolean().optional(),
@@ -42,7 +45,7 @@ export interface Trailers {
   /** The checks that the fixes passed. */
   checks?: CheckReport[];
   /** Findings whose earlier fixes nightmend took back itself, which declines nothing. */
-  withdrawn: string[];
+  withdrawn: Key[];
   /** A copy of what the marker says, since a person may rewrite the description. */
   declines?: DeclineRecord;
 }
@@ -94,7 +97,7 @@ export function withTrailers(
 
 /** Version 1 knew only changes to one function's body. */
 export function fromVersion1<Stored extends { file: string }>(fix: Stored): Stored & Pick<FixRecord, 'kind' | 'files'> {
-  return { ...fix, kind: 'body', files: [fix.file] };
+  return { ...fix, kind: BODY.name, files: [fix.file] };
 }
 
 function readFix(json: string, version: number): FixRecord | undefined {
@@ -108,8 +111,8 @@ export function readTrailers(commit: Commit): DraftCommit {
   const values = (key: string): string[] => trailerValues(message, key);
   const [version] = values('Version');
   const reverts = [...message.matchAll(/^This reverts commit ([0-9a-f]{40,})/gm)].map(([, reverted]) => reverted!);
-  if (version === undefined) return { sha, isOurs: false, hasOneParent, reverts };
   if (Number(version) > VERSION) throw madeByNewerVersion(`Commit ${sha.slice(0, 8)}`);
+  if (!RELEASED.includes(Number(version))) return { sha, isOurs: false, hasOneParent, reverts };
   return {
     sha,
     version: Number(version),
@@ -121,7 +124,7 @@ export function readTrailers(commit: Commit): DraftCommit {
     // A trailer that a person mangled is passed over. The commit is theirs then, and stays whatever it says.
     fixes: values('Fix').flatMap((json) => readFix(json, Number(version)) ?? []),
     checks: Checks.safeParse(parseJson(values('Checks')[0] ?? '')).data,
-    withdrawn: values('Withdrawn').flatMap((ids) => ids.split(' ')),
+    withdrawn: values('Withdrawn').flatMap((ids) => ids.split(' ') as Key[]),
     declines: readDeclines(values('Refusals')[0] ?? ''),
   };
 }
@@ -144,7 +147,7 @@ export function activeFixes(commits: DraftCommit[]): ActiveFix[] {
   return active;
 }
 
-export function idsOf(fixes: FixRecord[]): string[] {
+export function idsOf(fixes: FixRecord[]): Key[] {
   return fixes.flatMap(({ ids }) => ids);
 }
 

@@ -1,14 +1,20 @@
+import { isDeepStrictEqual } from 'node:util';
+import { contains } from '../../syntax/ast.js';
 import { applyEdits, carryEdits, editsBetween, lineEditsBetween, shift, type Edit } from '../../syntax/edits.js';
 import { topLevelVariables } from '../../syntax/scope.js';
 import type { Source } from '../../syntax/source.js';
+import { sum } from '../../system/lists.js';
 import { parsed, type FileVersions, type Sides } from '../records/file-versions.js';
 
-function isSame(a: Edit, b: Edit): boolean {
-  return a.start === b.start && a.end === b.end && a.text === b.text;
+/** Whether a text is on the way from one to another: some of the same changes were made to it, and no others. */
+function isBetween(from: string, text: string, to: string): boolean {
+  const size = (a: string, b: string): number =>
+    sum(editsBetween(a, b).map((edit) => (a.slice(edit.start, edit.end) + edit.text).replace(/\s/g, '').length));
+  return size(from, text) + size(text, to) === size(from, to);
 }
 
 function conflict(a: Edit, b: Edit): boolean {
-  if (a.start < b.end && b.start < a.end) return true;
+  if ((a.start < b.end && b.start < a.end) || isDeepStrictEqual(a, b)) return true;
   const [first, second] = [a, b].map(({ text }) => text.split('\n').flatMap((line) => line.trim() || []));
   // Somebody has put one of the lines back already, along with other changes.
   return a.start <= b.end && b.start <= a.end && first!.some((line) => second!.includes(line));
@@ -24,13 +30,30 @@ export function reversingEdits(
   text: string,
 ): { edits: Edit[]; wasIntact: boolean } | undefined {
   const since = lineEditsBetween(after, text);
-  const all = lineEditsBetween(after, before);
-  const edits = all.filter((edit) => !since.some((other) => isSame(edit, other)));
-  if (edits.some((edit) => since.some((other) => conflict(edit, other)))) return undefined;
-  const distanceAt = (offset: number): number =>
-    since.reduce((sum, { start, end, text: { length } }) => sum + (end <= offset ? length - (end - start) : 0), 0);
-  const moved = edits.map((edit) => shift(edit, distanceAt(edit.start)));
-  return { edits: moved, wasIntact: edits.length === all.length };
+  const distanceAt = (offset: number, among: Edit[]): number =>
+    sum(among.map(({ start, end, text: { length } }) => (end <= offset ? length - (end - start) : 0)));
+  const edits: Edit[] = [];
+  let wasIntact = true;
+  for (const edit of lineEditsBetween(after, before)) {
+    const inner = since.filter((other) => conflict(edit, other));
+    if (!inner.every((other) => contains(edit, other))) return undefined;
+    const was = after.slice(edit.start, edit.end);
+    const is = applyEdits(
+      was,
+      inner.map((other) => shift(other, -edit.start)),
+    );
+    // An untick has taken out one of the commit's fixes, or a person has put some of the lines back.
+    if (inner.length > 0 && !isBetween(was, is, edit.text)) return undefined;
+    wasIntact &&= inner.length === 0;
+    const start =
+      edit.start +
+      distanceAt(
+        edit.start,
+        since.filter((other) => !inner.includes(other)),
+      );
+    if (is !== edit.text) edits.push({ start, end: start + is.length, text: edit.text });
+  }
+  return { edits, wasIntact };
 }
 
 function reverseLines(

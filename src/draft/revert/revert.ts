@@ -1,30 +1,36 @@
-import type { Redo } from '../../result/fix.js';
+import { isInOneFunction, withDependents } from '../../judge/dependents.js';
+import type { FixRecord } from '../../result/fix.js';
 import { contains } from '../../syntax/ast.js';
 import { applyEdits } from '../../syntax/edits.js';
 import { functionsOverlap } from '../../syntax/functions.js';
 import { groupBy, unique } from '../../system/lists.js';
-import { isInOneFunction, withDependents } from './dependents.js';
 import { functionText, parsed, type FileVersions } from '../records/file-versions.js';
-import { currentFunctionId, wasFileMoved } from './fix-location.js';
 import type { StaleFix } from '../records/last-verdict.js';
+import { inertName, type ActiveFix, type DraftCommit } from '../records/trailers.js';
+import { currentFunctionId, wasFileMoved } from './fix-location.js';
 import { isAlsoOnBase, isIntact, reverseChange } from './reverse-commit.js';
 import { restoreCounts } from './suppression-counts.js';
-import { inertName, type ActiveFix, type DraftCommit } from '../records/trailers.js';
 
 /** New text for the files, and every fix that it lacks: the unticked, and those that may rest on them. */
 export interface Revert {
   contents: Map<string, string>;
   withdrawn: ActiveFix[];
+  /** Those of them that nobody unticked. They stay in the draft if they can be remade. */
+  dependents: ActiveFix[];
   /** Those of them that no longer hold on the base branch. */
   stale?: StaleFix[];
 }
 
-export function revertMessage({ withdrawn, stale = [] }: Revert): string {
+function listOf(fixes: Pick<FixRecord, 'ruleId' | 'file'>[]): string {
+  return unique(fixes.map(({ ruleId, file }) => `- ${inertName(ruleId)} in ${inertName(file)}`)).join('\n');
+}
+
+export function revertMessage({ withdrawn, dependents, stale = [] }: Revert): string {
   if (stale.length === 0)
-    return 'Take out the unticked fixes\n\nOther fixes that may rest on them go too, and follow again.';
+    return `Take out the unticked fixes${dependents.length > 0 ? `\n\nThese rest on them, and go too:\n\n${listOf(dependents)}` : ''}`;
   const which = withdrawn.length > stale.length ? 'the unticked fixes, and those' : 'the fixes';
-  const list = unique(stale.map(({ ruleId, file }) => `- ${inertName(ruleId)} in ${inertName(file)}`));
-  return `Take out ${which} that no longer hold\n\nThe base branch has changed. These are not declined:\n\n${list.join('\n')}`;
+
+  return `Take out ${which} that no longer hold\n\nThe base branch has changed. These are not declined:\n\n${listOf(stale)}`;
 }
 
 /** The draft at one commit, which has the base merged in. */
@@ -63,19 +69,6 @@ export async function isUntouched({ versions, head, commits }: DraftHead, fix: A
   };
   const isOurs = commits.some((commit) => commit.sha === fix.commit && commit.isOurs);
   return isOurs && (await Promise.all(fix.files.map(isIntactIn))).every(Boolean);
-}
-
-/** Reads from git what it takes to make these fixes again. Only the model's fixes to a body need their text. */
-export async function redosFrom(versions: FileVersions, fixes: ActiveFix[]): Promise<Redo[]> {
-  const redos: Redo[] = [];
-  for (const fix of fixes) {
-    const sides =
-      fix.by === 'model' && fix.kind === 'body'
-        ? await versions.functionSides(fix.commit, fix.file, fix.function)
-        : { before: '', after: '' };
-    if (sides) redos.push({ ...fix, ...sides });
-  }
-  return redos;
 }
 
 /** Puts back the functions of one commit's fixes. Returns the fixes whose function has changed since, which stay. */
@@ -138,9 +131,23 @@ export async function planRevert(
   active: ActiveFix[],
   unticked: ActiveFix[],
 ): Promise<Revert | undefined> {
-  const { versions, commits } = draft;
+  const { commits } = draft;
+  const orderOf = ({ commit }: ActiveFix): number => commits.findIndex(({ sha }) => sha === commit);
   const inText = active.filter((fix) => !isRevertedByGit(commits, fix));
-  const due = await withDependents(versions, inText, unticked);
+  // A night groups its commits by rule, so their order is not the one in which the judge saw the changes.
+  const saw = (fix: ActiveFix, other: ActiveFix): boolean =>
+    isInOneFunction(fix) && isInOneFunction(other) ? orderOf(fix) >= orderOf(other) : fix.round >= other.round;
+  let due = unticked;
+  for (let size = 0; size < due.length;) {
+    size = due.length;
+    // A fix that is not in one function is reverted with its whole commit.
+    const whole = new Set(due.filter((fix) => !isInOneFunction(fix)).map(({ commit }) => commit));
+    due = withDependents(
+      inText,
+      inText.filter((fix) => due.includes(fix) || whole.has(fix.commit)),
+      saw,
+    );
+  }
   // A function that a person has edited is theirs, and only an unticked fix in that function needs it put back.
   const mayStay = (fix: ActiveFix): boolean =>
     isInOneFunction(fix) &&
@@ -158,5 +165,9 @@ export async function planRevert(
     if (!kept.every(mayStay)) return undefined;
   }
   const withdrawn = due.filter((fix) => !kept.includes(fix));
-  return { contents: new Map([...contents, ...(await restoreCounts(draft, withdrawn))]), withdrawn };
+  return {
+    contents: new Map([...contents, ...(await restoreCounts(draft, withdrawn))]),
+    withdrawn,
+    dependents: withdrawn.filter((fix) => !unticked.includes(fix)),
+  };
 }

@@ -1,14 +1,14 @@
+import { isInOneFunction } from '../../judge/dependents.js';
 import type { FixRecord } from '../../result/fix.js';
-import { contains, type Span } from '../../syntax/ast.js';
+import { contains, distance, type Span } from '../../syntax/ast.js';
 import { applyEdits, carryEdits, editsBetween, lineEditsBetween, type Edit } from '../../syntax/edits.js';
 import { counterpart, outlineOf, partAround } from '../../syntax/follow.js';
 import type { Source } from '../../syntax/source.js';
 import { groupBy, unique } from '../../system/lists.js';
-import { isInOneFunction } from './dependents.js';
 import { parsed, type Sides } from '../records/file-versions.js';
+import { filesOf, type ActiveFix } from '../records/trailers.js';
 import { reversingEdits } from './reverse-commit.js';
 import type { DraftHead } from './revert.js';
-import { filesOf, type ActiveFix } from '../records/trailers.js';
 
 /** Fixes that are judged again and withdrawn together: those of one commit to one function, or else the whole commit. */
 export interface StandingChange {
@@ -19,10 +19,6 @@ export interface StandingChange {
   isPersons: boolean;
   /** git has merged it into other code that looks alike. */
   isMisplaced?: boolean;
-}
-
-function distance(a: Span, b: Span): number {
-  return Math.max(a.start - b.end, b.start - a.end, 0);
 }
 
 /** Splits a commit's change to a file into steps of one function each, the last step first. */

@@ -1,16 +1,17 @@
-import { groupBy } from '../../system/lists.js';
+import type { Finding } from '../../result/finding.js';
 import {
   entriesOf,
   holdsCounts,
-  mayBeSuppressionsFile,
   locateSuppressions,
+  mayBeSuppressionsFile,
   withCounts,
   type SuppressionEntry,
   type SuppressionsFile,
 } from '../../sources/suppressions.js';
+import { groupBy } from '../../system/lists.js';
 import type { FileVersions } from '../records/file-versions.js';
-import type { DraftHead } from './revert.js';
 import { idsOf, type ActiveFix } from '../records/trailers.js';
+import type { DraftHead } from './revert.js';
 
 /** An entry whose count went down, or that was deleted. */
 export interface LoweredEntry extends Pick<SuppressionEntry, 'file' | 'ruleId'> {
@@ -131,4 +132,12 @@ export async function mergeCounts(
     merged.set(name, withCounts({ ...suppressions, text: theirs }, entries));
   }
   return merged;
+}
+
+/** The entries that count these findings. */
+export function entriesFor(all: SuppressionsFile[], findings: Finding[]): LoweredEntry[] {
+  const keys = new Set(findings.map(entryKey));
+  return all.flatMap((suppressions) =>
+    entriesOf(suppressions).flatMap((entry) => (keys.has(entryKey(entry)) ? { ...entry, suppressions, by: 0 } : [])),
+  );
 }

@@ -1,3 +1,5 @@
+import type { Key } from '../../result/fix.js';
+
 const BOX = /^\s*[-*] \[([ xX])\] .* <!-- (fix|declined|rule|declined-rule):([0-9a-f,]+) -->.*$/gm;
 
 export type BoxKind = 'fix' | 'declined' | 'rule' | 'declined-rule';
@@ -12,35 +14,35 @@ export function ruleKey(ruleId: string): string {
 }
 
 /** By the keys of findings and of rules. */
-export interface Boxes {
+export interface Boxes<Name extends string = string> {
   /** Fixes and rules that a person unticked. */
-  unticked: string[];
+  unticked: Name[];
   /** Declined findings and rules that a person ticked again. */
-  reticked: string[];
+  reticked: Name[];
 }
 
-function boxesIn(body: string): { ticked: boolean; kind?: string; ids: string[] }[] {
+function boxesIn(body: string): { ticked: boolean; kind?: string; ids: Key[] }[] {
   return [...body.matchAll(BOX)].map(([, mark, kind, ids]) => ({
     ticked: mark !== ' ',
     kind,
-    ids: ids!.split(','),
+    ids: ids!.split(',') as Key[],
   }));
 }
 
 /** The findings of each fix that the body lists. */
-export function listedFixes(body: string): string[][] {
+export function listedFixes(body: string): Key[][] {
   return boxesIn(body).flatMap(({ kind, ids }) => (kind === 'fix' ? [ids] : []));
 }
 
-function changedBoxes(body: string, proposed: BoxKind[], declined: BoxKind[]): Boxes {
+function changedBoxes(body: string, proposed: BoxKind[], declined: BoxKind[]): Boxes<Key> {
   const boxes = boxesIn(body);
-  const idsWhere = (kinds: BoxKind[], ticked: boolean): string[] =>
+  const idsWhere = (kinds: BoxKind[], ticked: boolean): Key[] =>
     boxes.filter((found) => kinds.includes(found.kind as BoxKind) && found.ticked === ticked).flatMap(({ ids }) => ids);
   return { unticked: idsWhere(proposed, false), reticked: idsWhere(declined, true) };
 }
 
 /** The boxes of single fixes and findings. */
-export function readBoxes(body: string): Boxes {
+export function readBoxes(body: string): Boxes<Key> {
   return changedBoxes(body, ['fix'], ['declined']);
 }
 

@@ -1,12 +1,13 @@
+import { kindOf } from '../../kinds/all-kinds.js';
 import { ruleFor } from '../../recipes/all-rules.js';
 import { code, count, functionName, place } from '../../report/text.js';
-import { AUTHOR_NAMES, KIND_NAMES } from '../../report/wording.js';
+import { AUTHOR_NAMES } from '../../report/wording.js';
 import { TOP_LEVEL } from '../../syntax/functions.js';
 import { groupBy } from '../../system/lists.js';
+import type { ActiveFix } from '../records/trailers.js';
 import { box, ruleKey, type Boxes } from './boxes.js';
 import type { Contents } from './description.js';
 import { fold, list, partlyFolded, type Caps } from './section.js';
-import type { ActiveFix } from '../records/trailers.js';
 
 const TOOL_NOTES: Record<string, string> = {
   suggestion: ' (its suggestion)',
@@ -81,8 +82,8 @@ function reachOf(fix: ActiveFix): (string | false | undefined)[] {
 
 /** For a line under its rule's name. */
 function factsOf(fix: ActiveFix): string {
-  const { kind, typeLabel, evidence } = fix;
-  const change = kind !== 'body' && `${KIND_NAMES[kind]}${typeLabel ? `, ${typeLabel}` : ''}`;
+  const [{ typeLabel, evidence }, kind] = [fix, kindOf(fix)];
+  const change = !kind.isInOneFunction && `${kind.title}${typeLabel ? `, ${typeLabel}` : ''}`;
   return [`${authorOf(fix)}, ${evidence}`, change, ...reachOf(fix)].filter(Boolean).join('; ');
 }
 

@@ -2,7 +2,7 @@ import { refuse, type Refusal } from '../../result/reasons.js';
 import { contains, isFunction, lastName, nodesIn, walk, type FunctionNode, type Node } from '../../syntax/ast.js';
 import type { Change, Version } from '../../syntax/function-change.js';
 import { isMethod, type MeasuredFunction } from '../../syntax/functions.js';
-import { isComponent, recipientsOf } from '../../syntax/handed-out.js';
+import { isReactComponent, recipientsOf } from '../../syntax/handed-out.js';
 import type { Source } from '../../syntax/source.js';
 import { surplus } from '../../system/lists.js';
 
@@ -107,7 +107,7 @@ function checkPair(source: Source, was: MeasuredFunction, is: MeasuredFunction):
     );
   const [had, has] = [keysOf(was.node), keysOf(is.node)];
   const isTest = was.node.parent.type === 'CallExpression' && /^(test|it|before|after)/.test(was.name);
-  const [key] = isComponent(was) ? [] : [...surplus(had, has), ...(isTest ? surplus(has, had) : [])];
+  const [key] = isReactComponent(was) ? [] : [...surplus(had, has), ...(isTest ? surplus(has, had) : [])];
   const names = namesOf(is.node);
   const renamed = namesOf(was.node).find(
     (name, index) => name && name !== names[index] && mayBeInjected(source, was, name),

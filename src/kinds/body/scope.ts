@@ -1,22 +1,16 @@
-import { editOfFixer } from '../../sources/findings.js';
+import { targetsOf, type ChangeSet, type FileState, type Member } from '../../changes/change-set.js';
+import type { FileChange } from '../../changes/edited-file.js';
+import { closedFence, fenceAround, fenceOfFinding, type Bounds, type Fence } from '../../changes/fence.js';
+import { CHANGES_NOTHING, LEAVES_FUNCTION } from '../../changes/refusals.js';
 import type { Finding, TextFix } from '../../result/finding.js';
-import { refuse, type Refusal } from '../../result/reasons.js';
+import type { Refusal } from '../../result/reasons.js';
+import { editOfFixer } from '../../sources/findings.js';
 import type { Span } from '../../syntax/ast.js';
 import { applyEdits, narrow, shift, type Edit } from '../../syntax/edits.js';
+import type { Change } from '../../syntax/function-change.js';
 import type { Source } from '../../syntax/source.js';
-import { applyToCandidate, targetsOf, type Candidate } from '../../judge/candidate.js';
-import type { ChangeSet, FileState } from '../../changes/change-set.js';
-import { closedFence, fenceAround, fenceOfFinding, type Bounds, type Fence } from '../../changes/fence.js';
-import { KINDS } from '../all-kinds.js';
-import { CHANGES_NOTHING } from '../../changes/refusals.js';
 
-export const LEAVES_FUNCTION = refuse(
-  'unsafe-edit',
-  'The edit reaches outside its function.',
-  'Send that one function and nothing else.',
-);
-
-export function startOf({ start }: Span): Span {
+function startOf({ start }: Span): Span {
   return { start, end: start };
 }
 
@@ -45,13 +39,18 @@ function fenceOfEdits(source: Source, reach: Span, edits: Edit[], bounds: Bounds
   return /^[\w$.]+$/.test(written) ? fenceAround(source, { start: fn.start - 1, end: fn.end }, bounds) : fence;
 }
 
-/** Finds the one function that a change to a body may edit, and applies the edits to its text. */
-export function checkScope({ source }: FileState, changeSet: ChangeSet, given: Bounds): Candidate | Refusal {
+/** Finds the one function that a change to a body may edit. */
+export function checkScope(
+  changeSet: ChangeSet,
+  files: ReadonlyMap<string, FileState>,
+  given: Bounds,
+): Member | Refusal {
+  const { source } = files.get([...changeSet.edits.keys()][0]!)!;
   const { target } = changeSet;
   if (changeSet.edits.size > 1) return LEAVES_FUNCTION;
   const { threshold } = given;
   // Only a fixed procedure may write code outside functions.
-  const bounds = { threshold, moduleLevel: KINDS.body.outsideFunctions(given) && changeSet.isMechanical };
+  const bounds = { threshold, moduleLevel: given.moduleLevel === true && changeSet.isMechanical };
   const edits = changeSet.edits
     .get(source.file)!
     .map((edit) => narrow(source.text, edit))
@@ -68,12 +67,11 @@ export function checkScope({ source }: FileState, changeSet: ChangeSet, given: B
   const { fn } = fence;
   const fixed = offersOf(source.text, targetsOf(changeSet), ({ fix }) => (fix ? [fix] : []));
   const suggested = offersOf(source.text, targetsOf(changeSet), ({ suggestions }) => suggestions);
-  const isOwnFix = edits.every(fixed);
-  const candidate: Candidate = { changeSet, isOwnFix, fn, region: fn, text: source.slice(fn), untidy: [], fixers: [] };
-  applyToCandidate(
-    candidate,
-    fn.start,
-    edits.map((edit) => ({ ...edit, fixer: fixed(edit) ?? suggested(edit) })),
-  );
-  return candidate;
+  const marked = edits.map((edit) => ({ ...edit, fixer: fixed(edit) ?? suggested(edit) }));
+  return { ...changeSet, edits: new Map([[source.file, marked]]), fn, isOwnFix: edits.every(fixed) };
+}
+
+/** Both versions of the function that a change of this kind edits. */
+export function inFunction({ before, after }: FileChange): Change {
+  return { before: { source: before.source, fn: before.fn! }, after: { source: after.source, fn: after.fn! } };
 }

@@ -1,19 +1,17 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
+import { dropsComment, silencesTypeChecker } from '../../changes/refusals.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { contains, nodesIn, spanOf, type Node } from '../../syntax/ast.js';
+import { DIRECTIVE } from '../../syntax/comments.js';
 import type { Change, Version } from '../../syntax/function-change.js';
 import { outerReferences, variablesIn } from '../../syntax/scope.js';
 import { surplus } from '../../system/lists.js';
 import { checkCompiledText } from './compiled-text.js';
-import type { BodyChange } from '../all-kinds.js';
 import { checkPointless } from './pointless-edits.js';
-import { dropsComment, silencesTypeChecker } from '../../changes/refusals.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 import { checkSvelte } from './svelte.js';
 import { checkTopLevel } from './top-level.js';
 
-export const DIRECTIVE =
-  /eslint|@ts-|@type\b|@satisfies|(prettier|biome|deno-lint)-ignore|(istanbul|c8|v8) ignore|[jt]s[hl]int|oxlint|NOSONAR|\$Flow|^\s*(globals?|exported)\s/;
 const PURE_BUILT_INS = new Set(
   `undefined NaN Infinity Array BigInt Boolean JSON Map Math Number Object Promise Reflect RegExp Set String Symbol
   WeakMap WeakSet Error RangeError TypeError isFinite isNaN parseFloat parseInt
@@ -136,12 +134,12 @@ function checkEarlyUse({ before, after }: Change): Refusal | undefined {
 }
 
 /** The refusals that reading both versions is enough for. */
-export function checkBodyStatically(change: BodyChange): Refusal | undefined {
+export function checkBodyStatically(change: Change, isOwnFix = false): Refusal | undefined {
   return (
     checkSignature(change) ??
     checkComments(change) ??
     checkTypeEscapes(change) ??
-    (change.isOwnFix ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
+    (isOwnFix ? undefined : (checkInnerTypes(change) ?? checkCodeChanged(change))) ??
     checkOutsideNames(change) ??
     checkCompiledText(change) ??
     checkSvelte(change) ??

@@ -1,14 +1,13 @@
-import { typeOfReference } from '../../evidence/declared-types.js';
-import { variableOf } from '../../evidence/read-type.js';
+import { isComponent } from '../../frameworks/file-types.js';
 import { lastName, nodesIn, spanOf, type Node } from '../../syntax/ast.js';
 import type { Change, Version } from '../../syntax/function-change.js';
+import { variableOf } from '../../syntax/scope.js';
 import type { Source } from '../../syntax/source.js';
 import { surplus, unique } from '../../system/lists.js';
 
 const GIVES_PRIMITIVE =
   /^(String|Number|Boolean|parseInt|parseFloat|(en|de)codeURI(Component)?|Math\.\w+|JSON\.stringify|Date\.now)$/;
 const GIVES_TEXT = /^(toString|toFixed|toISOString|toLocale\w*String|to(Lower|Upper)Case)$/;
-const PRIMITIVE_SHAPE = /^(string|number|boolean|bigint|constant|undefined)$/;
 
 /** By the syntax, or by a type that the file itself declares. */
 function isKnownPrimitive(source: Source, node: Node, seen: Node[] = []): boolean {
@@ -34,8 +33,7 @@ function isKnownPrimitive(source: Source, node: Node, seen: Node[] = []): boolea
       return owner !== callee && (GIVES_TEXT.test(lastName(callee) ?? '') || known(owner));
     }
     case 'MemberExpression':
-      if (known(node.object)) return true;
-      break;
+      return known(node.object);
     case 'Identifier': {
       const { defs: [definition, other] = [], references = [] } = variableOf(source, node) ?? {};
       const writes = references.filter((use) => use.isWrite());
@@ -43,9 +41,9 @@ function isKnownPrimitive(source: Source, node: Node, seen: Node[] = []): boolea
         definition?.type === 'Variable' &&
         !other &&
         definition.node.id === definition.name &&
-        !/\.(vue|svelte)$/.test(source.file);
+        !isComponent(source.file);
       const loop = isPlain ? definition.parent.parent.type : undefined;
-      if (
+      return (
         isPlain &&
         loop !== 'ForOfStatement' &&
         writes.length > 0 &&
@@ -54,12 +52,11 @@ function isKnownPrimitive(source: Source, node: Node, seen: Node[] = []): boolea
             loop === 'ForInStatement' ||
             (identifier.parent.type !== 'ForOfStatement' && known(writeExpr ?? identifier.parent)),
         )
-      )
-        return true;
+      );
     }
+    default:
+      return false;
   }
-  const { kind = '' } = (source.isTyped && typeOfReference(source, node)) || {};
-  return PRIMITIVE_SHAPE.test(kind);
 }
 
 /** The values that may be objects and that become text: by `+`, or else in any other way. */

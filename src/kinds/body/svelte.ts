@@ -1,8 +1,8 @@
+import { isSvelte } from '../../frameworks/file-types.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { spanOf, type Node } from '../../syntax/ast.js';
 import type { Change, Version } from '../../syntax/function-change.js';
 import { outerReferences } from '../../syntax/scope.js';
-import { isSvelte } from '../../syntax/source.js';
 import { surplus, unique } from '../../system/lists.js';
 
 const LEAVE = 'Leave this finding to a person.';

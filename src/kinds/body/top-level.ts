@@ -1,11 +1,13 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
+import { frameOf } from '../../changes/file-guards.js';
+import { isVue } from '../../frameworks/file-types.js';
+import { assignmentsInTemplate } from '../../frameworks/vue-blocks.js';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { contains, lastName, spanOf, type Node } from '../../syntax/ast.js';
 import type { Change } from '../../syntax/function-change.js';
 import { isEditable } from '../../syntax/functions.js';
 import { topLevelVariables } from '../../syntax/scope.js';
 import type { Source } from '../../syntax/source.js';
-import { assignmentsInTemplate } from '../../frameworks/vue-blocks.js';
 import { surplus } from '../../system/lists.js';
 import { checkInnerTypes, checkSignature } from './signature.js';
 
@@ -22,7 +24,8 @@ function isModule(source: Source): boolean {
       source.slice(spanOf(statement)),
     );
   return (
-    /\.([cm][jt]s|vue)$/.test(source.file) ||
+    /\.[cm][jt]s$/.test(source.file) ||
+    isVue(source.file) ||
     source.program.body.some((statement) => /^(Import|Export)/.test(statement.type) || usesCommonJs(statement))
   );
 }
@@ -36,18 +39,8 @@ function namesOf(source: Source): string[] {
   const isLoose = (variable: Variable): boolean =>
     /^(For|Block|Switch)/.test(declarationOf(variable)?.parent.type ?? '');
   return topLevelVariables(source)
-    .filter((variable) => source.file.endsWith('.vue') || !isLoose(variable))
+    .filter((variable) => isVue(source.file) || !isLoose(variable))
     .map(({ name }) => name);
-}
-
-/** Directives such as "use strict", and a component's template and styles. */
-export function frameOf(source: Source): string {
-  const directives = source.program.body.flatMap((node) =>
-    node.type === 'ExpressionStatement' ? (node.directive ?? []) : [],
-  );
-  const { scripts, text } = source;
-  const around = scripts.map(({ end }, index) => text.slice(end, scripts[index + 1]?.start));
-  return JSON.stringify([directives, text.slice(0, scripts[0]?.start), around]);
 }
 
 /** A template that assigns to a ref sets its `value`. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { editsIn } from '../../changes/change-set.js';
+import { BODY } from '../../kinds/body/kind.js';
 import { onlyFunction } from '../../recipes/only-function.js';
 import { proposeRewrite } from '../../recipes/propose-rewrite.js';
 import { replaceFunction } from '../../recipes/replace-function.js';
@@ -16,11 +17,11 @@ export const replaceFunctionTool = defineTool({
     if (found.kind === 'refused') return found;
     const { state, fn } = found;
     const { source } = state;
-    // A later night can make a model's rewrite again only if it is a change to a body.
+    // The night's model answers with one function, and is asked for nothing but its running code.
     const change = toolbox.workingTree
       ? proposeRewrite(state, fn, input.code)
       : {
-          kind: 'body' as const,
+          kind: BODY,
           edits: editsIn(source.file, replaceFunction(source, fn, onlyFunction(source, fn, input.code))),
         };
     return change.kind === 'refused'

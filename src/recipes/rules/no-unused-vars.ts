@@ -1,6 +1,7 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
 import type { FileState } from '../../changes/change-set.js';
+import { isVue } from '../../frameworks/file-types.js';
 import type { Finding } from '../../result/finding.js';
 import type { Refusal } from '../../result/reasons.js';
 import { contains, spanOf, type Node } from '../../syntax/ast.js';
@@ -133,7 +134,7 @@ function removeUnusedDeclaration(file: FileState, finding: Finding): Edit[][] | 
     return leaveToAPerson(`${variable.name} may be there to check a type.`);
   const init = node.type === 'VariableDeclaration' ? node.declarations[0].init : undefined;
   // Vue's compiler needs the call, and not its name.
-  if (init && source.file.endsWith('.vue') && /^(define[A-Z]\w+|withDefaults)\b/.test(textOf(file, init)))
+  if (init && isVue(source.file) && /^(define[A-Z]\w+|withDefaults)\b/.test(textOf(file, init)))
     return [[{ start: node.range[0], end: init.range[0], text: '' }]];
   const reported = new Set(file.findings.filter(({ ruleId }) => ruleId === finding.ruleId).map(({ start }) => start));
   const siblings = variables.flatMap((other) => {

@@ -1,18 +1,11 @@
 import { createRequire } from 'node:module';
-import path from 'node:path';
-import { foldersAbove } from '../../system/files.js';
 import { limitHeapGrowth, tuneV8 } from '../../system/v8-flags.js';
 import { serve } from '../../system/worker.js';
+import type { LintReply } from '../lint-cache.js';
 import { loadedFiles } from '../loaded-files.js';
-import type { LinterSetup, LintReply, LintRequest } from './protocol.js';
 import { ReadFiles } from '../read-files.js';
-import { RepoEslint, resolveFromRepo } from './repo-eslint.js';
-
-interface Prettier {
-  getFileInfo(file: string, options: object): Promise<{ ignored: boolean; inferredParser: string | null }>;
-  resolveConfig(file: string, options: object): Promise<object | null>;
-  format(text: string, options: object): Promise<string> | string;
-}
+import type { LintRequest } from './protocol.js';
+import { RepoEslint } from './repo-eslint.js';
 
 const MAX_HEAP_BYTES = 0.5e9;
 /** After the first typed lint, which tells how large one program of this repo is. */
@@ -32,22 +25,9 @@ function useVariables(wanted: Record<string, string> = {}): void {
   Object.assign(process.env, (variables = wanted));
 }
 
-async function format({ root }: LinterSetup, file: string, text: string): Promise<string | null> {
-  const entry = resolveFromRepo(root, file, 'prettier');
-  if (!entry) return null;
-  const prettier = createRequire(import.meta.url)(entry) as Prettier;
-  const filepath = path.join(root, file);
-  for (const folder of foldersAbove(file)) {
-    const ignorePath = path.join(root, folder, '.prettierignore');
-    const { ignored, inferredParser } = await prettier.getFileInfo(filepath, { ignorePath });
-    if (ignored || !inferredParser) return null;
-  }
-  return prettier.format(text, { ...(await prettier.resolveConfig(filepath, { editorconfig: true })), filepath });
-}
-
 async function answer({ op, setup, file, text }: LintRequest): Promise<{ result: unknown; isLocal: boolean }> {
   const { root } = setup;
-  if (op === 'format') return { result: await reads.during(root, () => format(setup, file, text)), isLocal: true };
+
   useVariables(setup.flags?.variables);
   const key = JSON.stringify(setup);
   // This loads the file's config.

@@ -1,37 +1,5 @@
 import type { Rules } from '../../config/schema.js';
-import type { TextFix } from '../../result/finding.js';
-
-export interface LintMessage {
-  ruleId: string;
-  message: string;
-  severity: 'warning' | 'error';
-  line: number;
-  column: number;
-  endLine?: number;
-  endColumn?: number;
-  fix?: TextFix;
-  suggestions: TextFix[];
-  /** The rule says that it only moves white space and punctuation. */
-  layout: boolean;
-  /** The repo's own config, without the rules to adopt, makes it an error. Only these count in its suppressions. */
-  isOwnError?: boolean;
-}
-
-export type LintOutcome =
-  | {
-      kind: 'linted';
-      messages: LintMessage[];
-      /** How many messages disable comments hide, and how many of the repo's own errors the rules to adopt hide. */
-      silenced: number;
-      /** The number of errors under the repo's own config, by rule. */
-      ownErrors: Record<string, number>;
-      /** Which of the rules to adopt applied. */
-      adopted: string[];
-      /** Such as "the repo's ESLint 9.39.1". */
-      engine: string;
-    }
-  | { kind: 'ignored' }
-  | { kind: 'failed'; why: string };
+import type { LintOutcome } from '../source.js';
 
 type TextFlag =
   | 'config'
@@ -70,11 +38,11 @@ export interface LinterSetup extends ConfigHome {
 }
 
 export interface Results {
-  lint: LintOutcome;
+  /** `adopted`: which of the rules to adopt applied. */
+  lint: LintOutcome & { adopted?: string[] };
   /** Has typed rules take this text for the file from now on. */
   show: null;
   ignores: boolean;
-  format: string | null;
 }
 
 export interface LintRequest {
@@ -82,15 +50,4 @@ export interface LintRequest {
   setup: LinterSetup;
   file: string;
   text: string;
-}
-
-/** Prefixes in `sees`, for what is not one file's content. */
-export const SEEN = { exists: '\0exists:', namesUnder: '\0names:', contentsEndingIn: '\0contents:' };
-
-export interface LintReply<Result> {
-  result: Result;
-  /** The repo's other files that the result depends on: those that its config loads or reads (see `SEEN`), or, as for typed rules, all. */
-  sees: string[] | 'all';
-  /** The child holds the programs of many packages, and a new one would need far less memory. */
-  isBloated?: boolean;
 }

@@ -1,21 +1,13 @@
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { ESLint, Linter } from 'eslint';
-import { foldersAbove } from '../../system/files.js';
 import { groupBy } from '../../system/lists.js';
+import { resolveFromRepo } from '../repo-packages.js';
+import type { LintMessage } from '../source.js';
 import { optionsFromFlags } from './flag-options.js';
-import type { LinterSetup, LintMessage, LintOutcome } from './protocol.js';
+import type { LinterSetup, Results } from './protocol.js';
 
 type EslintModule = typeof import('eslint');
-
-/** The package as a file of the repo finds it. Only the repo's own copies count: Node would also look above the clone. */
-export function resolveFromRepo(root: string, file: string, name: string): string | undefined {
-  const home = foldersAbove(file).find((folder) =>
-    existsSync(path.join(root, folder, 'node_modules', name, 'package.json')),
-  );
-  return home && createRequire(path.join(root, home, 'package.json')).resolve(name);
-}
 
 interface FileConfig {
   plugins?: object;
@@ -150,7 +142,7 @@ export class RepoEslint {
   }
 
   /** Throws on a broken config. A file that does not parse, or crashes a rule, is an outcome. */
-  async lint(file: string, text: string): Promise<{ result: LintOutcome; isLocal: boolean }> {
+  async lint(file: string, text: string): Promise<{ result: Results['lint']; isLocal: boolean }> {
     if (await this.ignores(file)) return { result: { kind: 'ignored' }, isLocal: true };
     const filePath = path.join(this.setup.root, file);
     // A plugin's rule is an error in a file whose config lacks the plugin, so each file adopts only what it can.
@@ -186,7 +178,7 @@ export class RepoEslint {
     overridden: string[],
     filePath: string,
     text: string,
-  ): Promise<LintOutcome> {
+  ): Promise<Results['lint']> {
     const engine = this.engineWith(adopted);
     const results = await engine.lintText(text, { filePath }).catch((error: Error) => error);
     if (results instanceof Error) return { kind: 'failed', why: `a rule crashed: ${results.message.split('\n')[0]}` };
@@ -239,7 +231,8 @@ export class RepoEslint {
       messages,
       adopted,
       ownErrors,
-      silenced: (result.suppressedMessages?.length ?? 0) + [...unmatched.values()].flat().length,
+      silenced: result.suppressedMessages?.length ?? 0,
+      hiddenErrors: [...unmatched.values()].flat().length,
       engine: this.description,
     };
   }

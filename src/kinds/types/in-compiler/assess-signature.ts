@@ -1,42 +1,13 @@
 import type TS from 'typescript';
-import { refuse, type Refusal } from '../../../result/reasons.js';
-import { applyEdits, type Edit } from '../../../syntax/edits.js';
-import { descendants, hasBody, type FunctionWithBody, isAnyKeyword, isCast } from '../../../compiler/nodes.js';
+import { descendants, hasBody, isAnyKeyword, isCast, type FunctionWithBody } from '../../../compiler/nodes.js';
 import type { BatchChange } from '../../../compiler/protocol.js';
 import { containsAny, isPrimitive, typeArgumentsOf } from '../../../compiler/type-facts.js';
 import { siteOf } from '../../../compiler/type-sites.js';
 import type { TypedProgram } from '../../../compiler/typed-program.js';
 import { ts } from '../../../compiler/typescript.js';
-import { whyAsyncMatters } from '../../async/in-compiler/async-callers.js';
 import { editedNodes, holderAfter, holderType, printed } from '../../../compiler/verify/edited-sites.js';
 import type { ProgramPair } from '../../../compiler/verify/program-pair.js';
-
-/** Types are not judged in this kind of change, so it must be the one that drops `async` and its `Promise`, and no more. */
-export function checkDroppedAsync(pair: ProgramPair, change: BatchChange): Refusal | undefined {
-  const { before } = pair;
-  const keywords = editedNodes(pair, change, (node): node is TS.Node => node.kind === ts.SyntaxKind.AsyncKeyword);
-  const functions = keywords.map(({ parent }) => parent).filter(hasBody);
-  const why = functions.map((fn) => whyAsyncMatters(before, fn)).find(Boolean);
-  if (why) return why;
-  const expected = [
-    ...keywords.map((keyword) => ({ ...before.placeOf(keyword)!, text: '' })),
-    ...functions.flatMap(({ type }) => {
-      const promised = type && ts.isTypeReferenceNode(type) ? type.typeArguments?.[0] : undefined;
-      return promised ? { ...before.placeOf(type!)!, text: promised.getText() } : [];
-    }),
-  ];
-  const isExpected = Object.entries(change.edits).every(([file, edits]) => {
-    const tight = (own: Edit[]): string => applyEdits(before.textOf(before.file(file)!), own).replace(/[\s;,]/g, '');
-    return tight(edits) === tight(expected.filter((edit) => edit.file === file));
-  });
-  return keywords.length > 0 && isExpected
-    ? undefined
-    : refuse(
-        'unsafe-edit',
-        'The edit must remove `async` and its `Promise`, and no more.',
-        'Make one change in a call.',
-      );
-}
+import { refuse, type Refusal } from '../../../result/reasons.js';
 
 /** The properties that a caller can count on, also through a promise or an array. */
 function propertiesOf(program: TypedProgram, given: TS.Type): string[] {

@@ -1,8 +1,4 @@
 import type TS from 'typescript';
-import type { TypeLabel } from '../../../result/fix.js';
-import { refuse, type Refusal } from '../../../result/reasons.js';
-import { unique } from '../../../system/lists.js';
-import { isTestFile } from '../../../system/test-files.js';
 import { inflows, isGeneralPurposeProp, isUncheckedArgument } from '../../../compiler/inflows.js';
 import {
   bindingOf,
@@ -17,7 +13,7 @@ import {
   unwrap,
 } from '../../../compiler/nodes.js';
 import { anyReceivers, isPassedAsObject, outflows } from '../../../compiler/outflows.js';
-import type { BatchChange } from '../../../compiler/protocol.js';
+import type { Assessment, BatchChange } from '../../../compiler/protocol.js';
 import {
   areEquivalent,
   containsAny,
@@ -30,8 +26,6 @@ import { partAt, siteOf, type TypeSite } from '../../../compiler/type-sites.js';
 import type { TypedProgram } from '../../../compiler/typed-program.js';
 import { ts } from '../../../compiler/typescript.js';
 import { whyUnchecked } from '../../../compiler/unchecked.js';
-import { hasOutsideCallers, isPublic, PUBLIC_TYPE } from '../../../compiler/visibility.js';
-import { checkDroppedAsync, checkOtherTypes, checkReturnTypes } from './assess-signature.js';
 import {
   editedNodes,
   holderAfter,
@@ -43,6 +37,12 @@ import {
 } from '../../../compiler/verify/edited-sites.js';
 import { checkIgnoredSources } from '../../../compiler/verify/ignored-sources.js';
 import type { ProgramPair } from '../../../compiler/verify/program-pair.js';
+import { hasOutsideCallers, isPublic, PUBLIC_TYPE } from '../../../compiler/visibility.js';
+import type { TypeLabel } from '../../../result/fix.js';
+import { refuse, type Refusal } from '../../../result/reasons.js';
+import { unique } from '../../../system/lists.js';
+import { isTestFile } from '../../../system/test-files.js';
+import { checkOtherTypes, checkReturnTypes } from './assess-signature.js';
 import { checkUnknown } from './right-unknown.js';
 
 const LEAVE = 'Leave this finding to a person.';
@@ -77,10 +77,6 @@ const ADDS_CAST = refuse(
   'The edit adds a cast, which silences the type checker.',
   'Fix it without a cast.',
 );
-
-export interface Judged {
-  typeLabel?: TypeLabel;
-}
 
 /** A caller whose arguments the compiler does not check, such as one in JavaScript. */
 function checkCallers(program: TypedProgram, fn: TS.SignatureDeclaration): Refusal | undefined {
@@ -193,8 +189,7 @@ function labelOf(pair: ProgramPair, site: TypeSite, replacesCastToAny: boolean):
 }
 
 /** Says how much is known of the types that a change wrote, or why a maintainer would not keep them. */
-export function assess(pair: ProgramPair, change: BatchChange): Judged | Refusal {
-  if (change.kind !== 'types') return (change.kind === 'async' && checkDroppedAsync(pair, change)) || {};
+export function assess(pair: ProgramPair, change: BatchChange): Assessment | Refusal {
   const { before, after } = pair;
   const labels = new Set<TypeLabel>();
   const removed = editedNodes(pair, change, isAnyKeyword).filter((keyword) => !isRespelt(pair, keyword));

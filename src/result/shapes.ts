@@ -1,6 +1,4 @@
-import type { Primitive } from './primitives.js';
-
-/** A declared type, as far as the file's own syntax tells it. Where a part is missing, any value may stand. */
+/** A declared type, as far as inputs can be generated for it. Where a part is missing, any value may stand. */
 export type Shape =
   | { kind: 'string' | 'number' | 'boolean' | 'bigint' | 'date' | 'regexp' | 'undefined' }
   | { kind: 'constant'; value: string | number | boolean | null }
@@ -9,6 +7,8 @@ export type Shape =
   | { kind: 'array' | 'set' | 'map' | 'promise' | 'function'; of?: Shape; key?: Shape }
   | { kind: 'tuple'; elements: { of?: Shape }[] }
   | { kind: 'object'; properties: Record<string, Shape | undefined> };
+
+type Primitive = string | number | boolean | bigint | symbol | null | undefined;
 
 export const UNDEFINED: Shape = { kind: 'undefined' };
 export const NULL: Shape = { kind: 'constant', value: null };
@@ -33,4 +33,8 @@ export function fits(shape: Shape | undefined, value: Primitive | [Primitive]): 
     if (Array.isArray(value)) return member.kind === 'array' && fits(member.of, value[0]);
     return member.kind === 'constant' ? member.value === value : value !== null && member.kind === typeof value;
   });
+}
+
+export function orUndefined(shape: Shape | undefined, isOptional: boolean | undefined): Shape | undefined {
+  return isOptional ? unionOf([shape, UNDEFINED]) : shape;
 }
