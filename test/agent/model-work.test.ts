@@ -38,7 +38,6 @@ export const sizes = [size({ width: 1, a: 1 }), size(JSON.parse('{}'))];
   'relied-on.ts': `const height = (box: any) => box.height;
 export const heights: string[] = [height({ height: 1, a: 1 }), height({ height: 2, b: 1 })];
 `,
-  'banned.ts': 'export function now() {\n  return Date.now();\n}\n',
   'rewrite.ts': `export function close(door: { isOpen: boolean }) {
   «return door.isOpen = false;→door.isOpen = false;
   return false;»
@@ -59,7 +58,6 @@ test('the model gets the work that only it can do, with what it needs to know, a
   const rules = {
     'ts/no-explicit-any': 'error',
     'no-return-assign': 'error',
-    'no-restricted-syntax': ['error', "CallExpression[callee.object.name='Date']"],
   };
   const repo = await createRepo(
     { 'eslint.config.mjs': eslintConfig(['no-return-assign']), 'merged.js': before(MERGED) },
@@ -79,7 +77,6 @@ test('the model gets the work that only it can do, with what it needs to know, a
 
   for (const [file, code] of Object.entries(FILES)) expect(repo.inDraft(file)).toBe(after(code));
   expect(findings.map(({ file, by, typeLabel, reason }) => [file, by ?? reason, typeLabel].join(' ').trim())).toEqual([
-    'banned.ts needs-decision',
     'existing.ts model inferred',
     'named.ts model inferred',
     'relied-on.ts needs-decision',

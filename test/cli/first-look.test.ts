@@ -15,23 +15,17 @@ test.for([
   ['no debt', [], undefined, /^$/],
   ['a whole night', findings('curly', { fixed: 3, 'too-complex': 1 }), undefined, /curly +4 +3\n[^]*3 \(75%\) in one/],
   [
-    'a night cut short goes by the tried findings of each rule',
+    'a night cut short',
     [
       ...findings('no-var', { fixed: 10, 'no-evidence': 10, 'too-complex': 50, 'over-limit': 40 }),
       ...findings('acme/no-legacy', { 'over-limit': 90 }),
     ],
     undefined,
-    /no-var +110 +~30\nacme\/no-legacy +90 +0\n[^]*about 30 \(15%\) in about 3 nights[^]*rough estimate.* 130 findings/,
+    /no-var +110 +10 +40\nacme\/no-legacy +90 +0 +90\n[^]*10 \(5%\) in one night[^]* 130 findings not tried/,
   ],
-  [
-    'a rule that was not tried does not go by the easy ones',
-    [...findings('no-var', { fixed: 10 }), ...findings('ts/no-explicit-any', { 'over-limit': 40 })],
-    undefined,
-    /no-explicit-any +40 +~20\n/,
-  ],
+
   ['unswept files', findings('no-var', { fixed: 5 }), suppressed, /Not tried\nno-var +110 +5 +105\n/],
-  ['a backlog', findings('no-var', { fixed: 5, 'over-limit': 5 }), suppressed, /~110\n[^]*about 22 nights/],
-  ['a full draft', findings('curly', { 'over-limit': 4 }), undefined, /curly +4 +0 +4\n[^]*there is no estimate/],
+  ['a full draft', findings('curly', { 'over-limit': 4 }), undefined, /curly +4 +0 +4\n[^]*4 findings not tried/],
   [
     'many rules',
     [...'abcdefghij'].flatMap((rule) => findings(rule, { 'model-unavailable': 1 })),

@@ -16,7 +16,7 @@ test('declining a change outside functions takes only the fixes that may rest on
 
   await repo.untick('outside functions');
   const night = await repo.runNight();
-  expect([night.draft.action, fates(night)]).toEqual(['appended', ['null declined', 'user fixed']]);
+  expect([night.draft.action, fates(night)]).toEqual(['appended', ['null declined']]);
   expect(repo.inDraft('a.js')).toBe(before.replace('const limit', 'let limit'));
   expect(before).toContain(fixed('other'));
 });

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { openDraftContext } from '../../src/draft/context.js';
 import { loadOwnerConfig } from '../../src/config/settings.js';
 import { diagnoseCommits, diagnoseMerge } from '../../src/doctor/merge.js';
 import { readCheckout } from '../../src/git/checkout.js';
@@ -21,8 +22,8 @@ const hasGpg = !spawnSync('gpg', ['--version']).error;
 async function diagnose(repo) {
   const request = { dir: repo.dir, owner: loadOwnerConfig(repo.environment()), progress: () => {} };
   const all = await Preview.of(request, await readCheckout(repo.dir), async (preview) => [
-    await diagnoseCommits(preview.repo),
-    ...(await diagnoseMerge(preview.repo)),
+    await diagnoseCommits(await openDraftContext(preview.repo, false)),
+    ...(await diagnoseMerge(await openDraftContext(preview.repo, false))),
   ]);
   return all.map(({ status, detail }) => `${status}: ${detail}`);
 }

@@ -89,12 +89,12 @@ test('a rebase over changes to the same file leaves commits ours, unless it take
 });
 
 test.for(['', '*.js -diff'])(
-  'a seal of version 2 holds, with the attributes %j, until an amend',
+  'a seal of version 1 holds, with the attributes %j, until an amend',
   async (attributes) => {
     const { dir, base, at, amend, owned } = await createDraft(attributes, code('const', 'let'));
     at(base);
     commitFiles(dir, { 'a.js': code('const', 'let') });
-    const message = `Fix\n\nNightmend-Version: 2\nNightmend-Fix: ${JSON.stringify(RECORD)}`;
+    const message = `Fix\n\nNightmend-Version: 1\nNightmend-Fix: ${JSON.stringify(RECORD)}`;
     const diff = git(dir, 'diff', '--unified=0', base).split('\n');
     const seal = shortHash([message, attributes ? diff : diff.filter((line) => !/^(@@|index) /.test(line))], 16);
     git(dir, 'commit', '--amend', '--message', `${message}\nNightmend-Patch: ${seal}`);

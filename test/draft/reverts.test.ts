@@ -64,29 +64,29 @@ async function createDraft(names) {
       const declines = { declined: new Set([idOf(name)]), rules: { now: new Set() } };
       const holdsPersonsWork = commits.some(({ isOurs }) => !isOurs);
       const draft = { tip, commits, active: activeFixes(commits), declines, holdsPersonsWork };
-      const { plan, redos, commit } = await prepareDraft(context, draft, 600);
+      const { plan, lost, commit } = await prepareDraft(context, draft, 600);
       const changed = await clone.changedFiles(context.baseCommit, commit);
       const page = await clone.read(commit, 'page.ts');
-      return { plan: plan.why ?? plan.kind, redos: redos.map(({ ruleId }) => ruleId), changed, page };
+      return { plan: plan.why ?? plan.kind, lost: lost.map(({ ruleId }) => ruleId), changed, page };
     },
   };
 }
 
-test("a change takes those that share its import, and leaves an unrelated function and a person's edit", async () => {
+test("a change takes its file's other fixes to be remade, and leaves other files and a person's edit", async () => {
   const draft = await createDraft(['other', 'first', 'second', 'far']);
   const mine = (text) => `// Mine.\n${text.replace('return guest;', 'return { ...guest };')}`;
   draft.editOnDraft(mine);
   expect(await draft.untick('first')).toEqual({
     plan: 'append',
-    redos: ['second'],
+    lost: ['other', 'second'],
     changed: ['far.ts', 'page.ts'],
-    page: mine(FILES['page.ts']).replace(...CHANGES[0][2]['page.ts']),
+    page: mine(FILES['page.ts']),
   });
 });
 
 test('a change across files goes as a whole, with the earlier changes of its night that can see its types', async () => {
   const draft = await createDraft(['far', 'load']);
-  expect(await draft.untick('load')).toMatchObject({ plan: 'append', redos: ['far'], changed: [] });
+  expect(await draft.untick('load')).toMatchObject({ plan: 'append', lost: ['far'], changed: [] });
 });
 
 test.for([

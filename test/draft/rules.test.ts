@@ -76,10 +76,8 @@ test.each([
   expect([[...rules.now], rulesToRecord(rules)]).toEqual([now, record]);
 });
 
-test('a comment keeps declined rules and mentions nobody, and one of version 1 still opens', () => {
+test('a comment keeps declined rules and mentions nobody', () => {
   const record = { declined: [], restored: [], declinedRules: [ANY] };
   expect(declinesComment(1, record)).not.toContain('@');
   expect(latestCopy([], [declinesComment(1, record)])).toEqual(record);
-  const old = '<!-- nightmend-declined:v1 2 {"declined":"yny+wOKM","restored":""} -->';
-  expect(latestCopy([], [old]).declined).toEqual(['ca7cbec0e28c']);
 });

@@ -169,7 +169,7 @@ slowTest('a moved file, a renamed local, a removed import and a function that ha
 
   const { notes } = await repo.runNight({ noModel: true });
   expect(notes.join('\n')).toMatch(/grown.js:3 no longer holds.*grown has complexity 11/);
-  expect(notes.join('\n')).toMatch(/imports.js:1 no longer holds.*still uses the import spare/);
+  expect(notes.join('\n')).toMatch(/imports.js:1 no longer holds.*does not report this finding/);
   for (const [file, text] of Object.entries(base)) expect(merged(repo, file)).toBe(text);
   expect(merged(repo, 'new.js')).toBe(`${cart('let', ADDS_FEE)}\n${fixed('one')}`);
 

@@ -99,7 +99,7 @@ test('a `this` alias goes, and the functions that used it become arrows', async 
     'const self = this;\n\na.forEach(function (c) {\n  self.add(c);\n});\nreturn { next() { return self; } };',
   );
   const sample = await open(before, ['@typescript-eslint/no-this-alias'], { extension: 'ts' });
-  expect(await sample.fixWithoutModel()).toBe(
+  expect(await sample.fixWithoutModel(), sample.refusals()[0]?.detail).toBe(
     fn('a.forEach((c) => {\n  this.add(c);\n});\nreturn { next: () => { return this; } };'),
   );
   expect(sample.workspace.fixes).toMatchObject([{ by: 'recipe' }]);

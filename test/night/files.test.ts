@@ -99,7 +99,7 @@ test('moduleLevel fixes top-level code by the same judge, and no byte of a compl
 });
 
 slowTest('a cached run gives the patch of a fresh one, after a change of code, config or rules too', async () => {
-  const loose = "export function two(a) {\n  var b = 'x' + a;\n  return a == null ? b : a;\n}\n";
+  const loose = "export function two(a) {\n  var b = 'x' + typeof a;\n  return a == null ? b : a;\n}\n";
   const repo = createCheckout({
     'rules.mjs': eslintConfig(['curly', 'eqeqeq']),
     'eslint.config.mjs': "export { default } from './rules.mjs';\n",

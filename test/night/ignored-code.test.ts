@@ -131,7 +131,7 @@ export function one() { return 1; }
     'settings breaks-policy',
     'token breaks-policy',
     'mail no-evidence',
-    'isDefault model-unavailable',
+    'isDefault needs-decision',
     'one fixed',
   ]);
   expect(night.findings[3].message).toContain('"***"');

@@ -110,11 +110,11 @@ test('in React, a renamed component stays a component', async () => {
   const repo = createCheckout(
     {
       'eslint.config.mjs': `export default [{ files: ['*.jsx'], languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } }, rules: { 'no-shadow': 1, 'prefer-template': 1 } }];`,
-      'list.jsx': list('Icon', "'of ' + rows.length"),
+      'list.jsx': list('Icon', "'of ' + typeof rows"),
     },
     { model: { baseUrl: model.baseUrl, mode: 'rewrite' } },
   );
-  expect(repo.patched((await repo.runNight()).patch, 'list.jsx')).toBe(list('RowIcon', '`of ${rows.length}`'));
+  expect(repo.patched((await repo.runNight()).patch, 'list.jsx')).toBe(list('RowIcon', '`of ${typeof rows}`'));
 });
 
 test('in Vue, only the script is edited, and a name that the template uses stays', async () => {

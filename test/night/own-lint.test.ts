@@ -131,7 +131,7 @@ test.for([
       ['a.js'],
       fixable('one'),
     );
-    return [found[0], linter.hasAsked];
+    return [found[0], linter.site.lintCache.hasMissed];
   };
   expect(await night({})).toEqual(['curly', true]);
   expect(await night({ 'README.md': 'new', 'b.js': '' })).toEqual(['curly', false]);

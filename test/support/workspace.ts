@@ -37,6 +37,7 @@ const TSCONFIG = {
   compilerOptions: {
     strict: true,
     noImplicitAny: false,
+    noImplicitThis: false,
     target: 'es2022',
     lib: ['es2022'],
     types: [],

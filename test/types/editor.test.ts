@@ -31,22 +31,22 @@ const CARELESS = typed.namedSamples([
   ['a suppression comment', 'export function f(value: «any→unknown») {\n«→  // @ts-expect-error\n»  return value.id;\n}', { left: /^unsafe-edit: .*silences a tool/ }],
   ['an any that is only left out', 'export function f(text: string) { const user«: any→» = JSON.parse(text); return user.name; }', { left: ONLY_MOVES }],
   ['a claimed type', PARSED, { left: UNTYPED }],
-  ['a claimed type in a failing one', PARSED, { file: 'red.test.ts', left: /^no-evidence: An unchecked type is allowed only in a test that passes/ }],
   ['a claimed type beside a change to the code', 'export function f(text: string) { «const user: any→let user: User» = JSON.parse(text); return user.name; }', { left: /^unsafe-edit/ }],
   ['a narrowed export', 'export function f(row: «any→{ id: number }») { return row.id; }', { left: /^needs-decision: The function is exported/, more: 'f({ id: 1 });' }],
   ['a published type', isSet('unknown'), { file: 'library/*.ts', left: /^needs-decision: The type is part of what the package exports/ }],
   ['an implicit any for a read', 'export function f(key: string) { const sizes«: any→» = { s: 1 }; return sizes[key]; }', { file: 'loose/*.ts', left: /^adds-type-error/ }],
   ['an implicit any for a parameter', 'export function f(row«: any→») { return row.id; }', { file: 'loose/*.ts', left: ONLY_MOVES }],
-  ['a widened return type', 'export function f()«→: unknown» { return findUser(1); }', { file: 'returns/*.ts', left: /^adds-type-error/ }],
+  ['a widened return type', 'export function f()«→: unknown» { return findUser(1); }', { file: 'returns/*.ts', left: /^needs-decision: Only objects of one type/ }],
   ['a return type that loses a property', 'export function f()«→: { id: number }» { return findUser(1); }', { file: 'returns/*.ts', left: /^adds-type-error/ }],
   ['a return type that loses a union', 'export function f(role: Role)«→: string» { return role; }', { file: 'returns/*.ts', left: /^adds-type-error: .*lose Role/ }],
-  ['another type that is widened too', 'export function f(role: Role, _other: «any→unknown»): «Role→string» { return role; }', { left: /^unsafe-edit: .*also changes the type Role/ }],
+  ['another type that is widened too', 'export function f(role: Role, other: «any→unknown»): «Role→string» { return typeof other === "string" ? role : role; }', { left: /^unsafe-edit: .*also changes the type Role/ }],
   ['a modifier that is forgotten', '«private →»f(value: «any→unknown») { return value !== null; }', { left: /^unsafe-edit: The edit drops `private`/, above: 'export class A {\n', more: '}' }],
   ['a claimed return type', 'export function f(text: string)«→: User» { return JSON.parse(text); }', { file: 'returns/*.ts', left: UNTYPED }],
-  ['an async that a caller needs', 'export «async →»function f() { return 1; }', { left: /^changes-behaviour: Callers elsewhere/ }],
+  ['an async that a caller needs', 'export «async →»function f() { return 1; }', { left: /^needs-decision: The code that calls the function may expect a promise/ }],
   ['a type that comes along with async', '«async →»function f(row: «any→object[]») { return row.length; }', { left: /^unsafe-edit/, more: 'await f([]);' }],
   ['a claim that comes along with async', '«async →»function f() { const user: «any→User» = JSON.parse("1"); greet(user); }', { left: /^unsafe-edit: The edit must remove `async`/, more: 'await f();' }],
-  ['a complex function', `export function f(n: number, value: «any→unknown») { ${typed.BRANCHES} return n; }`, { left: /^too-complex/ }],
+  ['a banned pattern', 'export function f(role: «any→Role») { return typeof role; }', { file: 'banned.ts', left: /^breaks-policy/ }],
+['a complex function', `export function f(n: number, value: «any→unknown») { ${typed.BRANCHES} return n; }`, { left: /^too-complex/ }],
 ]);
 
 function createProject(files, config) {
@@ -76,9 +76,8 @@ test('replace_function refuses every way to hide an any, and says why', async ()
       ),
       'library/package.json': { name: 'library', types: 'index.d.ts' },
       'loose/tsconfig.json': tsconfig({ strict: false }),
-      'package.json': { private: true, scripts: { test: 'exit 1' } },
     },
-    { checks: ['npm test'] },
+    { policy: { bannedPatterns: ['role: Role\\) \\{ return typeof'] } },
   );
   const { call } = await connectEditor(repo);
   for (const { title, file, code, left } of CARELESS) {
@@ -120,9 +119,9 @@ test('an agent writes a type with its import, drops an async, and fixes what is 
 
 test('autofix writes a change across files with its suppressions, and only inside the roots', async () => {
   const files = {
-    'src/log.ts': 'export function isSet(value: «any→unknown») { return value !== null; }\n',
+    'src/log.ts': 'export function isSet(value: «any→unknown») { return typeof value === "string"; }\n',
     'src/a.ts': "import { isSet } from './log';\nexport function f(value: «any→unknown») { return isSet(value); }\n",
-    'other/log.ts': 'export function isSet(value: any) { return value !== null; }\n',
+    'other/log.ts': 'export function isSet(value: any) { return typeof value === "string"; }\n',
     'src/b.ts': "import { isSet } from '../other/log';\nexport function f(value: any) { return isSet(value); }\n",
   };
   const entry = { 'ts/no-explicit-any': { count: 1 } };
