@@ -46,14 +46,18 @@ export class Batch {
     return sum(this.filesOf(member).map((file) => file.linesOf(member)));
   }
 
+  get after(): Texts {
+    return { ...this.before, ...Object.fromEntries([...this.files].map(([name, { text }]) => [name, text])) };
+  }
+
   /** As the compiler is asked about it. */
   get request(): BatchTexts {
-    const { before } = this;
+    const { before, after } = this;
     const files = [...this.files];
     const bare = (edits: Edit[]): Edit[] => edits.map(({ start, end, text }) => ({ start, end, text }));
     return {
       before,
-      after: { ...before, ...Object.fromEntries(files.map(([name, { text }]) => [name, text])) },
+      after,
       layers: Object.fromEntries(files.map(([name, { layers }]) => [name, layers.map(bare)])),
       changes: this.members.map((member) => ({
         edits: Object.fromEntries([...member.edits].map(([name, edits]) => [name, bare(edits)])),

@@ -16,7 +16,6 @@ const limit = z
   .nullable()
   .transform((value) => value ?? Infinity);
 
-/** By the library that PM2 reads it with. */
 function isSchedule(expression: string): boolean {
   try {
     return !expression.includes(':') && new Cron(expression).nextRun() !== null;

@@ -9,6 +9,7 @@ import type { LastVerdict } from './records/last-verdict.js';
 import { isReady, type RemoteDraft } from './records/remote-draft.js';
 import { inertName, withTrailers, type ActiveFix } from './records/trailers.js';
 import { lostFix, readLostFixes, type LostFix } from './revert/lost-fixes.js';
+import { revertMergedUnticked } from './revert/merged-unticked.js';
 import { isUndone, planRevert, type Revert } from './revert/revert.js';
 import { loweredByDraft, mergeCounts, type LoweredEntry } from './revert/suppression-counts.js';
 
@@ -92,8 +93,7 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
 
   if (plan.kind === 'start' || plan.kind === 'rebuild' || facts.pull === 'foreign') {
     await clone.reset(baseCommit);
-    const lost = plan.kind === 'pause' ? [] : await readLostFixes(head, wanted(active));
-    return {
+    const fresh = {
       plan,
       round,
       onto: baseCommit,
@@ -101,9 +101,16 @@ export async function prepareDraft(context: DraftContext, draft: RemoteDraft, mo
       lowered: [],
       commit: baseCommit,
       active: [],
-      lost,
+      lost: [],
       linesInDraft: 0,
     };
+    if (plan.kind === 'pause') return fresh;
+    const lost = await readLostFixes(head, wanted(active));
+    const undoing = await revertMergedUnticked(context, draft, versions);
+    if (!undoing) return { ...fresh, lost };
+    const { sha } = (await writeContents(clone, baseCommit, [undoing.revert.contents]))[0]!;
+    await clone.reset(sha);
+    return { ...fresh, revert: undoing.revert, commit: sha, lost: [...undoing.lost, ...lost] };
   }
   const onto = head.head;
   const applied = plan.kind === 'append' ? revert : undefined;
@@ -168,7 +175,7 @@ export function withKept(start: Start, kept: ActiveFix[], contents: Map<string, 
   const without = (fixes: ActiveFix[]): ActiveFix[] => fixes.filter((fix) => !kept.includes(fix));
   return {
     ...start,
-    active: [...active, ...kept],
+    active: revert.undoes ? active : [...active, ...kept],
     revert: {
       ...revert,
       contents: new Map([...revert.contents, ...contents]),

@@ -27,6 +27,9 @@ export const MOVED = Symbol('moved');
 
 type Text = NonNullable<Writes['text']>;
 
+const DESCRIPTION_REPLACED =
+  'The description was replaced, so nightmend wrote its list again. Any box that was unticked since the last night is lost with the old text: untick it again.';
+
 export function bodyFor({ contents, marker }: Text, byTitle: boolean, old = '', seen = old): string {
   // A box that changed since the night read it keeps its state, for the next night to act on.
   const [now, before] = [readAllBoxes(old), readAllBoxes(seen)];
@@ -106,6 +109,8 @@ export async function carryOut(
   if (!draft.open) return text && open(context, forge, text);
 
   if (copy) await forge.commentOnce(draft.open.number, `declined-${shortHash(copy)}`, copy);
+  if (text && !draft.marker)
+    await forge.commentOnce(draft.open.number, `replaced-${text.marker.round}`, DESCRIPTION_REPLACED);
   if (text) await rewrite(forge, draft.open, text);
   if (comment) {
     const remedy =

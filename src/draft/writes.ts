@@ -5,7 +5,7 @@ import type { Committed } from './commit/commits.js';
 import type { DraftContext } from './context.js';
 import { declinesComment, type DeclineRecord } from './declines/decline-record.js';
 import { declinesToRecord, isDeclinedFix, keysOf, placesFor } from './declines/declines.js';
-import { PAUSES } from './policy.js';
+import { mayPush, PAUSES } from './policy.js';
 import type { Start } from './prepare.js';
 import type { Writes } from './publish.js';
 import { MAX_IDS, type DebtRecord } from './records/marker.js';
@@ -30,6 +30,8 @@ export interface NightOutcome {
   ranOutOfRoom: boolean;
   /** Why there is no fix, for when there is none. */
   whyNothing: string;
+  /** What the owner can do to get more fixes. */
+  hint: string | undefined;
 }
 
 function keptBranchFor({ base }: DraftContext, { isLeftover, holdsPersonsWork, tip }: RemoteDraft): string | undefined {
@@ -37,11 +39,19 @@ function keptBranchFor({ base }: DraftContext, { isLeftover, holdsPersonsWork, t
 }
 
 /** The fixes of earlier nights that the draft still proposes. */
-export function earlierFixes({ declines }: RemoteDraft, start: Start, committed: Committed): ActiveFix[] {
+function earlierFixes({ declines }: RemoteDraft, start: Start, committed: Committed): ActiveFix[] {
   const renewed = new Set(idsOf(committed.fixes));
   return start.active.filter(
     (fix) => !isDeclinedFix(declines, fix) && !fix.ids.some((id) => declines.toRemake.has(id) || renewed.has(id)),
   );
+}
+
+function takenOutBy(
+  { mergedUnticked, commits, isLeftover }: RemoteDraft,
+  { revert, plan }: Start,
+): Contents['takenOut'] {
+  const isOnBranch = !isLeftover && plan.kind !== 'rebuild' && commits.some(({ undoes }) => undoes);
+  return (revert?.undoes ?? isOnBranch) ? mergedUnticked : undefined;
 }
 
 export function contentsOf(
@@ -63,6 +73,7 @@ export function contentsOf(
     debt,
     declinedRules: [...draft.declines.rules.now].sort(),
     keptBranch: keptBranchFor(context, draft),
+    takenOut: takenOutBy(draft, start),
     linkToFix: ({ commit, file, line }) => forge?.link(commit, file, line),
     linkToFinding: ({ file, lineAfter }) =>
       forge?.link(edited.has(file) ? committed.head : baseCommit, file, lineAfter),
@@ -99,7 +110,7 @@ export function planWrites(
     since,
   } = outcome;
   // A full draft takes no new fix, but its text still follows the base.
-  if (plan.kind === 'pause' && plan.why !== 'full') {
+  if (plan.kind === 'pause' && !mayPush(plan)) {
     const needsPerson = plan.why === 'conflicts' || plan.why === 'rewritten' || plan.why === 'inseparable';
     // The same pause keeps the same key until nightmend writes again.
     const storedName = plan.why === 'inseparable' ? 'tangled' : plan.why;
@@ -122,12 +133,12 @@ export function planWrites(
     formerBranches: draft.formerBranches.length > 0 ? draft.formerBranches : undefined,
     owed: [...declines.toRemake].filter((id) => !proposed.includes(id)),
     debt: outcome.debtRecord ?? old?.debt,
-    title: titleFor(contents.fixes, context.style.convention),
+    title: titleFor(contents, context.style.convention),
   };
   const copy = copyOf(draft, marker.round, record, committed.count > 0 && !committed.isEmpty);
 
-  if (committed.isEmpty || (!open && proposed.length === 0)) {
-    if (!open) return { action: 'none', why: outcome.whyNothing };
+  if (committed.isEmpty || (!open && proposed.length === 0 && !contents.takenOut)) {
+    if (!open) return { action: 'none', why: [outcome.whyNothing, outcome.hint].filter(Boolean).join('; ') };
     // It keeps the old list, by which a later night knows the branch for this pull request's.
     const closing = {
       ...marker,
@@ -168,7 +179,7 @@ export function planWrites(
   return {
     ...(outcome.ranOutOfRoom || plan.kind === 'pause'
       ? { action: 'paused', why: PAUSES.full }
-      : { action: 'unchanged', why: 'nothing new to fix' }),
+      : { action: 'unchanged', why: outcome.hint ? `nothing new to fix; ${outcome.hint}` : 'nothing new to fix' }),
     text: isStale || !showsVerdict(open.body, contents) ? text : undefined,
     copy,
   };

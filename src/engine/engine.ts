@@ -85,17 +85,19 @@ export class Engine {
       const files = this.nextBatch(pending, byFile);
       this.tools.compiler.keepOnly(files);
       const first = workspace.fixes.length;
-      // Typed files share the compiler's checks. Each other file has a cache entry of its own.
-      const typed = files.filter(mayBeTyped);
-      const units = [
-        ...files.filter((file) => !mayBeTyped(file)).map((file) => [file]),
-        ...(typed.length > 0 ? [typed] : []),
-      ];
       const fixUnit = (unit: string[]): Promise<void> => {
         this.request.progress('fix', `${(done += unit.length)} of ${byFile.size}: ${unit.at(-1)}`);
         return fix(unit);
       };
-      await inLanes(units, FILES_AT_ONCE, fixUnit, () => workspace.room.isAmple);
+      // Typed files share the compiler's checks. Each other file has a cache entry of its own.
+      const [typed, others] = [files.filter(mayBeTyped), files.filter((file) => !mayBeTyped(file))];
+      await inLanes(
+        others,
+        FILES_AT_ONCE,
+        (file) => fixUnit([file]),
+        () => workspace.room.isAmple,
+      );
+      if (typed.length > 0) await fixUnit(typed);
       workspace.sortFixes(first, files);
       await fixAcrossFiles(workspace, files, { deadline, only }, (text) => this.request.progress('types', text));
     }

@@ -2,6 +2,7 @@ import { whyNoRewrite } from '../agent/rewrite-rules.js';
 import { fenceOfFinding, type Bounds } from '../changes/fence.js';
 import type { Finding, FindingFacts, Maintainability, ReportedFinding } from '../result/finding.js';
 import type { Reason } from '../result/reasons.js';
+import { namesRule } from '../result/rule-names.js';
 import type { Toolchain } from '../setup/toolchain.js';
 import { isEditable, type Measured } from '../syntax/functions.js';
 import { maintainabilityOf } from '../syntax/maintainability.js';
@@ -60,6 +61,14 @@ export function reportFindings(
   );
   const whyLeft = (finding: Finding): { reason: Reason; detail?: string } => {
     const { skipReason } = finding;
+    // Such a finding would be left wherever it stood.
+    if (
+      skipReason &&
+      skipReason !== 'unmeasured' &&
+      namesRule(workspace.settings.flagOnlyRules, finding.ruleId) &&
+      !finding.fix
+    )
+      return { reason: 'needs-decision' };
     if (isBeyondAnyFix(workspace, finding))
       return { reason: skipReason!, detail: workspace.file(finding.file)?.unmeasured };
     if (workspace.isDeclined(finding)) return { reason: 'declined' };

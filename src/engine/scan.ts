@@ -38,11 +38,12 @@ async function prepareForSuppressed(tools: Toolchain, files: string[]): Promise<
 }
 
 /** Takes the files into the workspace, and lists their findings in the files' order. */
-export async function scan(
+export async function scanEach(
   tools: Toolchain,
   files: string[],
   progress: Progress,
   deadline?: Deadline,
+  onFindings?: (found: Finding[]) => void,
 ): Promise<Scanned> {
   const findings: Finding[][] = [];
   const skipped: Scan['skipped'][] = [];
@@ -54,10 +55,26 @@ export async function scan(
     const why = isLate && !workspace.file(file) ? 'the time ran out before it was linted' : await workspace.open(file);
     skipped[index] = why ? [{ file, why }] : [];
     findings[index] = workspace.file(file) && !why ? classifyFindings(tools, file) : [];
-    prepareCompiler(tools, findings[index]);
+    onFindings?.(findings[index]);
   };
-  await Promise.all([inLanes(files, READ_AHEAD, scanFile), prepareForSuppressed(tools, files)]);
-  const { broken } = linters;
-  if (broken && workspace.fileNames.length === 0) throw broken;
-  return { findings: findings.flat(), skipped: skipped.flat(), isUnfinished: isLate || Boolean(broken) };
+  await inLanes(files, READ_AHEAD, scanFile);
+
+  return {
+    findings: findings.flat(),
+    skipped: skipped.flat(),
+    isUnfinished: isLate || Boolean(linters.broken && skipped.flat().length > 0),
+  };
+}
+
+/** The same, for files that are to be fixed. Throws if a broken config leaves none. */
+export async function scan(
+  tools: Toolchain,
+  files: string[],
+  progress: Progress,
+  deadline?: Deadline,
+): Promise<Scanned> {
+  const scanning = scanEach(tools, files, progress, deadline, (findings) => prepareCompiler(tools, findings));
+  const [scanned] = await Promise.all([scanning, prepareForSuppressed(tools, files)]);
+  if (tools.linters.broken && files.length > 0 && tools.workspace.fileNames.length === 0) throw tools.linters.broken;
+  return scanned;
 }

@@ -102,7 +102,7 @@ class Search {
   private async attempt(input: Input): Promise<void> {
     const [before, after] = await this.runBoth(input);
     this.restsOnTypes ||= before.shapes.size > 0;
-    if (!agree(before, after)) this.counterexamples.push(describeDifference(this.comparison.name, before, after));
+    if (!agree(before, after)) this.counterexamples.push(describeDifference(this.comparison, before, after));
 
     const witness = { input, paths: [...before.values.keys()], shapes: before.shapes };
     const known = this.passed.size;

@@ -1,3 +1,4 @@
+import type { Comparison } from './protocol.js';
 import type { Run } from './run.js';
 import { showPrimitive } from './trace.js';
 
@@ -21,7 +22,11 @@ function show(run: Run, path: string, depth = 0): string {
 }
 
 /** Such as `label(undefined): "none" before, "undefined" after`. */
-export function describeDifference(name: string, before: Run, after: Run): string {
+export function describeDifference(
+  { name, parameterNames }: Pick<Comparison, 'name' | 'parameterNames'>,
+  before: Run,
+  after: Run,
+): string {
   // A different result or call tells more than the reads that led to it.
   const effectsOf = ({ events }: Run): string[] => events.filter((event) => !event.startsWith('reads '));
   const eventsOf = String(effectsOf(before)) === String(effectsOf(after)) ? ({ events }: Run) => events : effectsOf;
@@ -44,5 +49,15 @@ export function describeDifference(name: string, before: Run, after: Run): strin
     );
   const args = clip(before.args.map((_, position) => show(before, `arguments[${position}]`)).join(', '), 90);
   const where = conditions.length > 0 ? ` with ${clip(conditions.join(', '), 90)}` : '';
-  return `${name}(${args})${where}: ${outcome(before)} before, ${outcome(after)} after`;
+  // A destructured parameter has no name, and its keys are the variables.
+  const named = (_: string, position: string, dot = ''): string => {
+    const own = parameterNames[Number(position)];
+    return own ? own + dot : own === '' && dot ? '' : `argument ${Number(position) + 1}${dot}`;
+  };
+  const text = `${name}(${args})${where}: ${outcome(before)} before, ${outcome(after)} after`;
+  return text
+    .replace(/\barguments\[(\d+)\](\.)?/g, named)
+    .replaceAll('__private_', '#')
+    .replace(/\b__(super|import)\b/g, '$1')
+    .replace(/\b__meta\b/g, 'import.meta');
 }

@@ -1,4 +1,4 @@
-import { isFunction, nodesIn } from '../syntax/ast.js';
+import { isFunction, lastName, nodesIn } from '../syntax/ast.js';
 import type { Change } from '../syntax/function-change.js';
 import { measureFunctions } from '../syntax/functions.js';
 import { parseJavaScript } from '../syntax/source.js';
@@ -43,6 +43,10 @@ function comparisonOf(change: Change, was: Compiled, is: Compiled, brief: boolea
     before,
     after,
     parameters: was.subject.params.length,
+    parameterNames: change.before.fn.node.params
+      .filter((node) => lastName(node) !== 'this')
+      .map((node) => (node.type === 'AssignmentPattern' ? node.left : node))
+      .map((node) => (node.type === 'Identifier' ? node.name : '')),
     variadic: nodes.some(
       (node) => node.type === 'RestElement' || (node.type === 'Identifier' && node.name === 'arguments'),
     ),

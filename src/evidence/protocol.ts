@@ -47,6 +47,8 @@ export interface Comparison {
   before: Instrumented;
   after: Instrumented;
   parameters: number;
+  /** Empty for one that is destructured, or that collects the rest. */
+  parameterNames: string[];
   /** It reads `arguments` or has a rest parameter. */
   variadic: boolean;
   strict: boolean;

@@ -133,7 +133,9 @@ export class Api {
     const { name } = this.token;
     const remedies: Record<number, string> = {
       401: `The token is wrong or has expired. Put a new one in ${name}.`,
-      403: `The token in ${name} may not do this. ${PERMISSIONS}`,
+      403: message.includes('GitHub Actions is not permitted')
+        ? 'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General.'
+        : `The token in ${name} may not do this. ${PERMISSIONS}`,
       404: `Check that ${repo} exists there, and that the token in ${name} can see it. ${PERMISSIONS}`,
     };
     const remedy =

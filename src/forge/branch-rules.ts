@@ -108,7 +108,7 @@ export async function readGitHubRules(api: Api, where: Where): Promise<BranchRul
     isLocked,
     refusesPush:
       isLocked ||
-      has('pull_request') ||
+      has('pull_request', 'required_status_checks') ||
       (!branch && has('creation')) ||
       Boolean(classic?.required_pull_request_reviews),
     refusesForcePush: has('non_fast_forward') || Boolean(classic && !classic.allow_force_pushes?.enabled),

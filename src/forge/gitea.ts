@@ -6,6 +6,7 @@ import { RestForge } from './rest-forge.js';
 import { GiteaTriage, type Triage } from './triage.js';
 import { WIP } from './wip.js';
 
+/** Forgejo too. */
 export class Gitea extends RestForge {
   static readonly apiOptions: ApiOptions = { headers: {}, pageSize: { limit: 50 } };
 
@@ -14,6 +15,11 @@ export class Gitea extends RestForge {
 
   createDraft(head: string, base: string, title: string, bodyFor: (byTitle: boolean) => string): Promise<Pull> {
     return this.create({ head, base, title: WIP + title, body: bodyFor(true) });
+  }
+
+  /** Forgejo compares it with the bare name, and would find none for `owner:branch`. */
+  protected headFilter(branch: string): string {
+    return branch;
   }
 
   triage(number: number): Triage {

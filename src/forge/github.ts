@@ -22,6 +22,10 @@ export class GitHub extends RestForge {
     });
   }
 
+  protected headFilter(branch: string): string {
+    return `${this.where.owner}:${branch}`;
+  }
+
   triage(number: number): Triage {
     return new GitHubTriage(this.api, { ...this.where, number });
   }

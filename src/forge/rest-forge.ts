@@ -85,6 +85,9 @@ export abstract class RestForge implements Forge {
 
   abstract branchRules(branch: string): Promise<BranchRules>;
 
+  /** How the list of pull requests is asked for those from one branch. */
+  protected abstract headFilter(branch: string): string;
+
   /** For a token that may not ask whose it is. */
   protected abstract userTestWithoutLogin(): UserTest;
 
@@ -97,7 +100,7 @@ export abstract class RestForge implements Forge {
    * Gitea ignores the filter and GitHub ignores a malformed one, so each is checked again here.
    */
   async pullsFrom(branch: string): Promise<Pull[]> {
-    return (await this.ownPulls({ head: `${this.where.owner}:${branch}` })).filter(({ head }) => head === branch);
+    return (await this.ownPulls({ head: this.headFilter(branch) })).filter(({ head }) => head === branch);
   }
 
   async pullsFromUnder(prefix: string): Promise<Pull[]> {
@@ -109,9 +112,12 @@ export abstract class RestForge implements Forge {
     const pulls = await this.api.list(
       'GET /repos/{owner}/{repo}/pulls',
       { ...this.where, state: 'all', ...filter },
-      z.array(PullReply),
+      // Forgejo lists one that it cannot load as `null`.
+      z.array(PullReply.nullable()),
     );
-    const own = pulls.filter(({ head }) => head.repo?.full_name.toLowerCase() === this.name.toLowerCase());
+    const own = pulls
+      .filter((pull) => pull !== null)
+      .filter(({ head }) => head.repo?.full_name.toLowerCase() === this.name.toLowerCase());
     return [...new Map(own.map((pull) => [pull.number, toPull(pull)])).values()].sort((a, b) => a.number - b.number);
   }
 

@@ -20,7 +20,8 @@ export async function attributesOf(
   lineEnds = convertedLineEnds(git),
 ): Promise<Map<string, Record<string, string>>> {
   const [output, converted] = await Promise.all([
-    git.output(['check-attr', '-z', '--stdin', ...names], [...files, ''].join('\0')),
+    // With no input, git would wait for some.
+    files.length === 0 ? '' : git.output(['check-attr', '-z', '--stdin', ...names], [...files, ''].join('\0')),
     lineEnds,
   ]);
   const attributes = new Map(

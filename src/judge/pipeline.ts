@@ -7,7 +7,6 @@ import { doesNotParse, REFORMATS_OUTSIDE, unanswered } from '../changes/refusals
 import type { Assessment, BatchVerdict, Problem } from '../compiler/protocol.js';
 import type { Finding } from '../result/finding.js';
 import { Source } from '../syntax/source.js';
-import { unique } from '../system/lists.js';
 import { compareFindings, type Compared } from './compare-findings.js';
 import { followOn, relint, type RelintedFile } from './relint.js';
 import { checkGuards } from './shared-guards.js';
@@ -99,10 +98,8 @@ async function runSteps(
   const { assessments, affected, problems: mistyped } = await checkTypes(batch, context);
   if (mistyped.length > 0) return mistyped;
 
-  const exporting = batch.members.flatMap(({ edits }, index) =>
-    assessments[index]!.changesExports ? [...edits.keys()] : [],
-  );
-  const relinted = await relint(batch, linters, await repo.linted(affected), unique(exporting));
+  const reachesOthers = affected.length > 0 || assessments.some(({ changesExports }) => changesExports);
+  const relinted = await relint(batch, linters, reachesOthers ? await repo.linted(affected) : undefined);
   if (mayFollowOn && followOn(batch, relinted)) return undefined;
   const { resolved, problems } = await checkLint(batch, relinted, context);
   return problems.length > 0 ? problems : { gradings, assessments, relinted, resolved };

@@ -37,22 +37,15 @@ async function relintFile(state: FileState, edited: EditedFile | undefined, lint
   return { state, source, ...matchFindings(state.findings, findings, edited?.layers ?? [], targets), refusal };
 }
 
-/** Lints the edited files, and those in which a type changed. `exporting` are the edited files whose types others see. */
-export function relint(
-  batch: Batch,
-  linters: Linters,
-  affected: FileState[] = [],
-  exporting: string[] = [],
-): Promise<RelintedFile[]> {
-  linters.showFiles(
-    exporting.map((name) => batch.files.get(name)!).map(({ name, state, text }) => [name, state.bom + text]),
-  );
+/** Lints the edited files. `affected` are the others in which a type changed; it is missing where none can have. */
+export function relint(batch: Batch, linters: Linters, affected?: FileState[]): Promise<RelintedFile[]> {
+  linters.showFiles(batch.after);
   const edited = [...batch.files.values()].map(async (file) => {
     const source = file.source as Source;
-    if (exporting.length > 0) return relintFile(file.state, file, linters);
+    if (affected) return relintFile(file.state, file, linters);
     return known.get(source) ?? known.set(source, await relintFile(file.state, file, linters)).get(source)!;
   });
-  return Promise.all([...edited, ...affected.map((state) => relintFile(state, undefined, linters))]);
+  return Promise.all([...edited, ...(affected ?? []).map((state) => relintFile(state, undefined, linters))]);
 }
 
 /** Edits that go together, and the text that no other follow-on fix of the same pass may touch. */

@@ -18,7 +18,8 @@ function listing({ name, description, effect, input, schema }: Tool): Listing {
   delete inputSchema.$schema;
   const annotations = {
     readOnlyHint: effect === 'reads',
-    destructiveHint: false,
+    // They overwrite code. In MCP, a tool that is not destructive only adds.
+    destructiveHint: effect === 'writes',
     idempotentHint: true,
     openWorldHint: false,
   };

@@ -25,6 +25,7 @@ const MAX_RECONNECTS = 2;
 /** Pauses that double from a second then add up to over a minute, which is what most limits count by. */
 const MAX_RATE_LIMITS = 6;
 const MAX_ENDLESS_THOUGHTS = 3;
+const MAX_FAILED_REQUESTS = 3;
 const ABOUT_THE_FORMAT = /tool|function|grammar|schema|format|not support/i;
 
 /** One request at a time to an OpenAI-compatible server, or to the embedded model. */
@@ -40,6 +41,8 @@ export class ModelClient {
   private parameters: Parameters;
   /** Replies in a row that were all thought and no answer, though they had room. */
   private endlessThoughts = 0;
+  /** Requests in a row that the server failed on, retries included. */
+  private failedRequests = 0;
 
   constructor(readonly endpoint: Endpoint) {
     this.usage = { calls: 0, promptTokens: 0, completionTokens: 0, name: endpoint.name };
@@ -58,7 +61,7 @@ export class ModelClient {
         if (!budget.fits(request)) return this.tooLong(request);
         const limited = { ...request, max_tokens: budget.limitFor(request) };
         const body = await this.send(parameters.bodyOf(limited), deadline);
-        this.parameters = parameters;
+        [this.parameters, this.failedRequests] = [parameters, 0];
         const reply = await this.read(body, request, deadline);
         if (reply) return reply;
       } catch (thrown) {
@@ -84,7 +87,11 @@ export class ModelClient {
           if ((rateLimits += 1) > MAX_RATE_LIMITS || waitMs > deadline.remainingMs) return down;
           await sleep(waitMs);
         } else {
-          if (error.kind === 'dropped' && (reconnects += 1) > MAX_RECONNECTS) return down;
+          // An internal error may come from this one prompt.
+          if (error.kind !== 'loading' && (reconnects += 1) > MAX_RECONNECTS)
+            return error.kind === 'internal' && (this.failedRequests += 1) < MAX_FAILED_REQUESTS
+              ? this.lost(`the server failed: ${why}`, 'Its log may say why.')
+              : down;
           await sleep(PAUSE_MS);
         }
       }

@@ -2,13 +2,12 @@ import { fetch, type Dispatcher } from 'undici';
 import { z } from 'zod';
 import type { Deadline } from '../system/deadline.js';
 import type { Endpoint } from './find-model.js';
-import { ask } from './probe.js';
+import { ask, LlamaServer } from './probe.js';
 
 export const HOW_TO_RAISE_THE_WINDOW =
   "To fix that, raise the model's context window (OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama-server).";
 
 const Ollama = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.number().optional() })) });
-const LlamaServer = z.object({ default_generation_settings: z.object({ n_ctx: z.number().positive() }) });
 const Listed = z.object({
   data: z.array(
     z.object({ id: z.string(), max_model_len: z.number().nullish(), loaded_context_length: z.number().nullish() }),

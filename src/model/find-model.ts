@@ -6,7 +6,7 @@ import type { ModelSettings } from '../config/schema.js';
 import { Deadline } from '../system/deadline.js';
 import { SMALL_MODEL } from './download.js';
 import { isHealthy } from './health.js';
-import { ask } from './probe.js';
+import { ask, LlamaServer } from './probe.js';
 
 /** Ollama, LM Studio, llama-server (new and old) and vLLM. */
 export const USUAL_URLS = [11434, 1234, 9931, 8080, 8000].map((port) => `http://127.0.0.1:${port}/v1`);
@@ -78,8 +78,10 @@ async function inspect(
     : wanted
       ? listed.filter((id) => id === wanted || id === `${wanted}:latest`)
       : byMerit;
+  // An older llama-server answers Ollama's routes too.
+  const isLlamaServer = (await ask(LlamaServer, `${root}/props`, apiKey)) !== undefined;
   for (const name of candidates) {
-    const shown = await ask(OllamaModel, `${root}/api/show`, apiKey, { model: name });
+    const shown = isLlamaServer ? undefined : await ask(OllamaModel, `${root}/api/show`, apiKey, { model: name });
     if (shown?.capabilities.includes('embedding')) continue;
     return {
       kind: 'endpoint',

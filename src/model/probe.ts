@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { proxiedFetch } from '../system/proxy.js';
 
 const PROBE_TIMEOUT_MS = 3000;
@@ -23,3 +23,5 @@ export async function ask<Reply>(
     return undefined;
   }
 }
+
+export const LlamaServer = z.object({ default_generation_settings: z.object({ n_ctx: z.number().positive() }) });

@@ -2,7 +2,7 @@ import OpenAI from 'openai';
 import { messageOf } from '../system/errors.js';
 
 export type ServerError = { message: string } & (
-  | { kind: 'loading' | 'unreadable-reply' | 'dropped' | 'fatal' }
+  | { kind: 'loading' | 'unreadable-reply' | 'dropped' | 'internal' | 'fatal' }
   | { kind: 'rate-limit'; waitMs: number | undefined }
   | { kind: 'too-long'; window: number | undefined }
   /** The server dislikes something in the request. */
@@ -38,5 +38,5 @@ export function classify(error: unknown): ServerError {
   if (status === 400 || status === 422 || (status === 500 && /tool|grammar|schema|template|thinking/i.test(message)))
     return { kind: 'rejected', message: answer?.param ? `${message} (${answer.param})` : message };
   const wasDropped = error instanceof OpenAI.APIConnectionError || error instanceof TypeError || BUSY.includes(status);
-  return { kind: wasDropped ? 'dropped' : 'fatal', message };
+  return { kind: wasDropped ? 'dropped' : status >= 500 ? 'internal' : 'fatal', message };
 }

@@ -58,9 +58,9 @@ async function range(repo: Repo, { all, since }: SweepRequest): Promise<{ from: 
 }
 
 /** The files that the draft's fixes edit or clear findings in. Those of reverted fixes too, so that their boxes stay. */
-export function filesOfDraft({ isLeftover, commits }: RemoteDraft, { lowered }: Start): string[] {
+export function filesOfDraft({ isLeftover, commits }: RemoteDraft, { lowered, lost }: Start): string[] {
   const fixes = isLeftover ? [] : commits.flatMap((commit) => commit.fixes ?? []);
-  return [...fixes.flatMap(({ file, files }) => [file, ...files]), ...lowered.map(({ file }) => file)];
+  return [...[...fixes, ...lost].flatMap(({ file, files }) => [file, ...files]), ...lowered.map(({ file }) => file)];
 }
 
 function suppressedFirst({ clone }: Repo, tracked: string[], files: string[]): string[] {

@@ -3,17 +3,16 @@ import { isDeclinedRule } from '../draft/declines/declined-rules.js';
 import { readMarker, type DebtRecord } from '../draft/records/marker.js';
 import type { RemoteDraft } from '../draft/records/remote-draft.js';
 import { ruleFor } from '../recipes/all-rules.js';
-import type { FlaggedFinding, ReportedFinding } from '../result/finding.js';
-import type { FixRecord } from '../result/fix.js';
+import type { Finding, FlaggedFinding, ReportedFinding } from '../result/finding.js';
 import type { Debt } from '../result/night.js';
 import type { Repo } from '../setup/open-repo.js';
 import type { SweepRequest } from '../setup/request.js';
-import { isSweptBy } from '../setup/swept-files.js';
 import { entriesOf, type SuppressionEntry, type SuppressionsFile } from '../sources/suppressions.js';
-import { isInside } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
 import { groupBy } from '../system/lists.js';
+import { isCountedIn, type Counts } from './count-debt.js';
 
+export const BACKLOG = 'scope: "backlog"';
 const DAY_MS = 86_400_000;
 /** How far back the trend looks. */
 const TREND_DAYS = 30;
@@ -25,12 +24,9 @@ export interface DebtSources {
   tracked: string[];
   /** As the night began, with the draft's earlier fixes in. */
   suppressions: SuppressionsFile[];
-  /** The files that ESLint was asked about, and those of them that it linted. */
-  tried: string[];
-  linted: string[];
+  counts: Counts;
+  swept: string[];
   findings: ReportedFinding[];
-  /** The draft's fixes from earlier nights. */
-  earlier: FixRecord[];
 }
 
 function total(entries: { count: number }[]): number {
@@ -48,32 +44,40 @@ function suppressedIn(suppressions: SuppressionsFile[], isCounted: (file: string
   return [...alike.values()].map((group) => group.reduce((a, b) => (b.count > a.count ? b : a)));
 }
 
-function countByRule({ findings, earlier }: DebtSources, unswept: SuppressionEntry[]): Debt['rules'] {
+function countByRule({ counts: { now, onBase, fixed } }: DebtSources, unlinted: SuppressionEntry[]): Debt['rules'] {
   const rules = new Map<string, Debt['rules'][number]>();
   const add = (ruleId: string, before: number, after: number): void => {
     const counts = rules.get(ruleId) ?? { before: 0, after: 0 };
     rules.set(ruleId, { ruleId, before: counts.before + before, after: counts.after + after });
   };
-  for (const { ruleId, status } of findings) add(ruleId, 1, Number(status === 'flagged'));
-  for (const { ids, places, ruleId } of earlier) for (const id of ids) add(places?.[id]?.ruleId ?? ruleId, 1, 0);
-  // A change across files can clear findings in a file that was not swept.
-  const reported = groupBy(findings, ({ file, ruleId }) => `${file}\0${ruleId}`);
-  for (const { file, ruleId, count } of unswept) {
-    const left = count - (reported.get(`${file}\0${ruleId}`)?.length ?? 0);
-    if (left > 0) add(ruleId, left, left);
+  for (const [file, all] of now) {
+    for (const { ruleId } of onBase.get(file) ?? all) add(ruleId, 1, 0);
+    for (const { ruleId } of all) add(ruleId, 0, 1);
   }
+  for (const { ruleId, file } of fixed) if (now.has(file)) add(ruleId, 0, -1);
+  for (const { ruleId, count } of unlinted) add(ruleId, count, count);
   return [...rules.values()].sort((a, b) => b.before - a.before || a.ruleId.localeCompare(b.ruleId, 'en'));
 }
 
-function reachOf(
-  { request, repo: { settings }, draft, findings }: DebtSources,
-  unswept: SuppressionEntry[],
-): Debt['reach'] {
+function mayBeFixed({ ruleId, skipReason, fix }: Pick<Finding, 'ruleId' | 'skipReason' | 'fix'>): boolean {
+  const { recipe, declarationRecipe, typeQuestion } = ruleFor(ruleId);
+  const outsideFunctions = declarationRecipe ?? typeQuestion;
+  return skipReason
+    ? skipReason === 'module-level' && Boolean(outsideFunctions)
+    : Boolean(fix ?? recipe ?? typeQuestion);
+}
+
+function reachOf({ request, repo: { settings }, draft, findings, counts, swept }: DebtSources): Debt['reach'] {
   const isWanted = ({ ruleId }: { ruleId: string }): boolean => !isDeclinedRule(draft.declines.rules, ruleId);
   const flagged = findings
     .filter((finding): finding is FlaggedFinding => finding.status === 'flagged')
     .filter(isWanted);
   const isScopeNarrow = settings.scope === 'changed' && !request.all && request.since === undefined;
+  const chosen = new Set(swept);
+  const older = [...counts.now]
+    .flatMap(([file, found]) => (chosen.has(file) ? [] : found))
+    .filter(isWanted)
+    .filter(mayBeFixed);
   const typesInComplex = flagged.filter(
     ({ reason, ruleId }) => reason === 'too-complex' && ruleFor(ruleId).typeQuestion,
   );
@@ -82,7 +86,7 @@ function reachOf(
     return reason === 'module-level' && (hasRecipe ?? trusted);
   });
   return [
-    { setting: 'scope: "backlog"', findings: isScopeNarrow ? total(unswept.filter(isWanted)) : 0 },
+    { setting: BACKLOG, findings: isScopeNarrow ? older.length : 0 },
     {
       setting: 'complexFunctions: "types"',
       findings: settings.complexFunctions === 'types' ? 0 : typesInComplex.length,
@@ -113,22 +117,17 @@ export async function measureDebt(sources: DebtSources): Promise<{ debt: Debt; r
   const { repo, draft, suppressions } = sources;
   const { clone, checkout, baseCommit, settings } = repo;
   const folder = path.relative(checkout.root, checkout.dir);
-  const isSwept = isSweptBy(settings, folder);
-  const isCounted = (file: string): boolean => isSwept(file) && (!folder || isInside(folder, file));
-  const code = new Set(sources.tracked.filter(isCounted));
-  const [tried, linted] = [new Set(sources.tried), new Set(sources.linted)];
+  const code = new Set(sources.tracked.filter(isCountedIn(repo)));
+  const isCounted = isCountedIn(repo);
   const suppressed = suppressedIn(suppressions, (file) => code.has(file));
-  const unswept = suppressed.filter(({ file }) => !linted.has(file));
-  const rules = countByRule(sources, unswept);
+  const unlinted = suppressed.filter(({ file }) => !sources.counts.now.has(file));
+  const rules = countByRule(sources, unlinted);
   const [before = 0, after = 0] = (['before', 'after'] as const).map((when) =>
     total(rules.map((rule) => ({ count: rule[when] }))),
   );
-  const isWhole = [...code].every((file) => tried.has(file));
+  const isWhole = [...code].every((file) => sources.counts.now.has(file));
   const counted = isWhole ? 'repo' : suppressed.length > 0 ? 'suppressions' : 'swept-files';
-  const reach = reachOf(
-    sources,
-    unswept.filter(({ file }) => !tried.has(file)),
-  );
+  const reach = reachOf(sources);
   const debt: Debt = { before, after, counted, folder: folder || undefined, rules, reach };
 
   // Counts of different files or rules say nothing about each other.

@@ -17,7 +17,9 @@ import type { EarlierFix, Fix, FixGroup, Key } from '../result/fix.js';
 import type { CheckReport, ModelUsage, Scan } from '../result/night.js';
 import { openToolchain, SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
 import { Deadline } from '../system/deadline.js';
+import { RunError } from '../system/errors.js';
 import { unique } from '../system/lists.js';
+import { countNow, countOnBase, type Counts } from './count-debt.js';
 import type { Job } from './job.js';
 import { recount } from './recount.js';
 import { rejudge } from './rejudge.js';
@@ -35,23 +37,13 @@ export interface FixResult {
   checks: CheckReport[];
   model: ModelUsage;
   scan: Pick<Scan, 'files' | 'eslint' | 'skipped'>;
-  /** The files that ESLint was asked about in time, and those of them that it linted. */
-  tried: string[];
-  linted: string[];
+  counts: Counts;
+  /** The files that the night has worked on, or would have if they had findings. */
+  swept: string[];
   isUnfinished?: boolean;
   notes: string[];
 }
 
-const NOTHING: Omit<FixResult, 'start' | 'declines'> = {
-  groups: [],
-  findings: [],
-  checks: [],
-  model: { calls: 0, promptTokens: 0, completionTokens: 0 },
-  scan: { files: 0, skipped: [] },
-  tried: [],
-  linted: [],
-  notes: [],
-};
 /** Even a night with no time left says what it found in this much. */
 const SHORTEST_SCAN_MS = 60_000;
 
@@ -104,7 +96,13 @@ function keptOf(
 }
 
 /** Lints and measures tonight's files, fixes what the judge lets through, and has the repo's checks confirm it. */
-async function fixFrom(start: Start, job: Job, tools: Toolchain, engine: Engine): Promise<FixResult> {
+async function fixFrom(
+  start: Start,
+  job: Job,
+  tools: Toolchain,
+  engine: Engine,
+  onBase: Counts['onBase'],
+): Promise<FixResult> {
   const { request, repo, draft, choice, backlog, deadline, judged } = job;
   const { linters, workspace, checks } = tools;
   const { plan } = start;
@@ -124,13 +122,21 @@ async function fixFrom(start: Start, job: Job, tools: Toolchain, engine: Engine)
     return findings;
   };
   const scanMore = async (): Promise<Finding[] | undefined> => {
-    const batch = linters.broken ? [] : backlog.nextBatch();
+    const batch = scans.at(-1)!.isUnfinished ? [] : backlog.nextBatch();
     return batch.length > 0 ? scanFiles(batch) : undefined;
   };
 
   const findings = await scanFiles(choice.files);
+  const now = await countNow(job, tools);
+  const failures = tools.toolFailures();
   const earlier = new Map(start.lost.map((lost) => [lost, keys.locate(lost, findings)]));
   const remade = await remake(workspace, [...earlier.values()], { deadline, isInDraft: true });
+  if (remade.size < earlier.size && tools.toolFailures() > failures)
+    throw new RunError(
+      'tool-failed',
+      "The compiler or the linter failed while the draft's fixes were being remade, so the draft was left as it is.",
+      'Check the free memory. The next run tries again.',
+    );
   const [unpushed, onModelFix] = [request.noModel ? [] : judged.fixes, (): void => judged.keep(workspace.fixes)];
   if (plan.kind !== 'pause') await engine.fixAndVerify({ findings, scanMore, deadline, unpushed, onModelFix });
 
@@ -156,25 +162,27 @@ async function fixFrom(start: Start, job: Job, tools: Toolchain, engine: Engine)
     checks: checks.report(),
     model: engine.models.usage,
     scan: { files: linted.length, eslint: linters.description, skipped },
-    tried: chosen.filter((file) => !late.includes(file)),
-    linted,
-    isUnfinished: scans[0]!.isUnfinished || tools.toolFailures() > 0 || start.verdict?.whyNotJudged !== undefined,
+    counts: { now, onBase, fixed: workspace.fixes.flatMap(({ resolved }) => resolved) },
+    swept: chosen,
+    isUnfinished:
+      scans[0]!.isUnfinished || tools.toolFailures() > failures || start.verdict?.whyNotJudged !== undefined,
     notes: engine.notes,
   };
 }
 
 /** All of a night that needs the tools: the draft's fixes are judged again, its counts are corrected, and new fixes are made. */
 export async function fixFiles(job: Job, prepared: Start): Promise<FixResult> {
-  const { request, repo, draft, tracked, choice, audit, externalTools } = job;
+  const { request, repo, tracked, choice, audit, externalTools } = job;
   const files = [...choice.files, ...choice.backlog];
-  if (files.length + prepared.active.length === 0) return { ...NOTHING, start: prepared, declines: draft.declines };
+
   const opened = await openToolchain(request, repo, { commit: prepared.commit, tracked, files });
   try {
     const rejudged = await rejudge(job, opened, prepared);
     const start = await recount(job, opened.over(overlayOf(rejudged)), rejudged);
+    const onBase = await countOnBase(job, opened, start);
     const tools = opened.over(overlayOf(start), start.linesInDraft);
     const engine = new Engine(request, repo, tools, audit, { externalTools, mergedFix: mergedFixes(repo) });
-    return await fixFrom(start, job, tools, engine).finally(() => engine.close());
+    return await fixFrom(start, job, tools, engine, onBase).finally(() => engine.close());
   } finally {
     await opened.close();
   }

@@ -9,7 +9,7 @@ import { warnOfStale, withdrawalNotes } from '../draft/records/last-verdict.js';
 import { isReady, readRemoteDraft } from '../draft/records/remote-draft.js';
 import { presentNames } from '../draft/revert/standing-changes.js';
 import { describe } from '../draft/text/description.js';
-import { contentsOf, earlierFixes, planWrites, type NightOutcome } from '../draft/writes.js';
+import { contentsOf, planWrites, type NightOutcome } from '../draft/writes.js';
 import { lastTag } from '../git/last-tag.js';
 import { repoKey } from '../git/repo-key.js';
 import type { Tool } from '../mcp/tool.js';
@@ -24,7 +24,7 @@ import { jsonLinesLog, writeWhole } from '../system/files.js';
 import { mask } from '../system/secrets.js';
 import { Backlog } from './backlog.js';
 import { chooseFiles, filesOfDraft, type Choice } from './choose-files.js';
-import { measureDebt } from './debt.js';
+import { BACKLOG, measureDebt } from './debt.js';
 import { fixFiles, type FixResult } from './fix-files.js';
 import type { Job } from './job.js';
 import type { JudgedFixes } from './judged-fixes.js';
@@ -103,15 +103,16 @@ async function finishNight(job: Job, work: FixResult): Promise<{ outcome: NightO
     ...work,
     suppressions,
     findings,
-    earlier: earlierFixes(draft, start, committed),
   });
   const flagged = findings.filter((finding) => finding.status === 'flagged');
+  const older = debt.reach.find(({ setting }) => setting === BACKLOG);
   const outcome = {
     ...{ start, committed, flagged, checks, tag, debt, debtRecord: record },
     scanned: `${count(scan.files, 'file')} ${choice.scope}`,
     since: work.isUnfinished ? { ...choice.since, ifFinished: choice.since.ifUnfinished } : choice.since,
     ranOutOfRoom: Boolean(work.draftIsFull) && flagged.some(({ reason }) => reason === 'over-limit'),
     whyNothing: whyNothing(work, choice),
+    hint: older && `older files hold ${count(older.findings, 'finding')} that may be fixable: set ${older.setting}`,
   };
   return { outcome, findings };
 }

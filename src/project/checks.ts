@@ -53,7 +53,10 @@ const Baseline = z.object({
 });
 type Baseline = z.infer<typeof Baseline>;
 
-const FAILING = /^\s*(not ok|[✖✗✕×] |FAIL|● |\w*Error\b|error: |(expected|actual): |\d+\) )/;
+const FAILING =
+  /^\s*(not ok|[✖✗✕×✘] |FAIL|● |\w*Error\b|(\[[\w:-]+\] ?)?(ERROR\b|error(\[\w+\])?: )|Module not found|(expected|actual): |\d+\) )/;
+const ANNOUNCES =
+  /^\W*(build failed( in \S+| with \d+ errors?)?|error during build|failed to (compile|build))[.:]?\s*$/i;
 
 /** Node's errors without a network, and those of `next build` and `ng build`, which fetch a page's fonts. */
 const NO_NETWORK =
@@ -64,10 +67,14 @@ export function summarise({ timedOut, output }: CommandResult, most = 4): string
   if (timedOut) return 'it did not end in time';
   const typeErrors = output.split('\n').filter((line) => /\berror TS\d+:/.test(line));
   // TAP puts a long message on the lines after `error: |-`.
-  const failures = output
+  const all = stripVTControlCharacters(output)
     .replace(/error: \|-\s+/g, 'error: ')
     .split('\n')
-    .filter((line) => FAILING.test(line));
+    .filter((line) => line.trim());
+  // A line that only says that something failed is followed by the cause.
+  const failures = all.filter(
+    (line, index) => (FAILING.test(line) || ANNOUNCES.test(all[index - 1] ?? '')) && !ANNOUNCES.test(line),
+  );
   const lines = [...new Set([...typeErrors, ...failures].map((line) => line.trim().slice(0, 200)))];
   const more = lines.length > most ? [`and ${lines.length - most} more such lines`] : [];
   return lines.length > 0 ? [...lines.slice(0, most), ...more].join('\n') : lastLines(output, most + 2);

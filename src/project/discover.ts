@@ -127,9 +127,12 @@ function scriptRunner(project: string, managers: Runtime['managers']): string {
   return manager && !manager.problem && (manager.lockfile || !manager.isBerry) ? manager.name : 'npm';
 }
 
-/** Where a workspace's root lacks a kind of check, its packages' stand in. */
+/** If a monorepo's root has no script for a kind of check, each package's own is run. */
 function commandsOf(root: string, tracked: string[], project: string, tool: string, kind: CheckKind): string[] {
   const own = checksIn(root, project, tool)[kind];
+  // Nx keeps its tasks in project.json, or infers them.
+  const isNx = kind !== 'types' && existsSync(path.join(root, project, 'nx.json'));
+  if (isNx && !own) return [commandIn(project, `nx run-many --target=${kind} --skip-nx-cache --output-style=static`)];
   return own ? [own] : membersOf(root, project, tracked).flatMap((member) => checksIn(root, member, tool)[kind] || []);
 }
 

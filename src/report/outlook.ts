@@ -22,11 +22,11 @@ export interface Outlook {
   waitingForModel: number;
 }
 
-/** What the table counts. */
+/** What a count of the debt holds. It reads after "N findings". */
 export const COUNTED: Record<Debt['counted'], string> = {
-  repo: 'in all files',
-  suppressions: 'in the swept files and the suppressions file',
-  'swept-files': 'in the swept files only',
+  repo: 'in all files, warnings and suppressed ones included',
+  suppressions: 'in the files that could be linted, and in the suppressions of the others',
+  'swept-files': 'in the files that could be linted',
 };
 
 /** How much of the debt a run fixed, by rule. */

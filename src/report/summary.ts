@@ -1,6 +1,7 @@
 import type { FixedFinding } from '../result/finding.js';
 import type { DraftReport, NightResult } from '../result/night.js';
 import { unique } from '../system/lists.js';
+import { COUNTED } from './outlook.js';
 import { count, oneLine, tally } from './text.js';
 import { AUTHOR_NAMES, checkOutcome } from './wording.js';
 
@@ -41,7 +42,7 @@ function claimedLine(fixed: FixedFinding[]): string | false {
 }
 
 /** The night in a few lines. */
-export function summarise({ scan, findings, checks, draft, model, notes, reportFolder }: NightResult): string {
+export function summarise({ scan, findings, debt, checks, draft, model, notes, reportFolder }: NightResult): string {
   const fixed = findings.filter((finding) => finding.status === 'fixed');
   const flagged = findings.filter((finding) => finding.status === 'flagged');
   const width = String(Math.max(fixed.length, flagged.length)).length;
@@ -80,6 +81,12 @@ export function summarise({ scan, findings, checks, draft, model, notes, reportF
       fixed.length > 0 &&
         (checks.map((check) => `${check.command} ${checkOutcome(check)}`).join('; ') ||
           'none found; set "checks" in the config'),
+    ],
+    [
+      'debt',
+      debt !== undefined &&
+        debt.before > 0 &&
+        `${count(debt.before, 'finding')} ${COUNTED[debt.counted]}; ${debt.after.toLocaleString('en')} after the draft`,
     ],
     ['draft', draftLine(draft)],
     ...notes.map((note): [string, string] => ['note', note]),

@@ -64,8 +64,8 @@ export interface DebtCounts {
 
 export interface Debt extends DebtCounts {
   /**
-   * `repo`: every file was linted. `suppressions`: the swept files were linted, and the suppressions file gives the
-   * counts of the others. `swept-files`: nothing is known of the others.
+   * `repo`: every file was linted. Else the time ran out, or a project was not installed. `suppressions`: the suppressions
+   * file gives the counts of the other files. `swept-files`: nothing is known of them.
    */
   counted: 'repo' | 'suppressions' | 'swept-files';
   /** Only this folder is counted, since the run was for it alone. */

@@ -16,9 +16,10 @@ import { mask } from '../system/secrets.js';
 import { exitOnStopSignals } from '../system/signals.js';
 import { entryFor, record, type StartedBy } from './history.js';
 import { recordAndNotify } from './notify.js';
+import { isScheduledRestart } from './pm2-cron.js';
 import { prune } from './prune.js';
-import { beginNight, currentState, endNight, isLastTry, retryAfterSleep, retryLater } from './slots.js';
 import { keepAwake, wasCutShort } from './sleep.js';
+import { beginNight, currentState, endNight, isLastTry, retryAfterSleep, retryLater } from './slots.js';
 import { isOwed, nightLockName, readState, wallTime, writeState, type ScheduleState } from './state.js';
 
 export interface TriggerAnswer {
@@ -28,7 +29,7 @@ export interface TriggerAnswer {
 }
 
 /** These pass by themselves, so the night stays owed. */
-const PASSING = ['network', 'busy', 'draft-busy'];
+const PASSING = ['network', 'busy', 'draft-busy', 'tool-failed'];
 /** A night that starts this much after its time is a catch-up, and the owner is probably at the keyboard. */
 const LATE_MS = 5 * 60_000;
 
@@ -48,7 +49,7 @@ class ScheduledRun {
     exitOnStopSignals(() => {
       if (this.current) record(owner.home, { repo: this.current, by, outcome: 'stopped', why: 'a stop signal came' });
       onStop?.();
-    });
+    }, isScheduledRestart);
   }
 
   note(repo: string, entry: Omit<Parameters<typeof record>[1], 'repo' | 'by'>): Promise<void> {

@@ -4,6 +4,7 @@ import { loadOwnerConfig, resolveSettings } from '../config/settings.js';
 import { ownFile } from '../system/own-package.js';
 import { isKeptFromPm2 } from '../system/secrets.js';
 import { fingerprintsIn } from '../system/ssh-agent.js';
+import { cronForPm2 } from './pm2-cron.js';
 
 /** What `ecosystem.config.js` registers with PM2. */
 export function pm2Apps(env: NodeJS.ProcessEnv): Record<string, unknown>[] {
@@ -30,7 +31,14 @@ export function pm2Apps(env: NodeJS.ProcessEnv): Record<string, unknown>[] {
   });
   const { schedule, review } = resolveSettings(owner);
   return [
-    { ...app('nightmend-nightly', 'nightly'), cron_restart: schedule, autorestart: false },
+    // At the next slot, PM2 is to wait for a night that is still running, and leave its children alone.
+    {
+      ...app('nightmend-nightly', 'nightly'),
+      cron_restart: cronForPm2(schedule),
+      autorestart: false,
+      treekill: false,
+      kill_timeout: 86_400_000,
+    },
     // It mostly sleeps, so it need not pay in memory for an optimising compiler or room for garbage.
     { ...app('nightmend', 'resident'), node_args: ['--no-opt', '--max-semi-space-size=1'] },
     ...(review.port ? [{ ...app('nightmend-review', 'review'), stop_exit_codes: [2], restart_delay: 5000 }] : []),

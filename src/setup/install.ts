@@ -22,6 +22,8 @@ export interface Snapshot {
 export interface Installation {
   /** The folders of the projects that hold the files. */
   projects: string[];
+  /** Whether a file's own project is among them. */
+  isInstalled(file: string): boolean;
   dependencies: Dependencies[];
   runtime: Runtime;
   notes: string[];
@@ -38,8 +40,9 @@ export async function installDependencies(
   const { root } = clone;
   const missing = await fillSubmodules(clone, checkout, commit);
   const all = projectsOf(root, tracked, homes);
-  const inUse = new Set(files.flatMap(foldersAbove));
+
   const named = foldersAbove(path.join(path.relative(checkout.root, checkout.dir), 'package.json'));
+  const inUse = new Set([...files.flatMap(foldersAbove), ...named]);
   // A repo can hold dozens of examples with lockfiles of their own, which nobody has asked to install.
   const isWanted = (folder: string): boolean =>
     named.includes(folder) || existsSync(path.join(checkout.root, folder, 'node_modules'));
@@ -76,7 +79,11 @@ export async function installDependencies(
     problem && name !== 'npm' ? `npm ran the repo's scripts, because ${problem}.` : [],
   );
   notes.push(...runtime.notes, ...new Set(withoutManager), ...dependencies.flatMap(({ note }) => note ?? []));
-  return { projects, dependencies, runtime, notes };
+  const isInstalled = (file: string): boolean =>
+    foldersAbove(file).every(
+      (folder) => projects.includes(folder) || !all.some((project) => project.folder === folder && !project.isNested),
+    );
+  return { projects, isInstalled, dependencies, runtime, notes };
 }
 
 /** Returns advice, if some stay pointers. */

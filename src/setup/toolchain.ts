@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { JudgeTools } from '../changes/context.js';
 import { Compiler } from '../compiler/compiler.js';
 import { Grader } from '../evidence/grader.js';
-import { mayBeTyped } from '../frameworks/file-types.js';
+import { isSweptType } from '../frameworks/file-types.js';
 import { attributesOf } from '../git/attributes.js';
 import { Checks, type CheckOptions } from '../project/checks.js';
 import { discoverChecks, readCheck } from '../project/discover.js';
@@ -17,7 +17,7 @@ import { readSuppressions, type SuppressionsFile } from '../sources/suppressions
 import { DiskCache } from '../system/disk-cache.js';
 import { hasUndecodableName, readIfThere } from '../system/files.js';
 import { shortHash } from '../system/hash.js';
-import { sum, unique } from '../system/lists.js';
+import { sum } from '../system/lists.js';
 import { HOW_TO_GET_A_SANDBOX, Sandbox } from '../system/sandbox.js';
 import { LineBudget } from '../workspace/budget.js';
 import { ATTRIBUTES } from '../workspace/left-alone.js';
@@ -41,6 +41,8 @@ export interface Toolchain extends JudgeTools {
   suppressions: SuppressionsFile[];
   checks: Checks;
   notes: string[];
+  /** Whether a file's project has its dependencies. */
+  isInstalled(file: string): boolean;
   /** How many questions the tools have failed to answer. */
   toolFailures(): number;
   /** The same tools with a new workspace and checks, in which these texts stand in for those on disk. */
@@ -65,22 +67,19 @@ export async function openToolchain(
 ): Promise<Toolchain> {
   const { clone, settings } = repo;
   const { root } = clone;
-  const { commit, files } = snapshot;
+  const { commit } = snapshot;
   const tracked = snapshot.tracked.filter((file) => !hasUndecodableName(root, file));
   const { cache: cacheFolder } = request.owner.home;
   const sandbox = openSandbox(request, repo);
   const homes = new ConfigHomes(root, tracked);
-  const [{ projects, dependencies, runtime, notes }, attributes, entries, ignoredCode] = await Promise.all([
-    installDependencies(request, repo, snapshot, homes, sandbox),
-    attributesOf(
-      clone.git,
-      unique([...files, ...tracked.filter((file) => mayBeTyped(file))]),
-      ATTRIBUTES,
-      clone.convertedLineEnds(),
-    ),
-    clone.entries(commit),
-    IgnoredCode.find(repo.checkout, root, tracked),
-  ]);
+  const [{ projects, isInstalled, dependencies, runtime, notes }, attributes, entries, ignoredCode] = await Promise.all(
+    [
+      installDependencies(request, repo, snapshot, homes, sandbox),
+      attributesOf(clone.git, tracked.filter(isSweptType), ATTRIBUTES, clone.convertedLineEnds()),
+      clone.entries(commit),
+      IgnoredCode.find(repo.checkout, root, tracked),
+    ],
+  );
   const installed = [...dependencies, ignoredCode].map(({ key }) => key).join();
   notes.push(...ignoredCode.notes);
   const restore = async (): Promise<void> => {
@@ -190,7 +189,7 @@ export async function openToolchain(
       overlay,
       cacheFile: path.join(cacheFolder, `checks-v2-${baseline}.json`),
     });
-    return { ...tools, cache, workspace, suppressions, checks, notes, toolFailures, over, close };
+    return { ...tools, cache, workspace, suppressions, checks, notes, isInstalled, toolFailures, over, close };
   };
   return over(new Map());
 }

@@ -1,9 +1,10 @@
+import { mayBeTyped } from '../frameworks/file-types.js';
 import { canonicalRule } from '../result/rule-names.js';
 import type { RunError } from '../system/errors.js';
 import { shortHash } from '../system/hash.js';
 import { sum } from '../system/lists.js';
 import { Eslint } from './eslint/eslint.js';
-import type { FindingSource, LintMessage, LintOutcome, LintSite } from './source.js';
+import type { FindingSource, LintMessage, LintOutcome, LintSite, ShownTexts } from './source.js';
 
 /** Each returns `undefined` for a repo that does not use it. */
 const SOURCES: ((site: LintSite) => FindingSource | undefined)[] = [(site) => new Eslint(site)];
@@ -28,7 +29,7 @@ function together(first: Linted, second: Linted): Linted {
 export class Linters {
   private readonly sources: FindingSource[];
   private readonly engines = new Set<string>();
-  private readonly shown = { texts: new Map<string, string>(), stamp: '' };
+  private shown: ShownTexts = { texts: new Map(), stamp: '' };
 
   /** `hide` blanks out what a message quotes from files that git ignores. */
   constructor(
@@ -59,16 +60,16 @@ export class Linters {
     return this.sources.some((source) => source.remembers(file, isSent));
   }
 
-  get shownFiles(): string[] {
-    return [...this.shown.texts.keys()];
-  }
-
-  /** Has typed rules see these texts when they lint other files. */
-  showFiles(texts: [file: string, text: string][]): void {
-    const { shown } = this;
-    const changed = texts.filter(([file, text]) => shown.texts.get(file) !== text);
-    for (const [file, text] of changed) shown.texts.set(file, text);
-    if (changed.length > 0) shown.stamp = shortHash([...shown.texts].sort(), 32);
+  /** Has typed rules see these texts in place of those on disk, and no others. */
+  showFiles(given: Record<string, string>): void {
+    const texts = new Map(Object.entries(given).filter(([file]) => mayBeTyped(file)));
+    let stamp: string | undefined;
+    this.shown = {
+      texts,
+      get stamp() {
+        return (stamp ??= texts.size > 0 ? shortHash([...texts].sort(), 32) : '');
+      },
+    };
   }
 
   async lint(file: string, text: string): Promise<LintOutcome> {

@@ -30,7 +30,7 @@ export function scriptsOf(root: string, folder: string): Record<string, string> 
   return Object.fromEntries(Object.entries(manifest?.scripts ?? {}).filter(([, text]) => typeof text === 'string'));
 }
 
-/** The words of each command in a line of shell. Variables stay as they are written. */
+/** The words of each command in a line of shell, and each bracket of a subshell. Variables stay as they are written. */
 function splitCommands(line: string): string[][] {
   const commands: string[][] = [[]];
   let isRedirected = false;
@@ -38,7 +38,8 @@ function splitCommands(line: string): string[][] {
     for (const token of parse(line.replace(/\s\d(?=>)/g, ' '), (name) => `$${name}`)) {
       const word = typeof token === 'string' ? token : 'pattern' in token ? token.pattern : undefined;
       const isRedirection = typeof token === 'object' && 'op' in token && /[<>]/.test(token.op);
-      if (word === undefined && !isRedirection) commands.push([]);
+      const bracket = typeof token === 'object' && 'op' in token && /^[()]$/.test(token.op) ? [token.op] : [];
+      if (word === undefined && !isRedirection) commands.push(bracket, []);
       else if (word !== undefined && !isRedirected) commands.at(-1)!.push(word);
       isRedirected = isRedirection;
     }
@@ -59,14 +60,21 @@ export function commandsOfScript(root: string, home: string, name: string): Scri
   }
 
   function ofLine(text: string, start: Place, depth: number): ScriptCommand[] {
-    const place = { ...start };
+    let place = start;
+    let previous = start.folder;
+    const outer: Place[] = [];
     return text
       .replaceAll('\\\n', ' ')
       .split('\n')
       .flatMap(splitCommands)
       .flatMap((words) => {
-        if (words[0] === 'cd') place.folder = path.posix.join(place.folder, words[1] ?? '.');
-        else if (words[0] === 'export') place.env = { ...place.env, ...assignments(words) };
+        const [name, target = '.'] = words;
+        if (name === '(') outer.push(place);
+        else if (name === ')') place = outer.pop() ?? place;
+        else if (name === 'cd' || name === 'pushd' || name === 'popd') {
+          const folder = target === '-' || name === 'popd' ? previous : path.posix.join(place.folder, target);
+          [previous, place] = [place.folder, { ...place, folder }];
+        } else if (name === 'export') place = { ...place, env: { ...place.env, ...assignments(words) } };
         else return ofWords(words, place, depth);
         return [];
       });

@@ -1,4 +1,4 @@
-import { groupBy } from '../system/lists.js';
+import { groupBy, sum } from '../system/lists.js';
 import { childrenOf, contains, isFunction, lastName, spanOf, type Node, type Span } from './ast.js';
 import type { Source } from './source.js';
 
@@ -16,6 +16,7 @@ export interface Part extends Span {
 }
 
 const PART = /(Statement|Declaration|Definition|Signature)$|^(Property|SwitchCase|TSEnumMember)$/;
+const WORD = /[\p{L}\p{N}_$]+|\S/gu;
 const MIN_SIMILARITY = 0.5;
 /** Code that turns up in another place has only its words to show that it is the same code. */
 const MIN_SIMILARITY_IF_MOVED = 0.7;
@@ -188,4 +189,43 @@ export function findRestored(part: Part, candidates: Part[]): Part | undefined {
       .flatMap(({ name }) => name ?? [])
       .join('/');
   return candidates.find((candidate) => candidate.code === part.code && names(candidate) === names(part));
+}
+
+const KEYWORD =
+  /^(any|async|await|case|class|const|else|export|for|function|if|import|let|new|return|this|throw|type|var|while|\W)$/;
+
+/**
+ * Where the word at an offset may be in a later version, once its statement has been reordered, split or rewritten: in
+ * statements that the earlier version lacks, within declarations of the same names. A keyword counts only in one that
+ * is mostly made of the old statement's words.
+ */
+export function possiblePlaces(
+  before: { text: string; outline: Part },
+  offset: number,
+  after: typeof before,
+): number[] {
+  const part = partAround(before.outline, { start: offset, end: offset + 1 });
+  const word = wordAt(before.text, offset);
+  const old = new Set(partsBelow(before.outline).map(({ code }) => code));
+  const home = (inner: Part): string =>
+    pathTo(inner.parent ?? inner)
+      .flatMap(({ name }) => name ?? [])
+      .join('/');
+  const isAlike = (other: Part): boolean => {
+    const { counts, total } = wordsOf(other);
+    return (
+      sum([...counts].map(([each, count]) => (wordsOf(part).counts.has(each) ? count : 0))) >=
+      total * MIN_SIMILARITY_IF_MOVED
+    );
+  };
+  return [...after.text.matchAll(WORD)].flatMap(({ 0: found, index }) => {
+    const other = found === word && partAround(after.outline, { start: index, end: index + 1 });
+    return other && !old.has(other.code) && home(other) === home(part) && (!KEYWORD.test(word) || isAlike(other))
+      ? index
+      : [];
+  });
+}
+
+export function wordAt(text: string, offset: number): string {
+  return text.slice(offset, offset + 200).match(WORD)?.[0] ?? '';
 }

@@ -25,9 +25,10 @@ export function killDescendants(words = ''): void {
 }
 
 /** Turns a stop signal into an exit that leaves no child. `onStop` must not wait for anything. */
-export function exitOnStopSignals(onStop?: () => void): void {
+export function exitOnStopSignals(onStop?: () => void, isIgnored?: () => boolean): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(signal, () => {
+    process.on(signal, () => {
+      if (signal === 'SIGINT' && isIgnored?.()) return;
       killDescendants();
       onStop?.();
       process.stderr.write(`\nnightmend: stopped by ${signal}. The next run carries on from here.\n`);

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { FileState } from '../changes/change-set.js';
 import type { JudgeTools, RepoView } from '../changes/context.js';
 import type { Texts } from '../compiler/protocol.js';
@@ -9,7 +8,6 @@ import { whenIdle } from '../sources/source.js';
 import { editsBetween } from '../syntax/edits.js';
 import { Source, tryParse } from '../syntax/source.js';
 import { DiskCache } from '../system/disk-cache.js';
-import { readIfThere } from '../system/files.js';
 import type { Attributes } from './left-alone.js';
 import { readSource } from './read-source.js';
 import { TrackedFile } from './tracked-file.js';
@@ -47,9 +45,7 @@ export class FileSet implements RepoView {
   ) {
     const overlay = [...(options.overlay ?? [])].filter(([name]) => isSweptType(name));
     this.overlaid = Object.fromEntries(overlay.map(([name, text]) => [name, text.replace(/^\uFEFF/, '')]));
-    // Typed rules still hold the texts of the last workspace.
-    const onDisk = tools.linters.shownFiles.map((name) => [name, readIfThere(path.join(root, name)) ?? ''] as const);
-    tools.linters.showFiles([...new Map([...onDisk, ...overlay])]);
+    this.showCurrentTexts();
   }
 
   get names(): string[] {
@@ -131,8 +127,7 @@ export class FileSet implements RepoView {
   }
 
   showCurrentTexts(): void {
-    const shown = this.tools.linters.shownFiles.flatMap((name) => this.files.get(name) ?? []);
-    this.tools.linters.showFiles(shown.map(({ name, bom, text }) => [name, bom + text]));
+    this.tools.linters.showFiles(this.changedTexts());
   }
 
   nextBatch(): number {

@@ -2,6 +2,7 @@ import type { ChangeSet, FileState, Verdict } from '../changes/change-set.js';
 import type { JudgeContext, JudgeOptions, JudgeTools } from '../changes/context.js';
 import { unanswered } from '../changes/refusals.js';
 import type { Operations, Texts } from '../compiler/protocol.js';
+import { mayBeTyped } from '../frameworks/file-types.js';
 import { withDependents } from '../judge/dependents.js';
 import { judge } from '../judge/judge.js';
 import type { Finding, FindingId } from '../result/finding.js';
@@ -197,6 +198,7 @@ export class Workspace {
     for (const fix of accepted) this.book(fix);
     for (const [id, refusal] of refused) this.flag(id, refusal);
     file.moveTo(file.history.render(), left);
+    if (accepted.length > 0 && mayBeTyped(name)) this.files.showCurrentTexts();
     if (hasRejected) this.budget.noteRejection();
   }
 

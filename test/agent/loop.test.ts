@@ -182,7 +182,7 @@ describe('replies that real servers send', () => {
     ['no content', () => says(null, 'tool_calls'), 'model-failed'],
     ['a parser error', () => [500, { error: { message: 'error parsing tool call' } }], 'model-failed'],
     ['200 with an error', () => ({ error: 'Unexpected endpoint' }), 'model-unavailable'],
-    ['a model that fails to load', () => [500, { error: { message: 'failed to load model' } }], 'model-unavailable'],
+    ['a model that fails to load', () => [500, { error: { message: 'failed to load model' } }], 'model-failed'],
   ])('%s writes nothing', async ([, reply, reason]) => {
     const { outcome, text } = await work(SHADOW, 'tools', (request) => reply(renaming(request)));
     expect([outcome.reason, text]).toEqual([reason, SHADOW]);

@@ -1,5 +1,5 @@
-import { describe, expect } from 'vitest';
-import { slowTest as test } from '../support/slow.js';
+import { describe, expect, test } from 'vitest';
+import { slowTest } from '../support/slow.js';
 import { commitFiles, git, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { BRANCH, createRepo, fates, fixable, fixed, shadowing } from '../support/repo.js';
@@ -66,7 +66,7 @@ describe("a person's commit is never lost", () => {
   });
 });
 
-test('a force-pushed base is rebuilt on, without bringing its old commits back', async () => {
+slowTest('a force-pushed base is rebuilt on, without bringing its old commits back', async () => {
   const repo = await withDraft({ 'a.js': fixable('one'), 'leak.txt': 'secret\n' });
   const rewrite = (run) => (
     run('rm', '--quiet', '--ignore-unmatch', 'leak.txt'),
@@ -84,22 +84,25 @@ test('a force-pushed base is rebuilt on, without bringing its old commits back',
   expect([(await repo.runNight()).draft.action, repo.tip()]).toEqual(['paused', theirs]);
 });
 
-test('a draft that a person rebased is still ours, and the base is merged in only when a fix needs it', async () => {
-  const repo = await withDraft(
-    { 'a.js': fixable('one'), 'b.js': fixable('two') },
-    { limits: { changedLinesPerNight: 4 } },
-  );
-  repo.pushToBase({ 'a.js': `// Lines shift.\n${fixable('one')}` });
-  expect((await repo.runNight()).draft.action).toBe('appended');
-  expect(repo.draftCommits('%s')).toEqual(['Fix curly in a.js', 'Fix curly in b.js']);
+slowTest(
+  'a draft that a person rebased is still ours, and the base is merged in only when a fix needs it',
+  async () => {
+    const repo = await withDraft(
+      { 'a.js': fixable('one'), 'b.js': fixable('two') },
+      { limits: { changedLinesPerNight: 4 } },
+    );
+    repo.pushToBase({ 'a.js': `// Lines shift.\n${fixable('one')}` });
+    expect((await repo.runNight()).draft.action).toBe('appended');
+    expect(repo.draftCommits('%s')).toEqual(['Fix curly in a.js', 'Fix curly in b.js']);
 
-  repo.onDraft((run) => run('rebase', 'origin/main'));
-  repo.pushToBase(conflicting);
-  const night = await repo.runNight();
-  expect([night.draft.action, fates(night)]).toEqual(['rebuilt', ['one fixed', 'two fixed']]);
-});
+    repo.onDraft((run) => run('rebase', 'origin/main'));
+    repo.pushToBase(conflicting);
+    const night = await repo.runNight();
+    expect([night.draft.action, fates(night)]).toEqual(['rebuilt', ['one fixed', 'two fixed']]);
+  },
+);
 
-test('a draft at its size limit pauses, and a new tag drops none of the work left over', async () => {
+slowTest('a draft at its size limit pauses, and a new tag drops none of the work left over', async () => {
   const repo = await withDraft(
     { 'a.js': fixable('one'), 'b.js': fixable('two') },
     { limits: { changedLinesPerDraft: 6 } },
@@ -119,22 +122,25 @@ test('a draft at its size limit pauses, and a new tag drops none of the work lef
 });
 
 describe('refusals', () => {
-  test("unticking one fix of a function keeps its others, the model's too, without asking the model again", async () => {
-    const model = await startModel(() => says('otherId'));
-    const code = shadowing
-      .replace('{\n', '{\n  if (!ids) return id;\n  var all = ids;\n')
-      .replace('ids.map', 'all.map');
-    const repo = await withDraft({ 'a.js': code }, { model: { baseUrl: model.baseUrl, mode: 'rewrite' } });
-    await repo.untick('`a.js:3`');
-    await repo.runNight();
-    expect(repo.inDraft('a.js')).toBe(
-      code.replace('var', 'const').replace('(id) => ({ id })', '(otherId) => ({ id: otherId })'),
-    );
-    expect(model.requests).toHaveLength(1);
-    expect(fates(await repo.runNight())).toEqual(['tag declined']);
-  });
+  slowTest(
+    "unticking one fix of a function keeps its others, the model's too, without asking the model again",
+    async () => {
+      const model = await startModel(() => says('otherId'));
+      const code = shadowing
+        .replace('{\n', '{\n  if (!ids) return id;\n  var all = ids;\n')
+        .replace('ids.map', 'all.map');
+      const repo = await withDraft({ 'a.js': code }, { model: { baseUrl: model.baseUrl, mode: 'rewrite' } });
+      await repo.untick('`a.js:3`');
+      await repo.runNight();
+      expect(repo.inDraft('a.js')).toBe(
+        code.replace('var', 'const').replace('(id) => ({ id })', '(otherId) => ({ id: otherId })'),
+      );
+      expect(model.requests).toHaveLength(1);
+      expect(fates(await repo.runNight())).toEqual(['tag declined']);
+    },
+  );
 
-  test('an unticked fix under a person’s edit pauses the draft', async () => {
+  slowTest('an unticked fix under a person’s edit pauses the draft', async () => {
     const repo = await withDraft();
     const theirs = repo.pushToDraft({ 'a.js': fixed('one').replace("'one'", "'mine'") });
     await repo.untick('`one`');
@@ -146,7 +152,7 @@ describe('refusals', () => {
     expect([night.draft.action, fates(night)]).toEqual(['unchanged', ['one declined']]);
   });
 
-  test('unticking the only fix closes the draft; --reconsider takes the refusal back', async () => {
+  slowTest('unticking the only fix closes the draft; --reconsider takes the refusal back', async () => {
     const repo = await withDraft();
     await repo.untick('`one`');
     expect((await repo.runNight()).draft.action).toBe('closed');
@@ -161,7 +167,7 @@ describe('refusals', () => {
     expect(fates(await repo.runNight())).toEqual(['one fixed']);
   });
 
-  test('a box unticked, or a draft closed, while the night is at work is obeyed', async () => {
+  slowTest('a box unticked, or a draft closed, while the night is at work is obeyed', async () => {
     const repo = await withDraft();
     repo.pushToBase({ 'b.js': fixable('two') });
     justBefore(repo, 'push', () => repo.untick('`one`'));
@@ -173,14 +179,14 @@ describe('refusals', () => {
     expect(fates(await repo.runNight())).toEqual(['one declined', 'two declined']);
   });
 
-  test('a fix reverted on the base after its merge does not come back', async () => {
+  slowTest('a fix reverted on the base after its merge does not come back', async () => {
     const repo = await withDraft();
     await repo.merge('squash');
     repo.onBase((run) => run('revert', '--no-edit', 'HEAD'));
     expect(fates(await repo.runNight())).toEqual(['one declined']);
   });
 
-  test('a body that a person wiped costs nothing, open or closed', async () => {
+  slowTest('a body that a person wiped costs nothing, open or closed', async () => {
     const repo = await withDraft();
     await repo.editBody(() => 'My own words.');
     expect((await repo.runNight()).draft.action).toBe('unchanged');
@@ -193,22 +199,25 @@ describe('refusals', () => {
   });
 });
 
-test("finds its draft under another name and letter case, among forks' pull requests that copy its marker", async () => {
-  const repo = await withDraft();
-  const { body } = await repo.draft();
-  for (let count = 0; count < 5; count += 1)
-    await repo.forge.open({ title: 'Fork', body, head: BRANCH, base: 'main', fork: `stranger${count}/shop` });
-  Object.assign(repo.forge, { pageSize: 2, ignoresHead: true });
-  git(repo.dir, 'remote', 'set-url', 'origin', repo.forge.origin.replace('acme/shop', 'ACME/Shop'));
-  repo.pushToBase({ 'b.js': fixable('two') });
-  expect((await repo.runNight()).draft).toMatchObject({ action: 'appended', number: 1 });
+slowTest(
+  "finds its draft under another name and letter case, among forks' pull requests that copy its marker",
+  async () => {
+    const repo = await withDraft();
+    const { body } = await repo.draft();
+    for (let count = 0; count < 5; count += 1)
+      await repo.forge.open({ title: 'Fork', body, head: BRANCH, base: 'main', fork: `stranger${count}/shop` });
+    Object.assign(repo.forge, { pageSize: 2, ignoresHead: true });
+    git(repo.dir, 'remote', 'set-url', 'origin', repo.forge.origin.replace('acme/shop', 'ACME/Shop'));
+    repo.pushToBase({ 'b.js': fixable('two') });
+    expect((await repo.runNight()).draft).toMatchObject({ action: 'appended', number: 1 });
 
-  Object.assign(repo.forge, { name: 'brand/store', formerNames: ['ACME/Shop'] });
-  repo.pushToBase({ 'c.js': fixable('three') });
-  expect((await repo.runNight()).draft).toMatchObject({ action: 'appended', number: 1 });
-});
+    Object.assign(repo.forge, { name: 'brand/store', formerNames: ['ACME/Shop'] });
+    repo.pushToBase({ 'c.js': fixable('three') });
+    expect((await repo.runNight()).draft).toMatchObject({ action: 'appended', number: 1 });
+  },
+);
 
-test('each base has its own branch and draft', async () => {
+slowTest('each base has its own branch and draft', async () => {
   const repo = await withDraft();
   repo.onBase((run) => {
     commitFiles(repo.desk, { 'b.js': fixable('two') });
@@ -219,7 +228,7 @@ test('each base has its own branch and draft', async () => {
   expect((await repo.runNight()).draft).toMatchObject({ action: 'opened', number: 2, branch: 'nightmend/release/2' });
 });
 
-test("an amended commit is a person's, also where .gitattributes hides the file's diff", async () => {
+slowTest("an amended commit is a person's, also where .gitattributes hides the file's diff", async () => {
   const repo = await createRepo({ '.gitattributes': '*.js -diff\n', 'a.js': fixable('one') });
   await repo.runNight();
   const theirs = repo.onDraft((run) => {

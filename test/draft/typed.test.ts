@@ -1,25 +1,8 @@
 import { expect, test } from 'vitest';
 import { summarise } from '../../src/report/summary.js';
-import { createRepo, fates, fixable, fixed, linkPackages, lintDraft } from '../support/repo.js';
+import { fates, fixable, fixed, lintDraft } from '../support/repo.js';
 import { slowTest } from '../support/slow.js';
-
-async function createTypedRepo(rules, files, config = {}) {
-  const levels = Object.fromEntries(
-    rules.map((rule) => [rule === 'curly' ? rule : `@typescript-eslint/${rule}`, 'error']),
-  );
-  const typed = rules.some((rule) => rule.startsWith('no-unsafe'));
-  const repo = await createRepo(
-    {
-      'eslint.config.mjs': `import ts from 'typescript-eslint';
-export default [ts.configs.base, { files: ['**/*.ts'], languageOptions: { parserOptions: { projectService: ${typed} } }, rules: ${JSON.stringify(levels)} }];\n`,
-      'tsconfig.json': { compilerOptions: { strict: true, module: 'preserve', lib: ['es2022'], types: [] } },
-      ...files,
-    },
-    { config: { checks: [], ...config } },
-  );
-  for (const dir of [repo.dir, repo.desk]) linkPackages({ dir }, 'typescript-eslint');
-  return repo;
-}
+import { createTypedRepo } from '../support/typed-repo.js';
 
 const fixedIn = (night) => fates(night).filter((fate) => fate.endsWith('fixed'));
 

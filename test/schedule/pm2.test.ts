@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { slowTest as test } from '../support/slow.js';
 import { nightLockName, readState, wallTime } from '../../src/schedule/state.js';
+import { readHistory } from '../../src/schedule/history.js';
 import { isHeld } from '../../src/system/lock.js';
 import { writeFiles } from '../support/git.js';
 import { FAR_OFF, homeOf, oweNights, patiently, usePm2 } from '../support/pm2.js';
@@ -64,6 +65,16 @@ test("PM2's cron runs the night once, and a trigger works after it", async () =>
   await pm2.settled();
   expect((await pm2.trigger('sweep')).status).toBe('started');
   expect(await pm2.runs(2)).toEqual(['schedule done', 'trigger done']);
+});
+
+test('a night that outlasts the next slot runs to its end', async () => {
+  const repo = await scheduled({ sandbox: 'off', checks: ['sleep 7'] });
+  repo.config.schedule = '*/10 * * * * *';
+  const pm2 = usePm2(repo);
+  await pm2.run('start', 'ecosystem.config.js');
+  await patiently(() =>
+    expect(readHistory(homeOf(repo))[0]).toMatchObject({ by: 'schedule', outcome: 'done', fixed: 1 }),
+  );
 });
 
 test('a night that was slept through is caught up once, at low priority, though a trigger, cron and a manual run collide with it', async () => {

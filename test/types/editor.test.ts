@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect } from 'vitest';
-import { slowTest as test } from '../support/slow.js';
+import { expect, test } from 'vitest';
+import { slowTest } from '../support/slow.js';
 import { writeTogether } from '../../src/editor/write-together.js';
 import { git, scratch, writeFiles } from '../support/git.js';
 import { connectEditor } from '../support/mcp.js';
@@ -89,7 +89,7 @@ test('replace_function refuses every way to hide an any, and says why', async ()
   expect(git(repo.dir, 'status', '--short')).toBe('');
 });
 
-test('an agent writes a type with its import, drops an async, and fixes what is outside functions', async () => {
+slowTest('an agent writes a type with its import, drops an async, and fixes what is outside functions', async () => {
   const hello =
     "\uFEFFimport { greet } from './users';\r\n«→import type { User } from './users';\r\n»\r\nexport function f(user: «any→User») {\r\n  return greet(user);\r\n}\r\n";
   const one = '«async →»function f(): «Promise<number>→number» { return 1; }\nexport const one = await f();\n';
@@ -117,7 +117,7 @@ test('an agent writes a type with its import, drops an async, and fixes what is 
   expect(['hello.ts', 'one.ts', 'top.ts'].map(repo.read)).toEqual([hello, one, top].map(after));
 });
 
-test('autofix writes a change across files with its suppressions, and only inside the roots', async () => {
+slowTest('autofix writes a change across files with its suppressions, and only inside the roots', async () => {
   const files = {
     'src/log.ts': 'export function isSet(value: «any→unknown») { return typeof value === "string"; }\n',
     'src/a.ts': "import { isSet } from './log';\nexport function f(value: «any→unknown») { return isSet(value); }\n",

@@ -30,7 +30,11 @@ function messageFor(convention: Convention, group: FixRecord[]): string {
   const [rule, shortRule] = [inertName(ruleId), inertName(ruleId.split('/').at(-1)!)];
   const summaries = [
     `Fix ${rule} in ${inertName(file)}${others > 0 ? `, with ${count(others, 'other file')}` : ''}`,
-    `Fix ${shortRule} in ${others > 0 ? count(others + 1, 'file') : inertName(file.split('/').at(-1)!)}`,
+    // As much of the path as fits, since many files share a name.
+    ...[3, 2, 1].map(
+      (parts) =>
+        `Fix ${shortRule} in ${others > 0 ? count(others + 1, 'file') : inertName(file.split('/').slice(-parts).join('/'))}`,
+    ),
     `Fix ${shortRule}`,
     `Fix ${count(group.length, 'finding')}`,
   ];
@@ -51,6 +55,7 @@ interface Step {
   text: string;
   fixes: FixRecord[];
   withdrawn: Key[];
+  undoes?: number;
 }
 
 function stepsFor(convention: Convention, draft: RemoteDraft, start: Start, groups: FixGroup[]): Step[] {
@@ -66,7 +71,10 @@ function stepsFor(convention: Convention, draft: RemoteDraft, start: Start, grou
   if (!revert && !recounted) return steps;
   const [summary = '', ...body] = (revert ? revertMessage(revert) : RECOUNT).split('\n\n');
   const text = textFor(convention, [summary, revert ? 'Take out fixes' : 'Fix counts'], body.join('\n\n'));
-  return [{ contents: overlayOf(start), text, fixes: [], withdrawn: idsOf(revert?.withdrawn ?? []) }, ...steps];
+  return [
+    { contents: overlayOf(start), text, fixes: [], withdrawn: idsOf(revert?.withdrawn ?? []), undoes: revert?.undoes },
+    ...steps,
+  ];
 }
 
 /** The record, unless the commits that stay on the branch have them already. */
@@ -121,7 +129,7 @@ export async function commitFixes(
   const commits = await writeCommits(
     clone,
     parent,
-    steps.map(({ text, fixes, withdrawn }, index) => ({
+    steps.map(({ text, fixes, withdrawn, undoes }, index) => ({
       tree: changes[index]!.tree,
       message: withTrailers(
         changes[index]!,
@@ -132,6 +140,7 @@ export async function commitFixes(
           fixes,
           checks: fixes.length > 0 ? checks : undefined,
           withdrawn,
+          undoes,
           declines: index === 0 ? declinesToCommit(draft, start) : undefined,
         },
         style,

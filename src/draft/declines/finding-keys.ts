@@ -1,6 +1,9 @@
 import { kindOf } from '../../kinds/all-kinds.js';
 import type { Finding, FindingId, ReportedFinding } from '../../result/finding.js';
 import type { EarlierFix, Fix, FixGroup, FixRecord, Key, Place } from '../../result/fix.js';
+import { canonicalRule } from '../../result/rule-names.js';
+import type { Span } from '../../syntax/ast.js';
+import { wordAt } from '../../syntax/follow.js';
 import { offsetFinder } from '../../syntax/lines.js';
 import type { DiskCache } from '../../system/disk-cache.js';
 import { shortHash } from '../../system/hash.js';
@@ -10,7 +13,7 @@ import type { RemoteDraft } from '../records/remote-draft.js';
 import { idsOf } from '../records/trailers.js';
 import type { LostFix } from '../revert/lost-fixes.js';
 import { allowAgain, type Declines } from './declines.js';
-import { PlaceTracker, plainText, type Located } from './places.js';
+import { PlaceTracker, plainText } from './places.js';
 
 /** A file's text and findings as the night began. */
 type FileLookup = (file: string) => { original: string; initial: readonly Finding[] } | undefined;
@@ -18,10 +21,15 @@ type FileLookup = (file: string) => { original: string; initial: readonly Findin
 /** A finding's first key is its id or its anchor, unless that key is taken. */
 const asKey = (name: string): Key => name as Key;
 
-/** A rule and a place, under one key. */
-interface Known extends Located {
+/** Where a key's finding is tonight, as far as can be told. */
+interface Known {
   key: Key;
-  ruleId: string;
+  rule: string;
+  file: string;
+  located?: Span;
+  /** For a declined one: its first word, and where else that may have gone. */
+  word?: string;
+  offsets?: number[];
 }
 
 /** The commits of these places that can still be had. A force push leaves some only under a pull request's name. */
@@ -75,7 +83,10 @@ export class FindingKeys {
     const misplaced: Key[] = [];
     for (const [key, place] of places) {
       const located = await tracker.locate(place);
-      if (located) known.push({ ...located, key, ruleId: place.ruleId });
+      const possible = draft.declines.declined.has(key) ? await tracker.possiblePlaces(place) : undefined;
+      const { file } = located ?? possible ?? {};
+      if (file)
+        known.push({ ...(possible?.file === file && possible), key, rule: canonicalRule(place.ruleId), file, located });
       // Git can merge a fix into a new look-alike. Its own finding is then still there, though nobody put it back.
       if (draft.declines.merged.has(key) && (await tracker.changedOnlyElsewhere(place))) misplaced.push(key);
     }
@@ -108,13 +119,20 @@ export class FindingKeys {
     const open = this.fileNamed(file);
     if (!open) return new Map();
     const keys = new Map(open.initial.map(({ id }) => [id, [] as Key[]]));
-    const offsetOf = offsetFinder(plainText(open.original));
-    const byRule = groupBy(open.initial, ({ ruleId }) => ruleId);
-    for (const { key, ruleId, start, end } of this.known.get(file) ?? []) {
-      const there = groupBy(byRule.get(ruleId) ?? [], ({ line, column }) => offsetOf(line, column));
+    const text = plainText(open.original);
+    const offsetOf = offsetFinder(text);
+    const byRule = groupBy(open.initial, ({ ruleId }) => canonicalRule(ruleId));
+    for (const { key, rule, located: { start, end } = { start: -1, end: -1 }, word, offsets = [] } of this.known.get(
+      file,
+    ) ?? []) {
+      const there = groupBy(byRule.get(rule) ?? [], ({ line, column }) => offsetOf(line, column));
       // Code that was inserted just before a finding leaves it at the end of the span.
       const at = there.has(end) ? end : [...there.keys()].find((offset) => start <= offset && offset < end);
-      for (const { id } of there.get(at ?? -1) ?? []) keys.get(id)!.push(key);
+      // Where it cannot be told which finding is the declined one, each that may be is withheld.
+      const isSure = at !== undefined && (word === undefined || wordAt(text, at) === word);
+      const possible = isSure ? [] : offsets.filter((offset) => there.has(offset));
+      for (const offset of possible.length > 0 ? possible : [at ?? -1])
+        for (const { id } of there.get(offset) ?? []) keys.get(id)!.push(key);
     }
     const isUnplaced = (key: Key): boolean => this.declines.keys.has(key) && !this.placed.has(key);
     for (const finding of open.initial) {

@@ -11,6 +11,8 @@ import {
   newParts,
   outlineOf,
   partAround,
+  possiblePlaces,
+  wordAt,
   type Part,
 } from '../../syntax/follow.js';
 import type { DiskCache } from '../../system/disk-cache.js';
@@ -52,7 +54,7 @@ export class PlaceTracker {
     private readonly clone: Clone,
     private readonly cache: DiskCache,
     baseCommit: string,
-    head: string,
+    private readonly head: string,
   ) {
     this.history = new History(clone, baseCommit, head);
   }
@@ -146,6 +148,29 @@ export class PlaceTracker {
       return outline && sightingOf({ file, blob }, partAround(outline, { start: offset, end: offset + 1 }));
     });
     return first ? this.follow(first, steps) : [undefined];
+  }
+
+  /** The word at a place, and where else it may have gone. A file that git sees as deleted may have changed its extension. */
+  async possiblePlaces(place: Place): Promise<{ word: string; file: string; offsets: number[] } | undefined> {
+    const sightings = await this.sightingsOf(place);
+    const [first, last] = [sightings[0], sightings.findLast(Boolean)];
+    if (!first) return undefined;
+    let file = last!.file;
+    for (const { changes } of await this.history.since(place.commit))
+      file = changes.find(({ from, to }) => to && from?.file === file)?.to!.file ?? file;
+    const entries = await this.clone.entries(this.head);
+    const stem = (name: string): string => name.replace(/\.\w+$/, '');
+    if (!entries.has(file))
+      file = [...entries.keys()].find((name) => stem(name) === stem(file) && isSweptType(name)) ?? '';
+    const blob = entries.get(file)?.sha;
+    if (!blob) return undefined;
+    return this.remembered(['possible', first, place.offset, file, blob], async () => {
+      const [before, after] = [await this.read(first), await this.read({ file, blob })];
+      const offsets = after.outline
+        ? possiblePlaces({ ...before, outline: before.outline! }, place.offset, { ...after, outline: after.outline })
+        : [];
+      return { word: wordAt(before.text, place.offset), file, offsets };
+    });
   }
 
   /** Whether a place's file has changed, but never the top-level statement that holds it. */

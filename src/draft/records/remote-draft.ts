@@ -2,8 +2,8 @@ import type { Pull } from '../../forge/forge.js';
 import { withoutWip } from '../../forge/wip.js';
 import type { DraftContext } from '../context.js';
 import { latestCopy, type DeclineRecord } from '../declines/decline-record.js';
-import { collectDeclines, type Declines, type DraftRecord } from '../declines/declines.js';
-import { readAllBoxes } from '../text/boxes.js';
+import { collectDeclines, isDeclinedFix, type Declines, type DraftRecord } from '../declines/declines.js';
+import { readAllBoxes, ruleKey } from '../text/boxes.js';
 import { findPulls } from './branches.js';
 import { readMarker, type Marker } from './marker.js';
 import { newestBase, readOwnership } from './own-commits.js';
@@ -34,6 +34,8 @@ export interface RemoteDraft {
   baseRewritten: boolean;
   declines: Declines;
   since: string | undefined;
+  /** The last pull request, if it was merged with fixes that a person had unticked. */
+  mergedUnticked: { number: number; commits: DraftCommit[]; fixes: ActiveFix[] } | undefined;
 }
 
 export function isReady(pull: Pull, marker: Marker | undefined): boolean {
@@ -90,8 +92,23 @@ async function readEnded(
 ): Promise<DraftRecord & { pull: Pull; head?: string }> {
   const marker = readMarker(pull.body);
   // The last one may have been closed after a push and before the edit that would have listed it.
-  const head = isLast || !marker || marker.partial ? await context.remote.fetchPull(pull.number) : undefined;
+  const isUnticked = pull.state === 'merged' && readAllBoxes(pull.body).unticked.length > 0;
+  const head =
+    isLast || isUnticked || !marker || marker.partial ? await context.remote.fetchPull(pull.number) : undefined;
   return { pull, head, ...(await readRecord(context, pull, head ? await readEndedCommits(context, head) : [])) };
+}
+
+function untickedIn(
+  record: (DraftRecord & { pull: Pull }) | undefined,
+  declines: Declines,
+): RemoteDraft['mergedUnticked'] {
+  if (!record?.isMerged) return undefined;
+  const { body, commits, pull } = record;
+  const { unticked } = readAllBoxes(body);
+  const fixes = activeFixes(commits).filter(
+    (fix) => [...fix.ids, ruleKey(fix.ruleId)].some((key) => unticked.includes(key)) && isDeclinedFix(declines, fix),
+  );
+  return fixes.length > 0 ? { number: pull.number, commits, fixes } : undefined;
 }
 
 export async function readRemoteDraft(context: DraftContext, reconsider: string[]): Promise<RemoteDraft> {
@@ -117,6 +134,7 @@ export async function readRemoteDraft(context: DraftContext, reconsider: string[
       await readEnded(context, pull, !open && pull === finished.findLast(({ body }) => !readMarker(body)?.closedByUs)),
     );
 
+  const declines = collectDeclines(ended, current, reconsider);
   const earlier = new Set(
     ended.flatMap((record) => [
       ...(record.marker?.proposed ?? []),
@@ -149,7 +167,11 @@ export async function readRemoteDraft(context: DraftContext, reconsider: string[
     isLeftover,
     holdsPersonsWork: unmerged.includes(true),
     baseRewritten,
-    declines: collectDeclines(ended, current, reconsider),
+    declines,
+    mergedUnticked: untickedIn(
+      ended.findLast((record) => !record.marker?.closedByUs),
+      declines,
+    ),
     since: (marker ?? ended.findLast((record) => record.marker)?.marker)?.since,
   };
 }

@@ -11,8 +11,8 @@ import { unique } from '../../system/lists.js';
 import { Places, readDeclines, writeDeclines, type DeclineRecord } from '../declines/decline-record.js';
 import { isSealed, sealed, trailerValues, type Layout, type SealedChange } from './seal.js';
 
-const VERSION = 5;
-const RELEASED = [1, VERSION];
+const VERSION = 6;
+const RELEASED = [1, 5, VERSION];
 
 const RecordedInVersion1 = z.object({
   ids: z.array(z.custom<Key>((key) => /^[0-9a-f]{12}$/.test(String(key)))),
@@ -48,6 +48,8 @@ export interface Trailers {
   withdrawn: Key[];
   /** A copy of what the marker says, since a person may rewrite the description. */
   declines?: DeclineRecord;
+  /** The merged pull request whose unticked fixes it takes out. */
+  undoes?: number;
 }
 
 export interface DraftCommit extends Partial<Trailers> {
@@ -80,7 +82,7 @@ export function inertName(name: string): string {
 export function withTrailers(
   change: SealedChange,
   text: string,
-  { base, round, fixes, checks, withdrawn, declines }: Trailers,
+  { base, round, fixes, checks, withdrawn, declines, undoes }: Trailers,
   layout: Layout,
 ): string {
   const trailers = [
@@ -90,6 +92,7 @@ export function withTrailers(
     ...fixes.map((fix) => `Nightmend-Fix: ${inertJson(Recorded.parse(fix))}`),
     ...(checks ? [`Nightmend-Checks: ${inertJson(checks)}`] : []),
     ...(withdrawn.length > 0 ? [`Nightmend-Withdrawn: ${withdrawn.join(' ')}`] : []),
+    ...(undoes ? [`Nightmend-Undoes: ${undoes}`] : []),
     ...(declines ? [`Nightmend-Refusals: ${writeDeclines(declines)}`] : []),
   ];
   return sealed(text, trailers, change, layout);
@@ -125,6 +128,7 @@ export function readTrailers(commit: Commit): DraftCommit {
     fixes: values('Fix').flatMap((json) => readFix(json, Number(version)) ?? []),
     checks: Checks.safeParse(parseJson(values('Checks')[0] ?? '')).data,
     withdrawn: values('Withdrawn').flatMap((ids) => ids.split(' ') as Key[]),
+    undoes: Number(values('Undoes')[0]) || undefined,
     declines: readDeclines(values('Refusals')[0] ?? ''),
   };
 }

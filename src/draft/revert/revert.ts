@@ -19,15 +19,17 @@ export interface Revert {
   dependents: ActiveFix[];
   /** Those of them that no longer hold on the base branch. */
   stale?: StaleFix[];
+  /** The pull request that was merged with them, if they are no fixes of this draft. */
+  undoes?: number;
 }
 
 function listOf(fixes: Pick<FixRecord, 'ruleId' | 'file'>[]): string {
   return unique(fixes.map(({ ruleId, file }) => `- ${inertName(ruleId)} in ${inertName(file)}`)).join('\n');
 }
 
-export function revertMessage({ withdrawn, dependents, stale = [] }: Revert): string {
+export function revertMessage({ withdrawn, dependents, stale = [], undoes }: Revert): string {
   if (stale.length === 0)
-    return `Take out the unticked fixes${dependents.length > 0 ? `\n\nThese rest on them, and go too:\n\n${listOf(dependents)}` : ''}`;
+    return `Take out the unticked fixes${undoes ? ' that were merged' : ''}${dependents.length > 0 ? `\n\nThese rest on them, and go too:\n\n${listOf(dependents)}` : ''}`;
   const which = withdrawn.length > stale.length ? 'the unticked fixes, and those' : 'the fixes';
 
   return `Take out ${which} that no longer hold\n\nThe base branch has changed. These are not declined:\n\n${listOf(stale)}`;

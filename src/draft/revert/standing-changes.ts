@@ -110,10 +110,10 @@ function hasSlipped(file: string, made: Sides<string>, now: Sides<string>): bool
   return part !== undefined && !editsBetween(now.before, now.after).some((other) => distance(other, part) === 0);
 }
 
-/** The files that people's commits have changed. For a merge, those that differ from both sides. */
+/** The files that people's commits have changed, or ours for the sake of an earlier pull request. For a merge, those that differ from both sides. */
 async function filesOfPeople({ versions: { clone }, commits }: DraftHead): Promise<string[]> {
   const files: string[] = [];
-  for (const { sha } of commits.filter(({ isOurs }) => !isOurs))
+  for (const { sha } of commits.filter(({ isOurs, undoes }) => !isOurs || undoes))
     files.push(...(await clone.git.list(['diff-tree', '-r', '-c', '-z', '--name-only', '--no-commit-id', sha])));
   return files;
 }

@@ -1,16 +1,16 @@
-import { code, count, phrase, tally } from '../../report/text.js';
+import { code, count, phrase, place, tally } from '../../report/text.js';
 import { AUTHOR_NAMES, EVIDENCE_MEANINGS, LABEL_MEANINGS } from '../../report/wording.js';
 import type { FlaggedFinding } from '../../result/finding.js';
 import type { CheckReport, Debt } from '../../result/night.js';
 import { groupBy } from '../../system/lists.js';
-import type { Boxes } from './boxes.js';
 import { subjectFor, type Convention } from '../commit/convention.js';
+import { verdictComment, warningsFor, type LastVerdict } from '../records/last-verdict.js';
+import { filesOf, type ActiveFix } from '../records/trailers.js';
+import type { Boxes } from './boxes.js';
 import { fixedSections } from './fixed-list.js';
 import { declinedSections, flaggedSections } from './flagged-list.js';
 import { opening } from './opening.js';
-import { verdictComment, warningsFor, type LastVerdict } from '../records/last-verdict.js';
-import { fold, type Caps } from './section.js';
-import { filesOf, type ActiveFix } from '../records/trailers.js';
+import { fold, list, type Caps } from './section.js';
 
 export interface Contents {
   fixes: ActiveFix[];
@@ -28,6 +28,8 @@ export interface Contents {
   declinedRules?: string[];
   /** Where a person's commits from an earlier draft were kept. */
   keptBranch?: string;
+  /** Fixes that were unticked in an earlier pull request and merged, and that this one takes out. */
+  takenOut?: { number: number; fixes: ActiveFix[] };
   linkToFix(fix: ActiveFix): string | undefined;
   linkToFinding(finding: FlaggedFinding): string | undefined;
 }
@@ -44,7 +46,8 @@ const CAPS: Caps[] = [
 ];
 
 /** A squash merge makes the title a commit's subject, and adds the pull request's number. */
-export function titleFor(fixes: ActiveFix[], convention: Convention): string {
+export function titleFor({ fixes, takenOut }: Pick<Contents, 'fixes' | 'takenOut'>, convention: Convention): string {
+  if (takenOut && fixes.length === 0) return subjectFor(convention, ['Take out the unticked fixes', 'Take out fixes']);
   const files = count(filesOf(fixes).length, 'file');
   if (!convention.prefix && !convention.suffix)
     return `nightmend: ${count(fixes.length, 'ESLint fix', 'ESLint fixes')} in ${files}`;
@@ -85,6 +88,13 @@ function evidenceFold(fixes: ActiveFix[], { base }: LastVerdict): string {
   ]);
 }
 
+function takenOutSection({ takenOut }: Contents, caps: Caps): string[] {
+  if (!takenOut) return [];
+  const lines = takenOut.fixes.map(({ file, line, ruleId }) => `- ${place(file, line, undefined)} ${code(ruleId)}`);
+  const why = `These fixes were unticked in #${takenOut.number}, which was merged before a night could take them out. This draft reverts them.`;
+  return ['### Taken out', why, list(lines, Math.min(caps.fixes, 50), 'in the first commit')];
+}
+
 function render(contents: Contents, boxes: Boxes, caps: Caps): string {
   const { fixes, flagged, scanned, keptBranch } = contents;
   const verdict = verdictOf(contents);
@@ -104,6 +114,7 @@ function render(contents: Contents, boxes: Boxes, caps: Caps): string {
   return [
     ...(fixes.length > 0 ? warningsFor(verdict, contents.baseCommit) : []),
     ...opening(contents),
+    ...takenOutSection(contents, caps),
     ...(fixes.length > 0 ? fixed : []),
     ...(flagged.length > 0 ? left : []),
     ...declinedSections(contents, boxes, caps),

@@ -1,19 +1,14 @@
+import { COUNTED } from '../../report/outlook.js';
 import { isLikelyBug } from '../../report/priority.js';
 import { code, count } from '../../report/text.js';
 import { checkOutcome } from '../../report/wording.js';
 import type { CheckReport, Debt } from '../../result/night.js';
+import { filesOf, idsOf, type ActiveFix } from '../records/trailers.js';
 import type { Contents } from './description.js';
 import { worthALook } from './fixed-list.js';
-import { filesOf, idsOf, type ActiveFix } from '../records/trailers.js';
 
 /** A setting is worth a line if it reaches this many findings, and this share of the debt. */
 const MUCH = { findings: 10, share: 0.05 };
-
-const COUNTED: Record<Debt['counted'], string> = {
-  repo: '',
-  suppressions: " Outside the swept files, only ESLint's suppressions are counted.",
-  'swept-files': ' Only the swept files are counted.',
-};
 
 function headline(fixes: ActiveFix[]): string {
   const cleared = idsOf(fixes).length;
@@ -59,7 +54,7 @@ function trendOf({ before, trend }: Debt): string {
 function debtLine(debt: Debt): string {
   const { before, after, folder, counted } = debt;
   const where = folder ? ` under ${code(folder)}` : '';
-  return `**Debt${where}:** ${count(before, 'finding')} before, **${after.toLocaleString('en')} after** this draft. ${trendOf(debt)}${COUNTED[counted]}`;
+  return `**Debt${where}:** ${count(before, 'finding')} before, **${after.toLocaleString('en')} after** this draft. ${trendOf(debt)} It counts findings ${COUNTED[counted]}.`;
 }
 
 function settingsLine({ reach, before }: Debt): string | false {

@@ -49,9 +49,9 @@ tuneV8();
 serve(async (request: LintRequest): Promise<LintReply<unknown>> => {
   limitHeapGrowth();
   const { result, isLocal } = await answer(request);
-  const { root, folder, config, flags } = request.setup;
+  const { root, folder, config, flags, nestedConfig } = request.setup;
   // An eslintrc file in any folder can load more code.
-  const key = `${request.op} ${folder} ${JSON.stringify(flags)} ${config !== 'flat' && Object.keys(createRequire(import.meta.url).cache).length}`;
+  const key = `${request.op} ${nestedConfig ?? folder} ${JSON.stringify(flags)} ${config !== 'flat' && Object.keys(createRequire(import.meta.url).cache).length}`;
   if (isLocal && !loaded.has(key)) loaded.set(key, loadedFiles(root));
   const { all } = reads;
   if (isLocal) return { result, sees: all === 'all' ? all : [...new Set([...loaded.get(key)!, ...all])].sort() };

@@ -53,7 +53,16 @@ export class ConfigHomes {
       .map((folder) => ({ folder, ...this.scriptIn(folder) }));
     const lints = (call: EslintCall): boolean => covers(call, file, this.homeOf(call)?.config === 'eslintrc');
     const call = scripts.flatMap(({ calls }) => calls).find(lints);
-    if (call) return (Object.keys(call.flags).length > 0 && this.homeOf(call)) || nearest;
+    if (call) {
+      const home = this.homeOf(call);
+      const isBelow =
+        home?.config === 'flat' &&
+        nearest?.config === 'flat' &&
+        !foldersAbove(`${call.folder}/package.json`).includes(nearest.folder);
+      // Whether that call uses a config further down, or enters its folder at all, is for its ESLint to say.
+      if (isBelow) return { ...home, nestedConfig: nearest.folder };
+      return (Object.keys(call.flags).length > 0 && home) || nearest;
+    }
     const otherCalls = scripts.flatMap((script) => script.otherCalls);
     // The bundled config is for a repo that has none, not even one that only its scripts name.
     const named = [...scripts.flatMap(({ calls }) => calls), ...otherCalls].filter(({ flags }) => flags.config);

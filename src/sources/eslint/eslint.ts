@@ -1,5 +1,7 @@
+import path from 'node:path';
 import { isSweptType } from '../../frameworks/file-types.js';
 import { messageOf, type RunError } from '../../system/errors.js';
+import { readIfThere } from '../../system/files.js';
 import { TimeoutError } from '../../system/time-limit.js';
 import { Worker } from '../../system/worker.js';
 import { isLintSetting, standsFor, type LintReply } from '../lint-cache.js';
@@ -74,11 +76,16 @@ export class Eslint implements FindingSource {
 
   /** The child answers in order, so these need not be waited for. */
   private sendShownFiles({ file, text }: LintRequest, shown: ShownTexts['texts']): void {
-    for (const [other, otherText] of shown) {
-      if (other === file || this.sent.get(other) === otherText) continue;
-      this.sent.set(other, otherText);
-      const request = this.requestFor('show', other, otherText);
+    const send = (other: string, otherText: string): void => {
+      const request = other !== file && this.requestFor('show', other, otherText);
       if (request) this.worker.ask(request).catch(() => this.sent.clear());
+    };
+    for (const other of this.sent.keys())
+      if (!shown.has(other) && this.sent.delete(other))
+        send(other, readIfThere(path.join(this.options.root, other)) ?? '');
+    for (const [other, otherText] of shown) {
+      if (this.sent.get(other) !== otherText) send(other, otherText);
+      this.sent.set(other, otherText);
     }
     if (shown.has(file)) this.sent.set(file, text);
   }

@@ -30,6 +30,8 @@ export interface ConfigHome {
   /** The repo has another linter, so the bundled config turns on no rule of its own. */
   onlyAdopted?: boolean;
   flags?: EslintFlags;
+  /** A folder below `folder` that has a config of its own. */
+  nestedConfig?: string;
 }
 
 export interface LinterSetup extends ConfigHome {

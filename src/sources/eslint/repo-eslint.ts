@@ -1,10 +1,12 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { ESLint, Linter } from 'eslint';
+import { isTypeScript } from '../../frameworks/file-types.js';
 import { groupBy } from '../../system/lists.js';
 import { resolveFromRepo } from '../repo-packages.js';
 import type { LintMessage } from '../source.js';
 import { optionsFromFlags } from './flag-options.js';
+import { replaceOpenText, watchProjectServices } from './project-service.js';
 import type { LinterSetup, Results } from './protocol.js';
 
 type EslintModule = typeof import('eslint');
@@ -74,6 +76,8 @@ function isOn(setting: unknown): boolean {
 export class RepoEslint {
   private readonly engines = new Map<string, ESLint>();
   private parser: ESLint | undefined;
+  private outer: ESLint | undefined;
+  private isWatching = false;
 
   private constructor(
     private readonly setup: LinterSetup,
@@ -123,16 +127,25 @@ export class RepoEslint {
     return this.engineWith([]);
   }
 
-  ignores(file: string): Promise<boolean> {
+  async ignores(file: string): Promise<boolean> {
+    const { root, nestedConfig } = this.setup;
     // Configs and plugins take relative paths from here.
     process.chdir(this.options.cwd!);
-    return this.plain.isPathIgnored(path.join(this.setup.root, file));
+    // ESLint 10 takes the nearest config, but never enters a folder that the outer one ignores.
+    if (nestedConfig)
+      this.outer ??= new this.Engine({ ...this.options, overrideConfigFile: await this.plain.findConfigFile() });
+    const isShut = nestedConfig && (await this.outer!.isPathIgnored(path.join(root, nestedConfig, 'any.js')));
+    return isShut || this.plain.isPathIgnored(path.join(root, file));
   }
 
-  /** typescript-eslint keeps the last text that it parsed of each file, and has no other way to be told one. */
+  /** typescript-eslint keeps the last text that it parsed of each file. */
   async show(file: string, text: string): Promise<null> {
     const filePath = path.join(this.setup.root, file);
-    if ((await this.ignores(file)) || !hasTypes((await this.plain.calculateConfigForFile(filePath)) as FileConfig))
+    if (
+      (isTypeScript(file) && replaceOpenText(filePath, text)) ||
+      (await this.ignores(file)) ||
+      !hasTypes((await this.plain.calculateConfigForFile(filePath)) as FileConfig)
+    )
       return null;
     // ESLint 8 cannot leave the rules out.
     const noRules =
@@ -147,6 +160,8 @@ export class RepoEslint {
     const filePath = path.join(this.setup.root, file);
     // A plugin's rule is an error in a file whose config lacks the plugin, so each file adopts only what it can.
     const own = (await this.plain.calculateConfigForFile(filePath)) as FileConfig;
+    if (hasTypes(own) && !this.isWatching) watchProjectServices();
+    this.isWatching ||= hasTypes(own);
     const { plugins = [] } = own;
     const loaded = Array.isArray(plugins) ? (plugins as string[]) : Object.keys(plugins);
     const adopted = Object.keys(this.setup.rules).filter((ruleId) => [undefined, ...loaded].includes(pluginOf(ruleId)));
