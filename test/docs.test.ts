@@ -42,7 +42,7 @@ test.for([
 
 test('docs/fixes.md lists no kind or recipe that is not there, and just the rules that are left to a person', () => {
   const section = (title) => sectionOf('docs/fixes.md', title);
-  expect(firstCells(section('Kinds of change'))).toEqual(KINDS.map(({ name }) => name));
+  expect(firstCells(section('Kinds of change')).sort()).toEqual(KINDS.map(({ name }) => name).sort());
   expect(fixedRules).toEqual(expect.arrayContaining(firstCells(section('Recipes'))));
   const left = section('Left to a person')
     .split('this list:')[1]

@@ -147,17 +147,18 @@ export async function withoutStale(
   start: Start,
   { contents, withdrawn, stale }: Omit<Revert, 'dependents'>,
 ): Promise<Start> {
-  const { revert: unticked } = start;
+  const { revert: earlier } = start;
   // The model's edit was an answer to code that has changed, so it is asked anew.
   const byTools = withdrawn.filter(({ by }) => by !== 'model');
   return {
     ...(await withContents(context, start, contents)),
     revert: {
-      contents: new Map([...(unticked?.contents ?? []), ...contents]),
-      withdrawn: [...(unticked?.withdrawn ?? []), ...withdrawn],
-      dependents: unticked?.dependents ?? [],
-      stale,
+      contents: new Map([...overlayOf(start), ...contents]),
+      withdrawn: [...(earlier?.withdrawn ?? []), ...withdrawn],
+      dependents: earlier?.dependents ?? [],
+      stale: [...(earlier?.stale ?? []), ...(stale ?? [])],
     },
+    recounted: undefined,
     active: start.active.filter((fix) => !withdrawn.includes(fix)),
     lost: [...start.lost, ...byTools.map((fix) => lostFix([fix], {}))],
   };
@@ -165,7 +166,10 @@ export async function withoutStale(
 
 /** Moves the start to a commit with these suppressions files. */
 export async function withRecount(context: DraftContext, start: Start, recounted: Map<string, string>): Promise<Start> {
-  return { ...(await withContents(context, start, recounted)), recounted };
+  return {
+    ...(await withContents(context, start, recounted)),
+    recounted: new Map([...(start.recounted ?? []), ...recounted]),
+  };
 }
 
 /** Keeps the fixes that went with an unticked one and were remade as `contents`, so that the revert holds only the net change. */

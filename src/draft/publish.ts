@@ -7,7 +7,7 @@ import type { DraftContext } from './context.js';
 import { PAUSES } from './policy.js';
 import { readMarker, type Marker } from './records/marker.js';
 import { fingerprint, type RemoteDraft } from './records/remote-draft.js';
-import { composeBody } from './text/body.js';
+import { composeBody, withFirstLine } from './text/body.js';
 import { readAllBoxes, readBoxes, readRuleBoxes } from './text/boxes.js';
 import { describe, type Contents } from './text/description.js';
 
@@ -85,6 +85,11 @@ async function rewrite(forge: Forge, seen: Pull, text: Text): Promise<void> {
   const title = withoutWip(pull.title) === old?.title ? { title: (isWip ? WIP : '') + text.marker.title } : {};
   const body = bodyFor(text, old?.byTitle ?? isWip, pull.body, seen.body);
   await forge.update(pull.number, { ...title, body, ...(text.marker.closedByUs && { state: 'closed' }) });
+}
+
+export async function addWarning(forge: Forge, { number }: Pull, line: string): Promise<void> {
+  const { body, state } = await forge.pull(number);
+  if (state === 'open') await forge.update(number, { body: withFirstLine(body, line) });
 }
 
 /** Every step leaves a state from which the next night can finish the job. Returns the pull request, if there is one. */

@@ -21,7 +21,6 @@ import { RunError } from '../system/errors.js';
 import { unique } from '../system/lists.js';
 import { countNow, countOnBase, type Counts } from './count-debt.js';
 import type { Job } from './job.js';
-import { recount } from './recount.js';
 import { rejudge } from './rejudge.js';
 
 export interface FixResult {
@@ -41,6 +40,7 @@ export interface FixResult {
   /** The files that the night has worked on, or would have if they had findings. */
   swept: string[];
   isUnfinished?: boolean;
+
   notes: string[];
 }
 
@@ -85,14 +85,13 @@ function keptOf(
   start: Start,
   earlier: Map<LostFix, EarlierFix>,
   remade: Remade,
+  keys: FindingKeys,
 ): { records: ActiveFix[]; fixes: Fix[] } {
-  const kept = start.lost
-    .filter(({ records }) => start.revert?.dependents.includes(records[0]!))
-    .filter((lost) => remade.has(earlier.get(lost)!));
-  return {
-    records: kept.flatMap(({ records }) => records),
-    fixes: unique(kept.flatMap((lost) => remade.get(earlier.get(lost)!)!)),
-  };
+  const dependents = start.revert?.dependents ?? [];
+  const lost = start.lost.filter(({ records }) => dependents.includes(records[0]!));
+  const fixes = unique(lost.flatMap((each) => remade.get(earlier.get(each)!) ?? []));
+  const gone = new Set(fixes.flatMap(({ resolved }) => resolved.flatMap((finding) => keys.of(finding))));
+  return { records: dependents.filter(({ ids }) => ids.some((id) => gone.has(id))), fixes };
 }
 
 /** Lints and measures tonight's files, fixes what the judge lets through, and has the repo's checks confirm it. */
@@ -140,7 +139,7 @@ async function fixFrom(
   const [unpushed, onModelFix] = [request.noModel ? [] : judged.fixes, (): void => judged.keep(workspace.fixes)];
   if (plan.kind !== 'pause') await engine.fixAndVerify({ findings, scanMore, deadline, unpushed, onModelFix });
 
-  const kept = keptOf(start, earlier, stillStanding(workspace, remade));
+  const kept = keptOf(start, earlier, stillStanding(workspace, remade), keys);
   const fixedEarlier = new Set(kept.fixes.flatMap(({ resolved }) => resolved.map(({ id }) => id)));
   const chosen = scans.flatMap(({ files }) => files);
   const skipped = scans.flatMap((scanned) => scanned.skipped);
@@ -177,8 +176,7 @@ export async function fixFiles(job: Job, prepared: Start): Promise<FixResult> {
 
   const opened = await openToolchain(request, repo, { commit: prepared.commit, tracked, files });
   try {
-    const rejudged = await rejudge(job, opened, prepared);
-    const start = await recount(job, opened.over(overlayOf(rejudged)), rejudged);
+    const start = await rejudge(job, opened, prepared);
     const onBase = await countOnBase(job, opened, start);
     const tools = opened.over(overlayOf(start), start.linesInDraft);
     const engine = new Engine(request, repo, tools, audit, { externalTools, mergedFix: mergedFixes(repo) });

@@ -3,9 +3,9 @@ import { commitFixes } from '../draft/commit/commits.js';
 import { openDraftContext } from '../draft/context.js';
 import { ensureTriage } from '../draft/ensure-triage.js';
 import { prepareDraft, type Start } from '../draft/prepare.js';
-import { bodyFor, carryOut, MOVED, type Writes } from '../draft/publish.js';
+import { addWarning, bodyFor, carryOut, MOVED, type Writes } from '../draft/publish.js';
 import { FileVersions } from '../draft/records/file-versions.js';
-import { warnOfStale, withdrawalNotes } from '../draft/records/last-verdict.js';
+import { notJudgedWarning, readLastVerdict, warnOfStale, withdrawalNotes } from '../draft/records/last-verdict.js';
 import { isReady, readRemoteDraft } from '../draft/records/remote-draft.js';
 import { presentNames } from '../draft/revert/standing-changes.js';
 import { describe } from '../draft/text/description.js';
@@ -117,6 +117,15 @@ async function finishNight(job: Job, work: FixResult): Promise<{ outcome: NightO
   return { outcome, findings };
 }
 
+/** A night that cannot go on leaves the draft's fixes as they are. If the base has moved, the draft says that they were not judged. */
+async function failNight({ request, repo, draft }: Job, { active }: Start, error: unknown): Promise<never> {
+  const { forge, baseCommit } = repo;
+  const isBehind = active.length > 0 && readLastVerdict(draft).base !== baseCommit;
+  if (forge && draft.open && isBehind && !request.dryRun)
+    await addWarning(forge, draft.open, `> ${notJudgedWarning(baseCommit, 'the night failed')}`).catch(() => undefined);
+  throw error;
+}
+
 function reportOn(
   { draft }: Job,
   { action, why, text }: Writes,
@@ -158,7 +167,7 @@ export async function runNight(request: SweepRequest, attempt: Attempt): Promise
   const { reportFolder, judged } = attempt;
   const reconsidered = resolveReconsidered(request.reconsider ?? [], path.dirname(reportFolder));
   const { job: planned, prepared } = await prepareNight(request, attempt, reconsidered);
-  const work = await fixFiles(planned, prepared);
+  const work = await fixFiles(planned, prepared).catch((error: unknown) => failNight(planned, prepared, error));
   const job = { ...planned, draft: { ...planned.draft, declines: work.declines } };
   const { repo, draft } = job;
   const { outcome, findings } = await finishNight(job, work);

@@ -1,4 +1,4 @@
-import { withRecount, type Start } from '../draft/prepare.js';
+import { overlayOf, withRecount, type Start } from '../draft/prepare.js';
 import { FileVersions } from '../draft/records/file-versions.js';
 import { adjustCounts } from '../draft/revert/suppression-counts.js';
 import type { Toolchain } from '../setup/toolchain.js';
@@ -11,7 +11,7 @@ import type { Job } from './job.js';
  */
 export async function recount({ repo, tracked }: Job, tools: Toolchain, start: Start): Promise<Start> {
   const counted = new Set(start.lowered.map(({ file }) => file));
-  const errors = await tools.workspace.ownErrorsIn(tracked.filter((file) => counted.has(file)));
+  const errors = await tools.over(overlayOf(start)).workspace.ownErrorsIn(tracked.filter((file) => counted.has(file)));
   const draft = { versions: new FileVersions(repo.clone), head: start.commit, baseCommit: repo.baseCommit };
   const corrected = await adjustCounts(draft, start.lowered, ({ file, ruleId, suppressions }, current) => {
     const found = errors.get(file)?.[ruleId] ?? (errors.has(file) ? 0 : current);

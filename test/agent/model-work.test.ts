@@ -97,6 +97,6 @@ test('the model gets the work that only it can do, with what it needs to know, a
   repo.pushToBase({ 'people.ts': `${FILES['people.ts']}export const version = 2;\n` });
   const later = await repo.runNight({ noModel: true });
   expect(repo.inDraft('named.ts')).toBe(after(FILES['named.ts']));
-  expect(later.findings.filter(({ status }) => status === 'flagged')).toHaveLength(3);
+  expect(later.findings.filter(({ status }) => status === 'flagged')).toHaveLength(2);
   expect((await repo.draft()).body).toContain('it chose or named the type');
 });

@@ -40,11 +40,13 @@ test('the burn-down has a bar a day, and a night that counted other files is no 
   const night = (day, more) => ({ time: `2026-01-0${day}T12:00`, fixed: 0, flagged: 0, ...more });
   const debt = (before, after) => ({ debt: { before, after, counted: 'repo' } });
   expect(drawBurnDown([night(1, debt(30, 20)), night(2, { flagged: 1 }), night(3, debt(10, 10))]).split('\n')).toEqual([
-    '20 █▅ 10 findings left in all files',
+    '20 █▅ 10 findings left in all files, warnings and suppressed ones included',
     `2026-01-01  ${'█'.repeat(20)}${'░'.repeat(10)}  20 left, 10 fixed`,
     `2026-01-03  ${'█'.repeat(10)}${' '.repeat(20)}  10 left`,
   ]);
-  expect(drawBurnDown([night(1, { flagged: 7 }), night(2, { files: 0 })])).toMatch(/^7 █ 7 findings left in the swept/);
+  expect(drawBurnDown([night(1, { flagged: 7 }), night(2, { files: 0 })])).toMatch(
+    /^7 █ 7 findings left in the files that/,
+  );
   expect(drawBurnDown([{ time: '2026-01-01', outcome: 'failed' }])).toBeUndefined();
 });
 

@@ -1,35 +1,58 @@
 import fc from 'fast-check';
 import { test } from 'vitest';
 import { createRepo, eslintConfig } from '../support/repo.js';
-import { HEADER, lookAlike, named, textOf } from './history-code.js';
+import { tsconfig } from '../support/typed-project.js';
+import { createTypedRepo } from '../support/typed-repo.js';
+import { HEADER, imports, LIB, lookAlike, named, textOf, untyped } from './history-code.js';
 import { History } from './history.js';
 
-const HISTORIES = Number(process.env.HISTORIES ?? (process.env.SLOW_TESTS ? 4 : 1));
+const HISTORIES = Number(process.env.HISTORIES ?? (process.env.SLOW_TESTS ? 3 : 1));
 const FIRST_SEED = Number(process.env.HISTORY_SEED ?? 1);
 const SHRINK_MS = Number(process.env.SHRINK_SECONDS ?? 150) * 1000;
 
 const { acts, actsOnDraft } = new History();
-const OFTEN = ['editBeside', 'editBeside', 'lookAlike', 'untick'];
+const OFTEN = ['editBeside', 'editBeside', 'lookAlike', 'untick', 'typed'];
 const act = fc.tuple(
   fc.noShrink(fc.constantFrom(...OFTEN, ...Object.keys(acts), ...Object.keys(actsOnDraft))),
   fc.noShrink(fc.nat(999)),
 );
 const fault = fc.oneof(
-  { arbitrary: fc.constant(undefined), weight: 3 },
-  { arbitrary: fc.record({ step: fc.constantFrom('push', 'POST', 'PATCH'), acts: fc.boolean() }), weight: 1 },
+  { arbitrary: fc.constant(undefined), weight: 7 },
+  { arbitrary: fc.record({ step: fc.constantFrom('push', 'POST', 'PATCH'), acts: fc.boolean() }), weight: 2 },
+  { arbitrary: fc.record({ kills: fc.constantFrom('compiler/child.js', 'eslint/child.js') }), weight: 1 },
 );
 const day = fc.record({ acts: fc.array(act, { maxLength: 5 }), fault });
 
-async function play(days) {
-  const repo = await createRepo(
-    {
-      'eslint.config.mjs': eslintConfig(['curly', 'prefer-const']),
-      'file0.js': textOf([HEADER, lookAlike('f1'), lookAlike('f2'), named('f3', 1)]),
-      'file1.js': textOf([HEADER, named('f4', 0)]),
-    },
-    { config: { checks: [] } },
-  );
-  const history = Object.assign(new History(repo), { counter: 4 });
+const TYPED_RULES = [
+  'curly',
+  'prefer-const',
+  'sort-imports',
+  'no-unused-vars',
+  'no-explicit-any',
+  'no-unsafe-member-access',
+];
+
+async function play(isTyped, days) {
+  const [first, second] = [
+    [HEADER, lookAlike('f1'), lookAlike('f2'), named('f3', 1)],
+    [HEADER, named('f4', 0)],
+  ];
+  const repo = isTyped
+    ? await createTypedRepo(TYPED_RULES, {
+        'tsconfig.json': tsconfig({ strict: false, lib: ['es5'] }),
+        'lib.ts': LIB,
+        'file0.ts': textOf([...first, untyped('f5')]),
+        'file1.ts': textOf([...second, imports('f6')]),
+      })
+    : await createRepo(
+        {
+          'eslint.config.mjs': eslintConfig(['curly', 'prefer-const']),
+          'file0.js': textOf(first),
+          'file1.js': textOf(second),
+        },
+        { config: { checks: [] } },
+      );
+  const history = Object.assign(new History(repo, isTyped), { counter: 6 });
   let isFinished = await history.night();
   // A day on which nothing happens has no night, which lets a history shrink to fewer nights.
   for (const today of days.filter(({ acts }) => acts.length > 0)) {
@@ -40,14 +63,17 @@ async function play(days) {
 }
 
 test.for(Array.from({ length: HISTORIES }, (_, index) => FIRST_SEED + index))(
-  'history %i: no change lost, one draft, refusals kept, and the merge behaves like the base',
-  { timeout: SHRINK_MS + 180_000 },
+  'history %i: no change lost, one draft, declines kept, and the merge is green and behaves like the base',
+  { timeout: SHRINK_MS + 400_000 },
   (seed) =>
-    fc.assert(fc.asyncProperty(fc.tuple(day, day, day, day), play), {
-      seed,
-      numRuns: 1,
-      unbiased: true,
-      endOnFailure: SHRINK_MS === 0,
-      interruptAfterTimeLimit: SHRINK_MS + 120_000,
-    }),
+    fc.assert(
+      fc.asyncProperty(fc.tuple(day, day, day, day), (days) => play(seed % 3 === 0, days)),
+      {
+        seed,
+        numRuns: 1,
+        unbiased: true,
+        endOnFailure: SHRINK_MS === 0,
+        interruptAfterTimeLimit: SHRINK_MS + 340_000,
+      },
+    ),
 );

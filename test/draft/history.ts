@@ -1,5 +1,8 @@
+import { spawnSync } from 'node:child_process';
+import path from 'node:path';
 import { expect } from 'vitest';
-import { git, tryGit, writeFiles } from '../support/git.js';
+import { killDescendants } from '../../src/system/signals.js';
+import { git, PROJECT, tryGit, writeFiles } from '../support/git.js';
 import { BRANCH } from '../support/repo.js';
 import * as code from './history-code.js';
 
@@ -21,8 +24,12 @@ export class History {
   hasAmended = false;
   hasTagged = false;
 
-  constructor(repo) {
+  /** Which file reads the untyped functions. */
+  usersFile = 'users0.ts';
+
+  constructor(repo, isTyped) {
     this.repo = repo;
+    this.isTyped = isTyped;
   }
 
   git = (...args) => tryGit(this.repo.desk, ...args);
@@ -30,7 +37,7 @@ export class History {
   /** The text of each source file. */
   filesIn(ref) {
     const files = {};
-    for (const row of (this.git('grep', '--null', '', ref, '--', 'file*.js') ?? '').split('\n').filter(Boolean)) {
+    for (const row of (this.git('grep', '--null', '', ref, '--', 'file*') ?? '').split('\n').filter(Boolean)) {
       const [name, line] = row.slice(ref.length + 1).split('\0');
       files[name] = `${files[name] ?? ''}${line}\n`;
     }
@@ -56,7 +63,11 @@ export class History {
     const found = [...body.matchAll(/^- \[x\] .*?\/([0-9a-f]{40})\/(\S+?)#L(\d+)\).*(<!-- fix:.*-->)/gm)];
     expect(found.length).toBe(body.split('<!-- fix:').length - 1 - (body.match(/^- \[ \] .*<!-- fix:/gm)?.length ?? 0));
     const labelAt = (commit, file, line) => code.labelAt(this.git('show', `${commit}:${file}`), Number(line));
-    return new Map(found.map(([, commit, file, line, words]) => [labelAt(commit, file, line), words]));
+    // The sort of an import shares its label with the removal.
+    const isLabelled = ([, commit]) => !this.git('log', '-1', '--format=%s', commit).includes('sort-imports');
+    return new Map(
+      found.filter(isLabelled).map(([, commit, file, line, words]) => [labelAt(commit, file, line), words]),
+    );
   }
 
   decline(label) {
@@ -94,7 +105,9 @@ export class History {
 
   add(write, pick) {
     const files = this.filesIn(BASE);
-    const file = Object.keys(files).find((name) => name.startsWith(`file${pick % 2}`)) ?? `file${pick % 2}.js`;
+    const file =
+      Object.keys(files).find((name) => name.startsWith(`file${pick % 2}`)) ??
+      `file${pick % 2}.${this.isTyped ? 'ts' : 'js'}`;
     const blocks = code.blocksOf(files[file] ?? code.HEADER);
     blocks.splice(1 + ((pick >> 2) % blocks.length), 0, write(`f${(this.counter += 1)}`, pick >> 1));
     this.repo.pushToBase({ [file]: code.textOf(blocks) });
@@ -111,13 +124,15 @@ export class History {
 
   acts = {
     work: (pick) => this.add(code.named, pick),
+    typed: (pick) => this.isTyped && this.add(pick % 3 ? code.untyped : code.imports, pick),
+    renameUsers: () => (this.usersFile = `users${(this.counter += 1)}.ts`),
     lookAlike: (pick) => this.add(code.lookAlike, pick),
     editBeside: (pick) => this.repo.pushToBase(this.edited(BASE, pick, code.editBeside)),
     conflict: (pick) => this.repo.pushToBase(this.edited(BASE, pick, code.editFindingsLine)),
     rename: (pick) => this.repo.pushToBase(this.edited(BASE, pick, code.rename)),
     moveFile: (pick) => {
       const [file, text] = choose(Object.entries(this.filesIn(BASE)), pick);
-      this.repo.pushToBase({ [file]: null, [file.replace('.js', 'm.js')]: text });
+      this.repo.pushToBase({ [file]: null, [file.replace('.', 'm.')]: text });
     },
     tag: () => ((this.hasTagged = true), this.repo.tag(`v2.0.${(this.counter += 1)}`)),
     loseState: () => this.repo.loseState(),
@@ -179,7 +194,26 @@ export class History {
     return [...this.personsCommits, ...this.personsLines].filter((work) => work && held.includes(work));
   }
 
-  /** `fault` cuts the night off from the forge at one of its writes, before or after the forge acts on it. */
+  /** The exit code of one of the repo's own tools, on a commit or a tree. */
+  runTool(ref, tool, ...args) {
+    this.git('checkout', '--force', '--detach', BASE);
+    this.git('read-tree', '-u', '--reset', ref);
+    return spawnSync(path.join(PROJECT, 'node_modules/.bin', tool), args, { cwd: this.repo.desk }).status;
+  }
+
+  /** The team keeps the base green: its users of types follow, and its suppressions are what ESLint finds. */
+  keepBaseGreen() {
+    this.repo.onBase((run) => {
+      for (const file of run('ls-files', 'users*', 'eslint-suppressions.json').split('\n').filter(Boolean))
+        run('rm', file);
+      writeFiles(this.repo.desk, { [this.usersFile]: code.usersOf(this.filesIn(BASE)) });
+      spawnSync(path.join(PROJECT, 'node_modules/.bin/eslint'), ['--suppress-all'], { cwd: this.repo.desk });
+      run('add', '--all');
+      if (run('status', '--short')) run('commit', '--message=Suppress');
+    });
+  }
+
+  /** `fault` kills a child process again and again, or cuts the night off from the forge at one of its writes, before or after the forge acts on it. */
   async runNight(fault) {
     const { repo } = this;
     let isCutOff = false;
@@ -187,9 +221,13 @@ export class History {
       if (!isCutOff && call.step.startsWith(fault?.step) && (isCutOff = true) && fault.acts) await call.proceed();
       if (isCutOff) call.fail(400, 'Cut off');
     };
-    const night = await repo.runNight().catch((error) => {
-      if (!isCutOff) throw error;
-    });
+    const killing = fault?.kills && setInterval(() => killDescendants(fault.kills), 300);
+    const night = await repo
+      .runNight()
+      .catch((error) => {
+        if (!isCutOff && !killing) throw error;
+      })
+      .finally(() => clearInterval(killing));
     repo.forge.intercept = undefined;
     git(repo.desk, 'fetch', '--quiet', '--prune');
     return night;
@@ -197,10 +235,11 @@ export class History {
 
   /** Returns whether the night ran to its end. */
   async night(fault) {
+    if (this.isTyped) this.keepBaseGreen();
     const before = { work: this.personsWork(), proposed: await this.proposed() };
     const night = await this.runNight(fault);
     const open = (await this.repo.forge.pulls()).filter(({ state }) => state === 'open');
-    const isDone = night && night.draft.action !== 'paused';
+    const isDone = night && !fault?.kills && night.draft.action !== 'paused';
 
     expect(this.personsWork(), "no person's change is lost").toEqual(before.work);
     expect(open.length, 'there is one draft').toBeLessThanOrEqual(1);
@@ -210,12 +249,22 @@ export class History {
       (label) => this.declined.has(label) && (isDone || !before.proposed.includes(label)),
     );
     expect(returned, 'nothing declined returns').toEqual([]);
-    if (!night) return false;
+    if (fault?.kills) {
+      const left = await this.proposed();
+      const holds = (label) => this.labelsIn(BASE, code.hasFinding).includes(label) && !this.mayBeWithheld.has(label);
+      expect(
+        before.proposed.filter((label) => holds(label) && !left.includes(label)),
+        'a dying tool costs no fix',
+      ).toEqual([]);
+    }
+    if (!night || fault?.kills) return false;
 
     const merged = open.length > 0 ? this.mergedTree() : BASE;
     if (isDone) {
       this.unrecorded.clear();
-      const flagged = night.findings.filter(({ status, reason }) => status === 'flagged' && reason !== 'declined');
+      const flagged = night.findings
+        .filter(({ status, reason }) => status === 'flagged' && reason !== 'declined')
+        .filter(({ file }) => file.startsWith('file'));
       // A tag takes the files that have not changed since out of the night's scope.
       const left = this.hasTagged ? [] : this.labelsIn(merged, code.hasFinding);
       const withheld = [...flagged, ...left.filter((label) => !this.mayBeWithheld.has(label))];
@@ -227,6 +276,9 @@ export class History {
     const isWarned = (this.hasAmended || !isDone) && said.includes('Do not merge');
     const behaviourIn = (ref) => Object.values(this.filesIn(ref)).map(code.behaviourOf);
     if (merged && !isWarned) expect(behaviourIn(merged), 'the merge behaves like the base').toEqual(behaviourIn(BASE));
+    for (const tool of this.isTyped && isDone && !isWarned && merged !== BASE ? ['eslint', 'tsc'] : [])
+      if (this.runTool(merged, tool) !== 0)
+        expect(this.runTool(BASE, tool), `${tool} fails on the merge, and on the base`).not.toBe(0);
     return true;
   }
 }

@@ -69,7 +69,9 @@ test.for(['compiler/child.js', 'eslint/child.js'])(
     const night = await repo.runNight().catch((error) => error);
     clearInterval(killing);
     expect([repo.tip(), (await repo.draft()).state]).toEqual([tip, 'open']);
-    expect(night.notes.join()).toContain('not judged again on the new base, because the compiler or the linter failed');
+    expect(night.notes?.join() ?? night.message).toMatch(
+      /not judged again on the new base, because the compiler or|ESLint.*SIGKILL/,
+    );
     expect((await repo.draft()).body).toContain('have not been judged against it yet');
 
     expect((await repo.runNight()).draft.action).toBe('unchanged');

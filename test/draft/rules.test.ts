@@ -15,7 +15,7 @@ test('an unticked rule is taken out, outlives the draft and the state folder, an
   repo.tag('v1.1.0');
   repo.pushToBase({ 'ä b.js': fixable('one') + loose('two') + buggy('old') + buggy('fresh') });
   const bugs = ({ findings }) => findings.filter(({ ruleId }) => ruleId === 'use-isnan').map(({ isNew }) => isNew);
-  expect((await repo.runNight()).debt).toMatchObject({ before: 4, after: 2, counted: 'swept-files' });
+  expect((await repo.runNight()).debt).toMatchObject({ before: 4, after: 2, counted: 'repo' });
   expect((await repo.draft()).body).toMatch(
     /Likely bugs\*\* \(2\)\n\n- \*\*New:\*\* \[`ä b.js:12`\].*\n- \[`ä b.js:11`\]/,
   );

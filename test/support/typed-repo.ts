@@ -4,7 +4,7 @@ export async function createTypedRepo(rules, files, config = {}) {
   const levels = Object.fromEntries(
     rules.map((rule) => [
       /^(curly|sort-imports|prefer-const)$/.test(rule) ? rule : `@typescript-eslint/${rule}`,
-      'error',
+      rule === 'sort-imports' ? ['error', { ignoreDeclarationSort: true }] : 'error',
     ]),
   );
   const typed = rules.some((rule) => rule.startsWith('no-unsafe'));

@@ -120,13 +120,15 @@ function untestedWarning(checks: CheckReport[]): string | undefined {
   return `**These fixes are untested:** ${red.map(whyUntested).join('; ')}.${others}`;
 }
 
+export function notJudgedWarning(baseCommit: string, why?: string): string {
+  return `**The base branch has moved** to ${code(baseCommit.slice(0, 12))}, and the older fixes have not been judged against it yet${why ? `, because ${why}` : ''}.`;
+}
+
 /** What a reviewer must read before anything else. */
 export function warningsFor({ base, checks, stale, whyNotJudged }: LastVerdict, baseCommit?: string): string[] {
   return [
     stale.length > 0 ? staleWarning(stale, CHANGED_BY_A_PERSON) : undefined,
-    baseCommit === undefined || base === baseCommit
-      ? undefined
-      : `**The base branch has moved** to ${code(baseCommit.slice(0, 12))}, and the older fixes have not been judged against it yet${whyNotJudged ? `, because ${whyNotJudged}` : ''}.`,
+    baseCommit === undefined || base === baseCommit ? undefined : notJudgedWarning(baseCommit, whyNotJudged),
     untestedWarning(checks),
   ].flatMap((warning) => warning?.replace(/^/gm, '> ') ?? []);
 }

@@ -48,3 +48,11 @@ export function composeBody(old: string, marker: Omit<Marker, 'lines'>, describe
   // The line hashes take up to a twentieth of what the lines do.
   return assemble(describe(Math.floor((MAX_BODY_LENGTH - Buffer.byteLength(assemble(''))) * 0.9)));
 }
+
+/** A body with one more line of ours, at the top of our text. */
+export function withFirstLine(body: string, line: string): string {
+  const marker = readMarker(body);
+  if (!marker || body.includes(line)) return body;
+  const lines = [...marker.lines, lineHash(line)];
+  return body.replace(START, () => `${START}\n\n${line}`).replace(MARKER_LINE, () => writeMarker({ ...marker, lines }));
+}
