@@ -16,6 +16,7 @@ const LAYERS = [
   'setup',
   'agent',
   'mcp',
+  'proposals',
   'recipes',
   'workspace',
   'judge',

@@ -1,3 +1,4 @@
+import { mayEditComplexTypes } from '../changes/fence.js';
 import type { TypeChoice } from '../compiler/protocol.js';
 import { mayBeTyped } from '../frameworks/file-types.js';
 import { ruleFor } from '../recipes/all-rules.js';
@@ -36,7 +37,7 @@ export class TypeTasks {
     return (
       isAboutAType(finding.ruleId) &&
       mayBeTyped(finding.file) &&
-      (finding.skipReason !== 'too-complex' || complexFunctions === 'types') &&
+      (finding.skipReason !== 'too-complex' || mayEditComplexTypes({ complexFunctions })) &&
       reason !== undefined &&
       LEFT_OPEN.includes(reason) &&
       !namesRule(flagOnlyRules, finding.ruleId) &&

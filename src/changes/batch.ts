@@ -1,4 +1,5 @@
 import type { BatchTexts, Problem, Texts } from '../compiler/protocol.js';
+import type { Assumption } from '../result/proposal.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Edit } from '../syntax/edits.js';
 import { groupBy, sum } from '../system/lists.js';
@@ -9,6 +10,8 @@ import type { Kind } from './kind.js';
 /** Change sets of one kind, applied together to the files that they edit. Problems name them by their index. */
 export class Batch {
   readonly files = new Map<string, EditedFile>();
+  /** What the judge has found each proposed change set to assume. */
+  private readonly assumed = new Map<Member, Assumption[]>();
 
   /** A file with the same change sets as in `previous` keeps its formatting and follow-on fixes. */
   constructor(
@@ -60,12 +63,29 @@ export class Batch {
       after,
       layers: Object.fromEntries(files.map(([name, { layers }]) => [name, layers.map(bare)])),
       changes: this.members.map((member) => ({
+        isProposed: member.proposed && true,
         edits: Object.fromEntries([...member.edits].map(([name, edits]) => [name, bare(edits)])),
         places: this.filesOf(member).flatMap(({ name, spans }) =>
           spans.get(member)!.map((span) => ({ file: name, ...span })),
         ),
       })),
     };
+  }
+
+  assume(member: Member, assumptions: Assumption[]): void {
+    this.assumed.set(member, [...(this.assumed.get(member) ?? []), ...assumptions]);
+  }
+
+  /** Whether a problem stands. One that the owner could accept becomes an assumption of the proposed change sets. */
+  stands({ refusal: { assumption }, suspects }: Problem): boolean {
+    const members = suspects.map((index) => this.members[index]!);
+    if (!assumption || !members.every(({ proposed }) => proposed)) return true;
+    for (const member of members) this.assume(member, [assumption]);
+    return false;
+  }
+
+  assumptionsOf(member: Member): Assumption[] {
+    return [member.proposed?.assumption ?? [], this.assumed.get(member) ?? []].flat();
   }
 
   blame(suspects: Member[], refusal: Refusal): Problem {

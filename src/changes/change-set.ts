@@ -1,5 +1,6 @@
 import type { Finding } from '../result/finding.js';
 import type { Author, Fix } from '../result/fix.js';
+import type { Assumption, ProposalFacts } from '../result/proposal.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Edit } from '../syntax/edits.js';
 import type { FileStyle } from '../syntax/file-style.js';
@@ -17,6 +18,14 @@ export interface FileState {
   hiddenErrors: number;
   style: FileStyle;
   prettierClean: boolean;
+}
+
+/** Marks a change set that is made only under an accepted proposal. The judge adds what else the edit assumes. */
+export interface Proposed extends Pick<ProposalFacts, 'title' | 'origin' | 'replacement' | 'learnedFrom'> {
+  /** The first part of the proposal's id. */
+  edit: string;
+  /** What the edit is known to assume. Without it, both versions are compared. */
+  assumption?: Assumption;
 }
 
 /** Edits that someone would like to make to the files as they are now. They are accepted or refused as a whole. */
@@ -38,6 +47,9 @@ export interface ChangeSet {
   isMechanical?: boolean;
   /** A fix that the draft already had, which does not count against tonight's limit. */
   isInDraft?: boolean;
+  proposed?: Proposed;
+  /** More edits once all of a batch's are in a file, such as the removal of an import that only they were using. */
+  tidyUp?(before: FileState, after: Source): Edit[];
 }
 
 /** An edit, with the finding whose fixer or suggestion it is. */

@@ -5,6 +5,7 @@ import type { Grader } from '../evidence/grader.js';
 import type { IgnoredWords } from '../project/ignored-words.js';
 import type { OldestRuntime } from '../project/oldest-runtime.js';
 import type { Finding } from '../result/finding.js';
+import type { ProposalFacts, Replacement } from '../result/proposal.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Formatter } from '../sources/formatter/formatter.js';
 import type { Linters } from '../sources/linters.js';
@@ -17,6 +18,8 @@ export interface JudgeOptions extends Bounds {
   trustedRules: string[];
   flagOnlyRules: string[];
   policy?: Policy;
+  /** The owner's own. */
+  replacements?: Replacement[];
 }
 
 export interface JudgeTools {
@@ -31,6 +34,7 @@ export interface JudgeTools {
 
 export interface JudgeContext extends JudgeOptions, JudgeTools {
   isDeclined(finding: Finding): boolean;
+  isAccepted(proposal: ProposalFacts): boolean;
   /** How many changed lines the limits have room for. */
   room: number;
   /** Refuses changed lines that the limits have no room for. */

@@ -195,6 +195,8 @@ export class EditedFile {
   async format(formatter: Formatter): Promise<void> {
     const { untidy, state } = this;
     if (!untidy) return;
+    const { tidyUp } = this.members.find((member) => member.tidyUp) ?? {};
+    if (tidyUp && this.source instanceof Source) this.apply(this.withOwners(tidyUp(state, this.source)));
     if (state.prettierClean) {
       const formatted = (await formatter.format(this.name, this.text))?.replace(/^\uFEFF/, '') ?? this.text;
       this.apply(this.withOwners(editsBetween(this.text, formatted)));

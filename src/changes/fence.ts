@@ -11,8 +11,17 @@ export interface Bounds {
   threshold: number;
   /** What may be edited outside functions: nothing, types and imports, or any code. */
   moduleLevel?: boolean | 'types-and-imports';
-  /** What may be edited in a complex function: nothing, or its types. */
-  complexFunctions?: 'keep' | 'types';
+  /** What may be edited in a complex function: nothing, its types, or also what an accepted proposal edits. */
+  complexFunctions?: 'keep' | 'types' | 'accepted';
+}
+
+export function mayEditComplexTypes({ complexFunctions = 'keep' }: Pick<Bounds, 'complexFunctions'>): boolean {
+  return complexFunctions !== 'keep';
+}
+
+/** The bounds of a change that is made under a proposal. */
+export function boundsOfProposals(bounds: Bounds): Bounds {
+  return bounds.complexFunctions === 'accepted' ? { ...bounds, threshold: Infinity } : bounds;
 }
 
 function outsideFunctions(source: Source, span: Span, { moduleLevel }: Bounds): Fence {

@@ -7,7 +7,7 @@ import type { Kind } from './kind.js';
 
 /** Where a kind of change may edit, beyond simple functions. */
 export interface Reach {
-  outsideFunctions(bounds: Bounds): boolean;
+  outsideFunctions(bounds: Bounds, source: Source, span: Span): boolean;
   inComplexFunctions(bounds: Bounds): boolean;
 }
 
@@ -21,7 +21,7 @@ function checkReach(source: Source, spans: Span[], reach: Reach, bounds: Bounds)
     if (by && !reach.inComplexFunctions(bounds)) return closedFence({ kind: 'too-complex', by }, threshold);
     const isInFunction = source.measured.some((fn) => isEditable(fn) && contains(fn.whole, span));
     const isInScript = source.scripts.some((script) => contains(script, span));
-    if (!isInScript || !(isInFunction || reach.outsideFunctions(bounds)))
+    if (!isInScript || !(isInFunction || reach.outsideFunctions(bounds, source, span)))
       return closedFence({ kind: 'module-level' }, threshold);
   }
   return undefined;

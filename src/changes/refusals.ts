@@ -1,4 +1,5 @@
 import type { Finding } from '../result/finding.js';
+import type { Assumption } from '../result/proposal.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { messageOf } from '../system/errors.js';
 
@@ -87,3 +88,9 @@ export const AGAINST_OWN_CONFIG = refuse(
   'The repo\'s own lint would report an error: its config sets a rule under "rules" another way.',
   'Leave this finding to a person.',
 );
+
+export const UNCONFIRMED: Assumption = {
+  code: 'unconfirmed',
+  effect: 'same',
+  sentence: 'The edit is meant to keep the behaviour, but nightmend does not confirm that at each site.',
+};

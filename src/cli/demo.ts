@@ -44,7 +44,7 @@ export async function demo({ model, yes }: { model: boolean; yes?: boolean }): P
   const parts = {
     'The diff': patch,
     'The pull request': `# ${title}\n\n${asShown(body)}\n`,
-    'The night': summarise({ ...result, reportFolder: '' }),
+    'The night': summarise({ ...result, repo: '.', reportFolder: '' }),
   };
   for (const [heading, text] of Object.entries(parts)) process.stdout.write(`\n━━ ${heading} ━━\n\n${text}`);
 }

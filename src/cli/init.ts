@@ -5,18 +5,19 @@ import { loadOwnerConfig, resolveSettings, type OwnerConfig } from '../config/se
 import { diagnoseSandbox } from '../doctor/repo.js';
 import { addToEditor } from '../editor/editors.js';
 import { openWorkTree } from '../editor/open-toolbox.js';
-import type { Repo } from '../setup/open-repo.js';
 import { readCheckout, type Checkout } from '../git/checkout.js';
 import { Preview } from '../night/preview.js';
 import { COUNTED, describeOutlook } from '../report/outlook.js';
 import { progressOn } from '../report/progress.js';
 import { count } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
+import type { Repo } from '../setup/open-repo.js';
 import { quoteForShell } from '../system/command.js';
 import { RunError } from '../system/errors.js';
 import { groupBy } from '../system/lists.js';
 import { ownFile } from '../system/own-package.js';
 import { mask } from '../system/secrets.js';
+import { askAboutProposals } from './ask-proposals.js';
 import { askSecret, canAsk, confirm, say } from './ask.js';
 import { offerModel } from './offer-model.js';
 
@@ -159,7 +160,7 @@ export async function init(dir: string, { yes, editor }: { yes?: boolean; editor
   say('config', saveRepo(owner, checkout.dir, await settleSandbox(owner, checkout, yes)));
   owner = loadOwnerConfig(process.env);
   const { progress, clear } = progressOn(process.stderr);
-  const { model, table } = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {
+  const { model, table, proposals, accept } = await Preview.of({ dir, owner, progress }, checkout, async (preview) => {
     const { repo } = preview;
     clear();
     say('repo', `${checkout.dir}, base branch ${repo.base}`);
@@ -173,10 +174,14 @@ export async function init(dir: string, { yes, editor }: { yes?: boolean; editor
     const work = await findWork(preview, clear);
     const taken = await offerSettings(preview, work, yes, clear);
     saveRepo(loadOwnerConfig(process.env), checkout.dir, taken);
-    return { model: repo.settings.model, table: firstLook(work, taken.scope ?? repo.settings.scope) };
+    const { model, scope, accept } = repo.settings;
+    return { model, accept, proposals: work.trial.proposals, table: firstLook(work, taken.scope ?? scope) };
   }).finally(clear);
   await offerModel(owner, model, yes);
   if (table) process.stdout.write(`${mask(table)}\n`);
+  const chosen = await askAboutProposals(checkout.dir, proposals, yes);
+  if (chosen.length > 0)
+    say('config', saveRepo(loadOwnerConfig(process.env), checkout.dir, { accept: [accept ?? [], chosen].flat() }));
 
   const pm2 = process.cwd() === ownFile('.') ? 'npx pm2' : 'pm2';
   const ecosystem = pm2 === 'pm2' ? quoteForShell(ownFile('ecosystem.config.js')) : 'ecosystem.config.js';

@@ -35,9 +35,12 @@ program
   .option('--no-model', 'make only the fixes that need no model')
   .option('--config <FILE>', 'more settings, on top of the usual files')
   .option('--patch <FILE>', "write this run's fixes for `git apply`")
+  .option('--accept <NAMES>', 'accept proposals: ids or rules with commas between, or "all"', (names) =>
+    names.split(/[\s,]+/).filter(Boolean),
+  )
   .option(
     '--reconsider <NAMES>',
-    'allow declined fixes again: rules or finding ids with commas between, or "all"',
+    'allow declined fixes again: rules or finding ids with commas between, or "all"; a proposal\'s id takes its acceptance back',
     (names) => names.split(/[\s,]+/),
   )
   .option('--json', 'print the result as one JSON object')
@@ -82,7 +85,10 @@ program
   .command('init')
   .description('add a repo to the config, and set up its token and a model')
   .argument('[DIR]', 'a git checkout', '.')
-  .option('-y, --yes', 'answer yes to every question: save the token, widen the scope, fetch a small model')
+  .option(
+    '-y, --yes',
+    'answer yes to every question: save the token, widen the scope, fetch a small model; it accepts no proposal',
+  )
   .option('--editor <NAME>', 'only add the MCP server to cursor, vscode, cline, copilot, claude-code or zed')
   .action(async (dir: string, options: { yes?: boolean; editor?: string }) =>
     (await import('./init.js')).init(dir, options),

@@ -22,6 +22,7 @@ export interface RunOptions {
   config?: string;
   patch?: string;
   reconsider?: string[];
+  accept?: string[];
   json?: boolean;
 }
 

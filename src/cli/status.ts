@@ -1,5 +1,7 @@
 import { findHome } from '../config/home.js';
+import { reachOfProposal } from '../report/proposals.js';
 import { oneLine } from '../report/text.js';
+import { canonicalRule } from '../result/rule-names.js';
 import { drawBurnDown } from '../schedule/burn-down.js';
 import { alertsFrom, describeEntry, readHistory, type Entry } from '../schedule/history.js';
 import { isOwed, nightLockName, readState, residentLockName, showWallTime } from '../schedule/state.js';
@@ -18,6 +20,8 @@ function showRepo(repo: string, entries: Entry[]): void {
   const draft = entries.findLast((entry) => entry.draft)?.draft;
   if (draft)
     say('draft', draft.url && draft.action !== 'closed' ? `#${draft.number} ${draft.url}` : `none: ${draft.why}`);
+  for (const each of entries.findLast(({ outcome }) => outcome === 'done')?.proposals ?? [])
+    say('proposal', oneLine(`${each.id}  ${each.title} (${canonicalRule(each.ruleId)}): ${reachOfProposal(each)}`));
   const debt = drawBurnDown(entries);
   if (debt) say('debt', debt);
   say(

@@ -1,5 +1,6 @@
 import type { TemplateCheck } from '../frameworks/checkers.js';
 import type { Evidence, TypeLabel } from '../result/fix.js';
+import type { Assumption } from '../result/proposal.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Shape } from '../result/shapes.js';
 import type { Span } from '../syntax/ast.js';
@@ -13,12 +14,17 @@ export interface FileSpan extends Span {
 }
 
 /** What a rule's finding asks of the compiler. */
-export type TypeQuestion = 'explicit-any' | 'unsafe-value' | 'return-type' | 'needless-async';
+export type TypeQuestion =
+  'explicit-any' | 'unsafe-value' | 'return-type' | 'needless-async' | 'non-null' | 'unused-parameter';
 
 export interface Suggestion {
   edits: Record<string, Edit[]>;
   /** It derives nothing, so it waits until no other change can bring a type here. */
   isLastResort?: boolean;
+  /** For an edit that is made only under a proposal. */
+  assumption?: Assumption;
+  /** Import statements that the finding's file needs. A relative path starts at the repo's root. */
+  imports?: string;
 }
 
 /** A way to type a site that the compiler cannot settle alone, since somebody must choose the type or name it. */
@@ -53,6 +59,8 @@ export interface TypeRules {
 
 /** One change set of a batch. */
 export interface BatchChange {
+  /** What it assumes is noted, and not refused. */
+  isProposed?: boolean;
   /** As proposed, to the text before the batch. */
   edits: Record<string, Edit[]>;
   /** What it wrote, formatting included, in the text after the batch. */
@@ -80,6 +88,8 @@ export interface Assessment {
   typeLabel?: TypeLabel;
   /** The checks that must pass on the result, since only they read some files that see the change. */
   needsChecks?: string[];
+  /** Of a proposed change. */
+  assumed?: Assumption[];
 }
 
 export interface BatchVerdict {

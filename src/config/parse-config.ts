@@ -2,7 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { z } from 'zod';
 import { UsageError } from '../system/errors.js';
-import { McpServerEntry, OwnerFile, RepoEntry, SECTIONS } from './schema.js';
+import { McpServerEntry, OwnerFile, ReplacementEntry, RepoEntry, SECTIONS } from './schema.js';
 
 const REMEDY = 'Correct the file; docs/configuration.md lists every key.';
 
@@ -24,6 +24,7 @@ export function parseJsonc(text: string, origin: string): unknown {
 function keysAt(path: PropertyKey[]): string[] {
   const parent = String(path.at(-1));
   if (path.at(-2) === 'mcpServers') return Object.keys(McpServerEntry.shape);
+  if (path.at(-2) === 'replacements') return Object.keys(ReplacementEntry.shape);
   if (path.at(-2) === 'model') return Object.keys(SECTIONS.model.shape[parent as 'strong'].unwrap().shape);
   if (Object.hasOwn(SECTIONS, parent)) return Object.keys(SECTIONS[parent as keyof typeof SECTIONS].shape);
   return Object.keys(path[0] === 'repos' ? RepoEntry.shape : OwnerFile.shape);

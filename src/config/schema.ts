@@ -1,5 +1,6 @@
 import { Cron } from 'croner';
 import { z } from 'zod';
+import { problemWith } from '../syntax/patterns.js';
 
 const names = z.array(z.string().min(1));
 const httpUrl = z
@@ -48,6 +49,14 @@ export const McpServerEntry = z
   })
   .partial()
   .refine(({ command, url }) => (command === undefined) !== (url === undefined), 'Expected either "command" or "url"');
+
+export const ReplacementEntry = z.strictObject({
+  rule: text,
+  pattern: text.optional(),
+  text: text.optional(),
+  rewrite: z.string(),
+  import: text.optional(),
+});
 
 export const SECTIONS = {
   limits: z
@@ -104,7 +113,14 @@ export const RepoFile = z
     exclude: names,
     complexityThreshold: z.int().min(1),
     moduleLevel: z.literal([false, true, 'types-and-imports'], 'Expected false, true or "types-and-imports"'),
-    complexFunctions: z.enum(['keep', 'types']),
+    complexFunctions: z.enum(['keep', 'types', 'accepted']),
+    accept: z.union([text, names], 'Expected "all", or a list of rules and ids of proposals'),
+    replacements: z.array(
+      ReplacementEntry.superRefine((entry, context) => {
+        const problem = problemWith(entry);
+        if (problem) context.addIssue(problem);
+      }),
+    ),
     rules: z.record(z.string(), rule),
     trustedRules: names,
     flagOnlyRules: names,

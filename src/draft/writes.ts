@@ -1,9 +1,11 @@
+import { waiting } from '../report/proposals.js';
 import type { FlaggedFinding } from '../result/finding.js';
 import type { CheckReport, Debt } from '../result/night.js';
+import type { Proposal } from '../result/proposal.js';
 import { isWaiting } from '../result/reasons.js';
 import type { Committed } from './commit/commits.js';
 import type { DraftContext } from './context.js';
-import { declinesComment, type DeclineRecord } from './declines/decline-record.js';
+import { declinesComment, StoredProposal, type DeclineRecord } from './declines/decline-record.js';
 import { declinesToRecord, isDeclinedFix, keysOf, placesFor } from './declines/declines.js';
 import { mayPush, PAUSES } from './policy.js';
 import type { Start } from './prepare.js';
@@ -19,6 +21,7 @@ export interface NightOutcome {
   start: Start;
   committed: Committed;
   flagged: FlaggedFinding[];
+  proposals: Proposal[];
   checks: CheckReport[];
   scanned: string;
   tag: string | undefined;
@@ -57,7 +60,7 @@ function takenOutBy(
 export function contentsOf(
   context: DraftContext,
   draft: RemoteDraft,
-  { start, committed, flagged, checks, scanned, tag, debt }: NightOutcome,
+  { start, committed, flagged, proposals, checks, scanned, tag, debt }: NightOutcome,
 ): Contents {
   const { forge, baseCommit } = context;
   const fixes = [...earlierFixes(draft, start, committed), ...committed.fixes];
@@ -72,6 +75,9 @@ export function contentsOf(
     tag,
     debt,
     declinedRules: [...draft.declines.rules.now].sort(),
+    proposals,
+    accepted: draft.declines.acceptances.recorded,
+    linkToExample: ({ file, line }) => forge?.link(edited.has(file) ? committed.head : baseCommit, file, line),
     keptBranch: keptBranchFor(context, draft),
     takenOut: takenOutBy(draft, start),
     linkToFix: ({ commit, file, line }) => forge?.link(commit, file, line),
@@ -90,7 +96,10 @@ function copyOf(draft: RemoteDraft, round: number, record: DeclineRecord, isPush
   const hasNewRule = !isPushed && record.declinedRules?.some((rule) => !knownRules.includes(rule));
   const recorded = new Set([...idsOf(draft.active), ...((draft.marker ?? draft.copy)?.declined ?? [])]);
   const proposed = new Set(draft.marker?.proposed);
-  return hasNewRule || record.declined.some((key) => proposed.has(key) && !recorded.has(key))
+  const isTakenBack =
+    !isPushed &&
+    (draft.marker ?? draft.copy)?.accepted?.some(({ id }) => !record.accepted?.some((kept) => kept.id === id));
+  return hasNewRule || isTakenBack || record.declined.some((key) => proposed.has(key) && !recorded.has(key))
     ? declinesComment(round, record)
     : undefined;
 }
@@ -120,6 +129,7 @@ export function planWrites(
 
   const proposed = idsOf(contents.fixes);
   const record = declinesToRecord(declines);
+  const offered = waiting(outcome.proposals).map((proposal) => StoredProposal.parse(proposal));
   const room = Math.max(MAX_IDS - record.declined.length - (record.changeSets?.flat().length ?? 0), 0);
   const keys = [...keysOf(record.places), ...proposed];
   const places = placesFor(declines, keys, MAX_IDS - room + proposed.length);
@@ -132,6 +142,7 @@ export function planWrites(
     places: places ?? record.places,
     formerBranches: draft.formerBranches.length > 0 ? draft.formerBranches : undefined,
     owed: [...declines.toRemake].filter((id) => !proposed.includes(id)),
+    offered: offered.length > 0 ? offered : undefined,
     debt: outcome.debtRecord ?? old?.debt,
     title: titleFor(contents, context.style.convention),
   };
@@ -172,6 +183,13 @@ export function planWrites(
     !old ||
     old.closedByUs ||
     !isListed ||
+    (['accepted', 'offered'] as const).some(
+      (key) =>
+        !same(
+          old[key]?.map(({ id }) => id),
+          marker[key]?.map(({ id }) => id),
+        ),
+    ) ||
     !isPlaced ||
     Object.values(readRuleBoxes(open.body)).flat().length > 0 ||
     old.title !== marker.title ||

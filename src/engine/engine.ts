@@ -2,22 +2,26 @@ import { FailedTasks } from '../agent/failed-tasks.js';
 import { ModelRouter } from '../agent/model-routing.js';
 import { Models } from '../agent/models.js';
 import { mayBeTyped } from '../frameworks/file-types.js';
+import { Proposer } from '../proposals/proposer.js';
 import type { Finding, ReportedFinding } from '../result/finding.js';
 import type { EarlierFix, Fix } from '../result/fix.js';
+import { NONE_ACCEPTED, type Acceptances, type Proposal } from '../result/proposal.js';
 import type { Reason } from '../result/reasons.js';
 import type { Repo } from '../setup/open-repo.js';
 import type { SweepRequest } from '../setup/request.js';
 import { SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
+import { awakeMs } from '../system/awake-clock.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { inLanes } from '../system/lanes.js';
-import { groupBy } from '../system/lists.js';
+import { groupBy, unique } from '../system/lists.js';
 import { FILES_AT_ONCE } from '../workspace/file-set.js';
 import { dropOffenders } from './bisect.js';
 import { isBeyondAnyFix, reportFindings } from './findings.js';
 import { fixAcrossFiles } from './fix-across-files.js';
 import { fixBodies } from './fix-bodies.js';
 import { guardPush } from './guard-push.js';
+import { listProposals, tryOpenProposals, type OpenProposals } from './open-proposals.js';
 import { remake } from './remake.js';
 import { toolboxFor, type ToolboxExtras } from './toolbox.js';
 import { fixBodiesCached } from './verdict-cache.js';
@@ -39,21 +43,27 @@ export interface FixPlan {
   /** The model's fixes from a run that could not push them. */
   unpushed?: EarlierFix[];
   onModelFix?(): void;
+  /** For more work on all of the findings, while the compiler is still running. */
+  beforeChecks?(findings: Finding[], deadline: Deadline): Promise<void>;
 }
 
 /** The models of one run, and the one sequence that fixes findings and verifies the fixes. */
 export class Engine {
   readonly models: Models;
+  readonly proposer: Proposer;
   private readonly router: ModelRouter;
+  private readonly began = awakeMs();
+  private open: OpenProposals = { tried: [], waitsFor: new Map() };
 
   constructor(
     private readonly request: SweepRequest,
     repo: Repo,
     private readonly tools: Toolchain,
     audit: Log,
-    extras: ToolboxExtras = {},
+    extras: ToolboxExtras & { acceptances?: Acceptances } = {},
   ) {
     const { owner, progress } = request;
+    this.proposer = new Proposer(tools.workspace, extras.acceptances ?? NONE_ACCEPTED);
     this.models = new Models(request, repo.settings.model, toolboxFor(owner, repo, tools, extras), audit);
     const failures = new FailedTasks(owner.home, repo.clone.root, repo.settings);
     this.router = new ModelRouter(tools.workspace, this.models, failures, progress);
@@ -100,7 +110,20 @@ export class Engine {
       if (typed.length > 0) await fixUnit(typed);
       workspace.sortFixes(first, files);
       await fixAcrossFiles(workspace, files, { deadline, only }, (text) => this.request.progress('types', text));
+      await this.proposer.fixAccepted(files, { deadline, only });
     }
+  }
+
+  /** Tries the proposals for what is left of these findings, and makes none of their edits. */
+  async tryProposals(findings: Finding[], deadline: Deadline): Promise<void> {
+    const files = unique(findings.map(({ file }) => file));
+    if (this.proposer.openFindings(files).length > 0)
+      this.request.progress('propose', 'trying the edits that need a decision');
+    this.open = await tryOpenProposals(this.tools, this.proposer, files, awakeMs() - this.began, deadline);
+  }
+
+  get proposals(): Proposal[] {
+    return listProposals(this.proposer, this.open.tried);
   }
 
   /** Drops the fixes that break the policy or a check. Returns those that broke a check. */
@@ -127,6 +150,10 @@ export class Engine {
     const { unpushed = [], onModelFix } = plan;
     const deadline = plan.deadline.within(plan.deadline.remainingMs * (1 - SHARE_FOR_CHECKS));
 
+    // Where the limits leave little room, what the owner has asked for goes first.
+    const wanted = workspace.room.isAmple ? [] : findings.filter((finding) => this.proposer.mayFix(finding));
+    if (wanted.length < findings.length)
+      await this.fixWithoutModel({ ...plan, findings: wanted, isExclusive: true }, deadline);
     await this.fixWithoutModel(plan, deadline);
     while (!workspace.room.exhausted && !deadline.passed) {
       const more = await plan.scanMore?.();
@@ -137,6 +164,7 @@ export class Engine {
     await remake(workspace, unpushed, { deadline });
     await this.router.fix(findings, deadline, onModelFix);
 
+    await plan.beforeChecks?.(findings, deadline);
     const offenders = await this.verify(plan.deadline);
     const failed = new Set(offenders.flatMap(({ resolved }) => resolved.map(({ id }) => id)));
     const verified = workspace.fixes.length;
@@ -150,7 +178,15 @@ export class Engine {
 
   /** `untried` is the reason for findings inside the fence, where no fixing took place. */
   report(findings: Finding[], untried?: Reason): ReportedFinding[] {
-    return reportFindings(this.tools.workspace, findings, (finding) => untried ?? this.router.untried(finding));
+    const reported = reportFindings(
+      this.tools.workspace,
+      findings,
+      (finding) => untried ?? this.router.untried(finding),
+    );
+    return reported.map((finding) => ({
+      ...finding,
+      proposal: finding.proposal ?? this.open.waitsFor.get(finding.id),
+    }));
   }
 
   get notes(): string[] {

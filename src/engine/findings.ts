@@ -1,5 +1,5 @@
 import { whyNoRewrite } from '../agent/rewrite-rules.js';
-import { fenceOfFinding, type Bounds } from '../changes/fence.js';
+import { fenceOfFinding, mayEditComplexTypes, type Bounds } from '../changes/fence.js';
 import type { Finding, FindingFacts, Maintainability, ReportedFinding } from '../result/finding.js';
 import type { Reason } from '../result/reasons.js';
 import { namesRule } from '../result/rule-names.js';
@@ -41,7 +41,7 @@ export function classifyFindings(
 
 /** Whether a classified finding lies where no kind of change may edit. */
 export function isBeyondAnyFix({ settings }: Workspace, { skipReason }: Finding): boolean {
-  return skipReason === 'too-complex' ? settings.complexFunctions !== 'types' : skipReason === 'unmeasured';
+  return skipReason === 'too-complex' ? !mayEditComplexTypes(settings) : skipReason === 'unmeasured';
 }
 
 function factsOf(finding: Finding): FindingFacts {
@@ -90,6 +90,16 @@ export function reportFindings(
         lineAfter: linesAfter.get(id) ?? line,
       };
     const { by, tool, evidence, restsOnTypes, kind, typeLabel } = fix;
-    return { ...factsOf(finding), status: 'fixed', by, tool, evidence, restsOnTypes, kind, typeLabel };
+    return {
+      ...factsOf(finding),
+      status: 'fixed',
+      by,
+      tool,
+      evidence,
+      restsOnTypes,
+      kind,
+      typeLabel,
+      proposal: fix.proposal?.id,
+    };
   });
 }

@@ -4,8 +4,8 @@ import { mayChangeAcrossFiles, proposeAcrossFiles, type Candidates } from '../re
 import { count } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
 import { groupBy } from '../system/lists.js';
+import { OUT_OF_ROOM, type FixOptions } from '../workspace/budget.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { OUT_OF_ROOM, type FixOptions } from './fix-bodies.js';
 
 /** The same for the same change to the same text, wherever other fixes have moved it. */
 function signatureOf(workspace: Workspace, { edits }: ChangeSet): string {
@@ -84,7 +84,8 @@ export async function fixAcrossFiles(
       if (verdict?.kind !== 'refused') continue;
       for (const { target } of verdict.isOfTargetOnly ? group.slice(0, 1) : group) {
         // Why a derived type was refused tells a person more than why `unknown` was.
-        if (!(changeSets[index]!.isLastResort && refused.has(target!.id))) workspace.flag(target!.id, verdict);
+        if (verdict.assumption || !(changeSets[index]!.isLastResort && refused.has(target!.id)))
+          workspace.flag(target!.id, verdict);
         refused.set(target!.id, (refused.get(target!.id) ?? new Set<string>()).add(signatures[index]!));
       }
     }

@@ -2,22 +2,12 @@ import type { ChangeSet, FileState, Verdict } from '../changes/change-set.js';
 import { fenceOfFinding } from '../changes/fence.js';
 import { belongsTo, type FixStage } from '../recipes/propose.js';
 import type { Finding, FindingId } from '../result/finding.js';
-import { refuse } from '../result/reasons.js';
 import { functionsOverlap, TOP_LEVEL } from '../syntax/functions.js';
-import type { Deadline } from '../system/deadline.js';
 import { groupBy } from '../system/lists.js';
+import { OUT_OF_ROOM, type FixOptions } from '../workspace/budget.js';
 import type { OpenFile } from '../workspace/tracked-file.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { combine, groupByStatement, proposeForGroup } from './finding-groups.js';
-
-export interface FixOptions {
-  deadline: Deadline;
-  /** Limits the work to these findings. */
-  only?: ReadonlySet<FindingId>;
-  isInDraft?: boolean;
-}
-
-export const OUT_OF_ROOM = refuse('over-limit', "Tonight's limit was reached first.", 'A later night will fix it.');
 
 /** With more statements than this to fix for one rule, a function is judged once for all, and they make one fix. */
 const MAX_JUDGED_SINGLY = 8;

@@ -1,13 +1,17 @@
 import type { ChangeSet } from '../changes/change-set.js';
 import { kindOf, KINDS } from '../kinds/all-kinds.js';
+import { proposedAs } from '../proposals/offers.js';
+import { Proposer } from '../proposals/proposer.js';
 import type { Finding } from '../result/finding.js';
 import type { EarlierFix, Fix } from '../result/fix.js';
+import { NONE_ACCEPTED, type Acceptances } from '../result/proposal.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { carryEdits, shift, type Edit } from '../syntax/edits.js';
 import { groupBy, unique } from '../system/lists.js';
+import type { FixOptions } from '../workspace/budget.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { fixAcrossFiles } from './fix-across-files.js';
-import { fixBodies, type FixOptions } from './fix-bodies.js';
+import { fixBodies } from './fix-bodies.js';
 
 /** The fixes that stand for each earlier one that could be remade. Why another could not is flagged on its findings. */
 export type Remade = Map<EarlierFix, Fix[]>;
@@ -41,6 +45,11 @@ function byProject(workspace: Workspace, fixes: EarlierFix[]): EarlierFix[][] {
   return [...groupBy(fixes, ({ file }) => workspace.projectOf(file)).values()];
 }
 
+/** Whether a proposal is still accepted was settled before its fixes were handed over. */
+function acceptancesOf(fixes: EarlierFix[]): Acceptances {
+  return { ...NONE_ACCEPTED, recorded: fixes.flatMap(({ proposal }) => proposal ?? []) };
+}
+
 async function submitEdits(
   workspace: Workspace,
   fixes: EarlierFix[],
@@ -55,9 +64,14 @@ async function submitEdits(
       const changeSets = new Map<ChangeSet, EarlierFix>();
       for (const earlier of deadline.passed ? [] : group) {
         const [edits, [target]] = [carried(workspace, earlier), findingsOf(workspace, earlier)];
-        if (edits) changeSets.set({ kind, edits, target, by: earlier.by, tool: earlier.tool, isInDraft }, earlier);
+        const { by, tool, proposal } = earlier;
+        const proposed = proposal?.replacement && proposedAs({ ...proposal, replacement: proposal.replacement });
+        if (edits && (target || !proposed))
+          changeSets.set({ kind, edits, target, by, tool, isInDraft, proposed }, earlier);
       }
-      for (const [changeSet, verdict] of changeSets.size > 0 ? await workspace.submit([...changeSets.keys()]) : []) {
+      for (const [changeSet, verdict] of changeSets.size > 0
+        ? await workspace.submit([...changeSets.keys()], acceptancesOf(group))
+        : []) {
         if (verdict.kind === 'accepted') remade.set(changeSets.get(changeSet)!, [verdict.fix]);
         else if (changeSet.target) workspace.flag(changeSet.target.id, verdict);
       }
@@ -70,12 +84,15 @@ async function askTools(workspace: Workspace, fixes: EarlierFix[], remade: Remad
       group.flatMap((earlier) => findingsOf(workspace, earlier).map(({ id }) => [id, earlier] as const)),
     );
     const first = workspace.fixes.length;
-    for (const [isInOneFunction, own] of groupBy(group, (earlier) => kindOf(earlier).isInOneFunction)) {
+    const toolFor = (
+      earlier: EarlierFix,
+    ): ((workspace: Workspace, files: string[], options: FixOptions) => Promise<void>) | undefined =>
+      earlier.proposal ? undefined : kindOf(earlier).isInOneFunction ? fixBodies : fixAcrossFiles;
+    for (const [tool, own] of groupBy(group, toolFor)) {
       const only = new Set([...owners].flatMap(([id, earlier]) => (own.includes(earlier) ? id : [])));
-      await (isInOneFunction ? fixBodies : fixAcrossFiles)(workspace, unique(own.map(({ file }) => file)), {
-        ...options,
-        only,
-      });
+      const files = unique(own.map(({ file }) => file));
+      if (tool) await tool(workspace, files, { ...options, only });
+      else await new Proposer(workspace, acceptancesOf(own)).fixAccepted(files, { ...options, only });
     }
     for (const fix of workspace.fixes.slice(first))
       for (const earlier of unique(fix.resolved.flatMap(({ id }) => owners.get(id) ?? [])))
@@ -98,12 +115,13 @@ function whyWeaker(earlier: EarlierFix, made: Fix[]): string | undefined {
 
 /**
  * Makes earlier fixes again on the text as it is now, without asking a model. Each passes the judge like any other edit.
- * A fixer or a recipe for a function has conditions of its own, so it is asked again. Other edits are carried over.
+ * A proposal, or a fixer or a recipe for a function, has conditions of its own, so it is asked again. Other edits are carried over.
  */
 export async function remake(workspace: Workspace, fixes: EarlierFix[], options: FixOptions): Promise<Remade> {
   const remade: Remade = new Map();
   const pending = (): EarlierFix[] => fixes.filter((fix) => !remade.has(fix));
-  const needsTool = (fix: EarlierFix): boolean => fix.by !== 'model' && kindOf(fix).isInOneFunction;
+  const needsTool = (fix: EarlierFix): boolean =>
+    fix.by !== 'model' && (kindOf(fix).isInOneFunction || Boolean(fix.proposal));
   // Commits are not in the order in which the judge saw their fixes, so a refused one may pass after the others.
   for (let left = Infinity; pending().length > 0 && pending().length < left;) {
     left = pending().length;

@@ -7,6 +7,7 @@ import { contains } from '../syntax/ast.js';
 import { editsBetween, shift, type Edit } from '../syntax/edits.js';
 import { TOP_LEVEL } from '../syntax/functions.js';
 import type { Cleared } from './pipeline.js';
+import { proposalOf } from './proposal.js';
 
 /** A change to a function keeps that function's text, which is all that remaking it needs. */
 function editsOf(file: EditedFile, member: Member): FileEdits {
@@ -47,10 +48,12 @@ export function accept(
     const { kind, by, tool, fn, isInDraft = false } = member;
     const findings = resolved.get(member)!;
     const { file, line, ruleId } = findings[0]!;
+    const { changesExports, typeLabel, needsChecks } = assessments[index]!;
+    const proposal = proposalOf(batch, member);
     return {
       ...{ file, line, ruleId, function: fn?.id ?? functionAround(findings[0]!), kind: kind.name, by, tool },
-      ...gradings[index]!,
-      ...assessments[index],
+      ...(proposal ? { evidence: 'accepted', proposal } : gradings[index]!),
+      ...{ changesExports, typeLabel, needsChecks },
       files: [...member.edits.keys()],
       edits: Object.fromEntries(batch.filesOf(member).map((edited) => [edited.name, editsOf(edited, member)])),
       findings: findings.map(({ id, anchor }) => (kind.isInOneFunction ? id : anchor)),

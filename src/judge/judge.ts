@@ -1,7 +1,7 @@
 import { Batch } from '../changes/batch.js';
 import type { ChangeSet, FileState, Judgement, Member, Verdict } from '../changes/change-set.js';
 import type { JudgeContext, RepoView } from '../changes/context.js';
-import type { Bounds } from '../changes/fence.js';
+import { boundsOfProposals, type Bounds } from '../changes/fence.js';
 import { CHANGES_NOTHING, notEditable, unanswered } from '../changes/refusals.js';
 import type { Problem } from '../compiler/protocol.js';
 import type { Refusal } from '../result/reasons.js';
@@ -22,7 +22,7 @@ async function admit(
     if (!state) return notEditable(file);
     states.set(file, state);
   }
-  return changeSet.kind.scope(changeSet, states, bounds);
+  return changeSet.kind.scope(changeSet, states, changeSet.proposed ? boundsOfProposals(bounds) : bounds);
 }
 
 /**

@@ -8,6 +8,7 @@ import type { Assessment, BatchVerdict, Problem } from '../compiler/protocol.js'
 import type { Finding } from '../result/finding.js';
 import { Source } from '../syntax/source.js';
 import { compareFindings, type Compared } from './compare-findings.js';
+import { checkAccepted } from './proposal.js';
 import { followOn, relint, type RelintedFile } from './relint.js';
 import { checkGuards } from './shared-guards.js';
 
@@ -34,7 +35,10 @@ async function guard(batch: Batch, context: JudgeContext): Promise<Problem[]> {
   for (const file of batch.files.values())
     for (const member of file.members) {
       const change = file.changeOf(member);
-      const refusal = 'kind' in change ? change : await checkGuards(change, context).catch(unanswered);
+      const refusal =
+        'kind' in change
+          ? change
+          : await checkGuards(change, context, (found) => batch.stands(batch.blame([member], found))).catch(unanswered);
       // Prettier may have moved this change's code for the sake of another.
       if (refusal) problems.push(batch.blame(refusal === REFORMATS_OUTSIDE ? file.members : [member], refusal));
     }
@@ -92,11 +96,15 @@ async function runSteps(
   if (unwanted.length > 0) return unwanted;
   if (!early) for (const { name, state, text } of batch.files.values()) linters.lintAhead(name, state.bom + text);
 
-  const { gradings, problems: unproven } = await batch.kind.evidence(batch, context);
+  const { gradings, problems: doubts } = await batch.kind.evidence(batch, context);
+  const unproven = doubts.filter((problem) => batch.stands(problem));
   if (unproven.length > 0) return unproven;
 
   const { assessments, affected, problems: mistyped } = await checkTypes(batch, context);
   if (mistyped.length > 0) return mistyped;
+  for (const [index, { assumed = [] }] of assessments.entries()) batch.assume(batch.members[index]!, assumed);
+  const unaccepted = checkAccepted(batch, context);
+  if (unaccepted.length > 0) return unaccepted;
 
   const reachesOthers = affected.length > 0 || assessments.some(({ changesExports }) => changesExports);
   const relinted = await relint(batch, linters, reachesOthers ? await repo.linted(affected) : undefined);

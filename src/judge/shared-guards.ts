@@ -1,6 +1,6 @@
 import type { JudgeContext, JudgeTools } from '../changes/context.js';
 import type { FileChange } from '../changes/edited-file.js';
-import { checkComplexity, type Bounds } from '../changes/fence.js';
+import { boundsOfProposals, checkComplexity, type Bounds } from '../changes/fence.js';
 import type { Guard } from '../changes/kind.js';
 import { refuse, type Refusal } from '../result/reasons.js';
 import { overlaps, spanOf } from '../syntax/ast.js';
@@ -45,7 +45,8 @@ function writesNothingIgnored({ before, after }: FileChange, { ignoredWords }: J
 }
 
 /** What a change set wrote must be within its kind's scope too, so that no function has become complex. */
-function staysInScope({ member, before, after }: FileChange, bounds: Bounds): Refusal | undefined {
+function staysInScope({ member, before, after }: FileChange, given: Bounds): Refusal | undefined {
+  const bounds = member.proposed ? boundsOfProposals(given) : given;
   if (member.fn)
     return checkComplexity(before.source, before.spans[0]!, after.source, after.spans[0]!, bounds.threshold);
   return member.kind.checkSpans(
@@ -55,8 +56,12 @@ function staysInScope({ member, before, after }: FileChange, bounds: Bounds): Re
   );
 }
 
-/** The first refusal of a kind's guards, and of those for every kind. */
-export async function checkGuards(change: FileChange, context: JudgeContext): Promise<Refusal | undefined> {
+/** The first refusal of a kind's guards, and of those for every kind, that `stands`. */
+export async function checkGuards(
+  change: FileChange,
+  context: JudgeContext,
+  stands: (refusal: Refusal) => boolean,
+): Promise<Refusal | undefined> {
   const guards: Guard[] = [
     staysInScope,
     ...change.member.kind.guards,
@@ -67,7 +72,7 @@ export async function checkGuards(change: FileChange, context: JudgeContext): Pr
   ];
   for (const guard of guards) {
     const refusal = await guard(change, context);
-    if (refusal) return refusal;
+    if (refusal && stands(refusal)) return refusal;
   }
   return undefined;
 }

@@ -1,9 +1,17 @@
 import type { FileChange, Side } from '../changes/edited-file.js';
+import type { Assumption } from '../result/proposal.js';
 import { lacksAssumption, type Refusal } from '../result/reasons.js';
 import { contains, lastName, nodesIn, spanOf, walk, type Node } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
 import { surplus } from '../system/lists.js';
 import { mayTestTypes } from '../system/test-files.js';
+
+const SATISFIES = 'a `satisfies`';
+const CHECKS_NOTHING: Assumption = {
+  code: 'checks-nothing',
+  effect: 'same',
+  sentence: 'It assumes that what it removes is not there to check a type.',
+};
 
 /** Their type argument has no constraint to meet. */
 const CONTAINERS = /^(Array|ReadonlyArray|Promise|Partial|Readonly|Record|Map|Set)$/;
@@ -63,7 +71,7 @@ function assertionsIn({ source, spans }: Side, isTest: boolean): string[] {
     if (node.type !== 'Program' && !spans.some((span) => span.start <= end && start <= span.end)) return false;
     const what =
       node.type === 'TSSatisfiesExpression'
-        ? 'a `satisfies`'
+        ? SATISFIES
         : isTest
           ? assertionInTest(node)
           : assertionInCode(source, node);
@@ -78,12 +86,14 @@ export function keepsTypeAssertions({ before, after }: FileChange): Refusal | un
   if (!before.source.isTyped) return undefined;
   const isTest = mayTestTypes(before.source.file);
 
-  const [lost] = surplus(assertionsIn(before, isTest), assertionsIn(after, isTest));
+  const all = surplus(assertionsIn(before, isTest), assertionsIn(after, isTest));
+  const lost = all.includes(SATISFIES) ? SATISFIES : all[0];
   return lost
     ? lacksAssumption(
         'needs-decision',
         `The edit removes ${lost}, which may be there to check a type.`,
         'it checks nothing',
+        lost === SATISFIES ? undefined : CHECKS_NOTHING,
       )
     : undefined;
 }

@@ -3,10 +3,11 @@ import type { FixFacts } from '../result/fix.js';
 import { ASYNC } from './async/kind.js';
 import { BODY } from './body/kind.js';
 import { IMPORTS } from './imports/kind.js';
+import { REPLACE, SIGNATURE } from './replace/kind.js';
 import { TYPES } from './types/kind.js';
 
 /** In the order in which a night tries them. Imports go before types, since a removed declaration needs no type. */
-export const KINDS: Kind[] = [BODY, IMPORTS, ASYNC, TYPES];
+export const KINDS: Kind[] = [BODY, IMPORTS, ASYNC, TYPES, SIGNATURE, REPLACE];
 
 export function kindOf({ kind }: Pick<FixFacts, 'kind'>): Kind {
   return KINDS.find(({ name }) => name === kind)!;

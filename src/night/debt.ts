@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { mayEditComplexTypes } from '../changes/fence.js';
 import { isDeclinedRule } from '../draft/declines/declined-rules.js';
 import { readMarker, type DebtRecord } from '../draft/records/marker.js';
 import type { RemoteDraft } from '../draft/records/remote-draft.js';
@@ -89,7 +90,7 @@ function reachOf({ request, repo: { settings }, draft, findings, counts, swept }
     { setting: BACKLOG, findings: isScopeNarrow ? older.length : 0 },
     {
       setting: 'complexFunctions: "types"',
-      findings: settings.complexFunctions === 'types' ? 0 : typesInComplex.length,
+      findings: mayEditComplexTypes(settings) ? 0 : typesInComplex.length,
     },
     { setting: 'moduleLevel: true', findings: settings.moduleLevel === true ? 0 : atTopLevel.length },
   ]

@@ -1,3 +1,4 @@
+import { withGiven } from '../draft/declines/acceptances.js';
 import { isDeclinedRule } from '../draft/declines/declined-rules.js';
 import { allowAgain, withDeclined, type Declines } from '../draft/declines/declines.js';
 import { FindingKeys } from '../draft/declines/finding-keys.js';
@@ -15,12 +16,14 @@ import { kindOf } from '../kinds/all-kinds.js';
 import type { Finding, ReportedFinding } from '../result/finding.js';
 import type { EarlierFix, Fix, FixGroup, Key } from '../result/fix.js';
 import type { CheckReport, ModelUsage, Scan } from '../result/night.js';
+import { isAccepted, type Proposal } from '../result/proposal.js';
 import { openToolchain, SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
 import { Deadline } from '../system/deadline.js';
 import { RunError } from '../system/errors.js';
 import { unique } from '../system/lists.js';
 import { countNow, countOnBase, type Counts } from './count-debt.js';
 import type { Job } from './job.js';
+import { propose } from './propose.js';
 import { rejudge } from './rejudge.js';
 
 export interface FixResult {
@@ -33,6 +36,7 @@ export interface FixResult {
   /** It was the draft's limit, not the night's, that left no room. */
   draftIsFull?: boolean;
   findings: ReportedFinding[];
+  proposals: Proposal[];
   checks: CheckReport[];
   model: ModelUsage;
   scan: Pick<Scan, 'files' | 'eslint' | 'skipped'>;
@@ -136,8 +140,18 @@ async function fixFrom(
       "The compiler or the linter failed while the draft's fixes were being remade, so the draft was left as it is.",
       'Check the free memory. The next run tries again.',
     );
-  const [unpushed, onModelFix] = [request.noModel ? [] : judged.fixes, (): void => judged.keep(workspace.fixes)];
-  if (plan.kind !== 'pause') await engine.fixAndVerify({ findings, scanMore, deadline, unpushed, onModelFix });
+  const [unpushed, onModelFix] = [
+    request.noModel
+      ? []
+      : judged.fixes.filter(({ proposal }) => !proposal || isAccepted(keys.declines.acceptances, proposal)),
+    (): void => judged.keep(workspace.fixes),
+  ];
+  const beforeChecks = (all: Finding[], within: Deadline): Promise<void> => propose(job, tools, engine, all, within);
+  if (plan.kind !== 'pause')
+    await engine.fixAndVerify({ findings, scanMore, deadline, unpushed, onModelFix, beforeChecks });
+  else await engine.tryProposals(findings, deadline);
+  const { proposals } = engine;
+  keys.declines = { ...keys.declines, acceptances: withGiven(keys.declines.acceptances, proposals) };
 
   const kept = keptOf(start, earlier, stillStanding(workspace, remade), keys);
   const fixedEarlier = new Set(kept.fixes.flatMap(({ resolved }) => resolved.map(({ id }) => id)));
@@ -158,6 +172,7 @@ async function fixFrom(
     declines: keys.declines,
     draftIsFull: workspace.room.draftIsFull,
     findings: reported.map((finding) => keys.withDecline(finding)),
+    proposals,
     checks: checks.report(),
     model: engine.models.usage,
     scan: { files: linted.length, eslint: linters.description, skipped },
@@ -179,7 +194,11 @@ export async function fixFiles(job: Job, prepared: Start): Promise<FixResult> {
     const start = await rejudge(job, opened, prepared);
     const onBase = await countOnBase(job, opened, start);
     const tools = opened.over(overlayOf(start), start.linesInDraft);
-    const engine = new Engine(request, repo, tools, audit, { externalTools, mergedFix: mergedFixes(repo) });
+    const engine = new Engine(request, repo, tools, audit, {
+      externalTools,
+      mergedFix: mergedFixes(repo),
+      acceptances: job.draft.declines.acceptances,
+    });
     return await fixFrom(start, job, tools, engine, onBase).finally(() => engine.close());
   } finally {
     await opened.close();

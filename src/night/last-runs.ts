@@ -4,7 +4,9 @@ import { z } from 'zod';
 import type { Home } from '../config/home.js';
 import type { Checkout } from '../git/checkout.js';
 import { repoKey } from '../git/repo-key.js';
+import { waiting } from '../report/proposals.js';
 import { StoredFlagged, toTasks, type TaskList, type TaskSource } from '../report/tasks.js';
+import type { Proposal } from '../result/proposal.js';
 import { quoteForShell } from '../system/command.js';
 import { RunError } from '../system/errors.js';
 import { isInside, readIfThere } from '../system/files.js';
@@ -26,6 +28,7 @@ const Report = z.object({
     skipped: z.array(z.unknown()),
   }),
   findings: z.array(z.discriminatedUnion('status', [z.object({ status: z.literal('fixed') }), StoredFlagged])),
+  proposals: z.array(z.custom<Proposal>((value) => Boolean((value as Proposal | null)?.example))).default([]),
   draft: z.object({ branch: z.string(), number: z.number().optional() }),
 });
 type Report = z.infer<typeof Report>;
@@ -62,6 +65,7 @@ export function readTasks(home: Home, checkout: Checkout): TaskList {
   const remedy = `Run \`nightmend run ${quoteForShell(checkout.dir)} --dry-run --all\`, which needs no token.`;
   const runs: TaskSource[] = [];
   const flagged: StoredFlagged[][] = [];
+  const proposals: Proposal[] = [];
   const notes = new Set<string>();
   const covered: string[] = [];
   const isCovered = (place: string): boolean => covered.some((folder) => isInside(folder, place));
@@ -88,6 +92,7 @@ export function readTasks(home: Home, checkout: Checkout): TaskList {
       isInside(checkout.dir, path.join(checkout.root, file)) && !isCovered(path.join(checkout.root, file));
     flagged.push(report.findings.filter((finding) => finding.status === 'flagged').filter(isWanted));
     runs.push(sourceOf(name, path.join(reports, name), report));
+    proposals.push(...waiting(report.proposals, Infinity));
     covered.push(report.repo);
   }
 
@@ -95,5 +100,5 @@ export function readTasks(home: Home, checkout: Checkout): TaskList {
   if (runs.length === 0)
     notes.add(`${passedOver ? lastRun : `There is no report of a night on ${checkout.dir} yet`}. ${remedy}`);
   else if (passedOver) notes.add(`${lastRun}, so this list comes from an earlier run.`);
-  return { version: 1, repo: checkout.dir, runs, notes: [...notes], tasks: toTasks(flagged.flat()) };
+  return { version: 1, repo: checkout.dir, runs, notes: [...notes], proposals, tasks: toTasks(flagged.flat()) };
 }

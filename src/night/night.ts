@@ -13,6 +13,7 @@ import { contentsOf, planWrites, type NightOutcome } from '../draft/writes.js';
 import { lastTag } from '../git/last-tag.js';
 import { repoKey } from '../git/repo-key.js';
 import type { Tool } from '../mcp/tool.js';
+import { waiting } from '../report/proposals.js';
 import { count } from '../report/text.js';
 import type { ReportedFinding } from '../result/finding.js';
 import type { DraftReport, NightResult } from '../result/night.js';
@@ -29,7 +30,7 @@ import { fixFiles, type FixResult } from './fix-files.js';
 import type { Job } from './job.js';
 import type { JudgedFixes } from './judged-fixes.js';
 import { markNew } from './new-findings.js';
-import { resolveReconsidered, unknownNames, type Reconsidered } from './reconsider.js';
+import { resolveReconsidered, unknownNames, unusedAcceptances, type Reconsidered } from './reconsider.js';
 
 export interface Night {
   result: NightResult;
@@ -44,7 +45,9 @@ export interface Attempt {
   externalTools: Tool[] | undefined;
 }
 
-function whyNothing({ scan, findings }: FixResult, { scope, onlySince }: Choice): string {
+function whyNothing({ scan, findings, proposals }: FixResult, { scope, onlySince }: Choice): string {
+  if (waiting(proposals).length > 0)
+    return `nothing can be fixed unasked, and ${count(waiting(proposals, Infinity).length, 'proposal waits', 'proposals wait')} for a decision`;
   if (scan.files === 0)
     return onlySince === undefined
       ? 'there is no file that nightmend can lint'
@@ -62,7 +65,7 @@ async function prepareNight(
 ): Promise<{ job: Job; prepared: Start }> {
   const repo = await openDraftContext(attempt.repo, Boolean(attempt.repo.forge) && !request.dryRun);
   const { clone, baseCommit, settings } = repo;
-  const draft = await readRemoteDraft(repo, reconsidered.ids);
+  const draft = await readRemoteDraft(repo, reconsidered.ids, request);
   const prepared = await prepareDraft(repo, draft, settings.limits.changedLinesPerDraft);
   const tracked = await clone.files(prepared.commit);
   const head = { versions: new FileVersions(clone), head: prepared.commit, baseCommit, commits: draft.commits };
@@ -92,7 +95,7 @@ async function prepareNight(
 /** Commits the fixes in the clone, and counts what is left. */
 async function finishNight(job: Job, work: FixResult): Promise<{ outcome: NightOutcome; findings: ReportedFinding[] }> {
   const { request, repo, draft, choice } = job;
-  const { start, groups, checks, scan } = work;
+  const { start, groups, checks, scan, proposals } = work;
   if (groups.length > 0) request.progress('commit', count(groups.flatMap(({ fixes }) => fixes).length, 'fix', 'fixes'));
   const committed = await commitFixes(repo, draft, start, groups, checks);
   const tag = await lastTag(repo.clone, repo.baseCommit);
@@ -107,7 +110,7 @@ async function finishNight(job: Job, work: FixResult): Promise<{ outcome: NightO
   const flagged = findings.filter((finding) => finding.status === 'flagged');
   const older = debt.reach.find(({ setting }) => setting === BACKLOG);
   const outcome = {
-    ...{ start, committed, flagged, checks, tag, debt, debtRecord: record },
+    ...{ start, committed, flagged, proposals, checks, tag, debt, debtRecord: record },
     scanned: `${count(scan.files, 'file')} ${choice.scope}`,
     since: work.isUnfinished ? { ...choice.since, ifFinished: choice.since.ifUnfinished } : choice.since,
     ranOutOfRoom: Boolean(work.draftIsFull) && flagged.some(({ reason }) => reason === 'over-limit'),
@@ -192,6 +195,7 @@ export async function runNight(request: SweepRequest, attempt: Attempt): Promise
     ...withdrawalNotes(start, committed.fixes),
     ...work.notes,
     ...unknownNames(reconsidered, draft.declines.rules),
+    ...unusedAcceptances(draft.declines.acceptances, work.proposals, report),
   ];
   if (writes.push?.keepAs)
     notes.push(`A person's commits on the old ${draft.branch} are kept on ${writes.push.keepAs}.`);
@@ -203,6 +207,7 @@ export async function runNight(request: SweepRequest, attempt: Attempt): Promise
     dryRun,
     scan,
     findings,
+    proposals: work.proposals,
     debt,
     checks,
     draft: report,

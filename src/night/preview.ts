@@ -6,7 +6,9 @@ import { scan } from '../engine/scan.js';
 import type { Checkout } from '../git/checkout.js';
 import { outlookOf, type Outlook } from '../report/outlook.js';
 import type { Finding } from '../result/finding.js';
+import { NONE_ACCEPTED, type Proposal } from '../result/proposal.js';
 import { namesRule } from '../result/rule-names.js';
+import { configuredAcceptances } from '../setup/judge-options.js';
 import { openRepo, type Repo } from '../setup/open-repo.js';
 import type { SweepRequest } from '../setup/request.js';
 import { openToolchain, type Toolchain } from '../setup/toolchain.js';
@@ -17,6 +19,8 @@ import { chooseFiles } from './choose-files.js';
 /** A person is waiting, so a large repo gets an estimate from a part of it. */
 const TRIAL_SCAN_MS = 90_000;
 const TRIAL_FIX_MS = 30_000;
+/** A trial says how much of the debt can be fixed in all, not in one night. */
+const NO_LINE_LIMITS = { changedLinesPerNight: Infinity, changedLinesPerDraft: Infinity };
 
 /** A look at a repo as a night would see it, for `init` and `doctor`. It works in a temporary folder and keeps no fix. */
 export class Preview {
@@ -64,21 +68,27 @@ export class Preview {
     };
     const toolchain = await openToolchain(
       this.request,
-      { ...repo, settings: { ...repo.settings, rules } },
+      { ...repo, settings: { ...repo.settings, rules, limits: { ...repo.settings.limits, ...NO_LINE_LIMITS } } },
       { commit: repo.baseCommit, tracked: this.tracked, files: (await this.files(true)).files },
     );
     return use(toolchain).finally(toolchain.close);
   }
 
   /** Tries one night's fixes on these files, with no model and no checks. `isWhole` is false if some were not linted. */
-  async tryFixes(files: string[], tools: Toolchain): Promise<{ outlook: Outlook; linted: number; isWhole: boolean }> {
+  async tryFixes(
+    files: string[],
+    tools: Toolchain,
+  ): Promise<{ outlook: Outlook; proposals: Proposal[]; linted: number; isWhole: boolean }> {
     const { workspace } = tools;
     const { findings, isUnfinished } = await scan(tools, files, this.request.progress, new Deadline(TRIAL_SCAN_MS));
     const linted = workspace.fileNames.length;
-    const engine = new Engine({ ...this.request, noModel: true }, this.repo, tools, () => undefined);
+    const engine = new Engine({ ...this.request, noModel: true }, this.repo, tools, () => undefined, {
+      acceptances: { ...NONE_ACCEPTED, configured: configuredAcceptances(this.repo.settings) },
+    });
     const deadline = new Deadline(TRIAL_FIX_MS);
     await engine.fixWithoutModel({ findings, deadline }, deadline);
-    return { outlook: outlookOf(engine.report(findings)), linted, isWhole: !isUnfinished };
+    await engine.tryProposals(findings, new Deadline(TRIAL_FIX_MS));
+    return { outlook: outlookOf(engine.report(findings)), proposals: engine.proposals, linted, isWhole: !isUnfinished };
   }
 
   /** The findings in these files that a night would try to fix. */

@@ -2,6 +2,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { DeclinedRules } from '../draft/declines/declined-rules.js';
+import type { DraftReport } from '../result/night.js';
+import { isNamed, type Acceptances, type Proposal } from '../result/proposal.js';
 import { readIfThere } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 
@@ -48,4 +50,23 @@ export function unknownNames({ ids }: Reconsidered, { now, reconsidered }: Decli
   return ids
     .filter((name) => name !== 'all' && !ID.test(name) && !reconsidered.includes(name))
     .map((name) => `--reconsider ${name} names no declined rule, and is no finding's id. ${declined}`);
+}
+
+/** A note for each name in `--accept` that accepted nothing, and one where there was no pull request to record it in. */
+export function unusedAcceptances(
+  { given, recorded }: Acceptances,
+  proposals: Proposal[],
+  draft: DraftReport,
+): string[] {
+  const unused = given.filter((name) => ![...recorded, ...proposals].some((proposal) => isNamed([name], proposal)));
+  const isLost =
+    unused.length < given.length && !draft.planned && (draft.number === undefined || draft.action === 'paused');
+  return [
+    ...unused.map(
+      (name) => `--accept ${name} names no proposal for the files that were swept. \`nightmend tasks\` lists them.`,
+    ),
+    ...(isLost
+      ? ['No pull request was written, so --accept holds only for this run. "accept" in the config lasts.']
+      : []),
+  ];
 }

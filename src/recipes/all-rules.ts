@@ -2,12 +2,14 @@ import { canonicalRule } from '../result/rule-names.js';
 import type { Rule } from './rule.js';
 import { eqeqeq } from './rules/eqeqeq.js';
 import { explicitFunctionReturnType } from './rules/explicit-function-return-type.js';
+import { RULES_FOR_THE_MODEL } from './rules/for-the-model.js';
 import { idLength } from './rules/id-length.js';
 import { noCaseDeclarations } from './rules/no-case-declarations.js';
 import { noExplicitAny } from './rules/no-explicit-any.js';
 import { noImplicitCoercion } from './rules/no-implicit-coercion.js';
 import { noNegatedCondition } from './rules/no-negated-condition.js';
 import { noNestedTernary } from './rules/no-nested-ternary.js';
+import { noNonNullAssertion } from './rules/no-non-null-assertion.js';
 import { noParamReassign } from './rules/no-param-reassign.js';
 import { noPlusplus } from './rules/no-plusplus.js';
 import { noShadow } from './rules/no-shadow.js';
@@ -20,7 +22,6 @@ import { noVar } from './rules/no-var.js';
 import { preferRestParams } from './rules/prefer-rest-params.js';
 import { preferSpread } from './rules/prefer-spread.js';
 import { requireAwait } from './rules/require-await.js';
-import { RULES_FOR_THE_MODEL } from './rules/for-the-model.js';
 import { RULES_WITHOUT_RECIPE } from './rules/without-recipe.js';
 
 export const RULES: Rule[] = [
@@ -30,6 +31,7 @@ export const RULES: Rule[] = [
   noImplicitCoercion,
   noNegatedCondition,
   noNestedTernary,
+  noNonNullAssertion,
   noParamReassign,
   noPlusplus,
   noShadow,

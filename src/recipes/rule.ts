@@ -2,9 +2,10 @@ import type { FileState } from '../changes/change-set.js';
 import type { Kind } from '../changes/kind.js';
 import type { TypeQuestion } from '../compiler/protocol.js';
 import type { Finding } from '../result/finding.js';
+import type { Assumption } from '../result/proposal.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Edit } from '../syntax/edits.js';
-import type { Recipe } from './code-text.js';
+import type { FileContext, Recipe } from './code-text.js';
 
 /** All that nightmend knows about one ESLint rule. */
 export interface Rule {
@@ -20,6 +21,10 @@ export interface Rule {
   typeQuestion?: TypeQuestion;
   /** Of the compiler's edits, unless they change only types. */
   kind?: Kind;
+  /** Edits that are made only under a proposal, best first. */
+  proposalRecipe?(file: FileContext, finding: Finding): { edits: Edit[]; assumption: Assumption }[];
+  /** The same, where the compiler has to write them. */
+  proposalQuestion?: { question: TypeQuestion; kind: Kind; appliesTo(finding: Finding): boolean };
   /** The fix needs a name, which the model chooses for this tool. `isUnwanted`: the name itself is the finding. */
   naming?: { tool: 'rename_variable' | 'copy_parameter'; isUnwanted?: boolean };
   /** For a rule without a recipe: how the model is told to fix it. */

@@ -10,6 +10,8 @@ export interface RuleOutlook {
   ruleId: string;
   debt: number;
   fixed: number;
+  /** What the proposals that wait would add. */
+  proposed: number;
   /** Beyond the limits, or in files that were not swept. */
   untried: number;
 }
@@ -43,7 +45,13 @@ export function outlookOf(findings: ReportedFinding[], debt?: Debt): Outlook {
       ruleId,
       debt: before,
       fixed: before - after,
-      untried: countOf(own, 'over-limit', 'draft-paused') + Math.max(after - flagged, 0),
+      proposed: own.filter(({ status, proposal }) => status === 'flagged' && proposal).length,
+      untried:
+        countOf(
+          own.filter(({ proposal }) => !proposal),
+          'over-limit',
+          'draft-paused',
+        ) + Math.max(after - flagged, 0),
     };
   });
   return {
@@ -55,7 +63,7 @@ export function outlookOf(findings: ReportedFinding[], debt?: Debt): Outlook {
 
 function together(ruleId: string, rules: RuleOutlook[]): RuleOutlook {
   const total = (key: Exclude<keyof RuleOutlook, 'ruleId'>): number => sum(rules.map((rule) => rule[key]));
-  return { ruleId, debt: total('debt'), fixed: total('fixed'), untried: total('untried') };
+  return { ruleId, debt: total('debt'), fixed: total('fixed'), proposed: total('proposed'), untried: total('untried') };
 }
 
 function table({ rules }: Outlook, all: RuleOutlook): string[] {
@@ -68,7 +76,9 @@ function table({ rules }: Outlook, all: RuleOutlook): string[] {
     ['Rule', ...shown.map(({ ruleId }) => oneLine(ruleId))],
     ['Debt', ...shown.map(({ debt }) => figure(debt))],
     ['Can fix', ...shown.map(({ fixed }) => figure(fixed))],
+    ...(all.proposed > 0 ? [['By proposals', ...shown.map(({ proposed }) => figure(proposed))]] : []),
     ...(all.untried > 0 ? [['Not tried', ...shown.map(({ untried }) => figure(untried))]] : []),
+    ['Left', ...shown.map(({ debt, fixed, proposed, untried }) => figure(debt - fixed - proposed - untried))],
   ].map((cells, index) => {
     const width = Math.max(...cells.map(({ length }) => length));
     return cells.map((cell) => (index === 0 ? cell.padEnd(width) : cell.padStart(width)));
@@ -76,10 +86,11 @@ function table({ rules }: Outlook, all: RuleOutlook): string[] {
   return columns[0]!.map((_, row) => columns.map((cells) => cells[row]).join('  '));
 }
 
-function conclusion({ isCutShort }: Outlook, { debt, fixed, untried }: RuleOutlook): string[] {
+function conclusion({ isCutShort }: Outlook, { debt, fixed, proposed, untried }: RuleOutlook): string[] {
   const share = `${fixed.toLocaleString('en')} (${Math.floor((fixed / debt) * 100)}%)`;
   return [
-    fixed > 0 ? `nightmend can fix ${share} in one night.` : 'nightmend can fix none of those that it tried.',
+    fixed > 0 ? `nightmend can fix ${share}.` : 'nightmend can fix none of those that it tried.',
+    ...(proposed > 0 ? [`Accepting every proposal would add about ${proposed.toLocaleString('en')}.`] : []),
     ...(isCutShort ? [`A limit or a paused draft stopped this run, with ${count(untried, 'finding')} not tried.`] : []),
   ];
 }

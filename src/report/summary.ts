@@ -1,12 +1,15 @@
 import type { FixedFinding } from '../result/finding.js';
 import type { DraftReport, NightResult } from '../result/night.js';
+import { canonicalRule } from '../result/rule-names.js';
 import { unique } from '../system/lists.js';
 import { COUNTED } from './outlook.js';
+import { acceptCommand, reachOfProposal, waiting } from './proposals.js';
 import { count, oneLine, tally } from './text.js';
 import { AUTHOR_NAMES, checkOutcome } from './wording.js';
 
 const MAX_SKIPPED_SHOWN = 5;
 const MAX_CLAIMED_SHOWN = 5;
+const MAX_PROPOSALS_SHOWN = 5;
 
 function draftLine({ action, planned, why, number, url, commits }: DraftReport): string {
   const name = number === undefined ? 'a draft' : `#${number}`;
@@ -42,7 +45,18 @@ function claimedLine(fixed: FixedFinding[]): string | false {
 }
 
 /** The night in a few lines. */
-export function summarise({ scan, findings, debt, checks, draft, model, notes, reportFolder }: NightResult): string {
+export function summarise({
+  repo,
+  scan,
+  findings,
+  proposals,
+  debt,
+  checks,
+  draft,
+  model,
+  notes,
+  reportFolder,
+}: NightResult): string {
   const fixed = findings.filter((finding) => finding.status === 'fixed');
   const flagged = findings.filter((finding) => finding.status === 'flagged');
   const width = String(Math.max(fixed.length, flagged.length)).length;
@@ -52,6 +66,7 @@ export function summarise({ scan, findings, debt, checks, draft, model, notes, r
     fixed.length > 0
       ? `${tally(fixed, ({ by }) => `by ${AUTHOR_NAMES[by]}`)}; ${tally(fixed, (finding) => finding.evidence)}`
       : '';
+  const shown = waiting(proposals, MAX_PROPOSALS_SHOWN);
   const moreSkipped = scan.skipped.length - MAX_SKIPPED_SHOWN;
 
   const rows: [string, string | false][] = [
@@ -87,6 +102,15 @@ export function summarise({ scan, findings, debt, checks, draft, model, notes, r
       debt !== undefined &&
         debt.before > 0 &&
         `${count(debt.before, 'finding')} ${COUNTED[debt.counted]}; ${debt.after.toLocaleString('en')} after the draft`,
+    ],
+    ...shown.map((each): [string, string] => [
+      'proposal',
+      `${each.id}  ${each.title} (${canonicalRule(each.ruleId)}): ${reachOfProposal(each)}`,
+    ]),
+    [
+      '',
+      shown.length > 0 &&
+        `Read them with \`nightmend tasks\`. To accept the first: ${acceptCommand(repo, shown.slice(0, 1))}`,
     ],
     ['draft', draftLine(draft)],
     ...notes.map((note): [string, string] => ['note', note]),

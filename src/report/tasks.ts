@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Proposal } from '../result/proposal.js';
 import { REASONS, type Reason } from '../result/reasons.js';
 import { groupBy } from '../system/lists.js';
 import { byPriority, isLikelyBug } from './priority.js';
@@ -16,6 +17,7 @@ export const StoredFlagged = z.object({
   reason: z.string(),
   detail: z.string().optional(),
   isNew: z.boolean().optional(),
+  proposal: z.string().optional(),
 });
 export type StoredFlagged = z.infer<typeof StoredFlagged>;
 
@@ -47,6 +49,8 @@ export interface TaskList {
   repo: string;
   runs: TaskSource[];
   notes: string[];
+  /** Those that wait for a decision. */
+  proposals: Proposal[];
   tasks: Task[];
 }
 

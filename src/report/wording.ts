@@ -42,6 +42,7 @@ export const EVIDENCE_MEANINGS: Record<Evidence, string> = {
   compared: 'both versions ran on the same generated inputs, reached every changed branch, and agreed',
   analysed: 'the compiler shows that nothing uses or can observe what was removed or moved',
   checked: "only lint, types and the repo's checks vouch for it; it is ESLint's own fix for a trusted rule",
+  accepted: "lint, types and the repo's checks pass; the rest is the proposal that was accepted",
 };
 
 export const LABEL_MEANINGS: Record<TypeLabel, string> = {

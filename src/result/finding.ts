@@ -5,6 +5,8 @@ import type { Reason } from './reasons.js';
 export interface TextFix {
   range: [number, number];
   text: string;
+  /** Which of its rule's suggestions this is. */
+  name?: string;
 }
 
 export interface Maintainability {
@@ -35,6 +37,8 @@ export interface FindingFacts {
   complexity: number | null;
   /** Of the complex function around it. */
   maintainability?: Maintainability;
+  /** The id of the proposal that it waits for, or was fixed under. */
+  proposal?: string;
 }
 
 /** One ESLint finding, from lint to report. It is plain data, so it can be cached and sent to a child. */

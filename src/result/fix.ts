@@ -1,9 +1,10 @@
 import type { Anchor, Finding, FindingId } from './finding.js';
+import type { ProposalFacts } from './proposal.js';
 
 export const AUTHORS = ['eslint', 'recipe', 'model'] as const;
 export type Author = (typeof AUTHORS)[number];
 
-export const GRADES = ['identical', 'compared', 'analysed', 'checked'] as const;
+export const GRADES = ['identical', 'compared', 'analysed', 'checked', 'accepted'] as const;
 export type Evidence = (typeof GRADES)[number];
 
 /** How much is known of a type that replaces `any`. */
@@ -42,6 +43,10 @@ export interface FixFacts {
   /** It changes a type that other files can see. */
   changesExports?: boolean;
   typeLabel?: TypeLabel;
+  /** The accepted proposal that it was made under. */
+  proposal?: ProposalFacts;
+  /** The words that a model chose for this site, such as an `alt` text. */
+  value?: string;
 }
 
 /** A fix as its commit's trailer records it. */

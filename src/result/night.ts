@@ -1,4 +1,5 @@
 import type { ReportedFinding } from './finding.js';
+import type { Proposal } from './proposal.js';
 
 export const RED_CAUSES = ['timed-out', 'could-not-run'] as const;
 
@@ -85,6 +86,8 @@ export interface NightResult {
   dryRun: boolean;
   scan: Scan;
   findings: ReportedFinding[];
+  /** Those that clear the most come first. */
+  proposals: Proposal[];
   /** Missing in reports of earlier versions. */
   debt?: Debt;
   checks: CheckReport[];

@@ -1,3 +1,5 @@
+import type { Assumption } from './proposal.js';
+
 /** Why a finding was flagged and not fixed, in the order a reviewer should read them. */
 export const REASONS = {
   'changes-behaviour': 'The fix would change behaviour',
@@ -32,22 +34,24 @@ export interface Refusal {
   reason: Reason;
   detail: string;
   remedy: string;
-  /** What nightmend cannot confirm, and what would make the edit right. It reads after "if". */
-  assumption?: string;
+  /** The owner can lift this refusal, by accepting a proposal that states the assumption. */
+  assumption?: Assumption;
   /** The server or the clock got in the way, so another try may end otherwise. */
   transient?: boolean;
   /** The same edits may still resolve another finding. */
   isOfTargetOnly?: boolean;
+  /** It was proposed, and is not part of an accepted proposal. That says nothing against the edit. */
+  isUnaccepted?: boolean;
 }
 
 export function refuse(reason: Reason, detail: string, remedy: string): Refusal {
   return { kind: 'refused', reason, detail, remedy };
 }
 
-/** For an edit that is right only on an assumption, which a person must make. */
-export function lacksAssumption(reason: Reason, why: string, assumption: string): Refusal {
+/** For an edit that is right only on a condition. With `assumption`, it can be offered as a proposal. */
+export function lacksAssumption(reason: Reason, why: string, condition: string, assumption?: Assumption): Refusal {
   return {
-    ...refuse(reason, `${why} The fix is right only if ${assumption}.`, 'Leave this finding to a person.'),
+    ...refuse(reason, `${why} The fix is right only if ${condition}.`, 'Leave this finding to a person.'),
     assumption,
   };
 }
@@ -64,5 +68,15 @@ export function mayHaveValueOf(value: string): Refusal {
     'no-evidence',
     `Nothing shows that ${value.slice(0, 60)} is a primitive.`,
     'it is no object with a `valueOf` of its own, such as a date from Day.js',
+    {
+      code: 'primitive',
+      effect: 'same',
+      sentence: 'It assumes that no value here is an object with its own `valueOf`, such as a date from Day.js.',
+    },
   );
+}
+
+/** The first refusal that no proposal can lift, or else the first. */
+export function firmest(refusals: Refusal[]): Refusal | undefined {
+  return refusals.find(({ assumption }) => !assumption) ?? refusals[0];
 }

@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { z } from 'zod';
 import type { Home } from '../config/home.js';
+import { acceptCommand, reachOfProposal, waiting } from '../report/proposals.js';
 import type { Debt, DraftReport, NightResult } from '../result/night.js';
+import type { Proposal } from '../result/proposal.js';
 import { jsonLinesLog } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 import { readStoredText } from '../system/stored.js';
@@ -24,9 +26,11 @@ export interface Entry {
   draft?: Pick<DraftReport, 'action' | 'number' | 'url' | 'why'>;
   /** Findings waited for a model. */
   modelMissing?: boolean;
+  /** The largest of those that wait for a decision. */
+  proposals?: Pick<Proposal, 'id' | 'ruleId' | 'title' | 'findings' | 'isEstimate' | 'inComplexFunctions'>[];
 }
 
-export type Event = 'failed' | 'missed' | 'opened' | 'paused' | 'model-missing';
+export type Event = 'failed' | 'missed' | 'opened' | 'paused' | 'model-missing' | 'proposals';
 
 export interface Alert {
   event: Event;
@@ -35,6 +39,7 @@ export interface Alert {
 }
 
 const NIGHTS_WITHOUT_MODEL = 3;
+const MOST_PROPOSALS = 5;
 const StoredEntry = z.object({
   version: z.literal(1),
   time: z.string().refine((time) => !Number.isNaN(Date.parse(time))),
@@ -59,7 +64,7 @@ export function record(home: Home, entry: Omit<Entry, 'time'>): void {
 }
 
 export function entryFor(
-  { repo, scan, findings, debt, draft: { action, number, url, why } }: NightResult,
+  { repo, scan, findings, proposals, debt, draft: { action, number, url, why } }: NightResult,
   by: StartedBy,
 ): Omit<Entry, 'time'> {
   const flagged = findings.filter((finding) => finding.status === 'flagged');
@@ -74,6 +79,16 @@ export function entryFor(
     debt: debt && { before: debt.before, after: debt.after, counted: debt.counted },
     draft: { action, number, url, why },
     modelMissing,
+    proposals: waiting(proposals, MOST_PROPOSALS).map(
+      ({ id, ruleId, title, findings: cleared, isEstimate, inComplexFunctions }) => ({
+        id,
+        ruleId,
+        title,
+        findings: cleared,
+        isEstimate,
+        inComplexFunctions,
+      }),
+    ),
   };
 }
 
@@ -81,7 +96,7 @@ export function entryFor(
 export function alertsFrom(entries: Entry[]): Alert[] {
   const last = entries.at(-1);
   if (!last) return [];
-  const { repo, outcome, why, draft } = last;
+  const { repo, outcome, why, draft, proposals: [largest] = [] } = last;
   const nights = entries
     .filter((entry) => entry.outcome === 'done' && (entry.by === 'schedule' || entry.by === 'catch-up'))
     .slice(-NIGHTS_WITHOUT_MODEL);
@@ -92,6 +107,11 @@ export function alertsFrom(entries: Entry[]): Alert[] {
     missed: outcome === 'missed' && why,
     opened: draft?.action === 'opened' && `Draft #${draft.number} is ready to read: ${draft.url}`,
     paused: draft?.action === 'paused' && `The draft is paused: ${draft.why}. ${draft.url ?? ''}`.trim(),
+    // A draft shows them itself.
+    proposals:
+      largest &&
+      (draft?.action === 'none' || draft?.action === 'closed') &&
+      `Nothing can be fixed unasked, but proposals wait. The largest: ${largest.title} (${reachOfProposal(largest)}). Read them with \`nightmend tasks\`; accept it with: ${acceptCommand(repo, [largest])}`,
     'model-missing':
       lacksModel && `There has been no model for ${NIGHTS_WITHOUT_MODEL} nights running. Run \`nightmend doctor\`.`,
   };

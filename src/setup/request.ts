@@ -14,4 +14,6 @@ export interface SweepRequest {
   noModel?: boolean;
   /** Declined rules and ids of declined findings to allow again, or `all`. */
   reconsider?: string[];
+  /** Rules and ids of proposals to accept, or `all`. */
+  accept?: string[];
 }

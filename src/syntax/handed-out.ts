@@ -1,6 +1,6 @@
 import type { Variable } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
-import { isFunction, lastName, nodesIn, type Node } from './ast.js';
+import { isFunction, lastName, nodesIn, type FunctionNode, type Node } from './ast.js';
 import type { MeasuredFunction } from './functions.js';
 import type { Source } from './source.js';
 
@@ -103,4 +103,22 @@ export function recipientsOf(source: Source, node: Node, seen = new Set<Node>())
     default:
       return [{ kind: parent.type.startsWith('Export') ? 'export' : 'unknown', name: '' }];
   }
+}
+
+/** The built-in methods that take a callback first, and never look at its number of parameters. */
+const IGNORES_ARITY = /^(forEach|map|flatMap|filter|find(Last)?(Index)?|some|every|reduce(Right)?|then|catch)$/;
+
+export function isUnobservedCallback(node: FunctionNode): boolean {
+  const { parent } = node;
+  if (parent.type === 'NewExpression') return parent.callee.type === 'Identifier' && parent.callee.name === 'Promise';
+  if (parent.type === 'JSXExpressionContainer') {
+    const element = parent.parent.parent;
+    return (
+      element?.type === 'JSXOpeningElement' &&
+      element.name.type === 'JSXIdentifier' &&
+      /^[a-z]+$/.test(element.name.name)
+    );
+  }
+  const isMethodCall = parent.type === 'CallExpression' && parent.callee.type === 'MemberExpression';
+  return isMethodCall && parent.arguments[0] === node && IGNORES_ARITY.test(lastName(parent.callee) ?? '');
 }

@@ -1,5 +1,7 @@
 import type { Limits } from '../config/schema.js';
+import type { FindingId } from '../result/finding.js';
 import { refuse, type Refusal } from '../result/reasons.js';
+import type { Deadline } from '../system/deadline.js';
 
 // With fewer lines than this to spare, looking for a fix that still fits costs more than it brings.
 const MIN_USEFUL_LINES = 8;
@@ -60,3 +62,12 @@ export class LineBudget {
     if (!isInDraft) this.tonight += lines;
   }
 }
+
+export interface FixOptions {
+  deadline: Deadline;
+  /** Limits the work to these findings. */
+  only?: ReadonlySet<FindingId>;
+  isInDraft?: boolean;
+}
+
+export const OUT_OF_ROOM = refuse('over-limit', "Tonight's limit was reached first.", 'A later night will fix it.');

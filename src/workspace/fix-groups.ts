@@ -24,6 +24,7 @@ function groupFixes(fixes: readonly Fix[], prerequisitesOf: (fix: Fix) => Fix[])
         first!.ruleId === fix.ruleId &&
         first!.file === fix.file &&
         first!.kind === fix.kind &&
+        first!.proposal?.id === fix.proposal?.id &&
         !standsAlone(first!) &&
         !standsAlone(fix),
     );

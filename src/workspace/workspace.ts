@@ -7,6 +7,7 @@ import { withDependents } from '../judge/dependents.js';
 import { judge } from '../judge/judge.js';
 import type { Finding, FindingId } from '../result/finding.js';
 import type { Fix, FixGroup } from '../result/fix.js';
+import { isAccepted, NONE_ACCEPTED, type ProposalFacts } from '../result/proposal.js';
 import { isMoreTelling, type Refusal } from '../result/reasons.js';
 import type { SuppressionsFile } from '../sources/suppressions.js';
 import type { Edit } from '../syntax/edits.js';
@@ -40,6 +41,8 @@ export class Workspace {
   /** Why each finding that was tried is still there, by its id. */
   private readonly refusals = new Map<FindingId, Refusal>();
 
+  /** The findings for which an edit was refused only for what it assumes. */
+  readonly assuming = new Set<FindingId>();
   private readonly budget: LineBudget;
   /** Tells the findings whose fix a person declined. */
   isDeclined: (finding: Finding) => boolean = () => false;
@@ -60,6 +63,7 @@ export class Workspace {
       ...this.settings,
       ...this.tools,
       isDeclined: (finding) => this.isDeclined(finding),
+      isAccepted: () => false,
       room: this.budget.room,
       checkRoom: (lines, isInDraft) => this.budget.check(lines, isInDraft),
     };
@@ -125,10 +129,11 @@ export class Workspace {
     return this.refusals.get(id);
   }
 
-  /** Keeps the reason that tells a reviewer most. */
-  flag(id: FindingId, refusal: Refusal): undefined {
+  /** Keeps the reason that tells a reviewer most, unless this one `isFinal`. */
+  flag(id: FindingId, refusal: Refusal, isFinal = false): undefined {
     const known = this.refusals.get(id);
-    if (!known || !isMoreTelling(known.reason, refusal.reason)) this.refusals.set(id, refusal);
+    if (refusal.assumption) this.assuming.add(id);
+    if (isFinal || !known || !isMoreTelling(known.reason, refusal.reason)) this.refusals.set(id, refusal);
   }
 
   /** Changes to types are judged one project at a time. */
@@ -158,14 +163,15 @@ export class Workspace {
     return this.tools.compiler.ask(op, file, whole).catch(() => undefined);
   }
 
-  /** What the judge says of some change sets. None is applied. */
+  /** What the judge says of some change sets, if every proposal were accepted. None is applied. */
   async tryOut(changeSets: ChangeSet[]): Promise<Map<ChangeSet, Verdict>> {
-    return (await judge(changeSets, this.files, this.context)).verdicts;
+    return (await judge(changeSets, this.files, { ...this.context, isAccepted: () => true })).verdicts;
   }
 
   /** Hands change sets to the judge, and applies what it accepts. */
-  async submit(changeSets: ChangeSet[]): Promise<Map<ChangeSet, Verdict>> {
-    const { verdicts, steps, files } = await judge(changeSets, this.files, this.context);
+  async submit(changeSets: ChangeSet[], acceptances = NONE_ACCEPTED): Promise<Map<ChangeSet, Verdict>> {
+    const context = { ...this.context, isAccepted: (proposal: ProposalFacts) => isAccepted(acceptances, proposal) };
+    const { verdicts, steps, files } = await judge(changeSets, this.files, context);
     for (const { fix, file, edits } of steps) this.files.get(file).history.add(fix, edits);
     for (const fix of unique(steps.map((step) => step.fix))) this.book(fix);
     for (const state of files) this.files.use(state.source.file).state = state;

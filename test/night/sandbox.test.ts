@@ -116,7 +116,7 @@ describe.runIf(process.platform === 'linux')('where the sandbox does not work', 
     const repo = withoutSandbox();
     const { code, stdout } = await runCli([...args, repo.dir], repo.environment());
     expect([code, repo.hasRun()]).toEqual([1, false]);
-    expect(stdout).toMatch(/^(repo .*\n(  .*\n)*)?sandbox /);
+    expect(stdout).toMatch(/^(repo .*\n( {2}.*\n)*)?sandbox /);
     expect(stdout).toMatch(BOTH_REMEDIES);
     expect(fs.readFileSync(`${repo.home}/config.json`, 'utf8')).not.toContain('off');
   });

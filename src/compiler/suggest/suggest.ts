@@ -8,11 +8,13 @@ import type { TypedProgram } from '../typed-program.js';
 import { cannotVouch, whyUnchecked } from '../unchecked.js';
 import { isPublic, PUBLIC_TYPE } from '../visibility.js';
 import { suggestWithoutAsync } from './needless-async.js';
+import { suggestForNonNull } from './non-null.js';
 import { suggestReturnType } from './return-type.js';
 import { typeChoices } from './type-choices.js';
 import { suggestForUnsafeValue, suggestForWrittenAny } from './unsafe-value.js';
+import { suggestWithoutParameter } from './unused-parameter.js';
 
-type Suggester = (program: TypedProgram, at: TS.Node) => Suggestion[] | Refusal;
+type Suggester = (program: TypedProgram, at: TS.Node, end: number) => Suggestion[] | Refusal;
 
 /** Each with what to say when it finds nothing. */
 const SUGGESTERS: Record<TypeQuestion, [Suggester, string]> = {
@@ -23,6 +25,8 @@ const SUGGESTERS: Record<TypeQuestion, [Suggester, string]> = {
   'unsafe-value': [suggestForUnsafeValue, 'The value arrives untyped, and nothing here says what it is.'],
   'return-type': [suggestReturnType, 'The return type holds `any`, or has no short name.'],
   'needless-async': [suggestWithoutAsync, 'The function needs its `async`.'],
+  'non-null': [suggestForNonNull, 'No check fits here.'],
+  'unused-parameter': [suggestWithoutParameter, 'Not every caller is known.'],
 };
 
 type Request = Operations['suggest']['request'];
@@ -30,10 +34,10 @@ type Request = Operations['suggest']['request'];
 function answerEach<Answer>(
   projects: Projects,
   { texts, questions }: Request,
-  answer: (program: TypedProgram, at: TS.Node | undefined, question: TypeQuestion) => Answer,
+  answer: (program: TypedProgram, at: TS.Node | undefined, question: TypeQuestion, end: number) => Answer,
 ): (Answer | Refusal)[] {
   let program: TypedProgram | undefined;
-  return questions.map(({ file, start, question }) => {
+  return questions.map(({ file, start, end, question }) => {
     const [config] = projects.configsOf(file);
     if (!config) return cannotVouch(file, 'no tsconfig includes it');
     if (program?.config !== config) program = projects.project(config).withTexts(texts);
@@ -41,7 +45,7 @@ function answerEach<Answer>(
     if (why) return cannotVouch(file, why);
     // One site that trips the compiler must not cost the others their answers.
     try {
-      return answer(program, program.nodeAt(file, start), question);
+      return answer(program, program.nodeAt(file, start), question, end);
     } catch (error) {
       return refuse('no-evidence', `The compiler failed here: ${messageOf(error)}.`, 'Leave this finding to a person.');
     }
@@ -49,9 +53,9 @@ function answerEach<Answer>(
 }
 
 export function suggest(projects: Projects, request: Request): Operations['suggest']['result'] {
-  return answerEach(projects, request, (program, at, question) => {
+  return answerEach(projects, request, (program, at, question, end) => {
     const [suggester, whyNothing] = SUGGESTERS[question];
-    const found = at ? suggester(program, at) : [];
+    const found = at ? suggester(program, at, end) : [];
     return 'kind' in found || found.length > 0
       ? found
       : refuse('needs-decision', whyNothing, 'Leave this finding to a person.');

@@ -137,11 +137,10 @@ function forUnsafeValue(program: TypedProgram, at: TS.Node, name: string): TypeC
 
 /** The ways to type a site that need somebody to choose a type or a name. `name` is for a type that is new. */
 export function typeChoices(program: TypedProgram, at: TS.Node, question: TypeQuestion, name: string): TypeChoice[] {
-  const finders = {
+  const finders: Partial<Record<TypeQuestion, () => TypeChoice[]>> = {
     'explicit-any': () => (isAnyKeyword(at) ? forAny(program, at, name) : []),
     'unsafe-value': () => forUnsafeValue(program, at, name),
     'return-type': () => forReturnType(program, at, name),
-    'needless-async': () => [],
   };
   // A new type of a known name would hide the other, merge with it or be taken for it.
   const isFree = (wanted: string): boolean =>
@@ -150,7 +149,7 @@ export function typeChoices(program: TypedProgram, at: TS.Node, question: TypeQu
     identifiersNamed(at.getSourceFile(), wanted).length === 0;
   const subject =
     question === 'return-type' ? functionAt(at) : question === 'unsafe-value' ? sourceOfUnsafeValue(program, at) : at;
-  return finders[question]().flatMap((choice) => {
+  return (finders[question]?.() ?? []).flatMap((choice) => {
     if (choice.kind === 'existing') return choice;
     return isFree(name) ? { ...choice, idea: typeNameIdeas(choice, subject ?? at).find(isFree) } : [];
   });

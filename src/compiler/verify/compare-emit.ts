@@ -1,6 +1,6 @@
 import type TS from 'typescript';
 import type { Evidence } from '../../result/fix.js';
-import { refuse, type Refusal } from '../../result/reasons.js';
+import { firmest, refuse, type Refusal } from '../../result/reasons.js';
 import { applyEdits } from '../../syntax/edits.js';
 import type { Projects } from '../projects.js';
 import type { EmitRule, Operations, Problem } from '../protocol.js';
@@ -101,16 +101,17 @@ function compareEmit(
 ): Evidence | Refusal {
   const options = projects.configsOf(file)[0]?.options;
   let evidence: Evidence = 'identical';
+  const refusals: Refusal[] = [];
   // The two ways differ only in imports.
   const importsOf = (text: string): string => String(text.match(/\b(import|export)\b[^;=(]*?from\s*\S+/g));
   for (const keepsImports of rule.dropsUnusedCode || importsOf(before) !== importsOf(after) ? [false, true] : [false]) {
     const emitted = (text: string): EmittedCode =>
       emitCached(file, text, options, { keepsImports, ignoresAsync: Boolean(rule.ignoresAsync) });
     const result = compareCode(projects, file, emitted(before), emitted(after), rule);
-    if (typeof result !== 'string') return result;
+    if (typeof result !== 'string') refusals.push(result);
     if (result === 'analysed') evidence = result;
   }
-  return evidence;
+  return firmest(refusals) ?? evidence;
 }
 
 /** Compares each file with the whole batch in it, and where that differs, with each change alone. */
@@ -133,7 +134,11 @@ export function checkEmit(
       if (result === 'analysed') evidence[index] = result;
       return typeof result === 'string' ? [] : { refusal: result, suspects: [index] };
     });
-    return typeof together === 'string' ? [] : own.length > 0 ? own : [{ refusal: together, suspects }];
+    if (typeof together === 'string') return [];
+    const isExplained = own.some(
+      ({ refusal: { assumption } }) => !assumption || assumption.code === together.assumption?.code,
+    );
+    return isExplained ? own : [...own, { refusal: together, suspects }];
   });
   return { evidence, problems };
 }

@@ -3,7 +3,8 @@ import path from 'node:path';
 import type TS from 'typescript';
 import { fileTypeOf } from '../../frameworks/file-types.js';
 import { LOADS_WITHOUT_EFFECT, packageOfSpecifier } from '../../frameworks/packages.js';
-import { lacksAssumption, refuse, type Refusal } from '../../result/reasons.js';
+import type { Assumption } from '../../result/proposal.js';
+import { firmest, lacksAssumption, refuse, type Refusal } from '../../result/reasons.js';
 import { groupBy } from '../../system/lists.js';
 import { assignedTo, hasBody, hasModifier, visit } from '../nodes.js';
 import type { Projects } from '../projects.js';
@@ -151,6 +152,20 @@ function maySeeEachOther(a: Step, b: Step): boolean {
   return loads.includes(Load.Writes) && !loads.includes(Load.Inert);
 }
 
+const NOT_NEEDED: Assumption = {
+  code: 'load-not-needed',
+  effect: 'same',
+  title: 'Stop loading modules whose names no code uses',
+  sentence: 'It assumes that none of these modules is imported for what it does as it loads.',
+};
+const IN_ANY_ORDER: Assumption = {
+  code: 'load-order',
+  effect: 'same',
+  title: 'Reorder imports',
+  sentence:
+    'It assumes that no module depends on what another does as it loads. An import without names passes no other.',
+};
+
 /** A module may stop loading only if its load does nothing, and two may change places only if neither load can see the other. */
 export function checkLoadOrder(
   projects: Projects,
@@ -168,29 +183,37 @@ export function checkLoadOrder(
       `The file would load ${added.specifier}, which it did not before.`,
       'Use `import type`.',
     );
-  const lost = before.find((step) => loads(was, step.key) && !loads(is, step.key) && step.load() === Load.Writes);
-  if (lost)
-    return lacksAssumption(
-      'no-evidence',
-      `Loading ${lost.name} may have an effect, and it might no longer load.`,
-      'nothing needs that module to be loaded here',
+  const refusals: Refusal[] = [];
+  const dropped = before.filter((step) => loads(was, step.key) && !loads(is, step.key) && step.load() === Load.Writes);
+  for (const lost of dropped)
+    refusals.push(
+      lacksAssumption(
+        'no-evidence',
+        `Loading ${lost.name} may have an effect, and it might no longer load.`,
+        'nothing needs that module to be loaded here',
+        lost.isBarrier ? undefined : NOT_NEEDED,
+      ),
     );
   const places = new Map(after.map(({ key }, index) => [key, index]));
   for (const [index, first] of before.entries()) {
-    const second = before
+    const passed = before
       .slice(index + 1)
-      .find(
+      .filter(
         (other) =>
           places.get(other.key)! < places.get(first.key)! &&
           (loads(was, first.key) || loads(was, other.key)) &&
           maySeeEachOther(first, other),
       );
+    const second = passed.find(({ isBarrier }) => isBarrier) ?? passed[0];
     if (second)
-      return lacksAssumption(
-        'no-evidence',
-        `Loading ${first.name} and ${second.name} may have an effect, and they would change places.`,
-        'neither depends on what the other does as it loads',
+      refusals.push(
+        lacksAssumption(
+          'no-evidence',
+          `Loading ${first.name} and ${second.name} may have an effect, and they would change places.`,
+          'neither depends on what the other does as it loads',
+          [first, second].some(({ isBarrier }) => isBarrier) ? undefined : IN_ANY_ORDER,
+        ),
       );
   }
-  return undefined;
+  return firmest(refusals);
 }

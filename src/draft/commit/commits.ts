@@ -25,7 +25,7 @@ export interface Committed {
 }
 
 function messageFor(convention: Convention, group: FixRecord[]): string {
-  const [{ ruleId, file }, kind] = [group[0]!, kindOf(group[0]!)];
+  const [{ ruleId, file, proposal }, kind] = [group[0]!, kindOf(group[0]!)];
   const others = filesOf(group).filter((edited) => edited !== file).length;
   const [rule, shortRule] = [inertName(ruleId), inertName(ruleId.split('/').at(-1)!)];
   const summaries = [
@@ -41,7 +41,7 @@ function messageFor(convention: Convention, group: FixRecord[]): string {
   const labels = group.flatMap(({ typeLabel }) => typeLabel ?? []);
   const facts = [
     tally(group, ({ by }) => `by ${AUTHOR_NAMES[by]}`),
-    `evidence: ${tally(group, ({ evidence }) => evidence)}`,
+    proposal ? `under the accepted proposal ${proposal.id}` : `evidence: ${tally(group, ({ evidence }) => evidence)}`,
     !kind.isInOneFunction && kind.title,
     labels.length > 0 && `types: ${tally(labels, String)}`,
   ];
@@ -83,7 +83,13 @@ function declinesToCommit(
   { plan }: Start,
 ): DeclineRecord | undefined {
   const summary = (record?: DeclineRecord): string =>
-    [record?.declined, record?.restored, record?.declinedRules, record?.restoredRules].join(';');
+    [
+      record?.declined,
+      record?.restored,
+      record?.declinedRules,
+      record?.restoredRules,
+      record?.accepted?.map(({ id }) => id) ?? 'none',
+    ].join(';');
   const record = declines && declinesToRecord(declines);
   const committed = plan.kind === 'append' ? latestCopy(commits, []) : undefined;
   return summary(record) === summary(committed) ? undefined : record;

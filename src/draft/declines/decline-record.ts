@@ -1,7 +1,9 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { z } from 'zod';
+import { ReplacementEntry } from '../../config/schema.js';
 import { inertJson } from '../../report/text.js';
 import type { Key, Place } from '../../result/fix.js';
+import { EFFECTS, ORIGINS } from '../../result/proposal.js';
 import { parseJson } from '../../system/json.js';
 
 const MAX_INFLATED_BYTES = 16_000_000;
@@ -38,6 +40,17 @@ export function deflatePlaces(places: Record<string, Place>): string {
   return deflateRawSync(JSON.stringify(places)).toString('base64');
 }
 
+export const StoredProposal = z.object({
+  id: z.string().regex(/^[0-9a-f]{12}$/),
+  ruleId: z.string(),
+  title: z.string(),
+  effect: z.enum(EFFECTS),
+  sentence: z.string(),
+  origin: z.enum(ORIGINS),
+  replacement: ReplacementEntry.optional(),
+  learnedFrom: z.string().optional(),
+});
+
 /** What people decided in one pull request. The marker holds it, and a commit or a comment holds a copy. */
 export const DeclineRecord = z.object({
   /** Declined, beyond what earlier pull requests say. */
@@ -50,6 +63,8 @@ export const DeclineRecord = z.object({
   /** Whole rules, in the same two senses. */
   declinedRules: z.array(z.string()).optional(),
   restoredRules: z.array(z.string()).optional(),
+  /** Every proposal that is accepted now, those of earlier pull requests included. */
+  accepted: z.array(StoredProposal).optional(),
 });
 
 export type DeclineRecord = z.output<typeof DeclineRecord>;
@@ -65,7 +80,7 @@ export function readDeclines(json: string): DeclineRecord | undefined {
 /** For declines that no commit records, since they came in a night that pushed nothing. */
 export function declinesComment(round: number, record: DeclineRecord): string {
   const text = 'nightmend saw that fixes were declined here, and will not propose them again.';
-  return `${text}\n\n<!-- nightmend-declined:v2 ${round} ${writeDeclines(record)} -->`;
+  return `${text}\n\n<!-- nightmend-declined:v3 ${round} ${writeDeclines(record)} -->`;
 }
 
 /** The newest copy among a pull request's commits and comments, for when its description has lost the marker. */
@@ -74,7 +89,7 @@ export function latestCopy(
   comments: string[],
 ): DeclineRecord | undefined {
   const commented = comments.map((comment) => {
-    const [, round, json = ''] = /^<!-- nightmend-declined:v2 (\d+) (\{.*\}) -->/m.exec(comment) ?? [];
+    const [, round, json = ''] = /^<!-- nightmend-declined:v[23] (\d+) (\{.*\}) -->/m.exec(comment) ?? [];
     return { round: Number(round), declines: readDeclines(json) };
   });
   const copies = [...commits, ...commented].filter(({ declines }) => declines);

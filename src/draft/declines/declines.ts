@@ -1,21 +1,13 @@
 import { kindOf } from '../../kinds/all-kinds.js';
 import type { FixRecord, Key, Place } from '../../result/fix.js';
+import { isAccepted, NONE_ACCEPTED, type Acceptances } from '../../result/proposal.js';
 import { unique } from '../../system/lists.js';
-import { MAX_IDS, type Marker } from '../records/marker.js';
-import { activeFixes, idsOf, type DraftCommit } from '../records/trailers.js';
-import { listedFixes, readBoxes } from '../text/boxes.js';
+import { MAX_IDS } from '../records/marker.js';
+import { activeFixes, idsOf } from '../records/trailers.js';
+import { listedFixes, readBoxes, readProposalBoxes } from '../text/boxes.js';
 import { deflatePlaces, type DeclineRecord } from './decline-record.js';
 import { collectRules, isDeclinedRule, rulesToRecord, type DeclinedRules, type RulesInPull } from './declined-rules.js';
-
-/** One of our pull requests, with what its body and its commits say. */
-export interface DraftRecord {
-  body: string;
-  marker: Marker | undefined;
-  commits: DraftCommit[];
-  /** Stands in for the marker's declines, if a person removed it. */
-  copy?: DeclineRecord;
-  isMerged?: boolean;
-}
+import type { DraftRecord } from './draft-record.js';
 
 /** All of these but the rules go by keys, which finding-keys.ts ties to tonight's findings. */
 export interface Declines {
@@ -36,11 +28,21 @@ export interface Declines {
   /** Declined before places were recorded, and given one since. */
   readonly placedLate: ReadonlySet<Key>;
   readonly rules: DeclinedRules;
+  readonly acceptances: Acceptances;
+  /** Whether any pull request has recorded an acceptance, so that an empty list has to be recorded too. */
+  readonly hadAcceptances: boolean;
 }
 
-/** Whether a person declined this fix, by itself or with its whole rule. */
-export function isDeclinedFix({ declined, rules }: Declines, { ids, ruleId }: FixRecord): boolean {
-  return isDeclinedRule(rules, ruleId) || ids.some((id) => declined.has(id));
+/** Whether a person declined this fix: by itself, with its whole rule, or by taking back its proposal. */
+export function isDeclinedFix(
+  { declined, rules, acceptances }: Declines,
+  { ids, ruleId, proposal }: FixRecord,
+): boolean {
+  return (
+    isDeclinedRule(rules, ruleId) ||
+    ids.some((id) => declined.has(id)) ||
+    (proposal !== undefined && !isAccepted(acceptances, proposal))
+  );
 }
 
 /** Half of the body is left for people, and an id takes 8 characters. */
@@ -127,6 +129,7 @@ export function placesFor({ places }: Declines, keys: Key[], idCount: number): D
 /** What the open pull request has to record. */
 export function declinesToRecord(declines: Declines): DeclineRecord {
   const declined = [...declines.declined].filter((id) => !declines.onRecord.has(id));
+  const { recorded } = declines.acceptances;
   const changeSets = changeSetsAmong(declines, declined);
   // Without them, each finding of a change set has to be ticked.
   const keepsChangeSets = changeSets.length > 0 && declined.length + changeSets.flat().length <= MAX_IDS / 2;
@@ -137,6 +140,7 @@ export function declinesToRecord(declines: Declines): DeclineRecord {
     restored: [...declines.restored],
     places: placesFor(declines, [...declined, ...declines.placedLate], idCount),
     ...rulesToRecord(declines.rules),
+    accepted: declines.hadAcceptances || recorded.length > 0 ? [...recorded] : undefined,
   };
 }
 
@@ -144,7 +148,12 @@ export function declinesToRecord(declines: Declines): DeclineRecord {
  * What people have declined, from every pull request so far. All that a closed one proposed is declined.
  * So is all that a merged one did: if a finding is back in the place of its fix, somebody reverted the fix.
  */
-export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefined, reconsider: string[]): Declines {
+export function collectDeclines(
+  ended: DraftRecord[],
+  open: DraftRecord | undefined,
+  reconsider: string[],
+  acceptances = NONE_ACCEPTED,
+): Declines {
   const onRecord = new Set<Key>();
   const declined = new Set<Key>();
   const changeSets: Key[][] = [];
@@ -180,7 +189,22 @@ export function collectDeclines(ended: DraftRecord[], open: DraftRecord | undefi
   const rules = collectRules(ended.map(inPull), open && inPull(open), reconsider);
   // An earlier pull request's fix may have been made again since, and declined.
   const merged = new Set(open ? [] : ended.slice(-1).flatMap(mergedAsWritten));
-  const declines = { rules, declined, onRecord, merged, restored, changeSets, toRemake, keys, places, placedLate };
+  const declines = {
+    rules,
+    declined,
+    onRecord,
+    merged,
+    restored,
+    changeSets,
+    toRemake,
+    keys,
+    places,
+    placedLate,
+    acceptances,
+    hadAcceptances: records.some(
+      (record) => declinesOf(record).accepted || readProposalBoxes(record.body).reticked.length > 0,
+    ),
+  };
   const asked = [
     ...readBoxes(open?.body ?? '').reticked,
     ...(reconsider.includes('all') ? declined : (reconsider as Key[])),

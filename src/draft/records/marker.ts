@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { inertJson } from '../../report/text.js';
 import { parseJson } from '../../system/json.js';
-import { packed, DeclineRecord } from '../declines/decline-record.js';
+import { DeclineRecord, packed, StoredProposal } from '../declines/decline-record.js';
 import { madeByNewerVersion } from './trailers.js';
 
-const VERSION = 3;
+const VERSION = 4;
 export const MARKER_LINE = /^<!-- nightmend:v(\d+) (\{.*\}) -->[ \t\r]*$/m;
 /** At 8 characters each, this many ids leave half of the body for people. */
 export const MAX_IDS = 3500;
@@ -24,6 +24,8 @@ const Marker = z.object({
   ...DeclineRecord.shape,
   /** The stored name of `toRemake`: allowed again, and not yet fixed again. */
   owed: packed(12),
+  /** The proposals that have a box, so that a tick says what was accepted. */
+  offered: z.array(StoredProposal).optional(),
   /** A hash of each line that nightmend wrote, to tell them from a person's. */
   lines: packed<string>(6),
   title: z.string(),

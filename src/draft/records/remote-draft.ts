@@ -1,8 +1,12 @@
 import type { Pull } from '../../forge/forge.js';
 import { withoutWip } from '../../forge/wip.js';
+import { configuredAcceptances } from '../../setup/judge-options.js';
+import type { SweepRequest } from '../../setup/request.js';
 import type { DraftContext } from '../context.js';
+import { collectAccepted } from '../declines/acceptances.js';
 import { latestCopy, type DeclineRecord } from '../declines/decline-record.js';
-import { collectDeclines, isDeclinedFix, type Declines, type DraftRecord } from '../declines/declines.js';
+import { collectDeclines, isDeclinedFix, type Declines } from '../declines/declines.js';
+import type { DraftRecord } from '../declines/draft-record.js';
 import { readAllBoxes, ruleKey } from '../text/boxes.js';
 import { findPulls } from './branches.js';
 import { readMarker, type Marker } from './marker.js';
@@ -106,12 +110,18 @@ function untickedIn(
   const { body, commits, pull } = record;
   const { unticked } = readAllBoxes(body);
   const fixes = activeFixes(commits).filter(
-    (fix) => [...fix.ids, ruleKey(fix.ruleId)].some((key) => unticked.includes(key)) && isDeclinedFix(declines, fix),
+    (fix) =>
+      [...fix.ids, ruleKey(fix.ruleId), fix.proposal?.id ?? ''].some((key) => unticked.includes(key)) &&
+      isDeclinedFix(declines, fix),
   );
   return fixes.length > 0 ? { number: pull.number, commits, fixes } : undefined;
 }
 
-export async function readRemoteDraft(context: DraftContext, reconsider: string[]): Promise<RemoteDraft> {
+export async function readRemoteDraft(
+  context: DraftContext,
+  reconsider: string[],
+  request: Pick<SweepRequest, 'accept' | 'reconsider'> = {},
+): Promise<RemoteDraft> {
   const { clone, remote, forge, base } = context;
   const { pulls, former } = forge ? await findPulls(context, forge) : { pulls: [], former: [] };
   // A pull request cannot change its branch, so one from before the base was renamed keeps it until it ends.
@@ -134,7 +144,14 @@ export async function readRemoteDraft(context: DraftContext, reconsider: string[
       await readEnded(context, pull, !open && pull === finished.findLast(({ body }) => !readMarker(body)?.closedByUs)),
     );
 
-  const declines = collectDeclines(ended, current, reconsider);
+  // Where the first push went through and no pull request was opened, only the commits have the record.
+  const unopened =
+    pulls.length === 0 ? { body: '', marker: undefined, commits, copy: latestCopy(commits, []) } : undefined;
+  const declines = collectDeclines(ended, current, reconsider, {
+    recorded: collectAccepted([...ended, current ?? unopened ?? []].flat(), request.reconsider ?? []),
+    given: request.accept ?? [],
+    configured: configuredAcceptances(context.settings),
+  });
   const earlier = new Set(
     ended.flatMap((record) => [
       ...(record.marker?.proposed ?? []),

@@ -8,7 +8,7 @@ import type { CheckReport } from '../../result/night.js';
 import { RunError } from '../../system/errors.js';
 import { parseJson } from '../../system/json.js';
 import { unique } from '../../system/lists.js';
-import { Places, readDeclines, writeDeclines, type DeclineRecord } from '../declines/decline-record.js';
+import { Places, readDeclines, StoredProposal, writeDeclines, type DeclineRecord } from '../declines/decline-record.js';
 import { isSealed, sealed, trailerValues, type Layout, type SealedChange } from './seal.js';
 
 const VERSION = 6;
@@ -31,6 +31,7 @@ const Recorded = RecordedInVersion1.extend({
   restsOnTypes: z.boolean().optional(),
   changesExports: z.boolean().optional(),
   typeLabel: z.enum(TYPE_LABELS).optional(),
+  value: z.string().optional(),
   places: Places.optional(),
 });
 
@@ -90,6 +91,7 @@ export function withTrailers(
     `Nightmend-Base: ${base}`,
     `Nightmend-Round: ${round}`,
     ...fixes.map((fix) => `Nightmend-Fix: ${inertJson(Recorded.parse(fix))}`),
+    ...(fixes[0]?.proposal ? [`Nightmend-Proposal: ${inertJson(StoredProposal.parse(fixes[0].proposal))}`] : []),
     ...(checks ? [`Nightmend-Checks: ${inertJson(checks)}`] : []),
     ...(withdrawn.length > 0 ? [`Nightmend-Withdrawn: ${withdrawn.join(' ')}`] : []),
     ...(undoes ? [`Nightmend-Undoes: ${undoes}`] : []),
@@ -116,6 +118,7 @@ export function readTrailers(commit: Commit): DraftCommit {
   const reverts = [...message.matchAll(/^This reverts commit ([0-9a-f]{40,})/gm)].map(([, reverted]) => reverted!);
   if (Number(version) > VERSION) throw madeByNewerVersion(`Commit ${sha.slice(0, 8)}`);
   if (!RELEASED.includes(Number(version))) return { sha, isOurs: false, hasOneParent, reverts };
+  const proposal = StoredProposal.safeParse(parseJson(values('Proposal')[0] ?? '')).data;
   return {
     sha,
     version: Number(version),
@@ -125,7 +128,9 @@ export function readTrailers(commit: Commit): DraftCommit {
     hasOneParent,
     reverts,
     // A trailer that a person mangled is passed over. The commit is theirs then, and stays whatever it says.
-    fixes: values('Fix').flatMap((json) => readFix(json, Number(version)) ?? []),
+    fixes: values('Fix')
+      .flatMap((json) => readFix(json, Number(version)) ?? [])
+      .map((fix) => (proposal ? { ...fix, proposal } : fix)),
     checks: Checks.safeParse(parseJson(values('Checks')[0] ?? '')).data,
     withdrawn: values('Withdrawn').flatMap((ids) => ids.split(' ') as Key[]),
     undoes: Number(values('Undoes')[0]) || undefined,

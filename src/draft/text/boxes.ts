@@ -1,8 +1,8 @@
 import type { Key } from '../../result/fix.js';
 
-const BOX = /^\s*[-*] \[([ xX])\] .* <!-- (fix|declined|rule|declined-rule):([0-9a-f,]+) -->.*$/gm;
+const BOX = /^\s*[-*] \[([ xX])\] .* <!-- (fix|declined|rule|declined-rule|proposal):([0-9a-f,]+) -->.*$/gm;
 
-export type BoxKind = 'fix' | 'declined' | 'rule' | 'declined-rule';
+export type BoxKind = 'fix' | 'declined' | 'rule' | 'declined-rule' | 'proposal';
 
 export function box(kind: BoxKind, ticked: boolean, text: string, ids: string[]): string {
   return `- [${ticked ? 'x' : ' '}] ${text} <!-- ${kind}:${ids.join()} -->`;
@@ -47,7 +47,7 @@ export function readBoxes(body: string): Boxes<Key> {
 }
 
 export function readAllBoxes(body: string): Boxes {
-  return changedBoxes(body, ['fix', 'rule'], ['declined', 'declined-rule']);
+  return changedBoxes(body, ['fix', 'rule', 'proposal'], ['declined', 'declined-rule', 'proposal']);
 }
 
 /** The boxes of rules, by the rules' names. */
@@ -62,4 +62,9 @@ export function withoutBox(line: string): string {
   return line.replace(BOX, (whole, _mark, kind: string, ids: string) =>
     whole.replace(/\[[ xX]\] /, '').replace(` <!-- ${kind}:${ids} -->`, ''),
   );
+}
+
+/** The ids of the proposals whose boxes are empty, and of those whose boxes are ticked. */
+export function readProposalBoxes(body: string): Boxes {
+  return changedBoxes(body, ['proposal'], ['proposal']);
 }

@@ -2,6 +2,7 @@ import { code, count, phrase, place, tally } from '../../report/text.js';
 import { AUTHOR_NAMES, EVIDENCE_MEANINGS, LABEL_MEANINGS } from '../../report/wording.js';
 import type { FlaggedFinding } from '../../result/finding.js';
 import type { CheckReport, Debt } from '../../result/night.js';
+import type { Example, Proposal, ProposalFacts } from '../../result/proposal.js';
 import { groupBy } from '../../system/lists.js';
 import { subjectFor, type Convention } from '../commit/convention.js';
 import { verdictComment, warningsFor, type LastVerdict } from '../records/last-verdict.js';
@@ -10,6 +11,7 @@ import type { Boxes } from './boxes.js';
 import { fixedSections } from './fixed-list.js';
 import { declinedSections, flaggedSections } from './flagged-list.js';
 import { opening } from './opening.js';
+import { acceptedSection, waitingSection } from './proposal-list.js';
 import { fold, list, type Caps } from './section.js';
 
 export interface Contents {
@@ -26,6 +28,10 @@ export interface Contents {
   tag?: string;
   debt?: Debt;
   declinedRules?: string[];
+  proposals?: Proposal[];
+  /** The proposals that are accepted by a tick or by `--accept`. */
+  accepted?: readonly ProposalFacts[];
+  linkToExample?(example: Example): string | undefined;
   /** Where a person's commits from an earlier draft were kept. */
   keptBranch?: string;
   /** Fixes that were unticked in an earlier pull request and merged, and that this one takes out. */
@@ -98,13 +104,19 @@ function takenOutSection({ takenOut }: Contents, caps: Caps): string[] {
 function render(contents: Contents, boxes: Boxes, caps: Caps): string {
   const { fixes, flagged, scanned, keptBranch } = contents;
   const verdict = verdictOf(contents);
-  const fixed = [
+  const plain = fixes.filter(({ proposal }) => !proposal);
+  const records = [
     verdictComment(verdict),
     keptBranch ? `Commits that a person left on the previous draft's branch are kept on ${code(keptBranch)}.` : '',
+  ];
+  const fixed = [
     '### Fixed',
     'Untick a fix or a whole rule, and the next night takes it out and does not propose it again. Closing this pull request declines every fix in it.',
-    ...fixedSections(contents, boxes, caps),
-    evidenceFold(fixes, verdict),
+    ...fixedSections({ ...contents, fixes: plain }, boxes, {
+      ...caps,
+      fixes: Math.floor((caps.fixes * plain.length) / fixes.length),
+    }),
+    evidenceFold(plain, verdict),
   ];
   const left = [
     '### Flagged',
@@ -115,7 +127,10 @@ function render(contents: Contents, boxes: Boxes, caps: Caps): string {
     ...(fixes.length > 0 ? warningsFor(verdict, contents.baseCommit) : []),
     ...opening(contents),
     ...takenOutSection(contents, caps),
-    ...(fixes.length > 0 ? fixed : []),
+    ...(fixes.length > 0 ? records : []),
+    ...(plain.length > 0 ? fixed : []),
+    ...acceptedSection(contents, boxes, caps),
+    ...waitingSection(contents, boxes, caps),
     ...(flagged.length > 0 ? left : []),
     ...declinedSections(contents, boxes, caps),
   ]

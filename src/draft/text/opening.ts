@@ -1,5 +1,6 @@
 import { COUNTED } from '../../report/outlook.js';
 import { isLikelyBug } from '../../report/priority.js';
+import { reachOfProposal, waiting } from '../../report/proposals.js';
 import { code, count } from '../../report/text.js';
 import { checkOutcome } from '../../report/wording.js';
 import type { CheckReport, Debt } from '../../result/night.js';
@@ -20,7 +21,9 @@ function headline(fixes: ActiveFix[]): string {
       : same > 0
         ? ` ${count(same, 'fix leaves', 'fixes leave')} the running code the same.`
         : '';
-  return `**${count(fixes.length, 'fix', 'fixes')} in ${count(filesOf(fixes).length, 'file')}**${clears}.${unchanged}`;
+  const proposed = fixes.filter(({ proposal }) => proposal).length;
+  const accepted = proposed > 0 ? ` ${count(proposed, 'fix is', 'fixes are')} under accepted proposals.` : '';
+  return `**${count(fixes.length, 'fix', 'fixes')} in ${count(filesOf(fixes).length, 'file')}**${clears}.${unchanged}${accepted}`;
 }
 
 function checksLine(checks: CheckReport[]): string {
@@ -31,7 +34,8 @@ function checksLine(checks: CheckReport[]): string {
 }
 
 function lookLine(fixes: ActiveFix[]): string {
-  const names = worthALook(fixes).map(({ name }) => name);
+  const names = worthALook(fixes.filter(({ proposal }) => !proposal)).map(({ name }) => name);
+  if (fixes.some(({ proposal }) => proposal)) names.push('the fixes under accepted proposals');
   return `**Worth a look:** ${names.join(', ') || 'no fix in particular; each has evidence of its own'}.`;
 }
 
@@ -41,6 +45,14 @@ function bugsLine({ flagged }: Contents): string | false {
   return (
     bugs.length > 0 &&
     `**Left for you:** ${count(bugs.length, 'likely bug')}${fresh > 0 ? ` (${fresh.toLocaleString('en')} new)` : ''}, listed under "Flagged".`
+  );
+}
+
+function proposalsLine({ proposals = [] }: Contents): string | false {
+  const shown = waiting(proposals);
+  return (
+    shown.length > 0 &&
+    `**To decide:** ${count(shown.length, 'proposal')}, the largest for ${reachOfProposal({ ...shown[0]!, inComplexFunctions: 0 })}.`
   );
 }
 
@@ -71,6 +83,7 @@ export function opening(contents: Contents): string[] {
   const lines = [
     ...(fixes.length > 0 ? [checksLine(checks), lookLine(fixes)] : []),
     bugsLine(contents),
+    proposalsLine(contents),
     ...(debt ? [debtLine(debt), settingsLine(debt)] : []),
   ];
   return [

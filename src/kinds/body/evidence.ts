@@ -3,6 +3,7 @@ import type { Member } from '../../changes/change-set.js';
 import type { JudgeContext } from '../../changes/context.js';
 import type { FileChange } from '../../changes/edited-file.js';
 import type { Grading, Gradings } from '../../changes/kind.js';
+import { UNCONFIRMED } from '../../changes/refusals.js';
 import type { TypeReader } from '../../evidence/declared-types.js';
 import type { Finding } from '../../result/finding.js';
 import { mayHaveValueOf, refuse, type Refusal } from '../../result/reasons.js';
@@ -33,11 +34,14 @@ async function compare(
     (layout && !ruleId.includes('/')) || context.trustedRules.includes(ruleId);
   return member.isOwnFix && file.fixerEdits.every(({ owner, fixer }) => owner !== member || isTrusted(fixer!))
     ? { evidence: 'checked' }
-    : refuse(
-        'no-evidence',
-        `The two versions could not be compared: ${grade.why}.`,
-        'Make a smaller edit, or leave this finding to a person.',
-      );
+    : {
+        assumption: UNCONFIRMED,
+        ...refuse(
+          'no-evidence',
+          `The two versions could not be compared: ${grade.why}.`,
+          'Make a smaller edit, or leave this finding to a person.',
+        ),
+      };
 }
 
 /** A value that the edit takes for a primitive, and whose type does not say so. */
@@ -57,8 +61,12 @@ async function doubtedPrimitive(
 /** A batch is examined again each time that a change set leaves it. */
 const graded = new WeakMap<Member, { text: string; grading: Grading }>();
 
-async function gradeMember(batch: Batch, member: Member, context: JudgeContext): Promise<Grading | Refusal> {
-  const change = inFunction(batch.filesOf(member)[0]!.changeOf(member) as FileChange);
+export async function gradeMember(
+  batch: Batch,
+  member: Member,
+  change: Change,
+  context: JudgeContext,
+): Promise<Grading | Refusal> {
   const text = change.after.source.slice(change.after.fn);
   if (graded.get(member)?.text === text) return graded.get(member)!.grading;
   const grading = await compare(batch, member, change, context);
@@ -73,7 +81,8 @@ async function gradeMember(batch: Batch, member: Member, context: JudgeContext):
 export async function byComparison(batch: Batch, context: JudgeContext): Promise<Gradings> {
   const result: Gradings = { gradings: [], problems: [] };
   await inLanes(batch.members, 2, async (member, index) => {
-    const grading = await gradeMember(batch, member, context);
+    const change = inFunction(batch.filesOf(member)[0]!.changeOf(member) as FileChange);
+    const grading = await gradeMember(batch, member, change, context);
     if ('kind' in grading) result.problems.push({ refusal: grading, suspects: [index] });
     else result.gradings[index] = grading;
   });

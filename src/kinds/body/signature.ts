@@ -2,6 +2,7 @@ import type { TSESTree } from '@typescript-eslint/types';
 import { refuse, type Refusal } from '../../result/reasons.js';
 import { lastName, nodesIn, spanOf, type FunctionNode, type Node } from '../../syntax/ast.js';
 import type { Change, Version } from '../../syntax/function-change.js';
+import { isUnobservedCallback } from '../../syntax/handed-out.js';
 import { variablesIn } from '../../syntax/scope.js';
 import type { Source } from '../../syntax/source.js';
 import { surplus } from '../../system/lists.js';
@@ -47,9 +48,11 @@ function signatureOf({ source, fn }: Version, named: number): Record<string, str
 }
 
 export function checkSignature(change: Change): Refusal | undefined {
-  const { length } = change.before.fn.node.params;
+  const [had, has] = [change.before.fn.node.params.length, change.after.fn.node.params.length];
+  const mayLose = has < had && isUnobservedCallback(change.before.fn.node);
+  const length = mayLose ? has : had;
   const [was, is] = [signatureOf(change.before, length), signatureOf(change.after, length)];
-  const part = Object.keys(was).find((key) => was[key] !== is[key]);
+  const part = Object.keys(was).find((key) => was[key] !== is[key] && !(mayLose && key === 'number of parameters'));
   if (part)
     return refuse(
       'unsafe-edit',
@@ -70,7 +73,9 @@ export function checkInnerTypes({ before, after }: Change): Refusal | undefined 
   const unread = variablesIn(before.source, before.fn)
     .filter(({ name, references }) => !kept.has(name) && !references.some((use) => use.isRead()))
     .flatMap(({ defs: [def] }) =>
-      (def?.type === 'Variable' || def?.type === 'CatchClause') && def.name.typeAnnotation ? nodesIn(def.name) : [],
+      (def?.type === 'Variable' || def?.type === 'CatchClause' || def?.type === 'Parameter') && def.name.typeAnnotation
+        ? nodesIn(def.name)
+        : [],
     );
   // A variable that nothing reads takes its type with it when it is deleted.
   const [lost] = surplus(typesIn(before, unread), typesIn(after));

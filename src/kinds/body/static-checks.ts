@@ -38,7 +38,7 @@ function checkComments({ before, after }: Change): Refusal | undefined {
 }
 
 /** Some rules fall silent for any comment, or for a `void`, though nothing was mended. */
-function checkCodeChanged({ before, after }: Change): Refusal | undefined {
+export function checkCodeChanged({ before, after }: Change): Refusal | undefined {
   const tokensOf = ({ source, fn }: Version): string =>
     source.program.tokens
       .filter((token) => contains(fn, spanOf(token)) && token.value !== 'void')
@@ -68,7 +68,7 @@ function typeEscape(node: Node): string[] {
   return isConst ? [] : ['a cast'];
 }
 
-function checkTypeEscapes({ before, after }: Change): Refusal | undefined {
+export function checkTypeEscapes({ before, after }: Change): Refusal | undefined {
   const [added] = surplus(nodesIn(after.fn.node).flatMap(typeEscape), nodesIn(before.fn.node).flatMap(typeEscape));
   return added ? silencesTypeChecker(added, 'Fix it without casts, `any` or `!`.') : undefined;
 }
@@ -123,7 +123,7 @@ function namesUsableEarly({ source, fn }: Version): string[] {
 }
 
 /** A `var` may be read before its line and a `let` may not. A rare path can do that, so running the code is not enough. */
-function checkEarlyUse({ before, after }: Change): Refusal | undefined {
+export function checkEarlyUse({ before, after }: Change): Refusal | undefined {
   const [name] = surplus(namesUsableEarly(after), namesUsableEarly(before));
   if (name === undefined) return undefined;
   return refuse(

@@ -1,4 +1,5 @@
 import { byEmittedCode } from '../../changes/emitted-evidence.js';
+import { mayEditComplexTypes } from '../../changes/fence.js';
 import {
   keepsComments,
   keepsDirectives,
@@ -15,7 +16,7 @@ export const TYPES: Kind = {
   title: 'changes types',
   ...acrossFiles({
     outsideFunctions: ({ moduleLevel }) => Boolean(moduleLevel),
-    inComplexFunctions: ({ complexFunctions }) => complexFunctions === 'types',
+    inComplexFunctions: mayEditComplexTypes,
   }),
   guards: [keepsFrame, keepsDirectives, keepsComments, keepsModifiers, writesHonestTypes],
   evidence: byEmittedCode({}),

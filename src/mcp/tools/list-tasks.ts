@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { waiting } from '../../report/proposals.js';
 import { describeTasks } from '../../report/task-text.js';
 import { refuse } from '../../result/reasons.js';
 import { answer, defineTool } from '../tool.js';
@@ -28,9 +29,11 @@ export const listTasksTool = defineTool({
     const next = page[0]
       ? `Call lint_file with path ${JSON.stringify(page[0].file)}, for its findings as they are now. The judge refuses edits that change behaviour, so show a bug's fix to your user instead.${more}`
       : 'Stop; there are no more tasks.';
-    return answer(describeTasks({ ...list, notes, tasks }, page), next, {
+    const proposals = offset > 0 ? [] : waiting(list.proposals.filter(({ example }) => allowed.has(example.file)));
+    return answer(describeTasks({ ...list, notes, proposals, tasks }, page), next, {
       runs: list.runs,
       notes,
+      proposals,
       tasks: page,
       total: tasks.length,
     });

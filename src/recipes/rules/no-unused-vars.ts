@@ -2,10 +2,12 @@ import type { Variable } from '@typescript-eslint/scope-manager';
 import type { TSESTree } from '@typescript-eslint/types';
 import type { FileState } from '../../changes/change-set.js';
 import { isVue } from '../../frameworks/file-types.js';
+import { SIGNATURE } from '../../kinds/replace/kind.js';
 import type { Finding } from '../../result/finding.js';
 import type { Refusal } from '../../result/reasons.js';
 import { contains, spanOf, type Node } from '../../syntax/ast.js';
 import type { Edit } from '../../syntax/edits.js';
+import { isUnobservedCallback } from '../../syntax/handed-out.js';
 import { isPureCall } from '../../syntax/pure-calls.js';
 import { topLevelVariables, variableAt } from '../../syntax/scope.js';
 import { unique } from '../../system/lists.js';
@@ -23,6 +25,7 @@ import { isOnlyComputed } from '../effects.js';
 import { renameVariable } from '../naming/rename.js';
 import type { Rule } from '../rule.js';
 import { isMentioned, removableNode, removeDeclarations } from '../unused-declarations.js';
+import { removeLastParameters, withoutLastParameters } from '../unused-parameters.js';
 
 /** Takes one of several out of a list, with its comma. */
 function removeItem(items: Node[], item: Node): Edit {
@@ -75,6 +78,10 @@ function removeElement(
   return [[named.at(-1) === name ? removeItem(named, name) : replace(name, '')]];
 }
 
+function allowsUnderscore({ message }: Finding): boolean {
+  return message.includes('must match /^_');
+}
+
 /** An unused variable, destructured key or `catch` binding goes. */
 const removeUnused: Recipe = (context) => {
   const { source, finding, fn } = context;
@@ -107,7 +114,9 @@ const removeUnused: Recipe = (context) => {
     return properties.length > 1 && properties.at(-1)!.type === 'Property' ? [[removeItem(properties, holder)]] : [];
   }
   if (definition.type !== 'Parameter') return [];
-  if (!/must match \/\^_/.test(finding.message))
+  const removal = isUnobservedCallback(fn.node) && removeLastParameters(context, fn, finding.start);
+  if (!allowsUnderscore(finding) && removal) return [[removal]];
+  if (!allowsUnderscore(finding))
     return leaveToAPerson(`Removing ${variable.name} would change the function's number of parameters.`);
   const edits = renameVariable(source, fn, variable, `_${variable.name}`);
   return 'kind' in edits ? edits : [edits];
@@ -149,5 +158,11 @@ export const noUnusedVars: Rule = {
   names: ['no-unused-vars', 'no-unused-imports'],
   recipe: removeUnused,
   declarationRecipe: removeUnusedDeclaration,
+  proposalRecipe: (file, finding) => (allowsUnderscore(finding) ? [] : withoutLastParameters!(file, finding)),
+  proposalQuestion: {
+    question: 'unused-parameter',
+    kind: SIGNATURE,
+    appliesTo: (finding) => finding.function !== null && !allowsUnderscore(finding),
+  },
   whyNoRewrite: 'Deleting it could lose an effect or a check of types.',
 };

@@ -234,7 +234,7 @@ export class RepoEslint {
             endLine,
             endColumn,
             fix,
-            suggestions: suggestions.map((suggestion) => suggestion.fix),
+            suggestions: suggestions.map((each) => ({ ...each.fix, name: each.messageId })),
             layout,
             isOwnError: isOwnError[index],
           },

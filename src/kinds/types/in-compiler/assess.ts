@@ -39,6 +39,7 @@ import { checkIgnoredSources } from '../../../compiler/verify/ignored-sources.js
 import type { ProgramPair } from '../../../compiler/verify/program-pair.js';
 import { hasOutsideCallers, isPublic, PUBLIC_TYPE } from '../../../compiler/visibility.js';
 import type { TypeLabel } from '../../../result/fix.js';
+import type { Assumption } from '../../../result/proposal.js';
 import { refuse, type Refusal } from '../../../result/reasons.js';
 import { unique } from '../../../system/lists.js';
 import { isTestFile } from '../../../system/test-files.js';
@@ -192,6 +193,7 @@ function labelOf(pair: ProgramPair, site: TypeSite, replacesCastToAny: boolean):
 export function assess(pair: ProgramPair, change: BatchChange): Assessment | Refusal {
   const { before, after } = pair;
   const labels = new Set<TypeLabel>();
+  const assumed: Assumption[] = [];
   const removed = editedNodes(pair, change, isAnyKeyword).filter((keyword) => !isRespelt(pair, keyword));
   for (const keyword of removed) {
     if (isPublic(before, keyword)) return PUBLIC_TYPE;
@@ -232,8 +234,9 @@ export function assess(pair: ProgramPair, change: BatchChange): Assessment | Ref
       removed.some((keyword) => isCast(siteOf(keyword)!.holder)),
     );
     if (removed.length === 0 && (label === 'inferred' || label === NARROWS_EXPORT) && !isNewCast) continue;
-    if (typeof label !== 'string') return label;
-    labels.add(label);
+    if (typeof label !== 'string' && !(change.isProposed && label.assumption)) return label;
+    if (typeof label !== 'string') assumed.push(label.assumption!);
+    labels.add(typeof label === 'string' ? label : 'unknown');
     const isOnCaughtError =
       isCast(holder) && isCaughtError(after.symbolOf(unwrap(holder.expression))?.valueDeclaration);
     if (label !== 'claimed' || isOnCaughtError) continue;
@@ -241,5 +244,5 @@ export function assess(pair: ProgramPair, change: BatchChange): Assessment | Ref
   }
   const typeLabel = (['claimed', 'unknown', 'inferred'] as const).find((label) => labels.has(label));
   const weakened = checkReturnTypes(pair, change) ?? (removed.length > 0 ? checkOtherTypes(pair, change) : undefined);
-  return weakened ?? checkIgnoredSources(pair, change) ?? { typeLabel };
+  return weakened ?? checkIgnoredSources(pair, change) ?? { typeLabel, assumed };
 }

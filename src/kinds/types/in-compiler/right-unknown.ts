@@ -129,5 +129,11 @@ export function checkUnknown(program: TypedProgram, site: TypeSite): Refusal | u
         'needs-decision',
         'No code narrows the value, so nothing shows that `unknown` is its type.',
         'the value may be anything',
+        {
+          code: 'anything',
+          effect: 'same',
+          title: 'Write `unknown` where no code looks into the value',
+          sentence: 'It assumes that the value may be anything; code that later reads it must check its type first.',
+        },
       );
 }

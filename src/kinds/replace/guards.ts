@@ -1,0 +1,42 @@
+import type { JudgeContext } from '../../changes/context.js';
+import type { FileChange } from '../../changes/edited-file.js';
+import { doesNotParse } from '../../changes/refusals.js';
+import type { Assumption } from '../../result/proposal.js';
+import type { Refusal } from '../../result/reasons.js';
+import type { Change } from '../../syntax/function-change.js';
+import { checkCompiledText } from '../body/compiled-text.js';
+import { checkHandedOut } from '../body/handed-out.js';
+import { checkRuntime } from '../body/new-features.js';
+import { checkPointless } from '../body/pointless-edits.js';
+import { checkCodeChanged, checkEarlyUse, checkTypeEscapes } from '../body/static-checks.js';
+import { checkSvelte } from '../body/svelte.js';
+import { checkTopLevel } from '../body/top-level.js';
+import { alone } from './alone.js';
+import { checkDroppedGuard } from './dropped-guards.js';
+
+const QUIETS: Assumption = {
+  code: 'quiets',
+  effect: 'quiets',
+  sentence: 'It only satisfies the rule, and mends nothing.',
+};
+
+/** What is refused at any site, whatever the owner accepts. A replacement says itself what it changes. */
+export function checkAlone({ member, before }: FileChange, { oldestRuntimeOf }: JudgeContext): Refusal | undefined {
+  const change = alone(member, before.source);
+  if (change instanceof Error) return doesNotParse(change.message);
+  const always = checkEarlyUse(change) ?? checkPointless(change) ?? checkSvelte(change);
+  if (always || member.proposed?.origin === 'config') return always;
+  return (
+    checkTypeEscapes(change) ??
+    checkDroppedGuard(change) ??
+    (member.proposed?.assumption
+      ? undefined
+      : (checkCompiledText(change) ?? checkHandedOut(change) ?? checkTopLevel(change))) ??
+    checkRuntime(change, oldestRuntimeOf?.(before.source.file))
+  );
+}
+
+export function checkQuieting({ member, before }: FileChange): Refusal | undefined {
+  const refusal = checkCodeChanged(alone(member, before.source) as Change);
+  return refusal && { ...refusal, assumption: QUIETS };
+}

@@ -1,0 +1,59 @@
+import { code } from '../report/text.js';
+import { applyEdits, shift, type Edit } from '../syntax/edits.js';
+import { lineStart } from '../syntax/lines.js';
+import { surplus, unique } from '../system/lists.js';
+
+/** What an edit does to the code's operators and keywords. Names and values differ from site to site. */
+export interface EditShape {
+  added: string[];
+  removed: string[];
+}
+
+const MAX_NAMED = 3;
+const TOKEN =
+  /\/\*[^]*?\*\/|\/\/.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\$\{|\?\.|=>|\.\.\.|[=!]==?|(?:&&|\|\||\?\?)=?|[-+]{2}|\S/g;
+const KEYWORD =
+  /^(async|await|void|return|throw|new|typeof|delete|const|let|var|function|if|else|for|of|in|as|type|interface|readonly|unknown|never|null|undefined|true|false|Boolean|Number|String)$/;
+
+function marksIn(text: string): string[] {
+  return (text.match(TOKEN) ?? []).flatMap((token) => {
+    if (/^\/[/*]/.test(token)) return '/* */';
+    if (token === '`') return '`…`';
+    if (token === '{') return '{ }';
+    return KEYWORD.test(token) || !/^[\w$"'(),;.}\]]/.test(token) || token === '...' ? token : [];
+  });
+}
+
+export function shapeOfEdits(text: string, edits: Edit[]): EditShape {
+  // An edit may begin or end in the middle of a token.
+  const start = lineStart(text, Math.min(...edits.map((edit) => edit.start)));
+  const last = Math.max(...edits.map((edit) => edit.end));
+  const old = text.slice(start, last) + /.*/.exec(text.slice(last))![0];
+  const [was, is] = [
+    marksIn(old),
+    marksIn(
+      applyEdits(
+        old,
+        edits.map((edit) => shift(edit, -start)),
+      ),
+    ),
+  ];
+  const added = unique(surplus(is, was)).sort();
+  // Text within a template is no code.
+  return { added: added.includes('`…`') ? ['`…`'] : added, removed: unique(surplus(was, is)).sort() };
+}
+
+/** Edits that write the same thing are one edit, whatever they take away for it. */
+export function keyOfShape({ added, removed }: EditShape): string[] {
+  return added.length > 0 ? added : ['without', ...removed];
+}
+
+/** Says only what holds for all of the edits. Returns `undefined` where their shape says too little. */
+export function titleOfShapes(shapes: EditShape[]): string | undefined {
+  const { added, removed } = shapes[0]!;
+  const always = removed.filter((mark) => shapes.every((shape) => shape.removed.includes(mark)));
+  const named = (marks: string[]): string =>
+    marks.length > MAX_NAMED ? '' : marks.map((mark) => code(mark)).join(' and ');
+  if (added.length === 0) return named(always) ? `Remove ${named(always)}` : undefined;
+  return named(added) ? `Write ${named(added)}${named(always) && ` in place of ${named(always)}`}` : undefined;
+}
