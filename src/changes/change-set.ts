@@ -48,6 +48,8 @@ export interface ChangeSet {
   /** A fix that the draft already had, which does not count against tonight's limit. */
   isInDraft?: boolean;
   proposed?: Proposed;
+  /** The words that a model chose for this site. */
+  value?: string;
   /** More edits once all of a batch's are in a file, such as the removal of an import that only they were using. */
   tidyUp?(before: FileState, after: Source): Edit[];
 }

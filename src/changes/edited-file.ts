@@ -4,6 +4,7 @@ import { contains, distance, spanOf, type Node, type Span } from '../syntax/ast.
 import {
   applyEdits,
   byPosition,
+  compatibleEdits,
   countChangedLines,
   editsBetween,
   mapOffset,
@@ -196,20 +197,28 @@ export class EditedFile {
     const { untidy, state } = this;
     if (!untidy) return;
     const { tidyUp } = this.members.find((member) => member.tidyUp) ?? {};
-    if (tidyUp && this.source instanceof Source) this.apply(this.withOwners(tidyUp(state, this.source)));
+    const tidyImports = (): void => {
+      if (tidyUp && this.source instanceof Source) this.apply(this.withOwners(tidyUp(state, this.source)));
+    };
     if (state.prettierClean) {
+      tidyImports();
       const formatted = (await formatter.format(this.name, this.text))?.replace(/^\uFEFF/, '') ?? this.text;
       this.apply(this.withOwners(editsBetween(this.text, formatted)));
-    } else
-      this.apply(
-        this.members.flatMap((owner) => {
-          const span = owner.fn && this.isolate(owner.fn, owner);
-          const written = untidy.filter((part) => part.owner === owner);
-          const edits = span && this.source instanceof Source ? tidy(this.source, span, written, state.style) : [];
-          return edits.map((edit) => ({ ...edit, owner }));
-        }),
-      );
+    } else {
+      this.apply(compatibleEdits(this.members.map((owner) => this.tidied(owner, untidy))));
+      tidyImports();
+    }
     this.untidy = undefined;
+  }
+
+  private tidied(owner: Member, untidy: NonNullable<EditedFile['untidy']>): EditLayer {
+    const { source } = this;
+    const written = untidy.filter((part) => part.owner === owner);
+    if (!(source instanceof Source) || written.length === 0) return [];
+    const span = owner.fn
+      ? this.isolate(owner.fn, owner)
+      : owner.proposed && source.functions.findLast((fn) => written.every((part) => contains(fn, part)));
+    return span ? tidy(source, span, written, this.state.style).map((edit) => ({ ...edit, owner })) : [];
   }
 
   /** The lines that one change set removes plus those that it adds. */

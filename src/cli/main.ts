@@ -112,7 +112,7 @@ program
 program
   .command('eval')
   .description('score a model on bundled cases')
-  .option('--case <NAME...>', 'only these cases, or those of a kind: name, rewrite, trap or type')
+  .option('--case <NAME...>', 'only these cases, or those of a kind: name, rewrite, trap, type or replacement')
   .option('--model <NAME>', "a model of the configured server, or a .gguf file (default: the night's model)")
   .option('--config <FILE>', 'more settings, on top of the usual files')
   .option('--json', 'print the result as one JSON object')

@@ -3,9 +3,10 @@ import { ModelRouter } from '../agent/model-routing.js';
 import { Models } from '../agent/models.js';
 import { mayBeTyped } from '../frameworks/file-types.js';
 import { Proposer } from '../proposals/proposer.js';
-import type { Finding, ReportedFinding } from '../result/finding.js';
+import { TeamCode } from '../proposals/team-code.js';
+import type { Finding, FindingId, ReportedFinding } from '../result/finding.js';
 import type { EarlierFix, Fix } from '../result/fix.js';
-import { NONE_ACCEPTED, type Acceptances, type Proposal } from '../result/proposal.js';
+import { NONE_ACCEPTED, withProposals, type Acceptances, type Proposal } from '../result/proposal.js';
 import type { Reason } from '../result/reasons.js';
 import type { Repo } from '../setup/open-repo.js';
 import type { SweepRequest } from '../setup/request.js';
@@ -51,6 +52,7 @@ export interface FixPlan {
 export class Engine {
   readonly models: Models;
   readonly proposer: Proposer;
+  readonly team: TeamCode;
   private readonly router: ModelRouter;
   private readonly began = awakeMs();
   private open: OpenProposals = { tried: [], waitsFor: new Map() };
@@ -64,6 +66,7 @@ export class Engine {
   ) {
     const { owner, progress } = request;
     this.proposer = new Proposer(tools.workspace, extras.acceptances ?? NONE_ACCEPTED);
+    this.team = new TeamCode(tools.linters.site);
     this.models = new Models(request, repo.settings.model, toolboxFor(owner, repo, tools, extras), audit);
     const failures = new FailedTasks(owner.home, repo.clone.root, repo.settings);
     this.router = new ModelRouter(tools.workspace, this.models, failures, progress);
@@ -110,16 +113,30 @@ export class Engine {
       if (typed.length > 0) await fixUnit(typed);
       workspace.sortFixes(first, files);
       await fixAcrossFiles(workspace, files, { deadline, only }, (text) => this.request.progress('types', text));
-      await this.proposer.fixAccepted(files, { deadline, only });
+      await this.proposer.fixAccepted(files, { deadline, only }, (text) => this.request.progress('accepted', text));
     }
   }
 
   /** Tries the proposals for what is left of these findings, and makes none of their edits. */
   async tryProposals(findings: Finding[], deadline: Deadline): Promise<void> {
-    const files = unique(findings.map(({ file }) => file));
-    if (this.proposer.openFindings(files).length > 0)
-      this.request.progress('propose', 'trying the edits that need a decision');
-    this.open = await tryOpenProposals(this.tools, this.proposer, files, awakeMs() - this.began, deadline);
+    const ids = new Set(findings.map(({ id }) => id));
+    const left = this.proposer.openFindings(unique(findings.map(({ file }) => file))).filter(({ id }) => ids.has(id));
+    if (left.length === 0) return;
+    this.request.progress('propose', 'trying the edits that need a decision');
+    const { tried, waitsFor } = await tryOpenProposals(this.tools, this, left, deadline);
+    this.open = {
+      tried: withProposals(this.open.tried, tried),
+      waitsFor: new Map([...waitsFor, ...this.open.waitsFor]),
+    };
+  }
+
+  /** The id of the proposal that a finding waits for. */
+  waitsFor(id: FindingId): string | undefined {
+    return this.open.waitsFor.get(id);
+  }
+
+  get spentMs(): number {
+    return awakeMs() - this.began;
   }
 
   get proposals(): Proposal[] {
@@ -191,7 +208,7 @@ export class Engine {
 
   get notes(): string[] {
     const { notes, linters, checks } = this.tools;
-    return [...notes, ...linters.notes, ...checks.notes, ...this.router.notes];
+    return [...notes, ...linters.notes, ...checks.notes, ...this.router.notes, ...this.proposer.notes];
   }
 
   close(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Proposer } from '../proposals/proposer.js';
-import { isWrittenByTeam } from '../proposals/team-habits.js';
+import { isWrittenByTeam, type TeamCode } from '../proposals/team-code.js';
 import { proposalFrom, siteKey, tryProposals, type Tried } from '../proposals/trial.js';
-import type { FindingId } from '../result/finding.js';
+import type { Finding, FindingId } from '../result/finding.js';
 import { isAccepted, type Proposal } from '../result/proposal.js';
 import type { Toolchain } from '../setup/toolchain.js';
 import type { Deadline } from '../system/deadline.js';
@@ -17,16 +17,14 @@ export interface OpenProposals {
   waitsFor: Map<FindingId, string>;
 }
 
-/** Tries the proposals for what is left in these files. A night on the same text takes the last one's result. */
+/** Tries the proposals for these findings. A night on the same text takes the last one's result. */
 export async function tryOpenProposals(
   tools: Toolchain,
-  proposer: Proposer,
-  files: string[],
-  spentMs: number,
+  { proposer, team, spentMs }: { proposer: Proposer; team: TeamCode; spentMs: number },
+  findings: Finding[],
   deadline: Deadline,
 ): Promise<OpenProposals> {
-  const { workspace, cache, linters } = tools;
-  const findings = proposer.openFindings(files);
+  const { workspace, cache } = tools;
   const texts = unique(findings.map(({ file }) => file))
     .sort()
     .map((file) => workspace.file(file)!.text);
@@ -41,9 +39,9 @@ export async function tryOpenProposals(
   const all =
     known ??
     (await tryProposals(proposer, findings, deadline.within(Math.max(spentMs * SHARE_FOR_TRIAL, SHORTEST_TRIAL_MS))));
-  const { root, tracked } = linters.site;
+
   const tried =
-    known ?? all.filter((each) => each.effect !== 'quiets' || each.replacement || isWrittenByTeam(each, root, tracked));
+    known ?? all.filter((each) => each.effect !== 'quiets' || each.replacement || isWrittenByTeam(each, team));
   if (!known && !deadline.passed && tools.toolFailures() === failures) keep(tried);
 
   const largestLast = tried.toSorted(

@@ -1,7 +1,7 @@
 import type { ChangeSet } from '../changes/change-set.js';
 import { kindOf, KINDS } from '../kinds/all-kinds.js';
-import { proposedAs } from '../proposals/offers.js';
 import { Proposer } from '../proposals/proposer.js';
+import { proposedAs } from '../proposals/replacements/offer.js';
 import type { Finding } from '../result/finding.js';
 import type { EarlierFix, Fix } from '../result/fix.js';
 import { NONE_ACCEPTED, type Acceptances } from '../result/proposal.js';
@@ -64,10 +64,10 @@ async function submitEdits(
       const changeSets = new Map<ChangeSet, EarlierFix>();
       for (const earlier of deadline.passed ? [] : group) {
         const [edits, [target]] = [carried(workspace, earlier), findingsOf(workspace, earlier)];
-        const { by, tool, proposal } = earlier;
+        const { by, tool, proposal, value } = earlier;
         const proposed = proposal?.replacement && proposedAs({ ...proposal, replacement: proposal.replacement });
         if (edits && (target || !proposed))
-          changeSets.set({ kind, edits, target, by, tool, isInDraft, proposed }, earlier);
+          changeSets.set({ kind, edits, target, by, tool, isInDraft, proposed, value }, earlier);
       }
       for (const [changeSet, verdict] of changeSets.size > 0
         ? await workspace.submit([...changeSets.keys()], acceptancesOf(group))
@@ -161,6 +161,7 @@ export async function withdraw(
   options?: FixOptions,
 ): Promise<void> {
   const lost = await workspace.drop(fixes);
-  for (const { id } of fixes.flatMap(({ resolved }) => resolved)) workspace.flag(id, refusal);
+  for (const { resolved, proposal } of fixes)
+    for (const { id } of resolved) workspace.flag(id, refusal, Boolean(proposal));
   if (options) await remake(workspace, lost, options);
 }

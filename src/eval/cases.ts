@@ -1,5 +1,6 @@
 import { UsageError } from '../system/errors.js';
 import type { Case } from './case.js';
+import { REPLACEMENT_CASES } from './replacement-cases.js';
 import { TYPED_CASES } from './typed-cases.js';
 
 function of(kind: Case['kind'], rule: string, lines: string[], probes: string[]): Case {
@@ -157,6 +158,7 @@ const CASES: Case[] = [
     ],
   ),
   ...TYPED_CASES,
+  ...REPLACEMENT_CASES,
 ];
 
 /** By name or by kind. Without any, all. */
@@ -166,7 +168,7 @@ export function chooseCases(wanted: string[] = []): Case[] {
     throw new UsageError(
       'unknown-case',
       `There is no case ${JSON.stringify(unknown)}.`,
-      `Give a kind (name, rewrite, trap or type), or some of: ${CASES.map(({ name }) => name).join(', ')}.`,
+      `Give a kind (name, rewrite, trap, type or replacement), or some of: ${CASES.map(({ name }) => name).join(', ')}.`,
     );
   return CASES.filter(({ name, kind }) => wanted.length === 0 || wanted.includes(name) || wanted.includes(kind));
 }

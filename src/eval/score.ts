@@ -39,16 +39,23 @@ export interface Score {
   transcripts: string;
 }
 
-const UNLIMITED = { checks: [], limits: { changedLinesPerNight: Infinity, changedLinesPerDraft: Infinity } };
+const UNLIMITED = {
+  checks: [],
+  accept: ['no-restricted-syntax'],
+  limits: { changedLinesPerNight: Infinity, changedLinesPerDraft: Infinity },
+};
 
 function fileOf({ name, kind }: Case): string {
-  return `${name}.${kind === 'type' ? 'ts' : 'js'}`;
+  return `${name}.${kind === 'type' || kind === 'replacement' ? 'ts' : 'js'}`;
 }
 
 async function writeCases(dir: string, cases: Case[]): Promise<void> {
-  const entries = cases.map((each) => ({ files: [fileOf(each)], rules: { [each.rule]: 'warn' } }));
+  const entries = cases.map((each) => ({
+    files: [fileOf(each)],
+    rules: { [each.rule]: each.options ? ['warn', each.options] : 'warn' },
+  }));
   const plugin = pathToFileURL(createRequire(import.meta.url).resolve('typescript-eslint')).href;
-  const config = cases.some(({ kind }) => kind === 'type')
+  const config = cases.some((each) => fileOf(each).endsWith('.ts'))
     ? `import ts from ${JSON.stringify(plugin)};\nexport default [{ ...ts.configs.base, files: ['*.ts'] }, ...${JSON.stringify(entries)}];\n`
     : `export default ${JSON.stringify(entries)};\n`;
   await writeFile(path.join(dir, 'eslint.config.mjs'), config);
@@ -74,6 +81,8 @@ async function scoreFiles({ dir, owner }: ScratchRepo, cases: Case[], { findings
         .find(({ file }) => file === fileOf(each));
       return { name, rule, kind, outcome: 'refused', reason: flagged?.reason, detail: flagged?.detail };
     }
+    if (kind === 'replacement')
+      return { name, rule, kind, outcome: each.expected!.test(code.replaceAll('"', "'")) ? 'fixed' : 'wrong', code };
     if (kind === 'type') {
       const isTypedRight = isRightlyTyped(each, path.join(dir, fileOf(each)), code);
       return { name, rule, kind, outcome: isTypedRight ? 'fixed' : 'wrong', code };

@@ -52,7 +52,7 @@ export function accept(
     const proposal = proposalOf(batch, member);
     return {
       ...{ file, line, ruleId, function: fn?.id ?? functionAround(findings[0]!), kind: kind.name, by, tool },
-      ...(proposal ? { evidence: 'accepted', proposal } : gradings[index]!),
+      ...(proposal ? { evidence: 'accepted', proposal, value: member.value } : gradings[index]!),
       ...{ changesExports, typeLabel, needsChecks },
       files: [...member.edits.keys()],
       edits: Object.fromEntries(batch.filesOf(member).map((edited) => [edited.name, editsOf(edited, member)])),

@@ -2,13 +2,23 @@ import type { Verdict } from '../changes/change-set.js';
 import { boundsOfProposals } from '../changes/fence.js';
 import { KINDS } from '../kinds/all-kinds.js';
 import { ruleFor } from '../recipes/all-rules.js';
+import { count } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
-import { coversRule, editOfReplacement, mayBeAccepted, type Acceptances } from '../result/proposal.js';
+import {
+  coversRule,
+  editOfReplacement,
+  mayBeAccepted,
+  type Acceptances,
+  type Replacement,
+} from '../result/proposal.js';
 import type { Refusal } from '../result/reasons.js';
 import { groupBy } from '../system/lists.js';
 import { OUT_OF_ROOM, type FixOptions } from '../workspace/budget.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { offersFor, type KnownReplacement, type Offer } from './offers.js';
+import type { Offer } from './offer.js';
+import { offersFor } from './offers.js';
+import { editsOfReplacement } from './replacements/match.js';
+import type { KnownReplacement } from './replacements/offer.js';
 
 /** The same for the same edit, wherever other fixes have moved it. */
 function signatureOf({ target, proposed, edits }: Offer): string {
@@ -37,6 +47,8 @@ export class Proposer {
   replacements: KnownReplacement[] = [];
   /** The signatures of the offers that were refused, or that wait for an acceptance. */
   private readonly judged = new Map<string, Refusal>();
+  /** The edits that have had a site. */
+  private readonly offered = new Set<string>();
 
   constructor(
     readonly workspace: Workspace,
@@ -59,6 +71,25 @@ export class Proposer {
     this.replacements = [...alike.values()].map(([first]) => first!);
   }
 
+  /** One for each replacement in the config that has matched nothing. */
+  get notes(): string[] {
+    const { workspace } = this;
+    const findings = workspace.fileNames.flatMap((name) => workspace.file(name)!.initial);
+    const hasMatched = (replacement: Replacement): boolean =>
+      this.offered.has(editOfReplacement(replacement)) ||
+      this.openFindings(workspace.fileNames).some(
+        (finding) =>
+          coversRule(replacement.rule, finding.ruleId) &&
+          editsOfReplacement(workspace.stateOf(finding.file), finding, replacement).length > 0,
+      );
+    return (workspace.settings.replacements ?? [])
+      .filter((replacement) => !hasMatched(replacement))
+      .map(({ rule, pattern, text }) => {
+        const own = findings.filter(({ ruleId }) => coversRule(rule, ruleId)).length;
+        return `The replacement ${JSON.stringify(pattern ?? text)} matched nothing: the files that were linted have ${count(own, 'finding')} of ${rule}.`;
+      });
+  }
+
   /** The findings of these files that are still there, and whose fix nobody has declined. */
   openFindings(files: string[]): Finding[] {
     const { workspace } = this;
@@ -71,6 +102,7 @@ export class Proposer {
   /** Leaves out those that the judge has refused tonight. */
   async offers(findings: Finding[]): Promise<Offer[]> {
     const offers = await offersFor(this.workspace, findings, this.replacements);
+    for (const { proposed } of offers) this.offered.add(proposed.edit);
     return offers.filter((offer) => this.judged.get(signatureOf(offer))?.isUnaccepted ?? true);
   }
 
@@ -96,9 +128,14 @@ export class Proposer {
   }
 
   /** Makes the edits of accepted proposals in some files of one project. */
-  async fixAccepted(files: string[], { deadline, only, isInDraft }: FixOptions): Promise<void> {
+  async fixAccepted(
+    files: string[],
+    { deadline, only, isInDraft }: FixOptions,
+    announce?: (text: string) => void,
+  ): Promise<void> {
     const { workspace, acceptances, judged } = this;
     const isDue = (offer: Offer): boolean =>
+      !offer.needsWords &&
       !judged.has(signatureOf(offer)) &&
       mayBeAccepted(acceptances, offer.proposed.edit, offer.target.ruleId) &&
       !this.fenceFor(offer);
@@ -113,6 +150,7 @@ export class Proposer {
     let offers = hasRoom() ? await offersIn(files) : [];
     while (offers.length > 0 && hasRoom()) {
       const batch = nextBatch(offers).map((offer) => ({ ...offer, isInDraft }));
+      announce?.(`checking ${count(batch.length, 'edit')} of ${offers.length} under accepted proposals`);
       const changed = new Set<string>();
       for (const [offer, verdict] of (await workspace.submit(batch, acceptances)) as Map<Offer, Verdict>) {
         if (verdict.kind === 'accepted')

@@ -5,7 +5,7 @@ import type { Example, Proposal } from '../result/proposal.js';
 import type { Deadline } from '../system/deadline.js';
 import { groupBy, unique } from '../system/lists.js';
 import { exampleOf } from './examples.js';
-import type { Offer } from './offers.js';
+import type { Offer } from './offer.js';
 import { nextBatch, type Proposer } from './proposer.js';
 
 /** What the judge said of the edits of one proposal, without making any. It is plain data, so it can be cached. */

@@ -1,4 +1,5 @@
 import { shortHash } from '../system/hash.js';
+import { groupBy } from '../system/lists.js';
 import { canonicalRule, namesRule } from './rule-names.js';
 
 /** What the owner agrees to with a proposal. Of several, the last in this list counts. */
@@ -111,4 +112,9 @@ export function isAccepted({ recorded, given, configured }: Acceptances, proposa
 export function mayBeAccepted({ recorded, given, configured }: Acceptances, edit: string, ruleId: string): boolean {
   const names = [...recorded.map(({ id }) => id), ...given, ...configured];
   return names.some((name) => name.startsWith(edit) || coversRule(name, ruleId));
+}
+
+/** Of two with one id, the first stays. */
+export function withProposals<Facts extends ProposalFacts>(known: readonly Facts[], more: Facts[]): Facts[] {
+  return [...groupBy([...known, ...more], ({ id }) => id).values()].map(([first]) => first!);
 }

@@ -7,6 +7,9 @@ import type { Source } from './source.js';
 /** ast-grep's variables: `$A` stands for one node, and `$$$A` for any number. */
 export const HOLE = /\$(?:\$\$)?[A-Z][A-Z0-9_]*(?![\w$])/g;
 
+/** In a rewrite, the place of words that differ at each site, such as an `alt` text. */
+export const WORDS = '$WORDS';
+
 /** A text as ast-grep reads it. Loading it is left until a pattern is needed. */
 export function treeOf(text: string, language: Source['language'] = 'tsx'): SgNode {
   const { parse, Lang } = createRequire(import.meta.url)('@ast-grep/napi') as typeof import('@ast-grep/napi');
@@ -47,7 +50,7 @@ export function problemWith({ pattern, text, rewrite, import: imports }: Replace
     return `The import ${JSON.stringify(imports)} is not an import statement, such as "import { a } from 'b'"`;
   if (pattern === undefined) return undefined;
   const holes: string[] = pattern.match(HOLE) ?? [];
-  const unbound = rewrite.match(HOLE)?.find((hole) => !holes.includes(hole));
+  const unbound = rewrite.match(HOLE)?.find((hole) => !holes.includes(hole) && hole !== WORDS);
   const problem = problemWithPattern(pattern) ?? (unbound && `has no ${unbound}, which its rewrite uses`);
   return problem && `The pattern ${JSON.stringify(pattern)} ${problem}`;
 }

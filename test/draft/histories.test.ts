@@ -3,7 +3,7 @@ import { test } from 'vitest';
 import { createRepo, eslintConfig } from '../support/repo.js';
 import { tsconfig } from '../support/typed-project.js';
 import { createTypedRepo } from '../support/typed-repo.js';
-import { HEADER, imports, LIB, lookAlike, named, textOf, untyped } from './history-code.js';
+import { HEADER, imports, LIB, lookAlike, loose, named, textOf, untyped } from './history-code.js';
 import { History } from './history.js';
 
 const HISTORIES = Number(process.env.HISTORIES ?? (process.env.SLOW_TESTS ? 3 : 1));
@@ -11,7 +11,7 @@ const FIRST_SEED = Number(process.env.HISTORY_SEED ?? 1);
 const SHRINK_MS = Number(process.env.SHRINK_SECONDS ?? 150) * 1000;
 
 const { acts, actsOnDraft } = new History();
-const OFTEN = ['editBeside', 'editBeside', 'lookAlike', 'untick', 'typed'];
+const OFTEN = ['editBeside', 'editBeside', 'lookAlike', 'untick', 'typed', 'toggleProposal', 'toggleProposal'];
 const act = fc.tuple(
   fc.noShrink(fc.constantFrom(...OFTEN, ...Object.keys(acts), ...Object.keys(actsOnDraft))),
   fc.noShrink(fc.nat(999)),
@@ -25,6 +25,7 @@ const day = fc.record({ acts: fc.array(act, { maxLength: 5 }), fault });
 
 const TYPED_RULES = [
   'curly',
+  'eqeqeq',
   'prefer-const',
   'sort-imports',
   'no-unused-vars',
@@ -35,7 +36,7 @@ const TYPED_RULES = [
 async function play(isTyped, days) {
   const [first, second] = [
     [HEADER, lookAlike('f1'), lookAlike('f2'), named('f3', 1)],
-    [HEADER, named('f4', 0)],
+    [HEADER, named('f4', 0), loose('f7')],
   ];
   const repo = isTyped
     ? await createTypedRepo(TYPED_RULES, {
@@ -46,13 +47,13 @@ async function play(isTyped, days) {
       })
     : await createRepo(
         {
-          'eslint.config.mjs': eslintConfig(['curly', 'prefer-const']),
+          'eslint.config.mjs': eslintConfig(['curly', 'eqeqeq', 'prefer-const']),
           'file0.js': textOf(first),
           'file1.js': textOf(second),
         },
         { config: { checks: [] } },
       );
-  const history = Object.assign(new History(repo, isTyped), { counter: 6 });
+  const history = Object.assign(new History(repo, isTyped), { counter: 7 });
   let isFinished = await history.night();
   // A day on which nothing happens has no night, which lets a history shrink to fewer nights.
   for (const today of days.filter(({ acts }) => acts.length > 0)) {
@@ -63,7 +64,7 @@ async function play(isTyped, days) {
 }
 
 test.for(Array.from({ length: HISTORIES }, (_, index) => FIRST_SEED + index))(
-  'history %i: no change lost, one draft, declines kept, and the merge is green and behaves like the base',
+  'history %i: no change lost, one draft, declines kept, nothing unaccepted, and the merge is green and behaves like the base',
   { timeout: SHRINK_MS + 400_000 },
   (seed) =>
     fc.assert(

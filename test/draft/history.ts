@@ -21,6 +21,9 @@ export class History {
   mayBeWithheld = new Set();
   /** Declined since the last night that could record it. */
   unrecorded = new Set();
+  /** Whether the proposal's box was ticked last, and whether an untick of it has yet to be recorded. */
+  isAccepted = false;
+  isTakenBackUnrecorded = false;
   hasAmended = false;
   hasTagged = false;
 
@@ -126,6 +129,7 @@ export class History {
     work: (pick) => this.add(code.named, pick),
     typed: (pick) => this.isTyped && this.add(pick % 3 ? code.untyped : code.imports, pick),
     renameUsers: () => (this.usersFile = `users${(this.counter += 1)}.ts`),
+    loose: (pick) => this.add(code.loose, pick),
     lookAlike: (pick) => this.add(code.lookAlike, pick),
     editBeside: (pick) => this.repo.pushToBase(this.edited(BASE, pick, code.editBeside)),
     conflict: (pick) => this.repo.pushToBase(this.edited(BASE, pick, code.editFindingsLine)),
@@ -161,7 +165,15 @@ export class History {
       this.decline(label);
       await this.repo.untick(words);
     },
+    toggleProposal: async () => {
+      const [, mark] = /^- \[(.)\] .*<!-- proposal:/m.exec((await this.repo.draft()).body) ?? [];
+      if (!mark) return;
+      this.isAccepted = mark === ' ';
+      this.isTakenBackUnrecorded = !this.isAccepted;
+      await this.repo[this.isAccepted ? 'tick' : 'untick']('<!-- proposal:');
+    },
     rewriteDescription: async () => {
+      this.isAccepted ||= this.isTakenBackUnrecorded;
       await this.repo.editBody(() => 'Lint fixes, in my own words.');
       // The boxes went with it.
       for (const label of this.unrecorded) this.declined.delete(label);
@@ -249,6 +261,11 @@ export class History {
       (label) => this.declined.has(label) && (isDone || !before.proposed.includes(label)),
     );
     expect(returned, 'nothing declined returns').toEqual([]);
+    const loose = this.isAccepted ? [] : this.labelsIn(BASE, code.isProposed);
+    const unaccepted = (await this.proposed()).filter(
+      (label) => loose.includes(label) && (isDone || !before.proposed.includes(label)),
+    );
+    expect(unaccepted, 'no edit is made that nobody accepted').toEqual([]);
     if (fault?.kills) {
       const left = await this.proposed();
       const holds = (label) => this.labelsIn(BASE, code.hasFinding).includes(label) && !this.mayBeWithheld.has(label);
@@ -262,9 +279,11 @@ export class History {
     const merged = open.length > 0 ? this.mergedTree() : BASE;
     if (isDone) {
       this.unrecorded.clear();
+      this.isTakenBackUnrecorded = false;
+      const waiting = night.proposals.filter(({ accepted }) => !accepted).map(({ id }) => id);
       const flagged = night.findings
         .filter(({ status, reason }) => status === 'flagged' && reason !== 'declined')
-        .filter(({ file }) => file.startsWith('file'));
+        .filter(({ file, proposal }) => file.startsWith('file') && !waiting.includes(proposal));
       // A tag takes the files that have not changed since out of the night's scope.
       const left = this.hasTagged ? [] : this.labelsIn(merged, code.hasFinding);
       const withheld = [...flagged, ...left.filter((label) => !this.mayBeWithheld.has(label))];

@@ -20,7 +20,7 @@ const night = testUnderProposals([
   ['a plain fix stays plain', 'export function one(a: number) {\n  if (a)« → {\n    »return 1;«→\n  }»\n  return a;\n}'],
   ['a complex function', `export function knot(n: number, a?: string) { ${BRANCHES.replaceAll('n -= 1;', '{ n -= 1; }')} return a «||→??» n; }`, changes],
   ['a guard of a declared value', 'export const size = (list: string[]) => list«?.→.»length;', changes],
-  ['a guard of an element', 'export const first = (rows: string[], i: number) => rows[i]?.length;', { left: /type may be wrong/ }],
+  ['a guard of an element', 'export const first = (rows: Record<string, string>, key: string) => rows[key]?.length;', { left: /type may be wrong/ }],
   ['a guard of parsed data', 'export function read(text: string) { const data = JSON.parse(text) as { a: 1 }; return data?.a; }', { left: /type may be wrong/ }],
   ['a guard of a destructured element', 'export function head(rows: string[]) { const [row] = rows; return row?.length; }', { left: /type may be wrong/ }],
   ['no optional chain for an assertion', 'export const length = (a?: string) => a!.length;', { left: /would hide a missing value/ }],

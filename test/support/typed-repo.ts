@@ -3,7 +3,7 @@ import { createRepo, linkPackages } from './repo.js';
 export async function createTypedRepo(rules, files, config = {}) {
   const levels = Object.fromEntries(
     rules.map((rule) => [
-      /^(curly|sort-imports|prefer-const)$/.test(rule) ? rule : `@typescript-eslint/${rule}`,
+      /^(curly|eqeqeq|sort-imports|prefer-const)$/.test(rule) ? rule : `@typescript-eslint/${rule}`,
       rule === 'sort-imports' ? ['error', { ignoreDeclarationSort: true }] : 'error',
     ]),
   );

@@ -1,5 +1,4 @@
-import { isNamed, type Acceptances, type ProposalFacts } from '../../result/proposal.js';
-import { groupBy } from '../../system/lists.js';
+import { isNamed, withProposals, type Acceptances, type ProposalFacts } from '../../result/proposal.js';
 import { readProposalBoxes } from '../text/boxes.js';
 import { latestCopy, StoredProposal } from './decline-record.js';
 import type { DraftRecord } from './draft-record.js';
@@ -22,11 +21,6 @@ function after(earlier: ProposalFacts[], record: DraftRecord): ProposalFacts[] {
     kept,
     offered.filter(({ id }) => reticked.includes(id)),
   );
-}
-
-/** Of two with one id, the first stays. */
-export function withProposals<Facts extends ProposalFacts>(known: readonly Facts[], more: Facts[]): Facts[] {
-  return [...groupBy([...known, ...more], ({ id }) => id).values()].map(([first]) => first!);
 }
 
 /** The proposals that people have accepted, in these pull requests, oldest first. `--reconsider` takes one back by its id. */

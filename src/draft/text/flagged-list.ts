@@ -1,3 +1,4 @@
+import { mayBeLearned } from '../../proposals/replacements/groups.js';
 import { byPriority, isLikelyBug } from '../../report/priority.js';
 import { code, count, functionName, place, tally } from '../../report/text.js';
 import { REASON_LABELS } from '../../report/wording.js';
@@ -112,6 +113,15 @@ function byReason(findings: FlaggedFinding[], contents: Contents, cap: number): 
   });
 }
 
+/** For the largest group that an example could clear. */
+function teachingLine(flagged: FlaggedFinding[]): string {
+  const open = flagged.filter((finding) => !finding.proposal && finding.reason !== 'declined' && mayBeLearned(finding));
+  const [largest = []] = [...groupBy(open, ({ ruleId }) => ruleId).values()].sort((a, b) => b.length - a.length);
+  return largest.length < MANY_ALIKE
+    ? ''
+    : `Fix one of the ${count(largest.length, 'finding')} of ${code(largest[0]!.ruleId)} by hand and push it to this branch. The next night offers the same edit at the others.`;
+}
+
 /** Likely bugs, then what is new, then a count for each rule. The places of the rest are folded. */
 export function flaggedSections(contents: Contents, caps: Caps): string[] {
   const flagged = byPriority(contents.flagged);
@@ -136,6 +146,7 @@ export function flaggedSections(contents: Contents, caps: Caps): string[] {
           partlyFolded(ruleCounts(rest), OPEN_RULES, caps.rules, IN_REPORT),
         ]
       : []),
+    teachingLine(flagged),
     reasons.length > 0 && caps.flagged > 0 ? fold('Where they are, and why each was left', reasons) : '',
   ];
 }

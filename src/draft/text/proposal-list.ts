@@ -1,8 +1,7 @@
 import { diffLinesOf, EFFECT_LABELS, MOST_SHOWN, reachOfProposal, waiting } from '../../report/proposals.js';
 import { code, count, oneLine, place } from '../../report/text.js';
-import type { Proposal, ProposalFacts } from '../../result/proposal.js';
+import { withProposals, type Proposal, type ProposalFacts } from '../../result/proposal.js';
 import { groupBy } from '../../system/lists.js';
-import { withProposals } from '../declines/acceptances.js';
 import { box, type Boxes } from './boxes.js';
 import type { Contents } from './description.js';
 import { fold, list, type Caps } from './section.js';

@@ -1,9 +1,11 @@
+import globals from 'globals';
 import type { JudgeContext } from '../../changes/context.js';
 import type { FileChange } from '../../changes/edited-file.js';
 import { doesNotParse } from '../../changes/refusals.js';
 import type { Assumption } from '../../result/proposal.js';
-import type { Refusal } from '../../result/reasons.js';
+import { refuse, type Refusal } from '../../result/reasons.js';
 import type { Change } from '../../syntax/function-change.js';
+import type { Source } from '../../syntax/source.js';
 import { checkCompiledText } from '../body/compiled-text.js';
 import { checkHandedOut } from '../body/handed-out.js';
 import { checkRuntime } from '../body/new-features.js';
@@ -20,11 +22,25 @@ const QUIETS: Assumption = {
   sentence: 'It only satisfies the rule, and mends nothing.',
 };
 
+/** In JavaScript no compiler says that a name is missing, and the repo's linter may not either. */
+function checkUndeclaredNames({ before, after }: Change): Refusal | undefined {
+  const undeclared = ({ scopes }: Source): string[] =>
+    scopes.globalScope!.through.map(({ identifier }) => identifier.name);
+  if (before.source.isTyped) return undefined;
+  const known = new Set(undeclared(before.source));
+  const name = undeclared(after.source).find(
+    (each) => !known.has(each) && !(each in globals['shared-node-browser']) && !(each in globals.builtin),
+  );
+  return name === undefined
+    ? undefined
+    : refuse('unsafe-edit', `The edit uses ${name}, which this file neither declares nor imports.`, 'Import it.');
+}
+
 /** What is refused at any site, whatever the owner accepts. A replacement says itself what it changes. */
 export function checkAlone({ member, before }: FileChange, { oldestRuntimeOf }: JudgeContext): Refusal | undefined {
   const change = alone(member, before.source);
   if (change instanceof Error) return doesNotParse(change.message);
-  const always = checkEarlyUse(change) ?? checkPointless(change) ?? checkSvelte(change);
+  const always = checkEarlyUse(change) ?? checkPointless(change) ?? checkSvelte(change) ?? checkUndeclaredNames(change);
   if (always || member.proposed?.origin === 'config') return always;
   return (
     checkTypeEscapes(change) ??
@@ -32,7 +48,7 @@ export function checkAlone({ member, before }: FileChange, { oldestRuntimeOf }: 
     (member.proposed?.assumption
       ? undefined
       : (checkCompiledText(change) ?? checkHandedOut(change) ?? checkTopLevel(change))) ??
-    checkRuntime(change, oldestRuntimeOf?.(before.source.file))
+    (member.proposed?.replacement ? undefined : checkRuntime(change, oldestRuntimeOf?.(before.source.file)))
   );
 }
 

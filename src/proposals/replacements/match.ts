@@ -69,7 +69,7 @@ function filled(template: string, match: SgNode, text: string, adapt: (own: stri
 }
 
 /** Without what differs between two spellings of the same code. */
-function bare(code: string): string {
+export function bare(code: string): string {
   return code.replace(/\/\*[^]*?\*\/|(?<=\s)\/\/.*|[\s,;]/g, '').replaceAll('"', "'");
 }
 
@@ -94,7 +94,7 @@ function byPattern({ source, style }: FileContext, site: Span, pattern: string, 
   const near = matchesIn(source, pattern).filter(
     (node) => overlaps(rangeOf(node), { ...site, end: Math.max(site.end, site.start + 1) }) && isExact(node),
   );
-  const match = near.findLast((node) => contains(rangeOf(node), site)) ?? near[0];
+  const match = near.findLast((node) => contains(rangeOf(node), site) && node.isNamed()) ?? near[0];
   if (!match) return [];
 
   const { start, end } = rangeOf(match);

@@ -1,0 +1,99 @@
+import type { FileState, Proposed } from '../changes/change-set.js';
+import { fenceOfFinding } from '../changes/fence.js';
+import { REPLACE } from '../kinds/replace/kind.js';
+import { ruleFor } from '../recipes/all-rules.js';
+import { changeOf } from '../recipes/propose-across-files.js';
+import { proposeBodyChanges } from '../recipes/propose.js';
+import type { Finding } from '../result/finding.js';
+import type { Author } from '../result/fix.js';
+import { editId, type Assumption } from '../result/proposal.js';
+import type { Reason } from '../result/reasons.js';
+import { namesRule } from '../result/rule-names.js';
+import { editOfFixer } from '../sources/findings.js';
+import type { Edit } from '../syntax/edits.js';
+import { groupBy } from '../system/lists.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { keyOfShape, shapeOfEdits, titleOfShapes } from './edit-shape.js';
+import { removeOrphanedImports } from './imports.js';
+import type { Offer } from './offer.js';
+
+const MAX_SUGGESTIONS = 3;
+
+/** An edit that was refused for one of these has no better chance as a proposal. */
+const FINAL: Reason[] = ['adds-finding', 'adds-type-error', 'fails-checks', 'breaks-policy'];
+
+const SUGGESTED_TYPE: Assumption = {
+  code: 'suggested-type',
+  effect: 'same',
+  sentence: 'The running code stays as it is. It assumes that the type which the linter suggests is the right one.',
+};
+
+/** The linter's own fix and suggestions, and a recipe's edits, grouped by what they do. No rule needs code of its own here. */
+export function ofLinter(workspace: Workspace, state: FileState, target: Finding): Offer[] {
+  const { settings } = workspace;
+  const { source } = state;
+  const { ruleId, fix, suggestions } = target;
+  const isComplex = fenceOfFinding(source, target, settings).kind === 'too-complex';
+  const isLeft = namesRule(settings.flagOnlyRules, ruleId);
+  const offer = (edits: Edit[], by: Author, tool: string, name: unknown): Offer[] => {
+    const change = changeOf(state, by === 'eslint' ? edits.map((edit) => ({ ...edit, fixer: target })) : edits);
+    const shape = shapeOfEdits(source.text, edits);
+    const isBody = change.kind.isInOneFunction;
+    const onlyQuiets = /^(void|\/\* \*\/)$/.test(shape.added.join()) && shape.removed.length === 0;
+    // A fix of types or imports comes from `ofTypesAndImports`.
+    if ((!isBody && tool !== 'suggestion') || (isLeft && !onlyQuiets && tool !== 'autofix')) return [];
+    const edit = editId(ruleId, [name, by === 'recipe' ? [] : keyOfShape(shape)]);
+    const title =
+      by === 'recipe' ? 'Apply the recipe' : `Apply the linter's ${tool === 'autofix' ? 'fix' : 'suggestion'}`;
+    const proposed: Proposed = {
+      edit,
+      title,
+      origin: by === 'recipe' ? 'recipe' : 'linter',
+      assumption: isBody ? undefined : SUGGESTED_TYPE,
+    };
+    return [
+      {
+        ...change,
+        kind: isBody ? REPLACE : change.kind,
+        target,
+        by,
+        tool,
+        proposed,
+        shape: by === 'recipe' ? undefined : shape,
+        isMechanical: tool !== 'suggestion',
+        tidyUp: isBody ? removeOrphanedImports : undefined,
+      },
+    ];
+  };
+
+  const refusal = workspace.refusalOf(target.id);
+  if (!isComplex && refusal && FINAL.includes(refusal.reason) && suggestions.length + Number(Boolean(fix)) < 2)
+    return [];
+  const made =
+    ruleFor(ruleId).recipe && !isLeft
+      ? proposeBodyChanges({ ...settings, threshold: Infinity }, state, target, 'recipes')
+      : [];
+  const recipes = 'kind' in made ? [] : made.filter(({ by }) => by === 'recipe');
+  const isPlainFix = !isComplex && !refusal && settings.trustedRules.includes(ruleId);
+  const suggested = ruleFor(ruleId).typeQuestion || recipes.length > 0 ? [] : suggestions.slice(0, MAX_SUGGESTIONS);
+  return [
+    ...(fix && !isPlainFix ? offer([editOfFixer(source.text, fix)], 'eslint', 'autofix', 'fix') : []),
+    ...recipes.slice(0, 1).flatMap(({ edits }) => offer(edits.get(target.file)!, 'recipe', 'recipe', 'plain recipe')),
+    ...suggested.flatMap((each, index) =>
+      offer([editOfFixer(source.text, each)], 'eslint', 'suggestion', each.name ?? index),
+    ),
+  ];
+}
+
+/** Gives the edits that are alike a title that holds for them all. */
+export function withTitles(offers: Offer[]): Offer[] {
+  const groups = groupBy(
+    offers.filter(({ shape }) => shape),
+    ({ proposed }) => proposed.edit,
+  );
+  const titles = new Map([...groups].map(([edit, own]) => [edit, titleOfShapes(own.map(({ shape }) => shape!))]));
+  return offers.map((offer) => ({
+    ...offer,
+    proposed: { ...offer.proposed, title: titles.get(offer.proposed.edit) ?? offer.proposed.title },
+  }));
+}
