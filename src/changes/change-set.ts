@@ -95,3 +95,8 @@ export function editsIn(file: string, edits: Edit[]): ChangeSet['edits'] {
 export function targetsOf({ target, companions }: ChangeSet): Finding[] {
   return target ? [target, ...(companions?.findings ?? [])] : [];
 }
+
+/** The same for the same edits, wherever other fixes have moved them. */
+export function writtenBy({ edits }: ChangeSet): string {
+  return JSON.stringify([...edits.values()].flat().map(({ text }) => text));
+}

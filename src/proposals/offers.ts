@@ -35,11 +35,14 @@ function ofSuggestion(
 
 /** The changes to types and imports that lack only an assumption, or that nothing has tried yet. */
 async function ofTypesAndImports(workspace: Workspace, findings: Finding[]): Promise<Offer[]> {
-  const mayAssume = ({ id }: Finding): boolean =>
-    workspace.assuming.has(id) || (workspace.refusalOf(id)?.reason ?? 'over-limit') === 'over-limit';
-  const found = [...(await proposeAcrossFiles(workspace, findings.filter(mayAssume))).values()];
+  const isUntried = ({ id }: Finding): boolean => (workspace.refusalOf(id)?.reason ?? 'over-limit') === 'over-limit';
+  const open = findings.filter((finding) => isUntried(finding) || workspace.lacksOnlyAssumption(finding));
+  const found = [...(await proposeAcrossFiles(workspace, open)).values()];
   return found
-    .flatMap((candidates) => ('kind' in candidates ? [] : candidates.filter(({ kind }) => kind !== ASYNC)))
+    .flatMap((candidates) => ('kind' in candidates ? [] : candidates))
+    .filter(
+      (each) => each.kind !== ASYNC && (isUntried(each.target!) || workspace.lacksOnlyAssumption(each.target!, each)),
+    )
     .map((changeSet) => {
       const target = changeSet.target!;
       // One type at a source clears the findings of several rules.

@@ -1,4 +1,4 @@
-import type { Verdict } from '../changes/change-set.js';
+import { writtenBy, type Verdict } from '../changes/change-set.js';
 import { boundsOfProposals } from '../changes/fence.js';
 import { KINDS } from '../kinds/all-kinds.js';
 import { ruleFor } from '../recipes/all-rules.js';
@@ -21,13 +21,9 @@ import { editsOfReplacement } from './replacements/match.js';
 import type { KnownReplacement } from './replacements/offer.js';
 
 /** The same for the same edit, wherever other fixes have moved it. */
-function signatureOf({ target, proposed, edits }: Offer): string {
-  return JSON.stringify([
-    target.id,
-    proposed.edit,
-    proposed.assumption?.code,
-    [...edits.values()].flat().map(({ text }) => text),
-  ]);
+function signatureOf(offer: Offer): string {
+  const { target, proposed } = offer;
+  return JSON.stringify([target.id, proposed.edit, proposed.assumption?.code, writtenBy(offer)]);
 }
 
 /** The offers that can be judged together: of one kind, and one for each finding and each edit. */

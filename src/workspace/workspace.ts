@@ -1,4 +1,4 @@
-import type { ChangeSet, FileState, Verdict } from '../changes/change-set.js';
+import { writtenBy, type ChangeSet, type FileState, type Verdict } from '../changes/change-set.js';
 import type { JudgeContext, JudgeOptions, JudgeTools } from '../changes/context.js';
 import { unanswered } from '../changes/refusals.js';
 import type { Operations, Texts } from '../compiler/protocol.js';
@@ -41,8 +41,8 @@ export class Workspace {
   /** Why each finding that was tried is still there, by its id. */
   private readonly refusals = new Map<FindingId, Refusal>();
 
-  /** The findings for which an edit was refused only for what it assumes. */
-  readonly assuming = new Set<FindingId>();
+  /** What was written by each finding's edit that was refused only for what it assumes. */
+  private readonly assuming = new Map<FindingId, string>();
   private readonly budget: LineBudget;
   /** Tells the findings whose fix a person declined. */
   isDeclined: (finding: Finding) => boolean = () => false;
@@ -129,10 +129,15 @@ export class Workspace {
     return this.refusals.get(id);
   }
 
+  /** Whether such a change set, or any for the finding, was refused only for what it assumes. */
+  lacksOnlyAssumption({ id }: Finding, changeSet?: ChangeSet): boolean {
+    return changeSet ? this.assuming.get(id) === writtenBy(changeSet) : this.assuming.has(id);
+  }
+
   /** Keeps the reason that tells a reviewer most, unless this one `isFinal`. */
   flag(id: FindingId, refusal: Refusal, isFinal = false): undefined {
     const known = this.refusals.get(id);
-    if (refusal.assumption) this.assuming.add(id);
+
     if (isFinal || !known || !isMoreTelling(known.reason, refusal.reason)) this.refusals.set(id, refusal);
   }
 
@@ -172,6 +177,9 @@ export class Workspace {
   async submit(changeSets: ChangeSet[], acceptances = NONE_ACCEPTED): Promise<Map<ChangeSet, Verdict>> {
     const context = { ...this.context, isAccepted: (proposal: ProposalFacts) => isAccepted(acceptances, proposal) };
     const { verdicts, steps, files } = await judge(changeSets, this.files, context);
+    for (const [changeSet, verdict] of verdicts)
+      if (verdict.kind === 'refused' && verdict.assumption && changeSet.target)
+        this.assuming.set(changeSet.target.id, writtenBy(changeSet));
     for (const { fix, file, edits } of steps) this.files.get(file).history.add(fix, edits);
     for (const fix of unique(steps.map((step) => step.fix))) this.book(fix);
     for (const state of files) this.files.use(state.source.file).state = state;
