@@ -18,7 +18,7 @@ const FINAL = new Set(['over-limit', 'declined', 'needs-decision']);
 /** Another name does not help an edit that was refused for what it does, so only these are worth a second one. */
 const ABOUT_THE_NAME = new Set(['unsafe-edit', 'adds-finding', 'breaks-policy']);
 // The fixed text comes first, so that a server's prefix cache can keep it.
-const ROLE = 'You fix one ESLint finding in one function. The code must behave exactly as before.';
+const ROLE = 'You fix one lint finding in one function. The code must behave exactly as before.';
 
 export interface Task {
   /** Why an earlier fix for this finding did not stand. */

@@ -64,6 +64,7 @@ export class Batch {
       layers: Object.fromEntries(files.map(([name, { layers }]) => [name, layers.map(bare)])),
       changes: this.members.map((member) => ({
         isProposed: member.proposed && true,
+        claimsType: member.proposed?.claimsType,
         edits: Object.fromEntries([...member.edits].map(([name, edits]) => [name, bare(edits)])),
         places: this.filesOf(member).flatMap(({ name, spans }) =>
           spans.get(member)!.map((span) => ({ file: name, ...span })),

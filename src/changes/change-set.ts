@@ -24,8 +24,12 @@ export interface FileState {
 export interface Proposed extends Pick<ProposalFacts, 'title' | 'origin' | 'replacement' | 'learnedFrom'> {
   /** The first part of the proposal's id. */
   edit: string;
-  /** What the edit is known to assume. Without it, both versions are compared. */
+  /** What the edit is known to assume. */
   assumption?: Assumption;
+  /** The edit is not known to change behaviour, so both versions are compared. */
+  isCompared?: boolean;
+  /** The assumption is that values have the types which the edit writes. */
+  claimsType?: boolean;
 }
 
 /** Edits that someone would like to make to the files as they are now. They are accepted or refused as a whole. */

@@ -1,14 +1,25 @@
+import type { TSESTree } from '@typescript-eslint/types';
 import { refuse, type Refusal } from '../result/reasons.js';
+import { BARE_COMMENT } from '../result/silencing.js';
 import { overlaps, spanOf, walk, type Node, type Span } from '../syntax/ast.js';
 import { DIRECTIVE, isProse } from '../syntax/comments.js';
 import type { Source } from '../syntax/source.js';
 import { surplus } from '../system/lists.js';
+import type { Member } from './change-set.js';
 import type { FileChange, Side } from './edited-file.js';
 import { dropsComment, silencesTypeChecker } from './refusals.js';
 
-function commentsIn({ source, spans }: Side): string[] {
+/** Whether a comment is the one that a change set is for. */
+export function isTargetComment({ target }: Member, source: Source, comment: TSESTree.Comment): boolean {
+  return Boolean(
+    target && target.file === source.file && overlaps({ start: target.start, end: target.start + 1 }, spanOf(comment)),
+  );
+}
+
+function commentsIn({ source, spans }: Side, except?: Member): string[] {
   return source.program.comments
     .filter((comment) => spans.some((span) => overlaps(span, spanOf(comment))))
+    .filter((comment) => !(except?.target?.ruleId === BARE_COMMENT && isTargetComment(except, source, comment)))
     .map(({ value }) => value.replace(/\s+/g, ' ').trim());
 }
 
@@ -18,8 +29,8 @@ export function keepsFrame({ before, after }: FileChange): Refusal | undefined {
     : refuse('unsafe-edit', 'The edit changes a directive, or text outside the script.', 'Leave those as they are.');
 }
 
-export function keepsDirectives({ before, after }: FileChange): Refusal | undefined {
-  const [was, is] = [commentsIn(before), commentsIn(after)];
+export function keepsDirectives({ member, before, after }: FileChange): Refusal | undefined {
+  const [was, is] = [commentsIn(before, member), commentsIn(after)];
   return [...surplus(is, was), ...surplus(was, is)].some((comment) => DIRECTIVE.test(comment))
     ? refuse(
         'unsafe-edit',
@@ -29,8 +40,8 @@ export function keepsDirectives({ before, after }: FileChange): Refusal | undefi
     : undefined;
 }
 
-export function keepsComments({ before, after }: FileChange): Refusal | undefined {
-  const [dropped] = surplus(commentsIn(before), commentsIn(after));
+export function keepsComments({ member, before, after }: FileChange): Refusal | undefined {
+  const [dropped] = surplus(commentsIn(before, member), commentsIn(after));
   return dropped === undefined ? undefined : dropsComment(dropped);
 }
 

@@ -18,7 +18,9 @@ function wholeNumber(least: number, most: number): (text: string) => number {
 }
 
 const program = new Command('nightmend')
-  .description('Fixes ESLint findings in simple functions, flags the rest, and keeps one draft pull request.')
+  .description(
+    'Fixes ESLint and oxlint findings in simple functions, flags the rest, and keeps one draft pull request.',
+  )
   .version(VERSION)
   .showHelpAfterError('Run it with --help for the usage.')
   .exitOverride();
@@ -52,6 +54,7 @@ program
   .argument('[DIR]', 'a git checkout', '.')
   .requiredOption('--pr <N>', "the pull request's number", wholeNumber(1, 2 ** 31))
   .option('--dry-run', 'print the comment, and post nothing')
+  .option('--fail-on-debt', 'exit 1 if it adds a finding or a comment that silences, or raises a suppression count')
   .option('--no-model', "leave out the model's notes and fixes")
   .option('--config <FILE>', 'more settings, on top of the usual files')
   .option('--json', 'print the result as one JSON object')
@@ -61,8 +64,11 @@ program
   .command('tasks')
   .description("list the last night's flagged findings, likely bugs first, for a colleague or a coding agent")
   .argument('[DIR]', 'a git checkout', '.')
+  .option('--all', 'list every finding, however many there are')
   .option('--json', 'print the result as one JSON object')
-  .action(async (dir: string, options: { json?: boolean }) => (await import('./tasks.js')).tasks(dir, options));
+  .action(async (dir: string, options: { json?: boolean; all?: boolean }) =>
+    (await import('./tasks.js')).tasks(dir, options),
+  );
 
 program
   .command('mcp')

@@ -4,6 +4,7 @@ import { count, oneLine } from '../report/text.js';
 import type { ReviewResult } from '../review/result.js';
 import { reviewPull } from '../review/review.js';
 import { prune } from '../schedule/prune.js';
+import { RunError } from '../system/errors.js';
 import { mask } from '../system/secrets.js';
 
 export interface ReviewOptions {
@@ -12,6 +13,7 @@ export interface ReviewOptions {
   model: boolean;
   config?: string;
   json?: boolean;
+  failOnDebt?: boolean;
 }
 
 function describe({ pull, findings, comment, notes }: ReviewResult): string {
@@ -22,7 +24,10 @@ function describe({ pull, findings, comment, notes }: ReviewResult): string {
   return [done, ...notes.map((note) => `note     ${oneLine(note)}`), ''].join('\n');
 }
 
-export async function review(dir: string, { pr, dryRun, model, config, json }: ReviewOptions): Promise<void> {
+export async function review(
+  dir: string,
+  { pr, dryRun, model, config, json, failOnDebt }: ReviewOptions,
+): Promise<void> {
   const owner = loadOwnerConfig(process.env, config);
   const { progress, clear } = progressOn(process.stderr);
   const result = await reviewPull({ dir, owner, progress, dryRun, isAttended: dryRun, noModel: !model }, pr).finally(
@@ -30,4 +35,11 @@ export async function review(dir: string, { pr, dryRun, model, config, json }: R
   );
   prune(owner.home);
   process.stdout.write(mask(json ? `${JSON.stringify(result, null, 2)}\n` : describe(result)));
+  const { findings, comments, suppressions } = result;
+  if (failOnDebt && findings.length + comments.length + suppressions.length > 0)
+    throw new RunError(
+      'adds-debt',
+      `#${pr} adds ${count(findings.length, 'finding')} and ${count(comments.length, 'comment that silences', 'comments that silence')}, and raises ${count(suppressions.length, 'suppression count')}.`,
+      "The review's comment names each.",
+    );
 }

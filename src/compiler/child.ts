@@ -4,7 +4,7 @@ import { shapesAt } from './declared-shapes.js';
 import { doubtedPrimitives } from './primitives.js';
 import { Projects } from './projects.js';
 import type { CompilerRequest, CompilerSetUp, Operations } from './protocol.js';
-import { listChoices, suggest } from './suggest/suggest.js';
+import { listCauses, listChoices, suggest } from './suggest/suggest.js';
 import { typesInPlay } from './suggest/types-in-play.js';
 import { findTooDeep } from './too-deep.js';
 import { checkEmit } from './verify/compare-emit.js';
@@ -19,6 +19,7 @@ const ANSWERS: { [Op in keyof Operations]: (projects: Projects, request: Operati
   keep: (projects, { files }) => projects.closeAllBut(files),
   suggest,
   choices: listChoices,
+  causes: listCauses,
   describe: typesInPlay,
   shapes: shapesAt,
   doubtedPrimitives,

@@ -1,4 +1,5 @@
 import type { TemplateCheck } from '../frameworks/checkers.js';
+import type { Cause } from '../result/finding.js';
 import type { Evidence, TypeLabel } from '../result/fix.js';
 import type { Assumption } from '../result/proposal.js';
 import type { Refusal } from '../result/reasons.js';
@@ -15,7 +16,7 @@ export interface FileSpan extends Span {
 
 /** What a rule's finding asks of the compiler. */
 export type TypeQuestion =
-  'explicit-any' | 'unsafe-value' | 'return-type' | 'needless-async' | 'non-null' | 'unused-parameter';
+  'explicit-any' | 'unsafe-value' | 'return-type' | 'needless-async' | 'non-null' | 'unused-parameter' | 'project-type';
 
 export interface Suggestion {
   edits: Record<string, Edit[]>;
@@ -25,6 +26,8 @@ export interface Suggestion {
   assumption?: Assumption;
   /** Import statements that the finding's file needs. A relative path starts at the repo's root. */
   imports?: string;
+  /** The type that it takes a value to have. */
+  typeName?: string;
 }
 
 /** A way to type a site that the compiler cannot settle alone, since somebody must choose the type or name it. */
@@ -61,6 +64,8 @@ export interface TypeRules {
 export interface BatchChange {
   /** What it assumes is noted, and not refused. */
   isProposed?: boolean;
+  /** Its proposal says that values have the types which it writes. */
+  claimsType?: boolean;
   /** As proposed, to the text before the batch. */
   edits: Record<string, Edit[]>;
   /** What it wrote, formatting included, in the text after the batch. */
@@ -111,6 +116,8 @@ export interface Operations {
   };
   /** `name` is what a new type is to be called. Where it is taken, only existing types are offered. */
   choices: { request: Operations['suggest']['request'] & { name: string }; result: TypeChoice[][] };
+  /** Where each finding's `any` starts. */
+  causes: { request: Operations['suggest']['request']; result: (Cause | null)[] };
   /** The types of the values around a place. */
   describe: { request: { texts: Texts; file: string; start: number }; result: string[] };
   /** The declared types that start at these offsets. */

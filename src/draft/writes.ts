@@ -77,7 +77,7 @@ export function contentsOf(
     declinedRules: [...draft.declines.rules.now].sort(),
     proposals,
     accepted: draft.declines.acceptances.recorded,
-    linkToExample: ({ file, line }) => forge?.link(edited.has(file) ? committed.head : baseCommit, file, line),
+    linkToPlace: ({ file, line }) => forge?.link(edited.has(file) ? committed.head : baseCommit, file, line),
     keptBranch: keptBranchFor(context, draft),
     takenOut: takenOutBy(draft, start),
     linkToFix: ({ commit, file, line }) => forge?.link(commit, file, line),

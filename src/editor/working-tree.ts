@@ -129,7 +129,7 @@ export class CheckoutWorkingTree implements WorkingTree {
 
     this.suppressions = readSuppressions(checkout.root, files);
     this.workspace.reset(this.tools, { attributes, suppressions: this.suppressions });
-    return (await this.workspace.open(file)) ?? (this.workspace.file(file) ? undefined : 'ESLint ignores it');
+    return (await this.workspace.open(file)) ?? (this.workspace.file(file) ? undefined : 'the linter ignores it');
   }
 
   save(): Refusal | undefined {

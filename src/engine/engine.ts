@@ -4,7 +4,7 @@ import { Models } from '../agent/models.js';
 import { mayBeTyped } from '../frameworks/file-types.js';
 import { Proposer } from '../proposals/proposer.js';
 import { TeamCode } from '../proposals/team-code.js';
-import type { Finding, FindingId, ReportedFinding } from '../result/finding.js';
+import type { Cause, Finding, FindingId, ReportedFinding } from '../result/finding.js';
 import type { EarlierFix, Fix } from '../result/fix.js';
 import { NONE_ACCEPTED, withProposals, type Acceptances, type Proposal } from '../result/proposal.js';
 import type { Reason } from '../result/reasons.js';
@@ -18,6 +18,7 @@ import { inLanes } from '../system/lanes.js';
 import { groupBy, unique } from '../system/lists.js';
 import { FILES_AT_ONCE } from '../workspace/file-set.js';
 import { dropOffenders } from './bisect.js';
+import { traceCauses } from './causes.js';
 import { isBeyondAnyFix, reportFindings } from './findings.js';
 import { fixAcrossFiles } from './fix-across-files.js';
 import { fixBodies } from './fix-bodies.js';
@@ -55,7 +56,8 @@ export class Engine {
   readonly team: TeamCode;
   private readonly router: ModelRouter;
   private readonly began = awakeMs();
-  private open: OpenProposals = { tried: [], waitsFor: new Map() };
+  private causes = new Map<FindingId, Cause>();
+  private open: OpenProposals = { tried: [], waitsFor: new Map(), bugs: new Map() };
 
   constructor(
     private readonly request: SweepRequest,
@@ -123,11 +125,17 @@ export class Engine {
     const left = this.proposer.openFindings(unique(findings.map(({ file }) => file))).filter(({ id }) => ids.has(id));
     if (left.length === 0) return;
     this.request.progress('propose', 'trying the edits that need a decision');
-    const { tried, waitsFor } = await tryOpenProposals(this.tools, this, left, deadline);
+    const { tried, waitsFor, bugs } = await tryOpenProposals(this.tools, this, left, deadline);
     this.open = {
       tried: withProposals(this.open.tried, tried),
       waitsFor: new Map([...waitsFor, ...this.open.waitsFor]),
+      bugs: new Map([...bugs, ...this.open.bugs]),
     };
+  }
+
+  /** Traces what is left in these files to its causes, for the report. */
+  async traceCauses(files: string[]): Promise<void> {
+    this.causes = await traceCauses(this.tools.workspace, this.proposer.openFindings(files));
   }
 
   /** The id of the proposal that a finding waits for. */
@@ -200,10 +208,13 @@ export class Engine {
       findings,
       (finding) => untried ?? this.router.untried(finding),
     );
-    return reported.map((finding) => ({
-      ...finding,
-      proposal: finding.proposal ?? this.open.waitsFor.get(finding.id),
-    }));
+    const { waitsFor, bugs } = this.open;
+    return reported.map((finding) => {
+      const { id, status } = finding;
+      return status === 'fixed'
+        ? finding
+        : { ...finding, proposal: waitsFor.get(id), cause: this.causes.get(id), bug: bugs.get(id) };
+    });
   }
 
   get notes(): string[] {

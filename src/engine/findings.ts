@@ -3,6 +3,7 @@ import { fenceOfFinding, mayEditComplexTypes, type Bounds } from '../changes/fen
 import type { Finding, FindingFacts, Maintainability, ReportedFinding } from '../result/finding.js';
 import type { Reason } from '../result/reasons.js';
 import { namesRule } from '../result/rule-names.js';
+import { isDebt } from '../result/silencing.js';
 import type { Toolchain } from '../setup/toolchain.js';
 import { isEditable, type Measured } from '../syntax/functions.js';
 import { maintainabilityOf } from '../syntax/maintainability.js';
@@ -45,8 +46,8 @@ export function isBeyondAnyFix({ settings }: Workspace, { skipReason }: Finding)
 }
 
 function factsOf(finding: Finding): FindingFacts {
-  const { id, anchor, file, line, column, ruleId, message, severity, complexity } = finding;
-  return { id, anchor, file, line, column, ruleId, message, severity, function: finding.function, complexity };
+  const { id, anchor, file, line, column, ruleId, message, severity, complexity, linter } = finding;
+  return { id, anchor, file, line, column, ruleId, message, severity, function: finding.function, complexity, linter };
 }
 
 /** Says of every finding what became of it. `untried` is the reason for one that nothing was tried on. */
@@ -78,28 +79,30 @@ export function reportFindings(
     const isForAPerson = finding.beyondRewrite && (reason === 'model-unavailable' || reason === 'over-limit');
     return isForAPerson ? { reason: 'needs-decision', detail: finding.beyondRewrite } : { reason };
   };
-  return findings.map((finding) => {
-    const { id, line, maintainability } = finding;
-    const fix = fixes.get(id);
-    if (!fix)
+  return findings
+    .filter((finding) => isDebt(finding) || fixes.has(finding.id))
+    .map((finding) => {
+      const { id, line, maintainability } = finding;
+      const fix = fixes.get(id);
+      if (!fix)
+        return {
+          ...factsOf(finding),
+          maintainability,
+          status: 'flagged',
+          ...whyLeft(finding),
+          lineAfter: linesAfter.get(id) ?? line,
+        };
+      const { by, tool, evidence, restsOnTypes, kind, typeLabel } = fix;
       return {
         ...factsOf(finding),
-        maintainability,
-        status: 'flagged',
-        ...whyLeft(finding),
-        lineAfter: linesAfter.get(id) ?? line,
+        status: 'fixed',
+        by,
+        tool,
+        evidence,
+        restsOnTypes,
+        kind,
+        typeLabel,
+        proposal: fix.proposal?.id,
       };
-    const { by, tool, evidence, restsOnTypes, kind, typeLabel } = fix;
-    return {
-      ...factsOf(finding),
-      status: 'fixed',
-      by,
-      tool,
-      evidence,
-      restsOnTypes,
-      kind,
-      typeLabel,
-      proposal: fix.proposal?.id,
-    };
-  });
+    });
 }

@@ -1,6 +1,6 @@
 import type { Proposer } from '../proposals/proposer.js';
 import { isWrittenByTeam, type TeamCode } from '../proposals/team-code.js';
-import { proposalFrom, siteKey, tryProposals, type Tried } from '../proposals/trial.js';
+import { proposalFrom, siteKey, tryProposals, type Trial, type Tried } from '../proposals/trial.js';
 import type { Finding, FindingId } from '../result/finding.js';
 import { isAccepted, type Proposal } from '../result/proposal.js';
 import type { Toolchain } from '../setup/toolchain.js';
@@ -15,6 +15,8 @@ export interface OpenProposals {
   tried: Tried[];
   /** The proposal that each finding waits for. */
   waitsFor: Map<FindingId, string>;
+  /** For a finding whose right type shows that a value may be missing: that error. */
+  bugs: Map<FindingId, string>;
 }
 
 /** Tries the proposals for these findings. A night on the same text takes the last one's result. */
@@ -28,7 +30,7 @@ export async function tryOpenProposals(
   const texts = unique(findings.map(({ file }) => file))
     .sort()
     .map((file) => workspace.file(file)!.text);
-  const { known, keep } = cache.at<Tried[]>(
+  const { known, keep } = cache.at<Trial>(
     'proposals',
     workspace.settings,
     proposer.replacements,
@@ -41,19 +43,21 @@ export async function tryOpenProposals(
     (await tryProposals(proposer, findings, deadline.within(Math.max(spentMs * SHARE_FOR_TRIAL, SHORTEST_TRIAL_MS))));
 
   const tried =
-    known ?? all.filter((each) => each.effect !== 'quiets' || each.replacement || isWrittenByTeam(each, team));
-  if (!known && !deadline.passed && tools.toolFailures() === failures) keep(tried);
+    known?.tried ??
+    all.tried.filter((each) => each.effect !== 'quiets' || each.replacement || isWrittenByTeam(each, team));
+  if (!known && !deadline.passed && tools.toolFailures() === failures) keep({ ...all, tried });
 
   const largestLast = tried.toSorted(
     (a, b) => Number(b.effect === 'quiets') - Number(a.effect === 'quiets') || a.findings - b.findings,
   );
   const bySite = new Map(largestLast.flatMap(({ id, sites }) => sites.map((site) => [site, id] as const)));
-  const waitsFor = new Map(
-    findings.flatMap((finding) =>
-      bySite.has(siteKey(finding)) ? [[finding.id, bySite.get(siteKey(finding))!] as const] : [],
-    ),
-  );
-  return { tried, waitsFor };
+  const byId = (values: Map<string, string>): Map<FindingId, string> =>
+    new Map(
+      findings.flatMap((finding) =>
+        values.has(siteKey(finding)) ? [[finding.id, values.get(siteKey(finding))!] as const] : [],
+      ),
+    );
+  return { tried, waitsFor: byId(bySite), bugs: byId(new Map(all.bugs)) };
 }
 
 /** The proposals that wait, and those that tonight's fixes were made under. Those that clear the most come first. */

@@ -47,11 +47,11 @@ export function accept(
   const fixOf = (member: Member, index: number): Fix => {
     const { kind, by, tool, fn, isInDraft = false } = member;
     const findings = resolved.get(member)!;
-    const { file, line, ruleId } = findings[0]!;
+    const { file, line, ruleId, linter } = findings[0]!;
     const { changesExports, typeLabel, needsChecks } = assessments[index]!;
     const proposal = proposalOf(batch, member);
     return {
-      ...{ file, line, ruleId, function: fn?.id ?? functionAround(findings[0]!), kind: kind.name, by, tool },
+      ...{ file, line, ruleId, linter, function: fn?.id ?? functionAround(findings[0]!), kind: kind.name, by, tool },
       ...(proposal ? { evidence: 'accepted', proposal, value: member.value } : gradings[index]!),
       ...{ changesExports, typeLabel, needsChecks },
       files: [...member.edits.keys()],

@@ -99,6 +99,9 @@ async function runSteps(
   const { gradings, problems: doubts } = await batch.kind.evidence(batch, context);
   const unproven = doubts.filter((problem) => batch.stands(problem));
   if (unproven.length > 0) return unproven;
+  // Only a kind's policy on types can add an assumption, so without one the slow steps can be spared.
+  const waiting = batch.kind.types.policy ? [] : checkAccepted(batch, context);
+  if (waiting.length > 0) return waiting;
 
   const { assessments, affected, problems: mistyped } = await checkTypes(batch, context);
   if (mistyped.length > 0) return mistyped;

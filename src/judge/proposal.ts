@@ -23,7 +23,7 @@ export function proposalOf(batch: Batch, member: Member): ProposalFacts | undefi
   const { edit, title, origin, replacement, learnedFrom } = member.proposed;
   return {
     id: edit + shortHash(assumptions.map(({ code }) => code).sort(), 4),
-    ruleId: member.target!.ruleId,
+    ruleId: member.target?.ruleId ?? '',
     title: assumptions.find((each) => each.title)?.title ?? title,
     sentence: assumptions.map(({ sentence }) => sentence).join(' '),
     ...{ effect, origin, replacement, learnedFrom },

@@ -4,6 +4,7 @@ import type { EditedFile, EditLayer } from '../changes/edited-file.js';
 import { AGAINST_OWN_CONFIG, CHANGES_SILENCED, doesNotParse } from '../changes/refusals.js';
 import type { Finding } from '../result/finding.js';
 import type { Refusal } from '../result/reasons.js';
+import { BARE_COMMENT, UNUSED_COMMENT } from '../result/silencing.js';
 import { editOfFixer, identifyFindings } from '../sources/findings.js';
 import type { Linters } from '../sources/linters.js';
 import { contains, distance, type Span } from '../syntax/ast.js';
@@ -31,7 +32,10 @@ async function relintFile(state: FileState, edited: EditedFile | undefined, lint
   const findings = identifyFindings(source.file, source.text, source, outcome.messages);
   const targets = new Set(edited?.members.flatMap(targetsOf));
   // A disable comment that has nothing left to silence is a finding of its own in many repos.
-  const isSilencedAlike = edited ? outcome.silenced === state.silenced : outcome.silenced >= state.silenced;
+  const removesComment = [...targets].some(({ ruleId }) => ruleId === BARE_COMMENT);
+  const isSilencedAlike =
+    outcome.silenced === state.silenced ||
+    (edited ? removesComment && outcome.silenced < state.silenced : outcome.silenced > state.silenced);
   const refusal =
     outcome.hiddenErrors > state.hiddenErrors ? AGAINST_OWN_CONFIG : isSilencedAlike ? undefined : CHANGES_SILENCED;
   return { state, source, ...matchFindings(state.findings, findings, edited?.layers ?? [], targets), refusal };
@@ -56,7 +60,7 @@ interface FollowOn {
 
 function followOnsIn(file: EditedFile, { source, added, kept }: RelintedFile): FollowOn[] {
   const byFixer = (fixer: Finding): FollowOn[] =>
-    fixer.fix
+    fixer.fix && fixer.ruleId !== UNUSED_COMMENT
       ? [
           {
             edits: [{ ...editOfFixer(source.text, fixer.fix), fixer }],

@@ -1,3 +1,4 @@
+import type { TSESTree } from '@typescript-eslint/types';
 import type { JudgeContext, JudgeTools } from '../changes/context.js';
 import type { FileChange } from '../changes/edited-file.js';
 import { boundsOfProposals, checkComplexity, type Bounds } from '../changes/fence.js';
@@ -10,10 +11,20 @@ import { keepsTypeAssertions } from './type-assertions.js';
 
 /** A licence, a test runner's pragma and `/// <reference>` count only at the top of a file. */
 function keepsHeader({ before, after }: FileChange): Refusal | undefined {
-  const header = headerOf(before.source);
+  // Each kind has its own guard for the comments that silence.
+  const silences = ({ value }: TSESTree.Comment): boolean =>
+    /^[\s*]*((es|ox)lint-(dis|en)able|@ts-(ignore|expect-error))/.test(value);
+  const isKept = (comment: TSESTree.Comment): boolean =>
+    !silences(comment) ||
+    headerOf(after.source).some(({ value }) => value === comment.value) ||
+    !before.spans.some((span) => overlaps(span, spanOf(comment)));
+  const header = headerOf(before.source).filter(isKept);
   const reach = { start: 0, end: (before.source.program.body[0]?.range[0] ?? Infinity) + 1 };
   if (!before.spans.some(({ start }) => start < reach.end)) return undefined;
-  const { comments, body } = after.source.program;
+  const { body } = after.source.program;
+  const comments = after.source.program.comments.filter(
+    (comment) => !silences(comment) || header.some(({ value }) => value === comment.value),
+  );
   const moved = header.find(
     ({ value }, index) =>
       comments[index]?.value !== value || comments[index].range[0] > (body[0]?.range[0] ?? Infinity),

@@ -9,6 +9,7 @@ import { problemWithName } from '../recipes/naming/names.js';
 import type { Finding } from '../result/finding.js';
 import type { Fix } from '../result/fix.js';
 import { isMoreTelling, refuse, type Refusal } from '../result/reasons.js';
+import { isDebt } from '../result/silencing.js';
 import { contains } from '../syntax/ast.js';
 import type { Edit } from '../syntax/edits.js';
 import { functionsOverlap, TOP_LEVEL, type MeasuredFunction } from '../syntax/functions.js';
@@ -83,7 +84,9 @@ export async function findFunction(toolbox: Toolbox, id: string): Promise<Found 
     fn.id === TOP_LEVEL
       ? (finding.function ?? TOP_LEVEL) === TOP_LEVEL
       : finding.function === fn.id || contains(fn, { start: finding.start, end: finding.start });
-  const findings = state.findings.filter((finding) => isInside(finding) && (!focus || focus.id === finding.id));
+  const findings = state.findings.filter(
+    (finding) => isDebt(finding) && isInside(finding) && (!focus || focus.id === finding.id),
+  );
   return { kind: 'found', state, fn, findings };
 }
 

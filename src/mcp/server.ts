@@ -134,7 +134,11 @@ export function serverFactory(
         .finally(stop);
       const outcome =
         result.kind === 'answer'
-          ? { outcome: result.data.written ? 'written' : 'answered', evidence: result.data.evidence }
+          ? {
+              outcome: result.data.written ? 'written' : 'answered',
+              evidence: result.data.evidence,
+              approvedByPerson: result.data.approved,
+            }
           : { outcome: 'refused', reason: result.reason, detail: result.detail };
       audit({ event: 'tool', caller: _meta?.['nightmend/caller'], tool: name, arguments: args, ...outcome });
       return present(result);

@@ -3,12 +3,13 @@ import type { Start } from '../draft/prepare.js';
 import { scanEach } from '../engine/scan.js';
 import { isSweptType } from '../frameworks/file-types.js';
 import type { Finding } from '../result/finding.js';
-import type { Progress } from '../result/night.js';
+import type { Debt, DebtCounts, Progress } from '../result/night.js';
+import { isDebt, SILENCING, UNUSED_COMMENT } from '../result/silencing.js';
 import type { Repo } from '../setup/open-repo.js';
 import { isSweptBy } from '../setup/swept-files.js';
 import type { Toolchain } from '../setup/toolchain.js';
 import { isInside } from '../system/files.js';
-import { groupBy } from '../system/lists.js';
+import { groupBy, sum } from '../system/lists.js';
 import type { Job } from './job.js';
 
 /** The findings of the whole repo, whichever files the night sweeps. */
@@ -41,7 +42,7 @@ async function countIn(tools: Toolchain, files: string[], { request, deadline }:
     deadline.within(deadline.remainingMs * SHARE_FOR_COUNTING),
   );
   const [byFile, unknown] = [
-    groupBy(findings, ({ file }) => file),
+    groupBy(findings.filter(isDebt), ({ file }) => file),
     new Set(isUnfinished ? skipped.map(({ file }) => file) : []),
   ];
   return new Map(files.flatMap((file) => (unknown.has(file) ? [] : [[file, byFile.get(file) ?? []]])));
@@ -62,4 +63,21 @@ export async function countOnBase(job: Job, tools: Toolchain, start: Start): Pro
 /** Lints the files of the installed projects, with those that the night does not sweep. */
 export function countNow(job: Job, tools: Toolchain): Promise<Counts['now']> {
   return countIn(tools, job.tracked.filter(isCountedIn(job.repo)).filter(tools.isInstalled), job);
+}
+
+/** The comments that silence something, on the base branch and once the draft at `head` is merged. */
+export async function countComments(repo: Repo, head: string, rules: Debt['rules']): Promise<DebtCounts> {
+  const { clone, baseCommit } = repo;
+  const countAt = async (commit: string): Promise<number> => {
+    const { stdout } = await clone.git.attempt(['grep', '-I', '-z', '--count', '-E', SILENCING, commit]);
+    const rows = [...stdout.matchAll(/:([^\0]*)\0(\d+)\n/g)];
+    return sum(rows.map(([, file, lines]) => (isCountedIn(repo)(file!) ? Number(lines) : 0)));
+  };
+  const onBase = await countAt(baseCommit);
+  const change =
+    onBase === 0 || head === baseCommit
+      ? 0
+      : (await countAt(head)) - (await countAt((await clone.mergeBase(head, baseCommit)) ?? baseCommit));
+  const unused = rules.find(({ ruleId }) => ruleId === UNUSED_COMMENT) ?? { before: 0, after: 0 };
+  return { before: Math.max(onBase - unused.before, 0), after: Math.max(onBase + change - unused.after, 0) };
 }

@@ -11,7 +11,7 @@ import type { SweepRequest } from '../setup/request.js';
 import { entriesOf, type SuppressionEntry, type SuppressionsFile } from '../sources/suppressions.js';
 import { shortHash } from '../system/hash.js';
 import { groupBy } from '../system/lists.js';
-import { isCountedIn, type Counts } from './count-debt.js';
+import { countComments, isCountedIn, type Counts } from './count-debt.js';
 
 export const BACKLOG = 'scope: "backlog"';
 const DAY_MS = 86_400_000;
@@ -25,6 +25,8 @@ export interface DebtSources {
   tracked: string[];
   /** As the night began, with the draft's earlier fixes in. */
   suppressions: SuppressionsFile[];
+  /** The draft's last commit. */
+  head: string;
   counts: Counts;
   swept: string[];
   findings: ReportedFinding[];
@@ -129,7 +131,15 @@ export async function measureDebt(sources: DebtSources): Promise<{ debt: Debt; r
   const isWhole = [...code].every((file) => sources.counts.now.has(file));
   const counted = isWhole ? 'repo' : suppressed.length > 0 ? 'suppressions' : 'swept-files';
   const reach = reachOf(sources);
-  const debt: Debt = { before, after, counted, folder: folder || undefined, rules, reach };
+  const debt: Debt = {
+    before,
+    after,
+    counted,
+    folder: folder || undefined,
+    comments: await countComments(repo, sources.head, rules),
+    rules,
+    reach,
+  };
 
   // Counts of different files or rules say nothing about each other.
   const isAllSuppressed = suppressed.length > 0 && (await suppressedAt(sources, baseCommit, isCounted)) === before;

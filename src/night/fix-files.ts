@@ -17,6 +17,7 @@ import type { Finding, ReportedFinding } from '../result/finding.js';
 import type { EarlierFix, Fix, FixGroup, Key } from '../result/fix.js';
 import type { CheckReport, ModelUsage, Scan } from '../result/night.js';
 import { isAccepted, type Proposal } from '../result/proposal.js';
+import { isDebt } from '../result/silencing.js';
 import { openToolchain, SHARE_FOR_CHECKS, type Toolchain } from '../setup/toolchain.js';
 import { Deadline } from '../system/deadline.js';
 import { RunError } from '../system/errors.js';
@@ -149,7 +150,10 @@ async function fixFrom(
   const beforeChecks = (all: Finding[], within: Deadline): Promise<void> => propose(job, tools, engine, all, within);
   if (plan.kind !== 'pause')
     await engine.fixAndVerify({ findings, scanMore, deadline, unpushed, onModelFix, beforeChecks });
-  else await engine.tryProposals(findings, deadline);
+  else {
+    await engine.tryProposals(findings, deadline);
+    await engine.traceCauses(choice.files);
+  }
   const { proposals } = engine;
   keys.declines = { ...keys.declines, acceptances: withGiven(keys.declines.acceptances, proposals) };
 
@@ -176,7 +180,7 @@ async function fixFrom(
     checks: checks.report(),
     model: engine.models.usage,
     scan: { files: linted.length, eslint: linters.description, skipped },
-    counts: { now, onBase, fixed: workspace.fixes.flatMap(({ resolved }) => resolved) },
+    counts: { now, onBase, fixed: workspace.fixes.flatMap(({ resolved }) => resolved.filter(isDebt)) },
     swept: chosen,
     isUnfinished:
       scans[0]!.isUnfinished || tools.toolFailures() > failures || start.verdict?.whyNotJudged !== undefined,

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Home } from '../config/home.js';
 import type { Checkout } from '../git/checkout.js';
 import { repoKey } from '../git/repo-key.js';
+import { causesOf } from '../report/causes.js';
 import { waiting } from '../report/proposals.js';
 import { StoredFlagged, toTasks, type TaskList, type TaskSource } from '../report/tasks.js';
 import type { Proposal } from '../result/proposal.js';
@@ -100,5 +101,13 @@ export function readTasks(home: Home, checkout: Checkout): TaskList {
   if (runs.length === 0)
     notes.add(`${passedOver ? lastRun : `There is no report of a night on ${checkout.dir} yet`}. ${remedy}`);
   else if (passedOver) notes.add(`${lastRun}, so this list comes from an earlier run.`);
-  return { version: 1, repo: checkout.dir, runs, notes: [...notes], proposals, tasks: toTasks(flagged.flat()) };
+  return {
+    version: 1,
+    repo: checkout.dir,
+    runs,
+    notes: [...notes],
+    causes: causesOf(flagged.flat()),
+    proposals,
+    tasks: toTasks(flagged.flat()),
+  };
 }

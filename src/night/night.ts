@@ -53,7 +53,7 @@ function whyNothing({ scan, findings, proposals }: FixResult, { scope, onlySince
       ? 'there is no file that nightmend can lint'
       : `no file that nightmend can lint has ${scope}; pass --all to sweep every file`;
   return findings.length === 0
-    ? 'ESLint found nothing; add "rules" to adopt stricter ones'
+    ? `${scan.eslint?.includes('oxlint') ? 'the linter' : 'ESLint'} found nothing; add "rules" to adopt stricter ones`
     : 'no finding could be fixed safely';
 }
 
@@ -104,6 +104,7 @@ async function finishNight(job: Job, work: FixResult): Promise<{ outcome: NightO
   const { debt, record } = await measureDebt({
     ...job,
     ...work,
+    head: committed.head,
     suppressions,
     findings,
   });

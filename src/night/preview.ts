@@ -8,6 +8,7 @@ import { outlookOf, type Outlook } from '../report/outlook.js';
 import type { Finding } from '../result/finding.js';
 import { NONE_ACCEPTED, type Proposal } from '../result/proposal.js';
 import { namesRule } from '../result/rule-names.js';
+import { isDebt } from '../result/silencing.js';
 import { configuredAcceptances } from '../setup/judge-options.js';
 import { openRepo, type Repo } from '../setup/open-repo.js';
 import type { SweepRequest } from '../setup/request.js';
@@ -95,6 +96,6 @@ export class Preview {
   async openFindings(files: string[], tools: Toolchain): Promise<Finding[]> {
     const { flagOnlyRules } = tools.workspace.settings;
     const { findings } = await scan(tools, files, this.request.progress);
-    return findings.filter(({ skipReason, ruleId }) => !skipReason && !namesRule(flagOnlyRules, ruleId));
+    return findings.filter(isDebt).filter(({ skipReason, ruleId }) => !skipReason && !namesRule(flagOnlyRules, ruleId));
   }
 }

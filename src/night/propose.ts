@@ -147,4 +147,5 @@ export async function propose(
   const taught = await learnFromModel(proposing);
   await fixAccepted(proposing, proposer.replacements.slice(known));
   if (taught.length > 0) await engine.tryProposals(taught, deadline);
+  if (!deadline.passed) await engine.traceCauses(proposing.files);
 }

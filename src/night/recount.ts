@@ -2,7 +2,7 @@ import { overlayOf, withRecount, type Start } from '../draft/prepare.js';
 import { FileVersions } from '../draft/records/file-versions.js';
 import { adjustCounts } from '../draft/revert/suppression-counts.js';
 import type { Toolchain } from '../setup/toolchain.js';
-import { isOfUsualConfig } from '../sources/suppressions.js';
+import { errorsOf, isOfUsualConfig } from '../sources/suppressions.js';
 import type { Job } from './job.js';
 
 /**
@@ -14,7 +14,7 @@ export async function recount({ repo, tracked }: Job, tools: Toolchain, start: S
   const errors = await tools.over(overlayOf(start)).workspace.ownErrorsIn(tracked.filter((file) => counted.has(file)));
   const draft = { versions: new FileVersions(repo.clone), head: start.commit, baseCommit: repo.baseCommit };
   const corrected = await adjustCounts(draft, start.lowered, ({ file, ruleId, suppressions }, current) => {
-    const found = errors.get(file)?.[ruleId] ?? (errors.has(file) ? 0 : current);
+    const found = errorsOf(errors.get(file) ?? {}, ruleId) ?? (errors.has(file) ? 0 : current);
     return isOfUsualConfig(suppressions) ? found : Math.max(found, current);
   });
   return corrected.size > 0 ? withRecount(repo, start, corrected) : start;

@@ -16,6 +16,7 @@ import { count } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
 import type { CheckReport } from '../result/night.js';
 import type { Toolchain } from '../setup/toolchain.js';
+import { isLintSetting } from '../sources/lint-cache.js';
 import { unique } from '../system/lists.js';
 import type { Job } from './job.js';
 import { recount } from './recount.js';
@@ -50,6 +51,8 @@ function withFileMates(active: ActiveFix[], fixes: ActiveFix[]): ActiveFix[] {
 
 /** The evidence for a change to a body in JavaScript rests on its own file. Any other can rest on every file. */
 function affectedBy(changed: string[], active: ActiveFix[]): ActiveFix[] {
+  // Another config or linter may find other things, and new suppressions may count what the draft has fixed.
+  if (changed.some((file) => isLintSetting(file) || /suppress[^/]*\.json$/i.test(file))) return active;
   const reachesTypes = changed.some((file) => isSweptType(file) || CONFIGS_AND_LOCKS.test(file));
   const isAffected = (fix: ActiveFix): boolean =>
     fix.files.some((edited) => changed.includes(edited)) ||

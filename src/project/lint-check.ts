@@ -9,7 +9,7 @@ import { ownFile } from '../system/own-package.js';
 export const OTHER_FAILURE = 'the script: a step other than ESLint and Prettier fails';
 
 export function isLintCommand(command: string): boolean {
-  return /(^|[\s/:])(es)?lint(:\S+|\.js)?(\s|$)/.test(command.replace(/^cd \S+ && /, ''));
+  return /(^|[\s/:])(es|ox)?lint(:\S+|\.js)?(\s|$)/.test(command.replace(/^cd \S+ && /, ''));
 }
 
 /**

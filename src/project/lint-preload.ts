@@ -56,7 +56,9 @@ if (program.endsWith('/eslint/bin/eslint.js')) {
   useArguments(['--check', ...args.filter((arg) => !PRETTIER_WRITES.test(arg))]);
   onExit((code) => code === 1);
 } else if (program.includes('/node_modules/')) {
-  useArguments(args.filter((arg) => !/^--(fix|write)$/.test(arg)));
+  useArguments(
+    args.filter((arg) => !/^--(fix(-suggestions|-dangerously)?|write|prune-suppressions|suppress-all)$/.test(arg)),
+  );
   // This one fixes unless it is told not to.
   if (program.endsWith('/vue-cli-service.js') && args[0] === 'lint') process.argv.push('--no-fix');
 }

@@ -1,4 +1,4 @@
-import type { FileState, Proposed } from '../changes/change-set.js';
+import { editsIn, type FileState, type Proposed } from '../changes/change-set.js';
 import { fenceOfFinding } from '../changes/fence.js';
 import { REPLACE } from '../kinds/replace/kind.js';
 import { ruleFor } from '../recipes/all-rules.js';
@@ -28,6 +28,12 @@ const SUGGESTED_TYPE: Assumption = {
   sentence: 'The running code stays as it is. It assumes that the type which the linter suggests is the right one.',
 };
 
+const ONLY_A_COMMENT: Assumption = {
+  code: 'comment',
+  effect: 'same',
+  sentence: 'Only a comment changes, but in a function that otherwise keeps every byte.',
+};
+
 /** The linter's own fix and suggestions, and a recipe's edits, grouped by what they do. No rule needs code of its own here. */
 export function ofLinter(workspace: Workspace, state: FileState, target: Finding): Offer[] {
   const { settings } = workspace;
@@ -50,6 +56,7 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
       title,
       origin: by === 'recipe' ? 'recipe' : 'linter',
       assumption: isBody ? undefined : SUGGESTED_TYPE,
+      isCompared: isBody,
     };
     return [
       {
@@ -66,6 +73,25 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
     ];
   };
 
+  const { commentRecipe, kind } = ruleFor(ruleId);
+  if (commentRecipe) {
+    const proposed: Proposed = {
+      edit: editId(ruleId, 'comment'),
+      title: 'Fix comments in complex functions',
+      origin: 'recipe',
+      assumption: ONLY_A_COMMENT,
+    };
+    return isComplex
+      ? commentRecipe(state, target).map((edits) => ({
+          kind: kind!,
+          edits: editsIn(target.file, edits),
+          target,
+          by: 'recipe',
+          tool: 'recipe',
+          proposed,
+        }))
+      : [];
+  }
   const refusal = workspace.refusalOf(target.id);
   if (!isComplex && refusal && FINAL.includes(refusal.reason) && suggestions.length + Number(Boolean(fix)) < 2)
     return [];

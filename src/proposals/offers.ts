@@ -2,14 +2,16 @@ import type { FileState, Proposed } from '../changes/change-set.js';
 import type { Kind } from '../changes/kind.js';
 import type { Suggestion } from '../compiler/protocol.js';
 import { mayBeTyped } from '../frameworks/file-types.js';
-import { ASYNC } from '../kinds/async/kind.js';
+import { IMPORTS } from '../kinds/imports/kind.js';
 import { REPLACE } from '../kinds/replace/kind.js';
+import { TYPES } from '../kinds/types/kind.js';
 import { ruleFor } from '../recipes/all-rules.js';
 import { proposeAcrossFiles } from '../recipes/propose-across-files.js';
 import type { Finding } from '../result/finding.js';
 import { coversRule, editId } from '../result/proposal.js';
 import { namesRule } from '../result/rule-names.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { ofDisableComments } from './comment-offers.js';
 import { ofLinter, withTitles } from './linter-offers.js';
 import { withImports, type Offer } from './offer.js';
 import { offerReplacement, type KnownReplacement } from './replacements/offer.js';
@@ -17,10 +19,13 @@ import { offerReplacement, type KnownReplacement } from './replacements/offer.js
 function ofSuggestion(
   state: FileState,
   target: Finding,
-  { edits, assumption, imports }: Suggestion,
+  { edits, assumption, imports, typeName }: Suggestion,
   kind: Kind,
 ): Offer[] {
-  const proposed: Proposed = { edit: editId(target.ruleId, 'recipe'), title: '', origin: 'recipe', assumption };
+  // One type at a source clears the findings of several rules.
+  const proposed: Proposed = typeName
+    ? { edit: editId('types', typeName), title: '', origin: 'types', assumption, claimsType: true }
+    : { edit: editId(target.ruleId, 'recipe'), title: '', origin: 'recipe', assumption };
   const offer = {
     kind,
     edits: new Map(Object.entries(edits)),
@@ -28,8 +33,9 @@ function ofSuggestion(
     by: 'recipe',
     tool: 'recipe',
     proposed,
+    typeName,
   } as const;
-  const whole = withImports(state, offer, imports);
+  const whole = typeName ? offer : withImports(state, offer, imports);
   return whole.kind === 'refused' ? [] : [whole];
 }
 
@@ -41,7 +47,9 @@ async function ofTypesAndImports(workspace: Workspace, findings: Finding[]): Pro
   return found
     .flatMap((candidates) => ('kind' in candidates ? [] : candidates))
     .filter(
-      (each) => each.kind !== ASYNC && (isUntried(each.target!) || workspace.lacksOnlyAssumption(each.target!, each)),
+      (each) =>
+        (each.kind === TYPES || each.kind === IMPORTS) &&
+        (isUntried(each.target!) || workspace.lacksOnlyAssumption(each.target!, each)),
     )
     .map((changeSet) => {
       const target = changeSet.target!;
@@ -89,9 +97,9 @@ export async function offersFor(
   const isForAPerson = ({ ruleId }: Finding): boolean => namesRule(workspace.settings.flagOnlyRules, ruleId);
   const open = findings.filter((finding) => !isForAPerson(finding));
   const fromSyntax = findings.flatMap((target) => {
-    const { recipe, proposalRecipe } = ruleFor(target.ruleId);
+    const { recipe, proposalRecipe, commentRecipe } = ruleFor(target.ruleId);
     const own = replacements.filter(({ replacement }) => coversRule(replacement.rule, target.ruleId));
-    if (!(target.fix ?? target.suggestions[0] ?? recipe ?? proposalRecipe ?? own[0])) return [];
+    if (!(target.fix ?? target.suggestions[0] ?? recipe ?? proposalRecipe ?? commentRecipe ?? own[0])) return [];
     const state = workspace.stateOf(target.file);
     const replaced = own.flatMap((known) => {
       const offer = offerReplacement(state, target, known);
@@ -108,5 +116,6 @@ export async function offersFor(
     ...withTitles(fromSyntax),
     ...(await ofCompiler(workspace, open)),
     ...(await ofTypesAndImports(workspace, open)),
+    ...(await ofDisableComments(workspace, findings)),
   ];
 }

@@ -14,6 +14,12 @@ export interface Tried extends Omit<Proposal, 'accepted'> {
   sites: string[];
 }
 
+export interface Trial {
+  tried: Tried[];
+  /** By site: the error that a proposed type shows, where it fails only because a value may be missing. */
+  bugs: [string, string][];
+}
+
 /** Enough to share the cost of a round, and few enough to stop near the deadline. */
 const FILES_AT_A_TIME = 8;
 
@@ -39,6 +45,7 @@ async function judgeEach(
   { workspace }: Proposer,
   offers: Offer[],
   deadline: Deadline,
+  bugs: Map<string, string>,
 ): Promise<Map<Offer, Fix | undefined>> {
   const outcomes = new Map<Offer, Fix | undefined>();
   const cleared = new Map<string, Fix>();
@@ -53,6 +60,8 @@ async function judgeEach(
       for (const [changeSet, verdict] of await workspace.tryOut([...batch.keys()])) {
         const offer = batch.get(changeSet)!;
         outcomes.set(offer, undefined);
+        if (verdict.kind === 'refused' && verdict.isOfMissingValue && offer.typeName)
+          bugs.set(siteKey(offer.target), `With the type ${offer.typeName}: ${verdict.detail}`);
         if (verdict.kind === 'accepted')
           for (const gone of verdict.fix.resolved) cleared.set(keyOf(offer.proposed.edit, gone), verdict.fix);
       }
@@ -81,16 +90,17 @@ export function proposalFrom(fixes: Fix[]): Tried {
 }
 
 /** Tries the open proposals on these findings until the deadline. What is left untried is estimated from the rest. */
-export async function tryProposals(proposer: Proposer, findings: Finding[], deadline: Deadline): Promise<Tried[]> {
+export async function tryProposals(proposer: Proposer, findings: Finding[], deadline: Deadline): Promise<Trial> {
   const { workspace } = proposer;
   const all: Offer[] = [];
   for (const group of groupBy(findings, ({ file }) => workspace.projectOf(file)).values())
     if (!deadline.passed) all.push(...(await proposer.offers(group)));
   const fenced = groupBy(all, (offer) => proposer.fenceFor(offer)?.reason);
   const [offers = [], complex = []] = [fenced.get(undefined), fenced.get('too-complex')];
-  const outcomes = await judgeEach(proposer, offers, deadline);
+  const bugs = new Map<string, string>();
+  const outcomes = await judgeEach(proposer, offers, deadline, bugs);
 
-  return [...groupBy(offers, ({ proposed }) => proposed.edit)].flatMap(([edit, own]) => {
+  const proposals = [...groupBy(offers, ({ proposed }) => proposed.edit)].flatMap(([edit, own]) => {
     const sitesOf = (some: Offer[]): string[] => unique(some.map(({ target }) => siteKey(target)));
     const tried = sitesOf(own.filter((offer) => outcomes.has(offer)));
     const untried = sitesOf(own).filter((site) => !tried.includes(site));
@@ -110,4 +120,5 @@ export async function tryProposals(proposer: Proposer, findings: Finding[], dead
       };
     });
   });
+  return { tried: proposals, bugs: [...bugs] };
 }

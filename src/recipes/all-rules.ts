@@ -22,6 +22,7 @@ import { noVar } from './rules/no-var.js';
 import { preferRestParams } from './rules/prefer-rest-params.js';
 import { preferSpread } from './rules/prefer-spread.js';
 import { requireAwait } from './rules/require-await.js';
+import { banTsComment, bareComment, unusedComment } from './rules/silencing-comments.js';
 import { RULES_WITHOUT_RECIPE } from './rules/without-recipe.js';
 
 export const RULES: Rule[] = [
@@ -46,6 +47,9 @@ export const RULES: Rule[] = [
   noExplicitAny,
   noUnsafe,
   requireAwait,
+  unusedComment,
+  bareComment,
+  banTsComment,
   ...RULES_FOR_THE_MODEL,
   ...RULES_WITHOUT_RECIPE,
 ];

@@ -33,6 +33,7 @@ export function changeOf(state: FileState, given: Edit[]): Pick<ChangeSet, 'kind
 export function mayChangeAcrossFiles({ flagOnlyRules, moduleLevel }: JudgeOptions, finding: Finding): boolean {
   const { fix, ruleId, file } = finding;
   if (isSvelte(file)) return false;
+  if (ruleFor(ruleId).commentRecipe) return !namesRule(flagOnlyRules, ruleId);
   // Plain JavaScript has no types, so only what stands outside its functions can change.
   if (!mayBeTyped(file) && (finding.function !== null || !moduleLevel)) return false;
   const { typeQuestion, declarationRecipe } = ruleFor(ruleId);
@@ -41,6 +42,15 @@ export function mayChangeAcrossFiles({ flagOnlyRules, moduleLevel }: JudgeOption
 
 function fromSyntax(workspace: Workspace, target: Finding): Candidates | Refusal {
   const state = workspace.stateOf(target.file);
+  const { commentRecipe, kind } = ruleFor(target.ruleId);
+  if (commentRecipe)
+    return commentRecipe(state, target).map((edits) => ({
+      kind: kind!,
+      edits: editsIn(target.file, edits),
+      target,
+      by: 'recipe',
+      tool: 'recipe',
+    }));
   const isLeft = namesRule(workspace.settings.flagOnlyRules, target.ruleId);
   const made = (!isLeft && ruleFor(target.ruleId).declarationRecipe?.(state, target)) || [];
   if ('kind' in made) return made;

@@ -18,6 +18,7 @@ const MAX_SUGGESTIONS = 3;
 
 /** Whether a stage may have something to offer, as far as can be told without the file's syntax tree. */
 export function belongsTo(stage: FixStage, { flagOnlyRules }: JudgeOptions, finding: Finding): boolean {
+  if (ruleFor(finding.ruleId).commentRecipe) return false;
   if (stage === 'fixers') return finding.fix !== undefined;
   const { naming, recipe, typeQuestion } = ruleFor(finding.ruleId);
   return (

@@ -17,9 +17,11 @@ export interface Rule {
   atTopLevel?: boolean;
   /** Edits that remove imports or declarations outside functions, best first. They are changes of the kind `imports`. */
   declarationRecipe?(file: FileState, finding: Finding): Edit[][] | Refusal;
+  /** Edits to the comment that the finding is about, best first. */
+  commentRecipe?(file: FileState, finding: Finding): Edit[][];
   /** What to ask the compiler, which answers with edits. No model is asked about such a rule. */
   typeQuestion?: TypeQuestion;
-  /** Of the compiler's edits, unless they change only types. */
+  /** Of the compiler's edits and of those to a comment, unless they change only types. */
   kind?: Kind;
   /** Edits that are made only under a proposal, best first. */
   proposalRecipe?(file: FileContext, finding: Finding): { edits: Edit[]; assumption: Assumption }[];

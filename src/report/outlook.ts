@@ -1,6 +1,7 @@
 import type { ReportedFinding } from '../result/finding.js';
 import type { Debt } from '../result/night.js';
 import type { Reason } from '../result/reasons.js';
+import { isDebt } from '../result/silencing.js';
 import { groupBy, sum, unique } from '../system/lists.js';
 import { count, oneLine } from './text.js';
 
@@ -35,7 +36,7 @@ export const COUNTED: Record<Debt['counted'], string> = {
 export function outlookOf(findings: ReportedFinding[], debt?: Debt): Outlook {
   const countOf = (among: ReportedFinding[], ...reasons: Reason[]): number =>
     among.filter((finding) => finding.status === 'flagged' && reasons.includes(finding.reason)).length;
-  const byRule = groupBy(findings, ({ ruleId }) => ruleId);
+  const byRule = groupBy(findings.filter(isDebt), ({ ruleId }) => ruleId);
   const counts = new Map(debt?.rules.map((rule) => [rule.ruleId, rule]));
   const rules = unique([...counts.keys(), ...byRule.keys()]).map((ruleId): RuleOutlook => {
     const own = byRule.get(ruleId) ?? [];
@@ -108,4 +109,9 @@ export function describeOutlook(outlook: Outlook, where: string, remarks: (strin
     ...remarks.filter(Boolean),
   ];
   return `\n${lines.join('\n')}\n`;
+}
+
+/** Such as ", beside 12 comments that silence". Empty where there are none. */
+export function besideComments(comments: number | undefined): string {
+  return comments ? `, beside ${count(comments, 'comment that silences', 'comments that silence')}` : '';
 }

@@ -30,14 +30,14 @@ const BUG_RULES = [
 ].flatMap((names) => names.split(' '));
 const BUG_RANKS = new Map(BUG_RULES.map((name, rank) => [name, rank]));
 
-type Ranked = Pick<FindingFacts, 'ruleId' | 'file' | 'line'> & { isNew?: boolean };
+type Ranked = Pick<FindingFacts, 'ruleId' | 'file' | 'line'> & { isNew?: boolean; bug?: string };
 
 function bugRank({ ruleId }: Pick<FindingFacts, 'ruleId'>): number {
   return BUG_RANKS.get(ruleId.slice(ruleId.lastIndexOf('/') + 1)) ?? BUG_RULES.length;
 }
 
-export function isLikelyBug(finding: Pick<FindingFacts, 'ruleId'>): boolean {
-  return bugRank(finding) < BUG_RULES.length;
+export function isLikelyBug(finding: Pick<FindingFacts, 'ruleId'> & { bug?: string }): boolean {
+  return finding.bug !== undefined || bugRank(finding) < BUG_RULES.length;
 }
 
 /** Likely bugs, then the rest. Within each, findings that are new since the tag come first, and those in tests last. */

@@ -2,10 +2,10 @@ import type { FixedFinding } from '../result/finding.js';
 import type { DraftReport, NightResult } from '../result/night.js';
 import { canonicalRule } from '../result/rule-names.js';
 import { unique } from '../system/lists.js';
-import { COUNTED } from './outlook.js';
+import { besideComments, COUNTED } from './outlook.js';
 import { acceptCommand, reachOfProposal, waiting } from './proposals.js';
 import { count, oneLine, tally } from './text.js';
-import { AUTHOR_NAMES, checkOutcome } from './wording.js';
+import { authorName, checkOutcome } from './wording.js';
 
 const MAX_SKIPPED_SHOWN = 5;
 const MAX_CLAIMED_SHOWN = 5;
@@ -64,7 +64,7 @@ export function summarise({
     `${String(items.length).padStart(width)}${detail && `  (${detail})`}`;
   const evidence =
     fixed.length > 0
-      ? `${tally(fixed, ({ by }) => `by ${AUTHOR_NAMES[by]}`)}; ${tally(fixed, (finding) => finding.evidence)}`
+      ? `${tally(fixed, (each) => `by ${authorName(each)}`)}; ${tally(fixed, (finding) => finding.evidence)}`
       : '';
   const shown = waiting(proposals, MAX_PROPOSALS_SHOWN);
   const moreSkipped = scan.skipped.length - MAX_SKIPPED_SHOWN;
@@ -100,8 +100,8 @@ export function summarise({
     [
       'debt',
       debt !== undefined &&
-        debt.before > 0 &&
-        `${count(debt.before, 'finding')} ${COUNTED[debt.counted]}; ${debt.after.toLocaleString('en')} after the draft`,
+        debt.before + debt.comments.before > 0 &&
+        `${count(debt.before, 'finding')} ${COUNTED[debt.counted]}; ${debt.after.toLocaleString('en')} after the draft${besideComments(debt.comments.after)}`,
     ],
     ...shown.map((each): [string, string] => [
       'proposal',

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Proposal } from '../result/proposal.js';
 import { REASONS, type Reason } from '../result/reasons.js';
 import { groupBy } from '../system/lists.js';
+import type { CountedCause } from './causes.js';
 import { byPriority, isLikelyBug } from './priority.js';
 
 export const StoredFlagged = z.object({
@@ -18,6 +19,9 @@ export const StoredFlagged = z.object({
   detail: z.string().optional(),
   isNew: z.boolean().optional(),
   proposal: z.string().optional(),
+  linter: z.string().optional(),
+  cause: z.object({ file: z.string(), line: z.number(), what: z.string() }).optional(),
+  bug: z.string().optional(),
 });
 export type StoredFlagged = z.infer<typeof StoredFlagged>;
 
@@ -49,6 +53,8 @@ export interface TaskList {
   repo: string;
   runs: TaskSource[];
   notes: string[];
+  /** The largest first. */
+  causes: CountedCause[];
   /** Those that wait for a decision. */
   proposals: Proposal[];
   tasks: Task[];
@@ -61,14 +67,14 @@ const TRIED: Record<Reason, string> = {
   'too-complex': 'Nothing, since nightmend does not edit the code of a complex function',
   'no-evidence': 'A fix, which may be right, but the judge could not show that it behaves the same',
   'adds-type-error': "A fix, which the compiler's check refused",
-  'adds-finding': 'A fix, after which ESLint reported something new',
+  'adds-finding': 'A fix, after which the linter reported something new',
   'unsafe-edit': 'A fix, which changed more than an unattended edit may',
   'needs-decision': 'No edit, since the code does not show which fix is right',
   'model-failed': 'A model was asked, and gave no fix that the judge accepts',
   'module-level': 'No edit, since nightmend makes few kinds of edit outside functions',
   unmeasured: 'Nothing, since nightmend edits only what it can measure',
   declined: 'A fix was offered in the draft, and a person turned it down',
-  'model-unavailable': 'ESLint and the recipes have no fix, and no model was available',
+  'model-unavailable': 'The linter and the recipes have no fix, and no model was available',
   'over-limit': 'No fix was finished within the limits; a later night will try',
   'draft-paused': 'Nothing yet; a night will try once the draft is no longer paused',
 };
@@ -78,7 +84,7 @@ export function isCausedByFunction(finding: Pick<Task, 'reason' | 'ruleId' | 'fu
   return finding.reason === 'too-complex' && Boolean(finding.function) && !isLikelyBug(finding);
 }
 
-function causeOf(finding: StoredFlagged): string {
+function groupOf(finding: StoredFlagged): string {
   const { file, function: fn, ruleId, reason } = finding;
   return JSON.stringify(isCausedByFunction(finding) ? [file, fn, reason] : [ruleId, reason]);
 }
@@ -87,7 +93,7 @@ function causeOf(finding: StoredFlagged): string {
 export function toTasks(flagged: StoredFlagged[]): Task[] {
   const ranks = groupBy(byPriority(flagged), (finding) => `${isLikelyBug(finding)} ${Boolean(finding.isNew)}`);
   const groups = [...ranks.values()].flatMap((findings) => {
-    const causes = [...groupBy(findings, causeOf).values()];
+    const causes = [...groupBy(findings, groupOf).values()];
     return isLikelyBug(findings[0]!) ? causes : causes.sort((a, b) => b.length - a.length);
   });
   return groups.flatMap((findings, index) =>
@@ -96,6 +102,7 @@ export function toTasks(flagged: StoredFlagged[]): Task[] {
       const isKnown = Object.hasOwn(REASONS, reason);
       return {
         ...finding,
+        detail: finding.bug ?? finding.detail,
         isLikelyBug: isLikelyBug(finding),
         group: index + 1,
         why: isKnown ? REASONS[reason] : 'This version of nightmend does not know the reason',

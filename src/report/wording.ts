@@ -1,8 +1,17 @@
 import type { Author, Evidence, TypeLabel } from '../result/fix.js';
 import type { CheckReport } from '../result/night.js';
 import type { Reason } from '../result/reasons.js';
+import { unique } from '../system/lists.js';
 
-export const AUTHOR_NAMES: Record<Author, string> = { eslint: 'ESLint', recipe: 'a recipe', model: 'the model' };
+export function authorName({ by, linter = 'ESLint' }: { by: Author; linter?: string }): string {
+  return { eslint: linter, recipe: 'a recipe', model: 'the model' }[by];
+}
+
+/** As in "3 oxlint fixes". */
+export function linterOf(items: { linter?: string }[]): string {
+  const [only = 'ESLint', other] = unique(items.map(({ linter = 'ESLint' }) => linter));
+  return other ? 'lint' : only;
+}
 
 const CHECK_OUTCOMES: Record<CheckReport['outcome'], string> = {
   passed: 'passes',
@@ -41,7 +50,7 @@ export const EVIDENCE_MEANINGS: Record<Evidence, string> = {
   identical: 'before and after compile and minify to the same code',
   compared: 'both versions ran on the same generated inputs, reached every changed branch, and agreed',
   analysed: 'the compiler shows that nothing uses or can observe what was removed or moved',
-  checked: "only lint, types and the repo's checks vouch for it; it is ESLint's own fix for a trusted rule",
+  checked: "only lint, types and the repo's checks vouch for it; it is the linter's own fix for a trusted rule",
   accepted: "lint, types and the repo's checks pass; the rest is the proposal that was accepted",
 };
 

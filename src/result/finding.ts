@@ -35,6 +35,8 @@ export interface FindingFacts {
   /** The id of the function around it. In the report, a complex function further out takes its place. */
   function: string | null;
   complexity: number | null;
+  /** The program that reports it, unless that is ESLint. */
+  linter?: string;
   /** Of the complex function around it. */
   maintainability?: Maintainability;
   /** The id of the proposal that it waits for, or was fixed under. */
@@ -71,6 +73,9 @@ export interface FlaggedFinding extends FindingFacts {
   detail?: string;
   /** The keys under which the draft records that a person declined its fix. */
   declinedAs?: Key[];
+  cause?: Cause;
+  /** The error that the right type would show, because a value may be missing. */
+  bug?: string;
   /** The line once tonight's fixes are in. */
   lineAfter: number;
   /** Its line was added or edited since the last tag. */
@@ -78,3 +83,11 @@ export interface FlaggedFinding extends FindingFacts {
 }
 
 export type ReportedFinding = FixedFinding | FlaggedFinding;
+
+/** Where some findings come from, such as the place at which an `any` starts. */
+export interface Cause {
+  file: string;
+  line: number;
+  /** Text from the repo is in code spans. */
+  what: string;
+}

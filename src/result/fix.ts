@@ -43,6 +43,8 @@ export interface FixFacts {
   /** It changes a type that other files can see. */
   changesExports?: boolean;
   typeLabel?: TypeLabel;
+  /** The program that reported its finding, unless that is ESLint. */
+  linter?: string;
   /** The accepted proposal that it was made under. */
   proposal?: ProposalFacts;
   /** The words that a model chose for this site, such as an `alt` text. */

@@ -71,6 +71,8 @@ export interface Debt extends DebtCounts {
   counted: 'repo' | 'suppressions' | 'swept-files';
   /** Only this folder is counted, since the run was for it alone. */
   folder?: string;
+  /** Disable and `@ts-` comments that silence something. They are not among the findings. */
+  comments: DebtCounts;
   /** The largest first. */
   rules: (DebtCounts & { ruleId: string })[];
   /** The base branch's count on an earlier day (YYYY-MM-DD), to compare with `before`. */

@@ -40,6 +40,8 @@ export interface Refusal {
   transient?: boolean;
   /** The same edits may still resolve another finding. */
   isOfTargetOnly?: boolean;
+  /** The compiler's only objection is that a value may be `null` or `undefined`. */
+  isOfMissingValue?: boolean;
   /** It was proposed, and is not part of an accepted proposal. That says nothing against the edit. */
   isUnaccepted?: boolean;
 }

@@ -29,19 +29,10 @@ export async function readChangedFiles(
   clone: Clone,
   from: string,
   head: string,
-): Promise<{ changed: ChangedFile[]; skipped: Scan['skipped'] }> {
-  const raw = await clone.git.output([
-    'diff',
-    '--raw',
-    '-z',
-    '--no-abbrev',
-    '--find-renames',
-    '--diff-filter=d',
-    from,
-    head,
-  ]);
+): Promise<{ changed: ChangedFile[]; deleted: ChangedFile[]; skipped: Scan['skipped'] }> {
+  const raw = await clone.git.output(['diff', '--raw', '-z', '--no-abbrev', '--find-renames', from, head]);
   const rows = [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0[^\0]*|\w)\0([^\0]*)\0/g)].filter(
-    ([, , mode, was, is]) => mode!.startsWith('100') && was !== is,
+    ([, oldMode, mode, was, is]) => (mode === '000000' ? oldMode : mode)!.startsWith('100') && was !== is,
   );
   const hashes = rows
     .slice(0, MAX_FILES)
@@ -53,8 +44,13 @@ export async function readChangedFiles(
     fits(sha) ? (await clone.git.output(['cat-file', 'blob', sha])).replace(/^\uFEFF/, '') : '';
 
   const changed: ChangedFile[] = [];
+  const deleted: ChangedFile[] = [];
   const skipped: Scan['skipped'] = [];
-  for (const [index, [, , , was, is, file]] of rows.entries()) {
+  for (const [index, [, , mode, was, is, file]] of rows.entries()) {
+    if (mode === '000000') {
+      deleted.push({ file: file!, before: await text(was!), after: '' });
+      continue;
+    }
     if (index >= MAX_FILES || !fits(is!)) {
       skipped.push({
         file: file!,
@@ -65,5 +61,5 @@ export async function readChangedFiles(
     const [before, after] = await Promise.all([text(was!), text(is!)]);
     if (!after.includes('\0')) changed.push({ file: file!, before, after });
   }
-  return { changed, skipped };
+  return { changed, deleted, skipped };
 }

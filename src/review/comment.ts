@@ -45,6 +45,10 @@ function render(review: Commented, cap: number): string {
   const failing = checks.filter(({ passed }) => !passed);
   const verdict = [
     count(findings.length, 'new finding'),
+    ...(review.comments.length > 0
+      ? [count(review.comments.length, 'new comment that silences', 'new comments that silence')]
+      : []),
+    ...(review.suppressions.length > 0 ? [count(review.suppressions.length, 'raised suppression count')] : []),
     `${count(complex.length, 'function')} made too complex`,
     count(violations.length, 'policy violation'),
     notRun
@@ -70,6 +74,16 @@ function render(review: Commented, cap: number): string {
       findings.map(
         (finding) =>
           `${at(finding)} ${code(finding.ruleId)}: ${code(finding.message, 160)}${finding.status === 'fixed' ? ' (fix below)' : ''}`,
+      ),
+    ),
+    ...section(
+      'New comments that silence',
+      review.comments.map((comment) => `${at(comment)} ${code(comment.text, 160)}`),
+    ),
+    ...section(
+      'Raised suppression counts',
+      review.suppressions.map(
+        (entry) => `${code(entry.file)} ${code(entry.ruleId)}: from ${entry.before} to ${entry.count}`,
       ),
     ),
     ...section(

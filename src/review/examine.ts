@@ -4,6 +4,7 @@ import { writeContents } from '../git/write-commits.js';
 import { violationsAdded } from '../judge/policy.js';
 import type { Finding } from '../result/finding.js';
 import type { ModelUsage } from '../result/night.js';
+import { isDebt } from '../result/silencing.js';
 import type { Repo } from '../setup/open-repo.js';
 import type { SweepRequest } from '../setup/request.js';
 import { isSweptBy } from '../setup/swept-files.js';
@@ -11,11 +12,13 @@ import { openToolchain, type Toolchain } from '../setup/toolchain.js';
 import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
+import { groupBy } from '../system/lists.js';
 import { whyLeftAlone } from '../workspace/left-alone.js';
+import { addedComments, raisedCounts } from './added-debt.js';
 import { readChangedFiles } from './changed-files.js';
 import { gatherOpinions } from './opinions.js';
 import type { CheckOutcome, Observations } from './result.js';
-import { findingsAdded, functionsGrown } from './what-is-new.js';
+import { findingsAdded, functionsGrown, keyOfLine } from './what-is-new.js';
 
 export interface Examination {
   request: SweepRequest;
@@ -62,7 +65,7 @@ export async function examine(job: Examination): Promise<Examined> {
   const { clone, settings } = repo;
   const { progress } = request;
   const deadline = new Deadline(settings.limits.minutes * 60_000);
-  const { changed, skipped } = await readChangedFiles(clone, from, head);
+  const { changed, deleted, skipped } = await readChangedFiles(clone, from, head);
   const isSwept = isSweptBy(settings, '');
   const code = changed.filter(({ file }) => isSwept(file));
 
@@ -77,16 +80,25 @@ export async function examine(job: Examination): Promise<Examined> {
   const engine = new Engine(request, repo, toolchain, audit, { mergedFix: mergedFixes(repo) });
   const { models } = engine;
   try {
-    const added: Finding[] = [];
+    const fresh: Finding[] = [];
+    const removed: string[] = [];
+    const gone = deleted.filter(({ file }) => isSwept(file));
+    for (const change of gone)
+      removed.push(...(await findingsAdded(toolchain, change, () => Promise.resolve(undefined))).removed);
     for (const change of code) {
       const { file, after } = change;
       progress('scan', file);
       const open = async (): Promise<string | undefined> =>
         notRun ? (whyLeftAlone(file, after) ?? workspace.take(file, after)) : workspace.open(file);
       const found = await findingsAdded(toolchain, change, open);
-      added.push(...found.added);
+      fresh.push(...found.added.filter(isDebt));
+      removed.push(...found.removed);
       if (found.why) skipped.push({ file, why: found.why.replaceAll(clone.root, '.') });
     }
+    const moved = groupBy(removed, String);
+    const added = fresh.filter(
+      (finding) => !moved.get(keyOfLine(workspace.file(finding.file)!.original, finding))?.pop(),
+    );
     const linted = code.filter(({ file }) => workspace.file(file));
     const violations = await Promise.all(
       changed.map(({ file, before, after }) => violationsAdded(clone.root, file, before, after, settings.policy)),
@@ -98,6 +110,8 @@ export async function examine(job: Examination): Promise<Examined> {
     const patch = notRun ? '' : await offerFixes(job, toolchain, engine, added, deadline);
     return {
       findings: engine.report(added, notRun ? 'no-evidence' : undefined),
+      comments: addedComments([...code, ...gone]),
+      suppressions: raisedCounts([...changed, ...deleted], added),
       complex: linted.flatMap((change) => functionsGrown(change, settings.complexityThreshold)),
       violations: violations.flat().map(({ kind, file, line, what }) => ({ kind, file, line, what })),
       checks: checks.map((check) => ({ ...check, summary: check.summary?.replaceAll(clone.root, '.') })),

@@ -1,6 +1,7 @@
 import type { Violation } from '../judge/policy.js';
 import type { ReportedFinding } from '../result/finding.js';
 import type { ModelUsage, Scan } from '../result/night.js';
+import type { AddedComment, RaisedCount } from './added-debt.js';
 
 export interface GrownFunction {
   file: string;
@@ -27,6 +28,9 @@ export interface CheckOutcome {
 export interface Observations {
   /** Those that it adds. `fixed` means that the patch has a fix. */
   findings: ReportedFinding[];
+  /** The comments that silence which it adds, and the suppression counts that it raises. */
+  comments: AddedComment[];
+  suppressions: RaisedCount[];
   complex: GrownFunction[];
   violations: Omit<Violation, 'key'>[];
   checks: CheckOutcome[];

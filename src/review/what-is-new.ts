@@ -1,10 +1,10 @@
 import { classifyFindings } from '../engine/findings.js';
-import type { Toolchain } from '../setup/toolchain.js';
 import { matchFindings } from '../judge/match-findings.js';
-import { identifyFindings } from '../sources/findings.js';
 import type { Finding } from '../result/finding.js';
+import type { Toolchain } from '../setup/toolchain.js';
+import { identifyFindings } from '../sources/findings.js';
 import { editsBetween, mapOffset } from '../syntax/edits.js';
-import { lineNumberAt } from '../syntax/lines.js';
+import { lineAround, lineNumberAt } from '../syntax/lines.js';
 import { Source, tryParse } from '../syntax/source.js';
 import type { ChangedFile } from './changed-files.js';
 import type { GrownFunction } from './result.js';
@@ -14,27 +14,36 @@ export function parsed(file: string, text: string): Source | undefined {
   return source instanceof Source ? source : undefined;
 }
 
-/** The findings that the new text has and the old one had not, under one config. `open` takes the new text into the workspace. */
+/** The same for a finding wherever its line is moved. */
+export function keyOfLine(text: string, { ruleId, start }: Finding): string {
+  return `${ruleId} ${lineAround(text, start).replace(/^\s*(export )?|\s+$/g, '')}`;
+}
+
+/**
+ * The findings that the new text has and the old one had not, under one config, and the keys of those that went.
+ * `open` takes the new text into the workspace.
+ */
 export async function findingsAdded(
   tools: Toolchain,
   { file, before, after }: ChangedFile,
   open: () => Promise<string | undefined>,
-): Promise<{ added: Finding[]; why?: string }> {
+): Promise<{ added: Finding[]; removed: string[]; why?: string }> {
   const { workspace, linters } = tools;
   // The old text goes first, because typed rules keep the last that they saw.
   const old = before ? await linters.lint(file, before) : undefined;
   const why = await open();
-  if (!workspace.file(file)) return { added: [], why };
-  const { initial, original } = workspace.file(file)!;
-  if (initial.length === 0) return { added: [] };
   const had = identifyFindings(file, before, parsed(file, before), old?.kind === 'linted' ? old.messages : []);
+  const { initial, original } = workspace.file(file) ?? {};
+  if (!initial) return { added: [], removed: had.map((finding) => keyOfLine(before, finding)), why };
 
   // The checkout may have other line ends than git's objects.
-  const edits = editsBetween(before, after);
-  const toCheckout = original === after ? [] : editsBetween(after, original);
-  const moved = had.map((finding) => ({ ...finding, start: mapOffset(finding.start, edits) }));
-  const ids = new Set(matchFindings(moved, [...initial], [toCheckout], new Set()).added.map(({ id }) => id));
-  return { added: classifyFindings(tools, file).filter(({ id }) => ids.has(id)) };
+  const layers = [editsBetween(before, after), original === after ? [] : editsBetween(after, original!)];
+  const { added, resolved } = matchFindings(had, [...initial], layers, new Set());
+  const ids = new Set(added.map(({ id }) => id));
+  return {
+    added: classifyFindings(tools, file).filter(({ id }) => ids.has(id)),
+    removed: resolved.map((finding) => keyOfLine(before, finding)),
+  };
 }
 
 /** The functions that are at or above the threshold now, and were not. One that was renamed is known by its place. */

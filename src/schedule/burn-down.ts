@@ -1,4 +1,4 @@
-import { COUNTED } from '../report/outlook.js';
+import { besideComments, COUNTED } from '../report/outlook.js';
 import type { Entry } from './history.js';
 import { showWallTime, wallTime } from './state.js';
 
@@ -27,7 +27,7 @@ export function drawBurnDown(entries: Entry[]): string | undefined {
   if (!first || !last) return undefined;
   const mostLeft = Math.max(...points.map(({ after }) => after), 1);
   const line = points.map(({ after }) => LEVELS[Math.round((after / mostLeft) * (LEVELS.length - 1))]).join('');
-  const heading = `${first.after} ${line} ${last.after} findings left ${COUNTED[last.counted]}`;
+  const heading = `${first.after} ${line} ${last.after} findings left ${COUNTED[last.counted]}${besideComments(entries.findLast(({ debt }) => debt)?.debt?.comments)}`;
 
   const days = [...new Map(points.map((point) => [point.day, point])).values()];
   const rows = Math.min(days.length, CHARTED_DAYS);

@@ -22,7 +22,7 @@ export interface Entry {
   flagged?: number;
   /** How many files were linted. */
   files?: number;
-  debt?: Pick<Debt, 'before' | 'after' | 'counted'>;
+  debt?: Pick<Debt, 'before' | 'after' | 'counted'> & { comments?: number };
   draft?: Pick<DraftReport, 'action' | 'number' | 'url' | 'why'>;
   /** Findings waited for a model. */
   modelMissing?: boolean;
@@ -76,7 +76,7 @@ export function entryFor(
     fixed: findings.length - flagged.length,
     flagged: flagged.length,
     files: scan.files,
-    debt: debt && { before: debt.before, after: debt.after, counted: debt.counted },
+    debt: debt && { before: debt.before, after: debt.after, counted: debt.counted, comments: debt.comments.before },
     draft: { action, number, url, why },
     modelMissing,
     proposals: waiting(proposals, MOST_PROPOSALS).map(

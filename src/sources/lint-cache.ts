@@ -5,7 +5,7 @@ import { shortHash } from '../system/hash.js';
 
 /** What ESLint, Prettier and their plugins read without loading it as code. */
 const SETTINGS =
-  /(^|\/)(\.[^/]+|[^/]*(eslint|prettier)[^/]*|package\.(json|yaml)|[jt]sconfig[^/]*\.json|[^/]*\.config\.\w+|browserslist)$/i;
+  /(^|\/)(\.[^/]+|[^/]*(eslint|oxlint|prettier)[^/]*|package\.(json|yaml)|[jt]sconfig[^/]*\.json|[^/]*\.config\.\w+|browserslist)$/i;
 
 export function isLintSetting(file: string): boolean {
   return SETTINGS.test(file) && !file.endsWith('suppressions.json');

@@ -2,22 +2,28 @@ import { mayBeTyped } from '../frameworks/file-types.js';
 import { canonicalRule } from '../result/rule-names.js';
 import type { RunError } from '../system/errors.js';
 import { shortHash } from '../system/hash.js';
-import { sum } from '../system/lists.js';
+import { groupBy, sum } from '../system/lists.js';
+import { needlessCommentCandidates } from './disable-comments.js';
 import { Eslint } from './eslint/eslint.js';
+import { Oxlint } from './oxlint/oxlint.js';
 import type { FindingSource, LintMessage, LintOutcome, LintSite, ShownTexts } from './source.js';
 
 /** Each returns `undefined` for a repo that does not use it. */
-const SOURCES: ((site: LintSite) => FindingSource | undefined)[] = [(site) => new Eslint(site)];
+const SOURCES: ((site: LintSite) => FindingSource | undefined)[] = [
+  (site) => new Eslint(site),
+  (site) => Oxlint.open(site),
+];
 
 type Linted = Extract<LintOutcome, { kind: 'linted' }>;
 
 /** A finding that both report counts once. */
 function together(first: Linted, second: Linted): Linted {
-  const keyOf = ({ ruleId, line, column }: LintMessage): string => `${canonicalRule(ruleId)} ${line} ${column}`;
-  const known = new Set(first.messages.map(keyOf));
+  // They may point at different words of a line.
+  const keyOf = ({ ruleId, line }: LintMessage): string => `${canonicalRule(ruleId)} ${line}`;
+  const known = groupBy(first.messages, keyOf);
   return {
     kind: 'linted',
-    messages: [...first.messages, ...second.messages.filter((message) => !known.has(keyOf(message)))],
+    messages: [...first.messages, ...second.messages.filter((message) => !known.get(keyOf(message))?.pop())],
     silenced: first.silenced + second.silenced,
     hiddenErrors: first.hiddenErrors + second.hiddenErrors,
     ownErrors: { ...first.ownErrors, ...second.ownErrors },
@@ -80,7 +86,8 @@ export class Linters {
     if (linted.length === 0) return { kind: 'ignored' };
     for (const { engine } of linted) this.engines.add(engine);
     const all = linted.reduce(together);
-    return { ...all, messages: all.messages.map((each) => ({ ...each, message: this.hide(each.message) })) };
+    const messages = all.messages.map((each) => ({ ...each, message: this.hide(each.message) }));
+    return { ...all, messages: [...messages, ...needlessCommentCandidates(text, messages)] };
   }
 
   /** Has the answer ready for a later `lint`. Typed rules would keep the text in place of the file's, so it is not for them. */

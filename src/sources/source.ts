@@ -21,6 +21,8 @@ export interface LintMessage {
   layout: boolean;
   /** The repo's own config, without the rules to adopt, makes it an error. Only these count in its suppressions. */
   isOwnError?: boolean;
+  /** The program that reports it, unless that is ESLint. */
+  linter?: string;
 }
 
 export type LintOutcome =

@@ -4,13 +4,14 @@ import { isDeepStrictEqual } from 'node:util';
 import detectIndent from 'detect-indent';
 import { z } from 'zod';
 import type { Finding } from '../result/finding.js';
+import { canonicalRule } from '../result/rule-names.js';
 import { RunError } from '../system/errors.js';
 import { foldersAbove, readIfThere } from '../system/files.js';
 import { parseJson } from '../system/json.js';
 import { readLintScript } from './eslint/lint-script.js';
 import type { LintMessage } from './source.js';
 
-/** One file of ESLint's bulk suppressions. */
+/** One file of ESLint's or oxlint's bulk suppressions. */
 export interface SuppressionsFile {
   name: string;
   text: string;
@@ -31,7 +32,7 @@ export interface FixedInFile {
   ownErrors: Record<string, number>;
 }
 
-const USUAL_NAME = 'eslint-suppressions.json';
+const USUAL_NAMES = ['eslint-suppressions.json', 'oxlint-suppressions.json'];
 const Counts = z.record(z.string(), z.record(z.string(), z.looseObject({ count: z.number() })));
 type Counts = z.infer<typeof Counts>;
 
@@ -48,8 +49,8 @@ function countsOf({ name, text }: SuppressionsFile): Counts {
   if (counts) return counts;
   throw new RunError(
     'suppressions',
-    `${name} is not a valid ESLint suppressions file.`,
-    'Create it again with `npx eslint --suppress-all`, or remove it.',
+    `${name} is not a valid suppressions file.`,
+    "Create it again with the linter's `--suppress-all`, or remove it.",
   );
 }
 
@@ -60,7 +61,7 @@ export function mayBeSuppressionsFile(file: string): boolean {
 
 /** One that is kept elsewhere may belong to a second config, which finds more than the one that nightmend runs. */
 export function isOfUsualConfig({ name, folder }: SuppressionsFile): boolean {
-  return name === path.posix.join(folder, USUAL_NAME);
+  return USUAL_NAMES.some((usual) => name === path.posix.join(folder, usual));
 }
 
 /** Nothing, if the file only has such a name. */
@@ -72,7 +73,7 @@ export function locateSuppressions(
   const files = Object.keys(parseCounts(text) ?? {});
   const folder =
     foldersAbove(name).find((above) => files.some((file) => tracked.has(path.posix.join(above, file)))) ??
-    (path.basename(name) === USUAL_NAME ? path.posix.dirname(name) : undefined);
+    (USUAL_NAMES.includes(path.basename(name)) ? path.posix.dirname(name) : undefined);
   return folder ? { name, text, folder } : undefined;
 }
 
@@ -129,6 +130,11 @@ export function withCounts(suppressions: SuppressionsFile, entries: SuppressionE
   return sample.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
 }
 
+/** Older suppressions of oxlint spell `jsx-a11y` as `jsx_a11y`. */
+export function errorsOf(ownErrors: Record<string, number>, ruleId: string): number | undefined {
+  return ownErrors[ruleId] ?? ownErrors[ruleId.replace(/^[^/]*\//, (prefix) => prefix.replaceAll('_', '-'))];
+}
+
 /** ESLint exits 2 while its bulk suppressions count more errors than there are, so a fix must lower the count. */
 export function pruneSuppressions(
   suppressions: SuppressionsFile,
@@ -143,9 +149,17 @@ export function pruneSuppressions(
     Object.entries(counts[path.posix.relative(folder, file)] ?? {}).flatMap(([ruleId, entry]) => {
       // The repo's lint counts under its own config, whatever `rules` in nightmend's makes of a rule.
       const isUsual = isOfUsualConfig(suppressions);
-      const removed = initial.filter((finding) => finding.ruleId === ruleId && gone.has(finding.id));
-      const ownRemoved = removed.filter(({ isOwnError }) => isOwnError).length;
-      const left = (ownErrors[ruleId] ?? 0) - ownRemoved;
+      // A finding that two linters report goes by the first one's name for its rule.
+      const isNamedSo = initial.some((finding) => finding.ruleId === ruleId);
+      const removed = initial.filter(
+        (finding) =>
+          gone.has(finding.id) &&
+          (isNamedSo ? finding.ruleId === ruleId : canonicalRule(finding.ruleId) === canonicalRule(ruleId)),
+      );
+      const errors = errorsOf(ownErrors, ruleId);
+      if (!isNamedSo && errors === undefined) return [];
+      const ownRemoved = removed.filter(({ isOwnError }) => isOwnError || !isNamedSo).length;
+      const left = (errors ?? 0) - ownRemoved;
       // A second config may have a rule that the first lacks.
       const count = isUsual ? left : Math.max(left, entry.count - (ruleId in ownErrors ? ownRemoved : removed.length));
       return removed.length > 0 && count < entry.count ? { file, ruleId, count } : [];

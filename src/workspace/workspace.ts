@@ -9,6 +9,7 @@ import type { Finding, FindingId } from '../result/finding.js';
 import type { Fix, FixGroup } from '../result/fix.js';
 import { isAccepted, NONE_ACCEPTED, type ProposalFacts } from '../result/proposal.js';
 import { isMoreTelling, type Refusal } from '../result/reasons.js';
+import { identifyFindings } from '../sources/findings.js';
 import type { SuppressionsFile } from '../sources/suppressions.js';
 import type { Edit } from '../syntax/edits.js';
 import { unique } from '../system/lists.js';
@@ -115,6 +116,15 @@ export class Workspace {
     return new Map(files.flatMap((file) => (file ? [[file.name, file.ownErrors]] : [])));
   }
 
+  /** The findings that a file would have with another text of the same shape. */
+  async findingsWith(name: string, text: string): Promise<Finding[]> {
+    const { linters } = this.tools;
+    linters.showFiles({ ...this.changedTexts, [name]: text });
+    const outcome = await linters.lint(name, text);
+    this.files.showCurrentTexts();
+    return identifyFindings(name, text, this.stateOf(name).source, outcome.kind === 'linted' ? outcome.messages : []);
+  }
+
   /** The file with its syntax tree. */
   stateOf(name: string): FileState {
     return this.files.use(name).state;
@@ -158,8 +168,8 @@ export class Workspace {
     return answers.catch((error: unknown) => questions.map(() => unanswered(error)));
   }
 
-  /** Asks the compiler for what a model is shown of the files as they are now. Nothing, if it fails. */
-  askCompiler<Op extends 'choices' | 'describe'>(
+  /** Asks the compiler for what it can tell of the files as they are now. Nothing, if it fails. */
+  askCompiler<Op extends 'choices' | 'describe' | 'causes'>(
     op: Op,
     file: string,
     request: Omit<Operations[Op]['request'], 'texts'>,

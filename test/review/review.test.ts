@@ -126,3 +126,32 @@ test('the command prints JSON, writes nothing in a dry run, and names a pull req
   expect(await run('--pr', '7')).toMatchObject({ code: 2, stderr: expect.stringContaining('no pull request #7') });
   expect(repo.forge.writes()).toEqual([]);
 });
+
+test('--fail-on-debt names each finding, count and comment that is added, and lets moved code pass', async () => {
+  const quiet = (name) => `// eslint-disable-next-line no-var\nexport var ${name} = 1;\n`;
+  const counts = (files) => Object.fromEntries(files.map((file) => [file, { curly: { count: 1 } }]));
+  const repo = await withPull(
+    {
+      'a.js': fixable('old') + quiet('kept'),
+      'b.js': 'export const b = 1;\n',
+      'eslint-suppressions.json': counts(['a.js']),
+    },
+    {
+      'a.js': null,
+      'b.js': `export const b = 1;\n${quiet('kept')}${fixable('old')}`,
+      'eslint-suppressions.json': counts(['b.js']),
+    },
+    { checks: [] },
+  );
+  const review = () => runCli(['review', repo.dir, '--pr', '1', '--fail-on-debt'], repo.environment());
+  expect(await review()).toMatchObject({ code: 0 });
+
+  repo.push({ 'c.js': fixable('fresh') + quiet('hidden'), 'eslint-suppressions.json': counts(['b.js', 'c.js']) });
+  expect(await review()).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('adds 1 finding and 1 comment that silences, and raises 1'),
+  });
+  expect((await repo.comments()).join()).toMatch(
+    /New findings[^]*c\.js:2[^]*New comments[^]*c\.js:5[^]*`c\.js` `curly`: from 0 to 1/,
+  );
+});

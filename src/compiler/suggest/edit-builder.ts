@@ -129,7 +129,7 @@ export class EditBuilder {
   }
 
   /** Declares it above the top-level statement that holds a node, and above that statement's comments. */
-  declareInterface(near: TS.Node, name: string, members: string[]): this {
+  declareInterface(near: TS.Node, name: string, members: string[], isExported = false): this {
     const { program } = this;
     const file = near.getSourceFile();
     let statement = near;
@@ -149,7 +149,11 @@ export class EditBuilder {
     const margin = indentAt(text, place.start);
     const indent = new RegExp(`[{(]\\r?\\n${margin}([ \\t]+)\\S`).exec(text.slice(start))?.[1] ?? '  ';
     const semicolon = /;\s*$/m.test(text) ? ';' : '';
-    const lines = [`interface ${name} {`, ...members.map((member) => indent + member + semicolon), '}'];
+    const lines = [
+      `${isExported && !isVue(place.file) ? 'export ' : ''}interface ${name} {`,
+      ...members.map((member) => indent + member + semicolon),
+      '}',
+    ];
     const eol = lineEndAt(text, start);
     const gap = start > 0 && /[^\s>]\s*$/.test(lineAround(text, start - 1)) ? eol : '';
     this.add(place.file, { start, end: start, text: gap + lines.map((line) => margin + line + eol).join('') + eol });

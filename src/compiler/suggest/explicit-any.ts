@@ -22,6 +22,7 @@ import { isWhole, readsOf, siteOf, type TypeSite } from '../type-sites.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { suggestForCaughtError } from './caught-error.js';
+import { fromDemand } from './demanded-types.js';
 import {
   fromAssignedKeys,
   fromCallee,
@@ -173,6 +174,6 @@ export function suggestForAny(program: TypedProgram, keyword: TS.TypeNode): Sugg
   const first = isRecord ? [fromInflows, deletion] : [deletion, typeParameter, fromInflows];
   const sources = hasMixedCallers(program, site)
     ? [deletion, typeParameter, fromCallee, unknownTogether, fromInflows]
-    : [...first, fromCallee, fromAssignedKeys, fromDeletedKeys, unknownTogether];
+    : [...first, fromCallee, fromDemand, fromAssignedKeys, fromDeletedKeys, unknownTogether];
   return sources.flatMap((source) => source(program, site));
 }

@@ -7,6 +7,8 @@ import type { Operations, Suggestion, TypeQuestion } from '../protocol.js';
 import type { TypedProgram } from '../typed-program.js';
 import { cannotVouch, whyUnchecked } from '../unchecked.js';
 import { isPublic, PUBLIC_TYPE } from '../visibility.js';
+import { causeOf } from './causes.js';
+import { suggestProjectType } from './guessed-type.js';
 import { suggestWithoutAsync } from './needless-async.js';
 import { suggestForNonNull } from './non-null.js';
 import { suggestReturnType } from './return-type.js';
@@ -26,6 +28,7 @@ const SUGGESTERS: Record<TypeQuestion, [Suggester, string]> = {
   'return-type': [suggestReturnType, 'The return type holds `any`, or has no short name.'],
   'needless-async': [suggestWithoutAsync, 'The function needs its `async`.'],
   'non-null': [suggestForNonNull, 'No check fits here.'],
+  'project-type': [suggestProjectType, 'No type stands out.'],
   'unused-parameter': [suggestWithoutParameter, 'Not every caller is known.'],
 };
 
@@ -35,13 +38,15 @@ function answerEach<Answer>(
   projects: Projects,
   { texts, questions }: Request,
   answer: (program: TypedProgram, at: TS.Node | undefined, question: TypeQuestion, end: number) => Answer,
+  /** The answer changes nothing, so the file need not be fully checked. */
+  isReading = false,
 ): (Answer | Refusal)[] {
   let program: TypedProgram | undefined;
   return questions.map(({ file, start, end, question }) => {
     const [config] = projects.configsOf(file);
     if (!config) return cannotVouch(file, 'no tsconfig includes it');
     if (program?.config !== config) program = projects.project(config).withTexts(texts);
-    const why = whyUnchecked(program, file);
+    const why = isReading ? undefined : whyUnchecked(program, file);
     if (why) return cannotVouch(file, why);
     // One site that trips the compiler must not cost the others their answers.
     try {
@@ -69,4 +74,10 @@ export function listChoices(
   return answerEach(projects, request, (program, at, question) =>
     at ? typeChoices(program, at, question, request.name) : [],
   ).map((found) => ('kind' in found ? [] : found));
+}
+
+export function listCauses(projects: Projects, request: Request): Operations['causes']['result'] {
+  return answerEach(projects, request, (program, at) => (at && causeOf(program, at)) ?? null, true).map((found) =>
+    found && 'kind' in found ? null : found,
+  );
 }

@@ -24,7 +24,7 @@ import { EditBuilder } from './edit-builder.js';
 import { suggestForAny } from './explicit-any.js';
 
 /** The untyped expression that a finding of `no-unsafe-*` points at. */
-function untypedAt(program: TypedProgram, start: TS.Node): TS.Expression | undefined {
+export function untypedAt(program: TypedProgram, start: TS.Node): TS.Expression | undefined {
   for (let node = start; node.parent && !ts.isBlock(node); node = node.parent) {
     const { parent } = node;
     const value = ts.isReturnStatement(node)
@@ -51,6 +51,10 @@ function sourceOf(program: TypedProgram, given: TS.Expression, depth = 0): TS.No
   if (ts.isConditionalExpression(value) || ts.isBinaryExpression(value)) {
     const parts = ts.isBinaryExpression(value) ? [value.left, value.right] : [value.whenTrue, value.whenFalse];
     const untyped = parts.find(isUntyped);
+    return untyped && follow(untyped);
+  }
+  if (ts.isArrayLiteralExpression(value)) {
+    const untyped = value.elements.find(isUntyped);
     return untyped && follow(untyped);
   }
   if (ts.isAwaitExpression(value)) {

@@ -11,6 +11,8 @@ import type { TouchedStatements } from './touched-statements.js';
 
 /** Vue's generated code declares names that it does not use. */
 const UNUSED = [6133, 6196];
+/** "… is possibly 'null' or 'undefined'." */
+const MAY_BE_MISSING = [2531, 2532, 2533, 18047, 18048, 18049];
 
 /** Something wrong, at a node of the program after the changes. */
 export interface TypeProblem {
@@ -96,11 +98,16 @@ export function newDiagnostics(pair: ProgramPair, name: string, touched?: Touche
       return !was;
     });
   }
+  const isOfMissingValue = found.every(({ code }) => MAY_BE_MISSING.includes(code));
   return found.map(({ code, text, start = 0, node }) => {
     const line = lineNumberAt(pair.after.textOf(node.getSourceFile()), start);
     const detail = `The compiler would report, in ${name} at line ${line}: TS${code}: ${text.slice(0, 200)}`;
     // Its place is told by the text of its line, which a change that leaves the batch does not move.
     const key = `${name} ${code} ${lineAround(pair.after.textOf(node.getSourceFile()), start)}`;
-    return { node, key, refusal: refuse('adds-type-error', detail, 'Choose a type that fits every use.') };
+    return {
+      node,
+      key,
+      refusal: { ...refuse('adds-type-error', detail, 'Choose a type that fits every use.'), isOfMissingValue },
+    };
   });
 }

@@ -58,7 +58,11 @@ export function checkUnreadUsers(
         return suspects.length > 0 ? suspects : visible;
       });
   return changed.flatMap((suspects) => {
-    if (isPublished) return { suspects, refusal: PUBLIC_TYPE };
+    // Finding out which of them is to blame takes many checks, which a proposal is not worth.
+    const groups = suspects.every((index) => batch.changes[index]!.isProposed)
+      ? suspects.map((index) => [index])
+      : [suspects];
+    if (isPublished) return groups.map((group) => ({ suspects: group, refusal: PUBLIC_TYPE }));
     // A type that comes from the values which the compiler saw is wrong if another arrives untyped, and no checker would say so.
     const isInferred = suspects.some((index) => assessments[index]!.typeLabel === 'inferred');
     const obstacle = unread.find((user) => isInferred || !(user.isUntyped || checkFor(projects.setUp, user)));

@@ -1,7 +1,7 @@
 import { writeCommits, writeContents } from '../../git/write-commits.js';
 import { kindOf } from '../../kinds/all-kinds.js';
 import { count, tally } from '../../report/text.js';
-import { AUTHOR_NAMES } from '../../report/wording.js';
+import { authorName } from '../../report/wording.js';
 import type { FixGroup, FixRecord, Key } from '../../result/fix.js';
 import type { CheckReport } from '../../result/night.js';
 import type { DraftContext } from '../context.js';
@@ -40,7 +40,7 @@ function messageFor(convention: Convention, group: FixRecord[]): string {
   ];
   const labels = group.flatMap(({ typeLabel }) => typeLabel ?? []);
   const facts = [
-    tally(group, ({ by }) => `by ${AUTHOR_NAMES[by]}`),
+    tally(group, (each) => `by ${authorName(each)}`),
     proposal ? `under the accepted proposal ${proposal.id}` : `evidence: ${tally(group, ({ evidence }) => evidence)}`,
     !kind.isInOneFunction && kind.title,
     labels.length > 0 && `types: ${tally(labels, String)}`,
@@ -48,7 +48,7 @@ function messageFor(convention: Convention, group: FixRecord[]): string {
   return textFor(convention, summaries, `${count(group.length, 'fix', 'fixes')}: ${facts.filter(Boolean).join('; ')}.`);
 }
 
-const RECOUNT = "Recount ESLint's suppressions\n\nThe findings have changed since nightmend lowered these counts.";
+const RECOUNT = 'Recount the suppressions\n\nThe findings have changed since nightmend lowered these counts.';
 
 interface Step {
   contents: Map<string, string>;

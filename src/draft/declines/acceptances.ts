@@ -13,10 +13,9 @@ function recordedIn({ marker, copy, commits }: DraftRecord): ProposalFacts[] | u
 }
 
 function after(earlier: ProposalFacts[], record: DraftRecord): ProposalFacts[] {
-  const { offered = [], accepted = [] } = record.marker ?? {};
+  const { offered = [] } = record.marker ?? {};
   const { unticked, reticked } = readProposalBoxes(record.body);
-  const takenBack = accepted.filter(({ id }) => unticked.includes(id)).map(({ id }) => id);
-  const kept = (recordedIn(record) ?? earlier).filter(({ id }) => !takenBack.includes(id));
+  const kept = (recordedIn(record) ?? earlier).filter(({ id }) => !unticked.includes(id));
   return withProposals(
     kept,
     offered.filter(({ id }) => reticked.includes(id)),

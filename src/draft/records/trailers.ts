@@ -32,6 +32,7 @@ const Recorded = RecordedInVersion1.extend({
   changesExports: z.boolean().optional(),
   typeLabel: z.enum(TYPE_LABELS).optional(),
   value: z.string().optional(),
+  linter: z.string().optional(),
   places: Places.optional(),
 });
 

@@ -1,8 +1,8 @@
 import { code, count, phrase, place, tally } from '../../report/text.js';
-import { AUTHOR_NAMES, EVIDENCE_MEANINGS, LABEL_MEANINGS } from '../../report/wording.js';
+import { authorName, EVIDENCE_MEANINGS, LABEL_MEANINGS, linterOf } from '../../report/wording.js';
 import type { FlaggedFinding } from '../../result/finding.js';
 import type { CheckReport, Debt } from '../../result/night.js';
-import type { Example, Proposal, ProposalFacts } from '../../result/proposal.js';
+import type { Proposal, ProposalFacts } from '../../result/proposal.js';
 import { groupBy } from '../../system/lists.js';
 import { subjectFor, type Convention } from '../commit/convention.js';
 import { verdictComment, warningsFor, type LastVerdict } from '../records/last-verdict.js';
@@ -31,7 +31,7 @@ export interface Contents {
   proposals?: Proposal[];
   /** The proposals that are accepted by a tick or by `--accept`. */
   accepted?: readonly ProposalFacts[];
-  linkToExample?(example: Example): string | undefined;
+  linkToPlace?(place: { file: string; line: number }): string | undefined;
   /** Where a person's commits from an earlier draft were kept. */
   keptBranch?: string;
   /** Fixes that were unticked in an earlier pull request and merged, and that this one takes out. */
@@ -55,9 +55,9 @@ const CAPS: Caps[] = [
 export function titleFor({ fixes, takenOut }: Pick<Contents, 'fixes' | 'takenOut'>, convention: Convention): string {
   if (takenOut && fixes.length === 0) return subjectFor(convention, ['Take out the unticked fixes', 'Take out fixes']);
   const files = count(filesOf(fixes).length, 'file');
-  if (!convention.prefix && !convention.suffix)
-    return `nightmend: ${count(fixes.length, 'ESLint fix', 'ESLint fixes')} in ${files}`;
-  const made = `Apply ${count(fixes.length, 'ESLint fix', 'ESLint fixes')}`;
+  const counted = count(fixes.length, `${linterOf(fixes)} fix`, `${linterOf(fixes)} fixes`);
+  if (!convention.prefix && !convention.suffix) return `nightmend: ${counted} in ${files}`;
+  const made = `Apply ${counted}`;
   return subjectFor(convention, [`${made} in ${files}`, made, 'Fix lint'], ' (#12345)'.length);
 }
 
@@ -85,7 +85,7 @@ function evidenceFold(fixes: ActiveFix[], { base }: LastVerdict): string {
     label ? `- **${group.length} ${label}**: ${LABEL_MEANINGS[label]}.` : [],
   );
   return fold('Who made the fixes, and on what evidence', [
-    `${tally(fixes, ({ by }) => `by ${AUTHOR_NAMES[by]}`)}. The evidence, which is not a proof:`,
+    `${tally(fixes, (each) => `by ${authorName(each)}`)}. The evidence, which is not a proof:`,
     grades.join('\n'),
     ...(labels.length > 0 ? ['How much is known of each type that replaces `any`:', labels.join('\n')] : []),
     ...(base

@@ -1,7 +1,7 @@
 import { kindOf } from '../../kinds/all-kinds.js';
 import { ruleFor } from '../../recipes/all-rules.js';
 import { code, count, functionName, place } from '../../report/text.js';
-import { AUTHOR_NAMES } from '../../report/wording.js';
+import { authorName } from '../../report/wording.js';
 import { TOP_LEVEL } from '../../syntax/functions.js';
 import { groupBy } from '../../system/lists.js';
 import type { ActiveFix } from '../records/trailers.js';
@@ -37,7 +37,7 @@ const CONCERNS: Concern[] = [
   {
     applies: ({ evidence }) => evidence === 'checked',
     name: (fixes) => count(fixes, 'fix without evidence of its own', 'fixes without evidence of their own'),
-    why: "ESLint's own fix for a trusted rule. Only lint, types and the repo's checks vouch for it.",
+    why: "The linter's own fix for a trusted rule. Only lint, types and the repo's checks vouch for it.",
   },
   {
     applies: ({ typeLabel }) => typeLabel === 'claimed',
@@ -72,8 +72,8 @@ function whereIs(fix: ActiveFix, link: string | undefined): string {
   return `${place(fix.file, fix.line, link)} ${where}`;
 }
 
-function authorOf({ by, tool }: ActiveFix): string {
-  return `by ${AUTHOR_NAMES[by]}${TOOL_NOTES[tool] ?? ''}`;
+function authorOf(fix: ActiveFix): string {
+  return `by ${authorName(fix)}${TOOL_NOTES[fix.tool] ?? ''}`;
 }
 
 function reachOf(fix: ActiveFix): (string | false | undefined)[] {

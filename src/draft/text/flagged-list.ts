@@ -1,4 +1,5 @@
 import { mayBeLearned } from '../../proposals/replacements/groups.js';
+import { causeLines, causesOf } from '../../report/causes.js';
 import { byPriority, isLikelyBug } from '../../report/priority.js';
 import { code, count, functionName, place, tally } from '../../report/text.js';
 import { REASON_LABELS } from '../../report/wording.js';
@@ -24,8 +25,8 @@ const OPEN_LINES = 5;
 const OPEN_RULES = 8;
 
 function findingText(finding: FlaggedFinding, { linkToFinding }: Contents): string {
-  const { file, lineAfter, ruleId, message } = finding;
-  return `${place(file, lineAfter, linkToFinding(finding))} ${code(ruleId)}: ${code(message, 200)}`;
+  const { file, lineAfter, ruleId, bug, message } = finding;
+  return `${place(file, lineAfter, linkToFinding(finding))} ${code(ruleId)}: ${code(bug ?? message, bug ? 300 : 200)}`;
 }
 
 function lineWithDetail(finding: FlaggedFinding, contents: Contents): string {
@@ -49,7 +50,7 @@ function spreadOverRules(findings: FlaggedFinding[], most: number): FlaggedFindi
 
 /** A message that repeats stands once, with a line of links for each file. */
 function openLines(findings: FlaggedFinding[], contents: Contents): string[] {
-  const groups = groupBy(findings, ({ ruleId, message, isNew }) => `${isNew}\0${ruleId}\0${message}`);
+  const groups = groupBy(findings, ({ ruleId, message, bug, isNew }) => `${isNew}\0${ruleId}\0${bug ?? message}`);
   return [...groups.values()].flatMap((group) => {
     const first = group[0]!;
     const bullet = first.isNew && isLikelyBug(first) ? '- **New:**' : '-';
@@ -128,6 +129,7 @@ export function flaggedSections(contents: Contents, caps: Caps): string[] {
   const since = contents.tag ? `since ${code(contents.tag)}` : 'since the last tag';
   const bugs = flagged.filter(isLikelyBug);
   const fresh = flagged.filter((finding) => finding.isNew && !isLikelyBug(finding) && finding.reason !== 'declined');
+  const causes = causeLines(causesOf(flagged), Math.min(OPEN_LINES, caps.rules), contents.linkToPlace);
   const shownBugs = spreadOverRules(bugs, Math.min(OPEN_BUGS, caps.rules));
   const shownFresh = spreadOverRules(fresh, Math.min(OPEN_LINES, caps.rules));
   const shown = new Set([...shownBugs, ...shownFresh]);
@@ -139,6 +141,7 @@ export function flaggedSections(contents: Contents, caps: Caps): string[] {
   );
   return [
     ...openList('Likely bugs', bugs, shownBugs, contents),
+    ...(causes.length > 0 ? ['**The largest causes**', causes.join('\n')] : []),
     ...openList(`New ${since}`, fresh, shownFresh, contents),
     ...(rest.length > 0
       ? [

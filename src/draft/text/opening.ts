@@ -1,4 +1,4 @@
-import { COUNTED } from '../../report/outlook.js';
+import { besideComments, COUNTED } from '../../report/outlook.js';
 import { isLikelyBug } from '../../report/priority.js';
 import { reachOfProposal, waiting } from '../../report/proposals.js';
 import { code, count } from '../../report/text.js';
@@ -66,7 +66,7 @@ function trendOf({ before, trend }: Debt): string {
 function debtLine(debt: Debt): string {
   const { before, after, folder, counted } = debt;
   const where = folder ? ` under ${code(folder)}` : '';
-  return `**Debt${where}:** ${count(before, 'finding')} before, **${after.toLocaleString('en')} after** this draft. ${trendOf(debt)} It counts findings ${COUNTED[counted]}.`;
+  return `**Debt${where}:** ${count(before, 'finding')} before, **${after.toLocaleString('en')} after** this draft${besideComments(debt.comments?.after)}. ${trendOf(debt)} It counts findings ${COUNTED[counted]}.`;
 }
 
 function settingsLine({ reach, before }: Debt): string | false {

@@ -34,7 +34,7 @@ function sourceOf({ replacement, learnedFrom, origin }: ProposalFacts): string[]
 }
 
 /** The proposals that wait for a decision, each with an empty box. */
-export function waitingSection({ proposals = [], linkToExample }: Contents, boxes: Boxes, caps: Caps): string[] {
+export function waitingSection({ proposals = [], linkToPlace }: Contents, boxes: Boxes, caps: Caps): string[] {
   const shown = waiting(proposals, Math.min(caps.isTerse ? OPEN_PROPOSALS : MOST_SHOWN, caps.rules));
   const blocksOf = (proposal: Proposal): string[] => {
     const { id, title, ruleId, example } = proposal;
@@ -45,7 +45,7 @@ export function waitingSection({ proposals = [], linkToExample }: Contents, boxe
         `**${oneLine(title)}**: ${reachOfProposal(proposal)} of ${code(ruleId)}`,
         [id],
       ),
-      `${meaningOf(proposal)} In ${place(example.file, example.line, linkToExample?.(example))}:`,
+      `${meaningOf(proposal)} In ${place(example.file, example.line, linkToPlace?.(example))}:`,
       codeBlock('diff', diffLinesOf(example)),
       ...sourceOf(proposal),
     ];

@@ -52,7 +52,11 @@ async function compare(batch: Batch, member: Member, context: JudgeContext): Pro
 export async function byAssumption(batch: Batch, context: JudgeContext): Promise<Gradings> {
   const problems: Problem[] = [];
   await inLanes(batch.members, 2, async (member) => {
-    if (batch.assumptionsOf(member).some(({ effect }) => effect === 'quiets') || member.proposed?.assumption) return;
+    if (
+      batch.assumptionsOf(member).some(({ effect }) => effect === 'quiets') ||
+      (member.proposed && !member.proposed.isCompared)
+    )
+      return;
     const refusal = member.proposed ? await compare(batch, member, context) : NOT_PROPOSED;
     if (refusal) problems.push(batch.blame([member], refusal));
   });

@@ -45,7 +45,7 @@ export function checkAlone({ member, before }: FileChange, { oldestRuntimeOf }: 
   return (
     checkTypeEscapes(change) ??
     checkDroppedGuard(change) ??
-    (member.proposed?.assumption
+    (!member.proposed?.isCompared
       ? undefined
       : (checkCompiledText(change) ?? checkHandedOut(change) ?? checkTopLevel(change))) ??
     (member.proposed?.replacement ? undefined : checkRuntime(change, oldestRuntimeOf?.(before.source.file)))

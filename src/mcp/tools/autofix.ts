@@ -6,7 +6,7 @@ import { defineTool } from '../tool.js';
 
 export const autofixTool = defineTool({
   name: 'autofix',
-  description: "Fix one finding by ESLint's own fix, a recipe, the compiler or ESLint's suggestion.",
+  description: "Fix one finding by the linter's own fix, a recipe, the compiler or the linter's suggestion.",
   effect: 'writes',
   input: Guarded,
   async run(input, toolbox) {
@@ -20,7 +20,7 @@ export const autofixTool = defineTool({
     return fence.kind === 'open'
       ? refuse(
           'unsafe-edit',
-          'ESLint and the recipes have no fix here.',
+          'The linter and the recipes have no fix here.',
           'Call read_function; it names the tool to use.',
         )
       : closedFence(fence, settings.threshold);

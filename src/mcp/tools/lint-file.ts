@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isDebt } from '../../result/silencing.js';
 import { findFile, hashOf, idOf } from '../functions.js';
 import { fenceFor } from '../offers.js';
 import { answer, defineTool, isRefusal } from '../tool.js';
@@ -7,7 +8,7 @@ const MAX_FINDINGS = 40;
 
 export const lintFileTool = defineTool({
   name: 'lint_file',
-  description: "List a file's ESLint findings, each with its function's id, hash and complexity.",
+  description: "List a file's lint findings, each with its function's id, hash and complexity.",
   effect: 'reads',
   input: z.object({
     path: z.string().describe("From the repo's root"),
@@ -16,10 +17,11 @@ export const lintFileTool = defineTool({
   async run({ path, offset = 0 }, toolbox) {
     const file = await findFile(toolbox, path);
     if (isRefusal(file)) return file;
-    if (file.findings.length === 0) return answer('No findings.', 'Leave this file as it is.', { findings: [] });
+    const findings = file.findings.filter(isDebt);
+    if (findings.length === 0) return answer('No findings.', 'Leave this file as it is.', { findings: [] });
 
     const { workspace } = toolbox;
-    const { source, findings } = workspace.stateOf(file.name);
+    const { source } = workspace.stateOf(file.name);
     const page = findings.slice(offset, offset + MAX_FINDINGS);
     const fences = await Promise.all(page.map((finding) => fenceFor(toolbox, finding)));
     const listed = page.map((finding, index) => {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MOST_CAUSES } from '../../report/causes.js';
 import { waiting } from '../../report/proposals.js';
 import { describeTasks } from '../../report/task-text.js';
 import { refuse } from '../../result/reasons.js';
@@ -27,12 +28,14 @@ export const listTasksTool = defineTool({
     const shown = offset + page.length;
     const more = tasks.length > shown ? ` For ${tasks.length - shown} more, call list_tasks with offset ${shown}.` : '';
     const next = page[0]
-      ? `Call lint_file with path ${JSON.stringify(page[0].file)}, for its findings as they are now. The judge refuses edits that change behaviour, so show a bug's fix to your user instead.${more}`
+      ? `Call lint_file with path ${JSON.stringify(page[0].file)}, for its findings as they are now. To clear a cause, call read_file on it, then propose_edits. The judge refuses edits that change behaviour, so show a bug's fix to your user instead.${more}`
       : 'Stop; there are no more tasks.';
     const proposals = offset > 0 ? [] : waiting(list.proposals.filter(({ example }) => allowed.has(example.file)));
-    return answer(describeTasks({ ...list, notes, proposals, tasks }, page), next, {
+    const causes = offset > 0 ? [] : list.causes.filter(({ file }) => allowed.has(file)).slice(0, MOST_CAUSES);
+    return answer(describeTasks({ ...list, notes, causes, proposals, tasks }, page), next, {
       runs: list.runs,
       notes,
+      causes,
       proposals,
       tasks: page,
       total: tasks.length,

@@ -29,10 +29,10 @@ export function groupsToLearn(workspace: Workspace, findings: Finding[]): Findin
 
 /** For other rules nightmend has its own edits, or the fix differs at each site. */
 export function mayBeLearned(finding: Pick<Finding, 'ruleId' | 'fix'>): boolean {
-  const { recipe, typeQuestion, naming, howTo, proposalQuestion } = ruleFor(finding.ruleId);
+  const { recipe, typeQuestion, naming, howTo, proposalQuestion, whyNoRewrite } = ruleFor(finding.ruleId);
   return (
-    !(finding.fix ?? recipe ?? typeQuestion ?? naming ?? howTo ?? proposalQuestion) &&
+    !(finding.fix ?? recipe ?? typeQuestion ?? naming ?? howTo ?? proposalQuestion ?? whyNoRewrite) &&
     !isLikelyBug(finding) &&
-    !/^(complexity|max-|ban-ts|exhaustive-deps)/.test(canonicalRule(finding.ruleId))
+    !/^(complexity|max-|exhaustive-deps)/.test(canonicalRule(finding.ruleId))
   );
 }

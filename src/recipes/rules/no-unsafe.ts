@@ -1,3 +1,4 @@
+import { TYPES } from '../../kinds/types/kind.js';
 import type { Rule } from '../rule.js';
 
 export const noUnsafe: Rule = {
@@ -9,4 +10,5 @@ export const noUnsafe: Rule = {
     'no-unsafe-return',
   ],
   typeQuestion: 'unsafe-value',
+  proposalQuestion: { question: 'project-type', kind: TYPES, appliesTo: () => true },
 };

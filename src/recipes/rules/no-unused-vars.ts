@@ -79,7 +79,7 @@ function removeElement(
 }
 
 function allowsUnderscore({ message }: Finding): boolean {
-  return message.includes('must match /^_');
+  return /must match \/\^_|parameters should start with a '_'/.test(message);
 }
 
 /** An unused variable, destructured key or `catch` binding goes. */

@@ -27,7 +27,6 @@ export const RULES_WITHOUT_RECIPE: Rule[] = [
     'no-empty',
     'complexity',
 
-    '@typescript-eslint/ban-ts-comment',
     '@typescript-eslint/no-floating-promises',
     '@typescript-eslint/no-empty-object-type',
     '@typescript-eslint/no-unsafe-function-type',
@@ -36,7 +35,7 @@ export const RULES_WITHOUT_RECIPE: Rule[] = [
   ].map(flagOnly),
   {
     names: ['prefer-nullish-coalescing', 'no-unnecessary-type-conversion', 'await-thenable'],
-    whyNoRewrite: 'The rule allows only the edit that ESLint suggests.',
+    whyNoRewrite: 'The rule allows only the edit that the linter suggests.',
   },
 
   {

@@ -44,18 +44,18 @@ export class Eslint implements FindingSource {
     return this.seen.has('all');
   }
 
-  /** Says so, where the repo lints with another linter alone. */
+  /** Says so, where the repo lints with Biome alone. */
   private get otherLinterNote(): string | undefined {
     const {
       homes,
       options: { rules },
     } = this;
-    if (!homes.otherLinter) return undefined;
+    if (homes.otherLinter !== 'Biome') return undefined;
     const effect =
       Object.keys(rules).length > 0
         ? 'Only the ESLint rules under "rules" were applied.'
         : 'Nothing was linted or fixed. To have ESLint rules applied all the same, name them under "rules" in the nightmend config.';
-    return `This repo lints with ${homes.otherLinter}, and nightmend works only with ESLint. ${effect}`;
+    return `This repo lints with ${homes.otherLinter}, and nightmend works only with ESLint and oxlint. ${effect}`;
   }
 
   get notes(): string[] {

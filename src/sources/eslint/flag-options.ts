@@ -24,12 +24,19 @@ function withoutUndefined(options: object): object {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 
+function unusedCommentsOf(flags: EslintFlags): string | undefined {
+  return flags['report-unused-disable-directives']
+    ? 'error'
+    : flags['report-unused-disable-directives-severity']?.at(-1);
+}
+
 function eslintrcOptions(flags: EslintFlags): object {
   return {
     useEslintrc: !flags['no-eslintrc'],
     overrideConfigFile: flags.config?.at(-1),
     ignorePath: flags['ignore-path']?.at(-1),
     rulePaths: flags.rulesdir,
+    reportUnusedDisableDirectives: unusedCommentsOf(flags),
     resolvePluginsRelativeTo: flags['resolve-plugins-relative-to']?.at(-1),
     overrideConfig: withoutUndefined({
       env: Object.fromEntries(listed(flags.env).map((name) => [name, true])),
@@ -65,6 +72,7 @@ async function flatOptions(flags: EslintFlags, cwd: string): Promise<object> {
     plugins,
     rules: merged(flags.rule),
     ...(Object.keys(languageOptions).length > 0 && { languageOptions }),
+    ...(unusedCommentsOf(flags) && { linterOptions: { reportUnusedDisableDirectives: unusedCommentsOf(flags) } }),
   };
   const extensions = flags.ext ? [{ files: extensionsOf(flags).map((extension) => `**/*${extension}`) }] : [];
   return {

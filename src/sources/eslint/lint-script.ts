@@ -53,8 +53,15 @@ const TEXTS = [
   'resolve-plugins-relative-to',
   'ignore-path',
   'ignore-pattern',
+  'report-unused-disable-directives-severity',
 ] as const;
-const SWITCHES = ['no-eslintrc', 'no-config-lookup', 'no-ignore', 'no-inline-config'] as const;
+const SWITCHES = [
+  'no-eslintrc',
+  'no-config-lookup',
+  'no-ignore',
+  'no-inline-config',
+  'report-unused-disable-directives',
+] as const;
 /** These change nothing that is found. They are listed so that their values are not taken for paths. */
 const OTHER_TEXTS = [
   'suppressions-location',
@@ -67,7 +74,6 @@ const OTHER_TEXTS = [
   'cache-location',
   'cache-strategy',
   'concurrency',
-  'report-unused-disable-directives-severity',
   'report-unused-inline-configs',
   'print-config',
   'stdin-filename',

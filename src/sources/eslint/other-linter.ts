@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { readIfThere } from '../../system/files.js';
+import { oxlintHomes } from '../oxlint/homes.js';
 import { commandsOfScript, scriptsOf, type ScriptCommand } from '../script-commands.js';
 
-const OXLINT_CONFIG = /(^|\/)(\.?oxlintrc\.jsonc?|oxlint\.config\.[cm]?[jt]s)$/;
 const BIOME_CONFIG = /(^|\/)\.?biome\.jsonc?$/;
 
 /** oxlint or Biome, where a repo lints with it and runs no ESLint. Biome that only formats is no linter. */
@@ -13,7 +13,7 @@ export function otherLinterOf(root: string, tracked: string[], packages: string[
   );
   const runs = (name: string): ScriptCommand[] => commands.filter(({ program }) => program.split('@')[0] === name);
   if (runs('eslint').length > 0) return undefined;
-  if (runs('oxlint').length > 0 || tracked.some((file) => OXLINT_CONFIG.test(file))) return 'oxlint';
+  if (oxlintHomes(root, tracked).length > 0) return 'oxlint';
 
   const configs = tracked
     .filter((file) => BIOME_CONFIG.test(file))

@@ -14,8 +14,10 @@ type TextFlag =
   | 'rulesdir'
   | 'resolve-plugins-relative-to'
   | 'ignore-path'
-  | 'ignore-pattern';
-type Switch = 'no-eslintrc' | 'no-config-lookup' | 'no-ignore' | 'no-inline-config';
+  | 'ignore-pattern'
+  | 'report-unused-disable-directives-severity';
+type Switch =
+  'no-eslintrc' | 'no-config-lookup' | 'no-ignore' | 'no-inline-config' | 'report-unused-disable-directives';
 
 /** What a lint script gives ESLint: its command line's options by name, and environment variables. */
 export type EslintFlags = Partial<

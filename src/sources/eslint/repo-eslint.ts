@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { ESLint, Linter } from 'eslint';
 import { isTypeScript } from '../../frameworks/file-types.js';
+import { UNUSED_COMMENT, UNUSED_COMMENT_MESSAGE } from '../../result/silencing.js';
 import { groupBy } from '../../system/lists.js';
 import { resolveFromRepo } from '../repo-packages.js';
 import type { LintMessage } from '../source.js';
@@ -218,10 +219,17 @@ export class RepoEslint {
     const meta = engine.getRulesMetaForResults(results);
     const messages = result.messages.flatMap(
       (
-        { ruleId, message, severity, line, column, endLine, endColumn, fix, suggestions = [] },
+        { ruleId: given, message, severity, line, column, endLine, endColumn, fix, suggestions = [] },
         index,
       ): LintMessage[] => {
-        // Unused disable comments come without a rule, and comments that name an unknown rule are not debt in the code.
+        // Only the repo's own config can say that a comment is unused.
+        const isUnused =
+          given === null &&
+          UNUSED_COMMENT_MESSAGE.test(message) &&
+          this.setup.config !== 'none' &&
+          !overridden.some((rule) => message.includes(`'${rule}'`));
+        const ruleId = isUnused ? UNUSED_COMMENT : given;
+        // Comments that name an unknown rule are not debt in the code.
         if (ruleId === null || message.startsWith('Definition for rule ')) return [];
         const layout = meta[ruleId]?.type === 'layout';
         return [
