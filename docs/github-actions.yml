@@ -4,11 +4,13 @@ on:
   schedule:
     - cron: '0 2 * * *'
   workflow_dispatch:
+  pull_request:
 
 permissions: {}
 
 jobs:
   sweep:
+    if: github.event_name != 'pull_request'
     runs-on: ubuntu-24.04
     timeout-minutes: 200
     strategy:
@@ -60,3 +62,34 @@ jobs:
         run: '"$RUNNER_TEMP/tool/node_modules/.bin/nightmend" run repo --no-model --config "$RUNNER_TEMP/nightmend.json"'
         env:
           GITHUB_TOKEN: ${{ secrets.NIGHTMEND_TOKEN }}
+
+  # Keeps paid debt from coming back, in the repo that holds this workflow. A fork's token cannot comment.
+  debt:
+    if: github.event_name == 'pull_request' && !github.event.pull_request.head.repo.fork
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - name: Set up the sandbox and nightmend
+        run: |
+          corepack enable
+          sudo apt-get update
+          sudo apt-get install -y bubblewrap apparmor-profiles
+          sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+          sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
+          npm install --allow-git=all --prefix "$RUNNER_TEMP/tool" "$SOURCE"
+        env:
+          SOURCE: ${{ vars.NIGHTMEND_SOURCE }}
+      - name: Review
+        run: '"$RUNNER_TEMP/tool/node_modules/.bin/nightmend" review --pr "$NUMBER" --no-model --fail-on-debt'
+        env:
+          NUMBER: ${{ github.event.number }}
+          GITHUB_TOKEN: ${{ github.token }}

@@ -10,6 +10,7 @@ import { FLAG_ONLY_RULES, RULES, TRUSTED_RULES } from '../src/recipes/all-rules.
 import { EDITOR_TOOLS } from '../src/mcp/tools/all.js';
 import { TYPE_LABELS } from '../src/result/fix.js';
 import { KINDS } from '../src/kinds/all-kinds.js';
+import { EFFECTS, ORIGINS } from '../src/result/proposal.js';
 import { REASONS } from '../src/result/reasons.js';
 import { PROJECT } from './support/git.js';
 
@@ -32,7 +33,7 @@ test.for([
   ['docs/configuration.md', [...topKeys, ...sectionKeys]],
   ['docs/reports.md', Object.keys(REASONS)],
   ['docs/fixes.md', [...fixedRules, ...KINDS.map(({ name }) => name), ...TYPE_LABELS]],
-  ['docs/development.md', KINDS.map(({ name }) => name)],
+  ['docs/proposals.md', [...EFFECTS, ...ORIGINS]],
   ['docs/configuration.md', ['scope', 'moduleLevel', 'complexFunctions'].flatMap(valuesOf)],
   ['docs/editors.md', EDITOR_TOOLS.map(({ name }) => name)],
   ['docs/the-judge.md', TRUSTED_RULES],

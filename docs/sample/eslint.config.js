@@ -11,6 +11,7 @@ export default [
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-unsafe-member-access': 'error',
       '@typescript-eslint/no-unused-vars': 'error',
+      '@typescript-eslint/prefer-nullish-coalescing': 'error',
       complexity: ['error', 10],
       'prefer-const': 'error',
       'prefer-template': 'error',

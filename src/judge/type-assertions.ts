@@ -4,7 +4,7 @@ import { lacksAssumption, type Refusal } from '../result/reasons.js';
 import { contains, lastName, nodesIn, spanOf, walk, type Node } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
 import { surplus } from '../system/lists.js';
-import { mayTestTypes } from '../system/test-files.js';
+import { isOrdinaryTest, mayTestTypes } from '../system/test-files.js';
 
 const SATISFIES = 'a `satisfies`';
 const CHECKS_NOTHING: Assumption = {
@@ -88,12 +88,13 @@ export function keepsTypeAssertions({ before, after }: FileChange): Refusal | un
 
   const all = surplus(assertionsIn(before, isTest), assertionsIn(after, isTest));
   const lost = all.includes(SATISFIES) ? SATISFIES : all[0];
+  const isWaivable = all.every((what) => what === 'an annotation') && isOrdinaryTest(before.source.file);
   return lost
     ? lacksAssumption(
         'needs-decision',
         `The edit removes ${lost}, which may be there to check a type.`,
         'it checks nothing',
-        lost === SATISFIES ? undefined : CHECKS_NOTHING,
+        isWaivable ? CHECKS_NOTHING : undefined,
       )
     : undefined;
 }

@@ -62,9 +62,11 @@ export function unusedAcceptances(
   const isLost =
     unused.length < given.length && !draft.planned && (draft.number === undefined || draft.action === 'paused');
   return [
-    ...unused.map(
-      (name) => `--accept ${name} names no proposal for the files that were swept. \`nightmend tasks\` lists them.`,
-    ),
+    ...unused
+      .filter((name) => name !== 'all')
+      .map(
+        (name) => `--accept ${name} names no proposal for the files that were swept. \`nightmend tasks\` lists them.`,
+      ),
     ...(isLost
       ? ['No pull request was written, so --accept holds only for this run. "accept" in the config lasts.']
       : []),

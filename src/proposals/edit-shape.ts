@@ -10,6 +10,9 @@ export interface EditShape {
 }
 
 const MAX_NAMED = 3;
+const WORDS: Record<string, string> = { '{ }': 'braces', '/* */': 'a comment', '`…`': 'a template' };
+/** These stand in too many kinds of code to tell a reader anything. */
+const VAGUE = /^[=:<>[]$/;
 const TOKEN =
   /\/\*[^]*?\*\/|\/\/.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\$\{|\?\.|=>|\.\.\.|[=!]==?|(?:&&|\|\||\?\?)=?|[-+]{2}|\S/g;
 const KEYWORD =
@@ -53,7 +56,9 @@ export function titleOfShapes(shapes: EditShape[]): string | undefined {
   const { added, removed } = shapes[0]!;
   const always = removed.filter((mark) => shapes.every((shape) => shape.removed.includes(mark)));
   const named = (marks: string[]): string =>
-    marks.length > MAX_NAMED ? '' : marks.map((mark) => code(mark)).join(' and ');
+    marks.length > MAX_NAMED || marks.some((mark) => VAGUE.test(mark))
+      ? ''
+      : marks.map((mark) => WORDS[mark] ?? code(mark)).join(' and ');
   if (added.length === 0) return named(always) ? `Remove ${named(always)}` : undefined;
   return named(added) ? `Write ${named(added)}${named(always) && ` in place of ${named(always)}`}` : undefined;
 }

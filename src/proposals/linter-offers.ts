@@ -22,12 +22,6 @@ const MAX_SUGGESTIONS = 3;
 /** An edit that was refused for one of these has no better chance as a proposal. */
 const FINAL: Reason[] = ['adds-finding', 'adds-type-error', 'fails-checks', 'breaks-policy'];
 
-const SUGGESTED_TYPE: Assumption = {
-  code: 'suggested-type',
-  effect: 'same',
-  sentence: 'The running code stays as it is. It assumes that the type which the linter suggests is the right one.',
-};
-
 const ONLY_A_COMMENT: Assumption = {
   code: 'comment',
   effect: 'same',
@@ -44,36 +38,39 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
   const offer = (edits: Edit[], by: Author, tool: string, name: unknown): Offer[] => {
     const change = changeOf(state, by === 'eslint' ? edits.map((edit) => ({ ...edit, fixer: target })) : edits);
     const shape = shapeOfEdits(source.text, edits);
-    const isBody = change.kind.isInOneFunction;
+
     const onlyQuiets = /^(void|\/\* \*\/)$/.test(shape.added.join()) && shape.removed.length === 0;
     // A fix of types or imports comes from `ofTypesAndImports`.
-    if ((!isBody && tool !== 'suggestion') || (isLeft && !onlyQuiets && tool !== 'autofix')) return [];
+    if (!change.kind.isInOneFunction || (isLeft && !onlyQuiets && tool !== 'autofix')) return [];
+    // Such a suggestion is a placeholder for code that a person has yet to write.
+    if (tool === 'suggestion' && shape.added.includes('throw') && !shape.removed.includes('throw')) return [];
     const edit = editId(ruleId, [name, by === 'recipe' ? [] : keyOfShape(shape)]);
     const title =
-      by === 'recipe' ? 'Apply the recipe' : `Apply the linter's ${tool === 'autofix' ? 'fix' : 'suggestion'}`;
+      by === 'recipe'
+        ? 'Rewrite the code as the rule asks'
+        : `Apply the linter's ${tool === 'autofix' ? 'fix' : 'suggestion'}`;
     const proposed: Proposed = {
       edit,
       title,
       origin: by === 'recipe' ? 'recipe' : 'linter',
-      assumption: isBody ? undefined : SUGGESTED_TYPE,
-      isCompared: isBody,
+      isCompared: true,
     };
     return [
       {
         ...change,
-        kind: isBody ? REPLACE : change.kind,
+        kind: REPLACE,
         target,
         by,
         tool,
         proposed,
         shape: by === 'recipe' ? undefined : shape,
         isMechanical: tool !== 'suggestion',
-        tidyUp: isBody ? removeOrphanedImports : undefined,
+        tidyUp: removeOrphanedImports,
       },
     ];
   };
 
-  const { commentRecipe, kind } = ruleFor(ruleId);
+  const { commentRecipe, kind, typeQuestion, declarationRecipe } = ruleFor(ruleId);
   if (commentRecipe) {
     const proposed: Proposed = {
       edit: editId(ruleId, 'comment'),
@@ -101,7 +98,8 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
       : [];
   const recipes = 'kind' in made ? [] : made.filter(({ by }) => by === 'recipe');
   const isPlainFix = !isComplex && !refusal && settings.trustedRules.includes(ruleId);
-  const suggested = ruleFor(ruleId).typeQuestion || recipes.length > 0 ? [] : suggestions.slice(0, MAX_SUGGESTIONS);
+  const suggested =
+    (typeQuestion ?? declarationRecipe) || recipes.length > 0 ? [] : suggestions.slice(0, MAX_SUGGESTIONS);
   return [
     ...(fix && !isPlainFix ? offer([editOfFixer(source.text, fix)], 'eslint', 'autofix', 'fix') : []),
     ...recipes.slice(0, 1).flatMap(({ edits }) => offer(edits.get(target.file)!, 'recipe', 'recipe', 'plain recipe')),

@@ -83,7 +83,8 @@ export function proposalFrom(fixes: Fix[]): Tried {
     .sort(
       (a, b) =>
         isSpecific(b.fix) - isSpecific(a.fix) ||
-        a.example.after.split('\n').length - b.example.after.split('\n').length,
+        a.example.after.split('\n').length - b.example.after.split('\n').length ||
+        a.fix.proposal!.sentence.length - b.fix.proposal!.sentence.length,
     ) as [{ fix: Fix; example: Example }];
   const sites = unique(fixes.flatMap(({ resolved }) => resolved.map(siteKey)));
   return { ...fix.proposal!, findings: sites.length, inComplexFunctions: 0, isEstimate: false, example, sites };

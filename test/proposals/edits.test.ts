@@ -29,6 +29,8 @@ const night = testUnderProposals([
   ['async under a directive', "'use server';\nexport async function act() { return 1; }", { left: /use server/ }],
   ['an asserted element', `${ASSERT}void it('a', () => {\n  const rows: ({ a: 1 } | undefined)[] = [];\n  «→assert(rows[0]);\n  »String(rows[0]«!→».a + rows[0]«!→».a);\n});`, spec],
   ['an asserted number', `${ASSERT}void it('a', () => {\n  const found = [0].find(Boolean)«!;→;\n  assert(found !== undefined);»\n  String(found);\n});`, spec],
+  ['an asserted call', `${ASSERT}void it('a', () => {\n  const dates = new Map<number, Date>();\n  «→const date = dates.get(1);\n  assert(date);\n  »String(«dates.get(1)!→date».getTime());\n});`, spec],
+  ['a call that follows another', `${IT}void it('a', () => {\n  const list = [[1]];\n  String([list.pop(), list.at(0)!.length]);\n});`, { ...spec, left: /./ }],
   ['an assertion that may be skipped', `${IT}void it('a', () => {\n  const found = [0].find(Boolean);\n  String(Date.now() > 1 ? found! : 1);\n});`, { ...spec, left: /./ }],
   ['an unused parameter', 'function area(side: number«, other: number→») { return side; }\nexport const four = () => area(2«, 3→»);', same],
   ['an argument with an effect', 'function area(side: number, other: number) { return side; }\nexport const four = () => area(2, Date.now());', { left: /number of parameters/ }],

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {  expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { git, writeFiles } from './git.js';
 import { createCheckout } from './repo.js';
 import { expectOutcome, filesOf, linkTypedPackages, namedSamples, tsconfig } from './typed-project.js';
@@ -18,7 +18,9 @@ export async function dryRun(repo, options = {}) {
   writeFiles(repo.dir, { '.git/night.patch': night.patch });
   if (night.patch) git(repo.dir, 'apply', '--index', '.git/night.patch');
   const texts = Object.fromEntries(
-    git(repo.dir, 'ls-files').split('\n').map((file) => [file, fs.readFileSync(path.join(repo.dir, file), 'utf8')]),
+    git(repo.dir, 'ls-files')
+      .split('\n')
+      .map((file) => [file, fs.readFileSync(path.join(repo.dir, file), 'utf8')]),
   );
   git(repo.dir, 'reset', '--quiet', '--hard');
   return { ...night, textOf: (file) => texts[file] };

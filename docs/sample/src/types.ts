@@ -9,6 +9,8 @@ export interface Order {
   items: Item[];
   country: string;
   kilograms: number;
+  customer?: string;
+  phone?: string;
   express?: boolean;
   member?: boolean;
   pickup?: boolean;

@@ -133,6 +133,33 @@ function conditionFor(program: TypedProgram, { expression }: TS.NonNullExpressio
   return (missing.length > 0 ? missing : ['undefined']).map((nothing) => `${value} !== ${nothing}`).join(' && ');
 }
 
+const isPropertyName = (name: TS.MemberName): boolean =>
+  ts.isPropertyAccessExpression(name.parent) && name.parent.name === name;
+
+/** A free name for a call's result, from its type. Returns `undefined` where the call cannot move before its statement. */
+function nameFor(program: TypedProgram, node: TS.NonNullExpression, statement: TS.Statement): string | undefined {
+  const hasEffect = (other: TS.Node): other is TS.Expression =>
+    ts.isCallLikeExpression(other) || ts.isVariableDeclaration(other) || ts.isPostfixUnaryExpression(other);
+  if (!ts.isCallExpression(node.expression) || ts.isOptionalChain(node)) return undefined;
+  if (descendants(statement, hasEffect).some((other) => other.end <= node.getStart())) return undefined;
+  const type = program.typeOf(node);
+  const typeName = /^[A-Z][a-z]\w*$/.exec((type.aliasSymbol ?? type.getSymbol())?.name ?? '')?.[0];
+  const called = /(?:^|\.)(?:get|find)([A-Z][a-z]\w*)$/.exec(node.expression.expression.getText())?.[1];
+  const scope = ts.findAncestor(statement, hasBody) ?? statement.getSourceFile();
+  return [
+    called,
+    /^(Array|Map|Set|Record|Readonly\w*|Promise|Function)$/.test(typeName ?? '') ? undefined : typeName,
+    'Found',
+  ]
+    .flatMap((word) => (word ? word[0]!.toLowerCase() + word.slice(1) : []))
+    .find(
+      (name) =>
+        !identifiersNamed(node.getSourceFile(), name).some(
+          (use) => scope.pos <= use.pos && use.end <= scope.end && !isPropertyName(use),
+        ),
+    );
+}
+
 function withAssertion(program: TypedProgram, node: TS.NonNullExpression): Suggestion[] {
   const file = node.getSourceFile();
   const [statement, found] = [statementOf(node), assertFor(program, file)];
@@ -140,18 +167,21 @@ function withAssertion(program: TypedProgram, node: TS.NonNullExpression): Sugge
   const variable =
     ts.isVariableDeclaration(parent) && ts.isIdentifier(parent.name) && !parent.type ? parent.name.text : undefined;
   const isNeedless = !membersOf(program.typeOf(expression)).some(isNullish);
-  if (
-    !statement ||
-    !found ||
-    isNeedless ||
-    !(variable ?? isReference(expression)) ||
-    !startsLine(file.text, statement.getStart())
-  )
-    return [];
+  if (!statement || !found || isNeedless || !startsLine(file.text, statement.getStart())) return [];
+  const isNamed = variable !== undefined || isReference(expression);
+  const added = isNamed ? undefined : nameFor(program, node, statement);
+  if (!isNamed && !added) return [];
 
   const lineBreak = lineEndAt(file.text, statement.end) + indentAt(file.text, statement.getStart());
-  const check = `assert(${conditionFor(program, node, variable ?? expression.getText())})${/;\s*$/m.test(file.text) ? ';' : ''}`;
+  const semicolon = /;\s*$/m.test(file.text) ? ';' : '';
+  const check = `assert(${conditionFor(program, node, variable ?? added ?? expression.getText())})${semicolon}`;
   const builder = new EditBuilder(program);
+  const built = (): Suggestion[] => builder.build().map((each) => ({ ...each, ...found, assumption: ASSERTS }));
+  if (added) {
+    const lines = [`const ${added} = ${expression.getText()}${semicolon}`, check, ''];
+    builder.insert(statement, statement.getStart(), lines.join(lineBreak)).replace(node, added);
+    return built();
+  }
   if (variable)
     builder.insert(statement, statement.end + /.*/.exec(file.text.slice(statement.end))![0].length, lineBreak + check);
   else builder.insert(statement, statement.getStart(), check + lineBreak);
@@ -162,7 +192,7 @@ function withAssertion(program: TypedProgram, node: TS.NonNullExpression): Sugge
     ts.findAncestor(other, hasBody) === ts.findAncestor(node, hasBody);
   for (const each of variable ? [node] : descendants(statement.parent, ts.isNonNullExpression).filter(isCovered))
     builder.replace(each, '', each.end - 1);
-  return builder.build().map((built) => ({ ...built, ...found, assumption: ASSERTS }));
+  return built();
 }
 
 /** In a test, `x!` becomes a check that fails the test where the value is missing. */

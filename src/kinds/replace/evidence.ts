@@ -20,6 +20,9 @@ const MAY_CHANGE: Assumption = {
   sentence: 'The linter only suggests this edit, since it can change behaviour.',
 };
 
+/** A longer counterexample is harder to read than the edit. */
+const MAX_EXAMPLE = 160;
+
 const NOT_PROPOSED = refuse('no-evidence', 'The edit may change behaviour.', 'Leave this finding to a person.');
 
 function assuming(refusal: Refusal, assumption: Assumption): Refusal {
@@ -43,8 +46,8 @@ async function compare(batch: Batch, member: Member, context: JudgeContext): Pro
   if (found.assumption) return isSuggestion ? assuming(found, MAY_CHANGE) : found;
   // A recipe is meant to keep the behaviour, so one that does not is wrong here.
   if (member.by === 'recipe') return found;
-  const sentence =
-    found.reason === 'changes-behaviour' ? `It changes behaviour, as in ${code(found.detail, 240)}.` : found.detail;
+  const example = found.detail.length > MAX_EXAMPLE ? ' for some inputs' : `, as in ${code(found.detail, MAX_EXAMPLE)}`;
+  const sentence = found.reason === 'changes-behaviour' ? `It changes behaviour${example}.` : found.detail;
   return assuming(found, { ...MAY_CHANGE, sentence });
 }
 
