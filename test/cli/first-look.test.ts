@@ -13,7 +13,7 @@ const suppressed = { rules: [{ ruleId: 'no-var', before: 110, after: 105 }] };
 
 test.for([
   ['no debt', [], undefined, /^$/],
-  ['a whole night', findings('curly', { fixed: 3, 'too-complex': 1 }), undefined, /curly +4 +3\n[^]*3 \(75%\) in one/],
+  ['a whole night', findings('curly', { fixed: 3, 'too-complex': 1 }), undefined, /curly +4 +3 +1\n[^]*can fix 3 \(75%\)/],
   [
     'a night cut short',
     [
@@ -21,16 +21,16 @@ test.for([
       ...findings('acme/no-legacy', { 'over-limit': 90 }),
     ],
     undefined,
-    /no-var +110 +10 +40\nacme\/no-legacy +90 +0 +90\n[^]*10 \(5%\) in one night[^]* 130 findings not tried/,
+    /no-var +110 +10 +40 +60\nacme\/no-legacy +90 +0 +90 +0\n[^]*10 \(5%\)[^]* 130 findings not tried/,
   ],
 
-  ['unswept files', findings('no-var', { fixed: 5 }), suppressed, /Not tried\nno-var +110 +5 +105\n/],
-  ['a full draft', findings('curly', { 'over-limit': 4 }), undefined, /curly +4 +0 +4\n[^]*4 findings not tried/],
+  ['unswept files', findings('no-var', { fixed: 5 }), suppressed, /Not tried +Left\nno-var +110 +5 +105 +0\n/],
+  ['a full draft', findings('curly', { 'over-limit': 4 }), undefined, /curly +4 +0 +4 +0\n[^]*4 findings not tried/],
   [
     'many rules',
     [...'abcdefghij'].flatMap((rule) => findings(rule, { 'model-unavailable': 1 })),
     undefined,
-    /\ng +1 +0\n3 more rules +3 +0\nAll rules +10 +0\n[^]*A model could try 10 more/,
+    /\ng +1 +0 +1\n3 more rules +3 +0 +3\nAll rules +10 +0 +10\n[^]*A model could try 10 more/,
   ],
 ])('the table of debt: %s', ([, found, debt, text]) => {
   expect(describeOutlook(outlookOf(found, debt), 'in all files')).toMatch(text);

@@ -52,7 +52,7 @@ const night = testUnderProposals([
 });
 
 test('a proposal has a plain title, a count, an example, and the counterexample as its sentence', async () => {
-  expect((await night()).proposals[0]).toMatchObject({
+  expect((await night()).proposals.find(({ origin }) => origin === 'linter')).toMatchObject({
     title: 'Write `??` in place of `||`',
     findings: 4,
     origin: 'linter',

@@ -42,6 +42,25 @@ slowTest('history teaches the newest example that still stands', async () => {
   expect(proposals).toMatchObject([{ origin: 'history', findings: 2, replacement: { rewrite: 'toast.error($$$A)' } }]);
 });
 
+slowTest('a banned import is replaced at its uses', async () => {
+  const page = (name, from, props = '') =>
+    `import ${name} from './${from}.js';\n\nexport const Page = () => <${name} open${props}>Hi</${name}>;\n`;
+  const repo = createCheckout(
+    {
+      ...FILES,
+      'eslint.config.mjs': banning("ImportDeclaration[source.value='./modal.js']", 'It is old.'),
+      'modal.js': 'export default () => 1;\n',
+      'dialog.js': 'export default () => 2;\n',
+      'a.js': page('Modal', 'modal', ' inline'),
+      'b.js': page('Modal', 'modal', ' size="lg"'),
+    },
+    { sandbox: 'off' },
+  );
+  commitFiles(repo.dir, { 'a.js': page('Dialog', 'dialog') });
+  const night = await dryRun(repo, { accept: ['all'] });
+  expect(night.textOf('b.js')).toBe(page('Dialog', 'dialog', ' size="lg"'));
+});
+
 slowTest('a deprecation that names its successor', async () => {
   const repo = createTypedCheckout({
     'eslint.config.mjs': typedEslintConfig(['ts/no-deprecated'], { typed: true, more: "{ ignores: ['*.mjs'] }" }),

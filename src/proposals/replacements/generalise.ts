@@ -9,9 +9,11 @@ import type { Source } from '../../syntax/source.js';
 import { surplus, unique } from '../../system/lists.js';
 import { importsOf, importStatement, specifierFromRoot } from '../imports.js';
 import { changedAround, changedToken, isAlike, type NodePair } from './changed-nodes.js';
+import { usesOfImport } from './import-uses.js';
 import { bare, withQuotes } from './match.js';
 
 const MAX_LENGTH = 400;
+const MAX_USES = 3;
 const IS_VALUE =
   /_expression$|^(identifier|shorthand_property_identifier|this|string|template_string|number|true|false|null|regex|object|array|arrow_function|jsx_element|jsx_self_closing_element|string_fragment|jsx_text)$/;
 /** Attributes whose value must not be copied from one site to the next. */
@@ -156,16 +158,34 @@ function importsFor(after: Source, rewrite: string, pattern: string): string | u
 
 /** The replacements that make the edit which cleared one finding. What the edit keeps becomes holes. */
 export function generalise(before: Source, after: Source, site: Span & { ruleId: string }): Replacement[] {
+  const atUses = usesOfImport(before, site)
+    .slice(0, MAX_USES)
+    .flatMap((use) => generaliseAt(before, after, { ...use, ruleId: site.ruleId }, true))
+    .filter((each) => each.import);
+  return atUses.length > 0 ? atUses.slice(0, 1) : generaliseAt(before, after, site, false);
+}
+
+function generaliseAt(
+  before: Source,
+  after: Source,
+  site: Span & { ruleId: string },
+  isUseOfImport: boolean,
+): Replacement[] {
   const [was, is] = [before, after].map(({ file, text, language }) =>
     treeOf(isComponent(file) ? scriptsOf(text).code : text, language),
   ) as [SgNode, SgNode];
   const found = changedAround({ was, is }, site, editsBetween(before.text, after.text));
   if (!found) return [];
   const rule = site.ruleId;
-  const token = changedToken(found);
+  const nameOf = (element: SgNode): SgNode => tagOf(element).field('name') ?? element;
+  // The component is what is banned, whatever else the example did to its props.
+  const token =
+    isUseOfImport && isElement(found.was) && isElement(found.is)
+      ? changedToken({ was: nameOf(found.was), is: nameOf(found.is) })
+      : changedToken(found);
   if (token && /^(string_fragment|jsx_text)$/.test(String(token.was.kind())))
     return ofWords(token).map((words) => ({ rule, ...words }));
-  if (token && /identifier$/.test(String(token.was.kind())) && found.was.isLeaf()) {
+  if (token && /identifier$/.test(String(token.was.kind())) && (isUseOfImport || found.was.isLeaf())) {
     const [text, rewrite] = [token.was.text(), token.is.text()];
     return [
       {

@@ -9,6 +9,7 @@ import { lineEndAt } from '../../syntax/file-style.js';
 import { indentAt } from '../../syntax/lines.js';
 import { HOLE, rangeOf, roughMatches, treeOf } from '../../syntax/patterns.js';
 import type { Source } from '../../syntax/source.js';
+import { usesOfImport } from './import-uses.js';
 
 /** These need parentheses as an operand. */
 const LOOSE =
@@ -128,7 +129,20 @@ function byText({ source }: FileContext, site: Span, piece: string, rewrite: str
   return edits;
 }
 
-/** The edits that a replacement makes at a site, without its imports. Empty where it does not match. */
-export function editsOfReplacement(file: FileContext, site: Span, { pattern, text, rewrite }: Replacement): Edit[] {
-  return pattern === undefined ? byText(file, site, text!, rewrite) : byPattern(file, site, pattern, rewrite);
+/**
+ * The edits that a replacement makes at a site, without its imports. Empty where it does not match.
+ * A flagged import goes when its uses do, so a replacement that is not about the statement applies to those.
+ */
+export function editsOfReplacement(file: FileContext, site: Span, replacement: Replacement): Edit[] {
+  const { pattern, text, rewrite } = replacement;
+  const editsAt = (span: Span): Edit[] =>
+    pattern === undefined ? byText(file, span, text!, rewrite) : byPattern(file, span, pattern, rewrite);
+  const isAboutUses = pattern === undefined ? replacement.import !== undefined : !pattern.startsWith('import ');
+  const uses = isAboutUses ? usesOfImport(file.source, site) : [];
+  if (uses.length === 0) return editsAt(site);
+  const edits = uses.flatMap(editsAt);
+  // An element's two tags give the same edits.
+  return edits.filter(
+    (edit, at) => !edits.slice(0, at).some((other) => other.start === edit.start || overlaps(other, edit)),
+  );
 }
