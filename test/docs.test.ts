@@ -8,7 +8,7 @@ import { z } from 'zod';
 import { OwnerFile, RepoEntry, SECTIONS } from '../src/config/schema.js';
 import { FLAG_ONLY_RULES, RULES, TRUSTED_RULES } from '../src/recipes/all-rules.js';
 import { EDITOR_TOOLS } from '../src/mcp/tools/all.js';
-import { TYPE_LABELS } from '../src/result/fix.js';
+import { TYPE_LABELS } from '../src/result/fix-labels.js';
 import { KINDS } from '../src/kinds/all-kinds.js';
 import { EFFECTS, ORIGINS } from '../src/result/proposal.js';
 import { REASONS } from '../src/result/reasons.js';

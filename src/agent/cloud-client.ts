@@ -1,8 +1,9 @@
-import { withoutSecrets } from '../syntax/secrets-in-text.js';
-import { ModelClient, type ChatRequest, type Message } from '../model/client.js';
+import type { ChatRequest } from '../model/chat-request.js';
+import { ModelClient, type Message } from '../model/client.js';
 import type { Endpoint } from '../model/find-model.js';
 import type { Reply } from '../model/reply.js';
 import type { SentToCloud } from '../result/night.js';
+import { withoutSecrets } from '../syntax/secrets-in-text.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 

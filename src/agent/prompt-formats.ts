@@ -1,5 +1,6 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import type { ChatRequest, Message } from '../model/client.js';
+import type { ChatRequest } from '../model/chat-request.js';
+import type { Message } from '../model/client.js';
 import type { ToolCall } from '../model/reply.js';
 import type { Briefing } from './briefing.js';
 

@@ -1,5 +1,6 @@
 import type { Finding } from '../result/finding.js';
-import type { Author, Fix } from '../result/fix.js';
+import type { Author } from '../result/fix-labels.js';
+import type { Fix } from '../result/fix.js';
 import type { Assumption, ProposalFacts } from '../result/proposal.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Edit } from '../syntax/edits.js';

@@ -1,6 +1,6 @@
 import type { TemplateCheck } from '../frameworks/checkers.js';
 import type { Cause } from '../result/finding.js';
-import type { Evidence, TypeLabel } from '../result/fix.js';
+import type { Evidence, TypeLabel } from '../result/fix-labels.js';
 import type { Assumption } from '../result/proposal.js';
 import type { Refusal } from '../result/reasons.js';
 import type { Shape } from '../result/shapes.js';

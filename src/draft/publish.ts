@@ -9,7 +9,8 @@ import { readMarker, type Marker } from './records/marker.js';
 import { fingerprint, type RemoteDraft } from './records/remote-draft.js';
 import { composeBody, withFirstLine } from './text/body.js';
 import { readAllBoxes, readBoxes, readRuleBoxes } from './text/boxes.js';
-import { describe, type Contents } from './text/description.js';
+import type { Contents } from './text/contents.js';
+import { describe } from './text/description.js';
 
 /** What tonight writes to the remote. A dry run stops at this. */
 export interface Writes {

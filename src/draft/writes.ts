@@ -14,7 +14,8 @@ import { MAX_IDS, type DebtRecord } from './records/marker.js';
 import type { RemoteDraft } from './records/remote-draft.js';
 import { filesOf, idsOf, type ActiveFix } from './records/trailers.js';
 import { readRuleBoxes } from './text/boxes.js';
-import { showsVerdict, titleFor, type Contents } from './text/description.js';
+import type { Contents } from './text/contents.js';
+import { showsVerdict, titleFor } from './text/description.js';
 
 /** The night's results. */
 export interface NightOutcome {

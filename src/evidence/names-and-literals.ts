@@ -1,6 +1,5 @@
 import { lastName, nodesIn, type Node } from '../syntax/ast.js';
 import { patternsIn, sampleOf } from './patterns.js';
-import type { Literal } from './protocol.js';
 
 /** The names that an expression's value may have come by. */
 export function namesOf(node: Node | null | undefined): string[] {
@@ -66,3 +65,5 @@ export function literalsIn(subjects: Node[]): Literal[] {
     .flatMap((pattern) => [0, 1, 2].map((variant) => sampleOf(pattern, variant)));
   return [...new Set([...literals, ...characters, ...samples, ...samples.map((sample) => sample.slice(0, -1))])];
 }
+
+export type Literal = string | number | boolean | null;

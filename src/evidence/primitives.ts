@@ -1,4 +1,4 @@
-import type { Literal } from './protocol.js';
+import type { Literal } from './names-and-literals.js';
 
 export type Primitive = Literal | undefined;
 

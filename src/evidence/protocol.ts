@@ -1,4 +1,5 @@
 import type { DeclaredTypes } from './declared-types.js';
+import type { Literal } from './names-and-literals.js';
 import type { Instrumented } from './probes.js';
 
 export type ValueKind =
@@ -19,8 +20,6 @@ export type ValueKind =
   | 'map'
   | 'set'
   | 'bytes';
-
-export type Literal = string | number | boolean | null;
 
 /** What the code does with the values that go by one name. It steers the inputs, and vouches for nothing. */
 export interface Hint {

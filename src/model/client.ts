@@ -3,6 +3,7 @@ import type OpenAI from 'openai';
 import type { ModelUsage } from '../result/night.js';
 import { timerDelay, type Deadline } from '../system/deadline.js';
 import { proxyAgent } from '../system/proxy.js';
+import type { ChatRequest } from './chat-request.js';
 import { openAiAt } from './connection.js';
 import { contextWindowOf, HOW_TO_RAISE_THE_WINDOW, loadIntoOllama } from './context-window.js';
 import { EmbeddedModel } from './embedded.js';
@@ -13,10 +14,6 @@ import { classify } from './server-errors.js';
 import { TokenBudget } from './token-budget.js';
 
 export type Message = OpenAI.ChatCompletionMessageParam;
-export type ChatRequest = Pick<
-  OpenAI.ChatCompletionCreateParamsNonStreaming,
-  'messages' | 'tools' | 'response_format' | 'max_tokens' | 'temperature'
->;
 
 const LARGEST_REPLY_BYTES = 2_000_000;
 const PAUSE_MS = 1000;

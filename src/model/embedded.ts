@@ -1,7 +1,7 @@
 import { timerDelay, type Deadline } from '../system/deadline.js';
 import { environmentWithoutSecrets } from '../system/secrets.js';
 import { Worker } from '../system/worker.js';
-import type { ChatRequest } from './client.js';
+import type { ChatRequest } from './chat-request.js';
 import type { Endpoint } from './find-model.js';
 import { ensureRuntime, findRuntime, RUNTIME } from './runtime.js';
 

@@ -1,4 +1,4 @@
-import type { ChatRequest } from './client.js';
+import type { ChatRequest } from './chat-request.js';
 
 /** Code runs to about 3.5 bytes a token, so this errs on the safe side. */
 const BYTES_PER_TOKEN = 3;

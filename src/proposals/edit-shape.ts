@@ -7,6 +7,8 @@ import { surplus, unique } from '../system/lists.js';
 export interface EditShape {
   added: string[];
   removed: string[];
+  /** It writes a name that was not there, so operators and keywords do not tell what it does. */
+  addsName: boolean;
 }
 
 const MAX_NAMED = 3;
@@ -27,23 +29,25 @@ function marksIn(text: string): string[] {
   });
 }
 
+function namesIn(text: string): string[] {
+  return (text.match(TOKEN) ?? []).filter((token) => /^[\w$]/.test(token) && !KEYWORD.test(token));
+}
+
 export function shapeOfEdits(text: string, edits: Edit[]): EditShape {
   // An edit may begin or end in the middle of a token.
   const start = lineStart(text, Math.min(...edits.map((edit) => edit.start)));
   const last = Math.max(...edits.map((edit) => edit.end));
   const old = text.slice(start, last) + /.*/.exec(text.slice(last))![0];
-  const [was, is] = [
-    marksIn(old),
-    marksIn(
-      applyEdits(
-        old,
-        edits.map((edit) => shift(edit, -start)),
-      ),
-    ),
-  ];
+  const now = applyEdits(
+    old,
+    edits.map((edit) => shift(edit, -start)),
+  );
+  const [was, is] = [marksIn(old), marksIn(now)];
   const added = unique(surplus(is, was)).sort();
+  const removed = unique(surplus(was, is)).sort();
   // Text within a template is no code.
-  return { added: added.includes('`…`') ? ['`…`'] : added, removed: unique(surplus(was, is)).sort() };
+  if (added.includes('`…`')) return { added: ['`…`'], removed, addsName: false };
+  return { added, removed, addsName: namesIn(now).some((name) => !namesIn(old).includes(name)) };
 }
 
 /** Edits that write the same thing are one edit, whatever they take away for it. */
@@ -53,6 +57,7 @@ export function keyOfShape({ added, removed }: EditShape): string[] {
 
 /** Says only what holds for all of the edits. Returns `undefined` where their shape says too little. */
 export function titleOfShapes(shapes: EditShape[]): string | undefined {
+  if (shapes.some(({ addsName }) => addsName)) return undefined;
   const { added, removed } = shapes[0]!;
   const always = removed.filter((mark) => shapes.every((shape) => shape.removed.includes(mark)));
   const named = (marks: string[]): string =>

@@ -4,14 +4,15 @@ import { REPLACE } from '../kinds/replace/kind.js';
 import { ruleFor } from '../recipes/all-rules.js';
 import { changeOf } from '../recipes/propose-across-files.js';
 import { proposeBodyChanges } from '../recipes/propose.js';
+import { code } from '../report/text.js';
 import type { Finding } from '../result/finding.js';
-import type { Author } from '../result/fix.js';
+import type { Author } from '../result/fix-labels.js';
 import { editId, type Assumption } from '../result/proposal.js';
 import type { Reason } from '../result/reasons.js';
 import { namesRule } from '../result/rule-names.js';
 import { editOfFixer } from '../sources/findings.js';
 import type { Edit } from '../syntax/edits.js';
-import { groupBy } from '../system/lists.js';
+import { groupBy, unique } from '../system/lists.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { keyOfShape, shapeOfEdits, titleOfShapes } from './edit-shape.js';
 import { removeOrphanedImports } from './imports.js';
@@ -35,7 +36,7 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
   const { ruleId, fix, suggestions } = target;
   const isComplex = fenceOfFinding(source, target, settings).kind === 'too-complex';
   const isLeft = namesRule(settings.flagOnlyRules, ruleId);
-  const offer = (edits: Edit[], by: Author, tool: string, name: unknown): Offer[] => {
+  const offer = (edits: Edit[], by: Author, tool: string, name: unknown, description?: string): Offer[] => {
     const change = changeOf(state, by === 'eslint' ? edits.map((edit) => ({ ...edit, fixer: target })) : edits);
     const shape = shapeOfEdits(source.text, edits);
 
@@ -63,6 +64,7 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
         by,
         tool,
         proposed,
+        description,
         shape: by === 'recipe' ? undefined : shape,
         isMechanical: tool !== 'suggestion',
         tidyUp: removeOrphanedImports,
@@ -104,7 +106,7 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
     ...(fix && !isPlainFix ? offer([editOfFixer(source.text, fix)], 'eslint', 'autofix', 'fix') : []),
     ...recipes.slice(0, 1).flatMap(({ edits }) => offer(edits.get(target.file)!, 'recipe', 'recipe', 'plain recipe')),
     ...suggested.flatMap((each, index) =>
-      offer([editOfFixer(source.text, each)], 'eslint', 'suggestion', each.name ?? index),
+      offer([editOfFixer(source.text, each)], 'eslint', 'suggestion', each.name ?? index, each.description),
     ),
   ];
 }
@@ -115,7 +117,12 @@ export function withTitles(offers: Offer[]): Offer[] {
     offers.filter(({ shape }) => shape),
     ({ proposed }) => proposed.edit,
   );
-  const titles = new Map([...groups].map(([edit, own]) => [edit, titleOfShapes(own.map(({ shape }) => shape!))]));
+  const titleOf = (own: Offer[]): string | undefined => {
+    const [description, ...others] = unique(own.map((offer) => offer.description));
+    const quoted = description && others.length === 0 ? `Apply the suggestion ${code(description, 100)}` : undefined;
+    return titleOfShapes(own.map(({ shape }) => shape!)) ?? quoted;
+  };
+  const titles = new Map([...groups].map(([edit, own]) => [edit, titleOf(own)]));
   return offers.map((offer) => ({
     ...offer,
     proposed: { ...offer.proposed, title: titles.get(offer.proposed.edit) ?? offer.proposed.title },

@@ -7,6 +7,8 @@ import { addImports, removeOrphanedImports } from './imports.js';
 export type Offer = ChangeSet &
   Required<Pick<ChangeSet, 'target' | 'proposed'>> & {
     shape?: EditShape;
+    /** The linter's words for its suggestion. */
+    description?: string;
     /** The project's type that it writes. */
     typeName?: string;
     /** It holds a stand-in for words that a model has to write. */

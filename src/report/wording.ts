@@ -1,4 +1,4 @@
-import type { Author, Evidence, TypeLabel } from '../result/fix.js';
+import type { Author, Evidence, TypeLabel } from '../result/fix-labels.js';
 import type { CheckReport } from '../result/night.js';
 import type { Reason } from '../result/reasons.js';
 import { unique } from '../system/lists.js';

@@ -1,4 +1,4 @@
-import type { Author, Evidence, Key, TypeLabel } from './fix.js';
+import type { Author, Evidence, Key, TypeLabel } from './fix-labels.js';
 import type { Reason } from './reasons.js';
 
 /** An edit as ESLint writes it. */
@@ -7,6 +7,8 @@ export interface TextFix {
   text: string;
   /** Which of its rule's suggestions this is. */
   name?: string;
+  /** What the rule says that the suggestion does. */
+  description?: string;
 }
 
 export interface Maintainability {

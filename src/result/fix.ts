@@ -1,15 +1,6 @@
 import type { Anchor, Finding, FindingId } from './finding.js';
+import type { Author, Evidence, Key, TypeLabel } from './fix-labels.js';
 import type { ProposalFacts } from './proposal.js';
-
-export const AUTHORS = ['eslint', 'recipe', 'model'] as const;
-export type Author = (typeof AUTHORS)[number];
-
-export const GRADES = ['identical', 'compared', 'analysed', 'checked', 'accepted'] as const;
-export type Evidence = (typeof GRADES)[number];
-
-/** How much is known of a type that replaces `any`. */
-export const TYPE_LABELS = ['inferred', 'unknown', 'claimed'] as const;
-export type TypeLabel = (typeof TYPE_LABELS)[number];
 
 /** Where a finding was. The offset counts in the file's text without a byte order mark and with LF line ends. */
 export interface Place {
@@ -18,9 +9,6 @@ export interface Place {
   offset: number;
   ruleId: string;
 }
-
-/** The name under which the draft records a finding. It stands for a place in the code. */
-export type Key = string & { readonly identity: 'key' };
 
 /** What is known of an accepted change set, tonight and later. */
 export interface FixFacts {

@@ -2,15 +2,7 @@ import type { Violation } from '../judge/policy.js';
 import type { ReportedFinding } from '../result/finding.js';
 import type { ModelUsage, Scan } from '../result/night.js';
 import type { AddedComment, RaisedCount } from './added-debt.js';
-
-export interface GrownFunction {
-  file: string;
-  line: number;
-  function: string;
-  /** Null for a new function. */
-  before: number | null;
-  after: number;
-}
+import type { GrownFunction } from './what-is-new.js';
 
 export interface ModelNote {
   file: string;

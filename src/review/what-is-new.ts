@@ -7,7 +7,6 @@ import { editsBetween, mapOffset } from '../syntax/edits.js';
 import { lineAround, lineNumberAt } from '../syntax/lines.js';
 import { Source, tryParse } from '../syntax/source.js';
 import type { ChangedFile } from './changed-files.js';
-import type { GrownFunction } from './result.js';
 
 export function parsed(file: string, text: string): Source | undefined {
   const source = tryParse(file, text);
@@ -69,4 +68,13 @@ export function functionsGrown({ file, before, after }: ChangedFile, threshold: 
       after: fn.complexity,
     };
   });
+}
+
+export interface GrownFunction {
+  file: string;
+  line: number;
+  function: string;
+  /** Null for a new function. */
+  before: number | null;
+  after: number;
 }

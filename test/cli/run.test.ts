@@ -53,7 +53,10 @@ test('the demo shows the diff and the pull request text', async () => {
   expect(diff).not.toContain('+++ b/src/shipping.ts');
   expect(pullRequest).toMatch(/use-isnan[^]*no-floating-promises/);
   expect(pullRequest).not.toMatch(/<\/?details>|<!--/);
-  expect(night).toMatch(/^fixed +11 [^]*^flagged +4 [^]*npm test passes/m);
+  expect(night).toMatch(/^fixed +11 [^]*^flagged +6 [^]*npm test passes/m);
+  expect(pullRequest).toMatch(
+    /\[ \] \*\*Write `\?\?` in place of `\|\|`[^]*Apply the suggestion `Replace with Number.isNaN/,
+  );
 });
 
 describe('an error names the cause and the remedy', () => {

@@ -35,7 +35,7 @@ describe('init', () => {
     expect(asked.stdout, asked.stderr).toMatch(
       /forge +acme\/shop on github[^]*0 findings to fix[^]*"scope": "backlog".* 2 findings to fix in older files; 1 suppressed finding[^]*Pass --yes to fetch[^]*next +(npx )?pm2 start/,
     );
-    expect(asked.stdout).toMatch(/^curly +2 +2\n[^]*can fix 2 \(100%\) in one night[^]*only with "scope": "backlog"/m);
+    expect(asked.stdout).toMatch(/^curly +2 +2 +0\n[^]*can fix 2 \(100%\)[^]*only with "scope": "backlog"/m);
     expect([settingsOf(repo).scope, hub.requests, fs.readdirSync(repo.home)]).toEqual(['changed', [], ['config.json']]);
 
     const taken = await init(repo, '--yes');

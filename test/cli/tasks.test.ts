@@ -22,7 +22,9 @@ test('a dry run ends with the debt by rule, and the command and an editor list w
     { sandbox: 'off' },
   );
   const { stdout: table } = await repo.run('--dry-run', '--no-model');
-  expect(table).toMatch(/^Rule +Debt +Can fix\ncurly +\d+ +1\nuse-isnan +1 +0\n[^]*can fix 1 \(\d+%\) in one night/m);
+  expect(table).toMatch(
+    /^Rule +Debt +Can fix +By proposals +Left\ncurly +10 +1 +0 +9\nuse-isnan +1 +0 +1 +0\n[^]*can fix 1 \(9%\)/m,
+  );
 
   const [{ stdout }, { call }] = await Promise.all([
     runCli(['tasks', repo.dir, '--json'], repo.environment()),
@@ -120,7 +122,7 @@ test('every finding is listed once, bugs and then new ones first, each group tog
       expect(ascending(tasks.map(({ line }) => line))).toEqual([...findings.keys()]);
       for (const order of [tasks.map((task) => 2 * !task.isLikelyBug + !task.isNew), tasks.map(({ group }) => group)])
         expect(order).toEqual(ascending(order));
-      const html = markdown.render(describeTasks({ runs: [run], notes: [], tasks }));
+      const html = markdown.render(describeTasks({ runs: [run], notes: [], tasks, causes: [], proposals: [] }));
       expect(html.replace(/<\/?(h[123]|p|ul|li|code)>/g, '')).not.toContain('<');
       expect([html.match(/<h1>/g).length, html.includes('\x1b')]).toEqual([1, false]);
     }),

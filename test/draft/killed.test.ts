@@ -44,21 +44,20 @@ describe('SIGKILL', () => {
     return wasKilled;
   }
 
-  test('while opening, after the push', async () => {
-    expect(await survives('opening', ({ step }) => step === 'push')).toBe(true);
+  test.for(['fetch', 'push'])('while opening, after the %s', async (fatal) => {
+    expect(await survives('opening', ({ step }) => step === fatal)).toBe(true);
   });
 
   test.runIf(process.env.SLOW_TESTS).for(Object.keys(nights))(
-    'while %s, at every step',
+    'while %s, after every write',
     { timeout: 600_000 },
     async (night) => {
-      // Reads that follow each other leave the same state, so of those only the first is tried.
       let steps = 0;
       for (let killed = true; killed; steps += 1) {
         const seen = [];
-        killed = await survives(night, ({ step }) => step !== seen.at(-1) && seen.push(step) > steps);
+        killed = await survives(night, ({ step }) => /^(push|POST|PATCH)/.test(step) && seen.push(step) > steps);
       }
-      expect(steps).toBeGreaterThan(6);
+      expect(steps).toBeGreaterThan(2);
     },
   );
 

@@ -43,7 +43,7 @@ slowTest(
     // Both sides lower the count from 2 to 1, which git merges without a word.
     repo.pushToBase({ 'a.js': theirs + apart + fixable('one'), 'eslint-suppressions.json': counts({ 'a.js': 1 }) });
     expect((await repo.runNight()).draft.action).toBe('appended');
-    expect([repo.draftCommits('%s').at(-1), lintDraft(repo)]).toEqual(["Recount ESLint's suppressions", CLEAN]);
+    expect([repo.draftCommits('%s').at(-1), lintDraft(repo)]).toEqual(['Recount the suppressions', CLEAN]);
 
     repo.pushToDraft({ 'a.js': theirs + apart + fixable('one'), 'notes.md': 'mine\n' });
     await repo.runNight();

@@ -120,7 +120,7 @@ describe('accepts', () => {
 describe('+ becomes a template', () => {
   const fixed = async (extension, code) => {
     const sample = await open(code, ['prefer-template'], { extension });
-    return [await sample.autofix(), ...sample.refusals().map(({ assumption }) => assumption)];
+    return [await sample.autofix(), ...sample.refusals().map(({ assumption }) => assumption.sentence)];
   };
   test.for([
     ['ts', 'function f(a: string) { return "n" + a; }'],

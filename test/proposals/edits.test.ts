@@ -57,7 +57,7 @@ test('a proposal has a plain title, a count, an example, and the counterexample 
     findings: 4,
     origin: 'linter',
     accepted: true,
-    sentence: expect.stringMatching(/^It changes behaviour, as in `\w+\(""/),
+    sentence: expect.stringMatching(/^Some inputs give another result, as in `\w+\(""/),
     example: { line: 1, before: expect.stringContaining('||'), after: expect.stringContaining('??') },
   });
 });

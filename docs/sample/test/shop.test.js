@@ -6,7 +6,9 @@ const order = { id: 'A1', items: [{ name: 'Tea', cents: 250, quantity: 2 }], cou
 
 test('charges for the goods and the shipping, and sends a receipt', async () => {
   const calls = [];
-  const record = async (value) => void calls.push(value);
+  const record = async (value) => {
+    calls.push(value);
+  };
   assert.equal(await checkOut(order, { charge: record, sendReceipt: record }), 'Order A1 is paid');
   assert.deepEqual(calls, [1590, '2 × Tea: €5.00']);
 });

@@ -1,5 +1,5 @@
 import type TS from 'typescript';
-import type { Evidence } from '../../result/fix.js';
+import type { Evidence } from '../../result/fix-labels.js';
 import { firmest, refuse, type Refusal } from '../../result/reasons.js';
 import { applyEdits } from '../../syntax/edits.js';
 import type { Projects } from '../projects.js';

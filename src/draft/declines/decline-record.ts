@@ -2,7 +2,8 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { z } from 'zod';
 import { ReplacementEntry } from '../../config/schema.js';
 import { inertJson } from '../../report/text.js';
-import type { Key, Place } from '../../result/fix.js';
+import type { Key } from '../../result/fix-labels.js';
+import type { Place } from '../../result/fix.js';
 import { EFFECTS, ORIGINS } from '../../result/proposal.js';
 import { parseJson } from '../../system/json.js';
 

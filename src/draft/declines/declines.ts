@@ -1,5 +1,6 @@
 import { kindOf } from '../../kinds/all-kinds.js';
-import type { FixRecord, Key, Place } from '../../result/fix.js';
+import type { Key } from '../../result/fix-labels.js';
+import type { FixRecord, Place } from '../../result/fix.js';
 import { isAccepted, NONE_ACCEPTED, type Acceptances } from '../../result/proposal.js';
 import { unique } from '../../system/lists.js';
 import { MAX_IDS } from '../records/marker.js';

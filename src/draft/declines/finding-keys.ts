@@ -1,6 +1,7 @@
 import { kindOf } from '../../kinds/all-kinds.js';
 import type { Finding, FindingId, ReportedFinding } from '../../result/finding.js';
-import type { EarlierFix, Fix, FixGroup, FixRecord, Key, Place } from '../../result/fix.js';
+import type { Key } from '../../result/fix-labels.js';
+import type { EarlierFix, Fix, FixGroup, FixRecord, Place } from '../../result/fix.js';
 import { canonicalRule } from '../../result/rule-names.js';
 import type { Span } from '../../syntax/ast.js';
 import { wordAt } from '../../syntax/follow.js';

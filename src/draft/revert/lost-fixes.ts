@@ -4,7 +4,7 @@ import { editsBetween } from '../../syntax/edits.js';
 import { groupBy } from '../../system/lists.js';
 import type { Sides } from '../records/file-versions.js';
 import { filesOf, type ActiveFix } from '../records/trailers.js';
-import type { DraftHead } from './revert.js';
+import type { DraftHead } from './draft-head.js';
 
 /** Fixes that the draft had and that nobody declined: one to a function, or else those of one commit. */
 export interface LostFix extends Omit<EarlierFix, 'findings'> {

@@ -4,9 +4,10 @@ import { contains } from '../../syntax/ast.js';
 import { applyEdits } from '../../syntax/edits.js';
 import { functionsOverlap } from '../../syntax/functions.js';
 import { groupBy, unique } from '../../system/lists.js';
-import { functionText, parsed, type FileVersions } from '../records/file-versions.js';
+import { functionText, parsed } from '../records/file-versions.js';
 import type { StaleFix } from '../records/last-verdict.js';
 import { inertName, type ActiveFix, type DraftCommit } from '../records/trailers.js';
+import type { DraftHead } from './draft-head.js';
 import { currentFunctionId, wasFileMoved } from './fix-location.js';
 import { isAlsoOnBase, isIntact, reverseChange } from './reverse-commit.js';
 import { restoreCounts } from './suppression-counts.js';
@@ -33,14 +34,6 @@ export function revertMessage({ withdrawn, dependents, stale = [], undoes }: Rev
   const which = withdrawn.length > stale.length ? 'the unticked fixes, and those' : 'the fixes';
 
   return `Take out ${which} that no longer hold\n\nThe base branch has changed. These are not declined:\n\n${listOf(stale)}`;
-}
-
-/** The draft at one commit, which has the base merged in. */
-export interface DraftHead {
-  versions: FileVersions;
-  head: string;
-  baseCommit: string;
-  commits: DraftCommit[];
 }
 
 function isRevertedByGit(commits: DraftCommit[], { commit }: ActiveFix): boolean {

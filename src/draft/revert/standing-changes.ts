@@ -7,8 +7,8 @@ import type { Source } from '../../syntax/source.js';
 import { groupBy, unique } from '../../system/lists.js';
 import { parsed, type Sides } from '../records/file-versions.js';
 import { filesOf, type ActiveFix } from '../records/trailers.js';
+import type { DraftHead } from './draft-head.js';
 import { reversingEdits } from './reverse-commit.js';
-import type { DraftHead } from './revert.js';
 
 /** Fixes that are judged again and withdrawn together: those of one commit to one function, or else the whole commit. */
 export interface StandingChange {

@@ -11,7 +11,7 @@ import {
 import { groupBy } from '../../system/lists.js';
 import type { FileVersions } from '../records/file-versions.js';
 import { idsOf, type ActiveFix } from '../records/trailers.js';
-import type { DraftHead } from './revert.js';
+import type { DraftHead } from './draft-head.js';
 
 /** An entry whose count went down, or that was deleted. */
 export interface LoweredEntry extends Pick<SuppressionEntry, 'file' | 'ruleId'> {

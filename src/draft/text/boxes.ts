@@ -1,4 +1,4 @@
-import type { Key } from '../../result/fix.js';
+import type { Key } from '../../result/fix-labels.js';
 
 const BOX = /^\s*[-*] \[([ xX])\] .* <!-- (fix|declined|rule|declined-rule|proposal):([0-9a-f,]+) -->.*$/gm;
 

@@ -1,44 +1,16 @@
 import { code, count, phrase, place, tally } from '../../report/text.js';
 import { authorName, EVIDENCE_MEANINGS, LABEL_MEANINGS, linterOf } from '../../report/wording.js';
-import type { FlaggedFinding } from '../../result/finding.js';
-import type { CheckReport, Debt } from '../../result/night.js';
-import type { Proposal, ProposalFacts } from '../../result/proposal.js';
 import { groupBy } from '../../system/lists.js';
 import { subjectFor, type Convention } from '../commit/convention.js';
 import { verdictComment, warningsFor, type LastVerdict } from '../records/last-verdict.js';
 import { filesOf, type ActiveFix } from '../records/trailers.js';
 import type { Boxes } from './boxes.js';
+import type { Contents } from './contents.js';
 import { fixedSections } from './fixed-list.js';
 import { declinedSections, flaggedSections } from './flagged-list.js';
 import { opening } from './opening.js';
 import { acceptedSection, waitingSection } from './proposal-list.js';
 import { fold, list, type Caps } from './section.js';
-
-export interface Contents {
-  fixes: ActiveFix[];
-  flagged: FlaggedFinding[];
-  checks: CheckReport[];
-  /** The base branch's commit tonight. */
-  baseCommit?: string;
-  /** Missing where every fix is tonight's. */
-  verdict?: LastVerdict;
-  /** Such as "14 files changed since v2.3.0". */
-  scanned: string;
-  /** The tag since which findings count as new. */
-  tag?: string;
-  debt?: Debt;
-  declinedRules?: string[];
-  proposals?: Proposal[];
-  /** The proposals that are accepted by a tick or by `--accept`. */
-  accepted?: readonly ProposalFacts[];
-  linkToPlace?(place: { file: string; line: number }): string | undefined;
-  /** Where a person's commits from an earlier draft were kept. */
-  keptBranch?: string;
-  /** Fixes that were unticked in an earlier pull request and merged, and that this one takes out. */
-  takenOut?: { number: number; fixes: ActiveFix[] };
-  linkToFix(fix: ActiveFix): string | undefined;
-  linkToFinding(finding: FlaggedFinding): string | undefined;
-}
 
 const WHOLE: Caps = { fixes: Infinity, flagged: Infinity, rules: Infinity };
 /** Tried in turn until the text fits. A fix loses its box only after all else has been cut. */

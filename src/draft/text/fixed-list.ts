@@ -6,7 +6,7 @@ import { TOP_LEVEL } from '../../syntax/functions.js';
 import { groupBy } from '../../system/lists.js';
 import type { ActiveFix } from '../records/trailers.js';
 import { box, ruleKey, type Boxes } from './boxes.js';
-import type { Contents } from './description.js';
+import type { Contents } from './contents.js';
 import { fold, list, partlyFolded, type Caps } from './section.js';
 
 const TOOL_NOTES: Record<string, string> = {

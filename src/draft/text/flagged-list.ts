@@ -7,7 +7,7 @@ import type { FlaggedFinding } from '../../result/finding.js';
 import { REASONS, type Reason } from '../../result/reasons.js';
 import { groupBy } from '../../system/lists.js';
 import { box, ruleKey, type Boxes } from './boxes.js';
-import type { Contents } from './description.js';
+import type { Contents } from './contents.js';
 import { fold, IN_REPORT, list, partlyFolded, type Caps } from './section.js';
 
 const REASONS_WITH_DETAIL: string[] = [

@@ -5,7 +5,7 @@ import { code, count } from '../../report/text.js';
 import { checkOutcome } from '../../report/wording.js';
 import type { CheckReport, Debt } from '../../result/night.js';
 import { filesOf, idsOf, type ActiveFix } from '../records/trailers.js';
-import type { Contents } from './description.js';
+import type { Contents } from './contents.js';
 import { worthALook } from './fixed-list.js';
 
 /** A setting is worth a line if it reaches this many findings, and this share of the debt. */

@@ -3,7 +3,7 @@ import { code, count, oneLine, place } from '../../report/text.js';
 import { withProposals, type Proposal, type ProposalFacts } from '../../result/proposal.js';
 import { groupBy } from '../../system/lists.js';
 import { box, type Boxes } from './boxes.js';
-import type { Contents } from './description.js';
+import type { Contents } from './contents.js';
 import { fold, list, type Caps } from './section.js';
 
 const OPEN_PROPOSALS = 3;

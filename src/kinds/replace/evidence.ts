@@ -46,8 +46,8 @@ async function compare(batch: Batch, member: Member, context: JudgeContext): Pro
   if (found.assumption) return isSuggestion ? assuming(found, MAY_CHANGE) : found;
   // A recipe is meant to keep the behaviour, so one that does not is wrong here.
   if (member.by === 'recipe') return found;
-  const example = found.detail.length > MAX_EXAMPLE ? ' for some inputs' : `, as in ${code(found.detail, MAX_EXAMPLE)}`;
-  const sentence = found.reason === 'changes-behaviour' ? `It changes behaviour${example}.` : found.detail;
+  const example = found.detail.length > MAX_EXAMPLE ? '' : `, as in ${code(found.detail, MAX_EXAMPLE)}`;
+  const sentence = found.reason === 'changes-behaviour' ? `Some inputs give another result${example}.` : found.detail;
   return assuming(found, { ...MAY_CHANGE, sentence });
 }
 

@@ -19,7 +19,7 @@ import { checkDroppedGuard } from './dropped-guards.js';
 const QUIETS: Assumption = {
   code: 'quiets',
   effect: 'quiets',
-  sentence: 'It only satisfies the rule, and mends nothing.',
+  sentence: 'The code still does what the rule warned of.',
 };
 
 /** In JavaScript no compiler says that a name is missing, and the repo's linter may not either. */

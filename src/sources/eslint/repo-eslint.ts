@@ -242,7 +242,7 @@ export class RepoEslint {
             endLine,
             endColumn,
             fix,
-            suggestions: suggestions.map((each) => ({ ...each.fix, name: each.messageId })),
+            suggestions: suggestions.map((each) => ({ ...each.fix, name: each.messageId, description: each.desc })),
             layout,
             isOwnError: isOwnError[index],
           },

@@ -19,7 +19,7 @@ import {
 import { checkIgnoredSources } from '../../../compiler/verify/ignored-sources.js';
 import type { ProgramPair } from '../../../compiler/verify/program-pair.js';
 import { isPublic, PUBLIC_TYPE } from '../../../compiler/visibility.js';
-import type { TypeLabel } from '../../../result/fix.js';
+import type { TypeLabel } from '../../../result/fix-labels.js';
 import type { Assumption } from '../../../result/proposal.js';
 import { refuse, type Refusal } from '../../../result/reasons.js';
 import { isTestFile } from '../../../system/test-files.js';

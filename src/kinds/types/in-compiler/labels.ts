@@ -1,12 +1,12 @@
 import type TS from 'typescript';
 import { inflows, isGeneralPurposeProp, isUncheckedArgument } from '../../../compiler/inflows.js';
 import {
-  isCast,
   bindingOf,
   callTaking,
   descendants,
   hasBody,
   identifiersNamed,
+  isCast,
   isCaughtError,
   unwrap,
 } from '../../../compiler/nodes.js';
@@ -18,7 +18,7 @@ import { ts } from '../../../compiler/typescript.js';
 import { whyUnchecked } from '../../../compiler/unchecked.js';
 import type { ProgramPair } from '../../../compiler/verify/program-pair.js';
 import { hasOutsideCallers } from '../../../compiler/visibility.js';
-import type { TypeLabel } from '../../../result/fix.js';
+import type { TypeLabel } from '../../../result/fix-labels.js';
 import { refuse, type Refusal } from '../../../result/reasons.js';
 import { unique } from '../../../system/lists.js';
 import { checkUnknown } from './right-unknown.js';
