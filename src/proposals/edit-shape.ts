@@ -57,8 +57,8 @@ export function keyOfShape({ added, removed }: EditShape): string[] {
 
 /** Says only what holds for all of the edits. Returns `undefined` where their shape says too little. */
 export function titleOfShapes(shapes: EditShape[]): string | undefined {
-  if (shapes.some(({ addsName }) => addsName)) return undefined;
   const { added, removed } = shapes[0]!;
+  if (shapes.some((shape) => shape.addsName || shape.added.join() !== added.join())) return undefined;
   const always = removed.filter((mark) => shapes.every((shape) => shape.removed.includes(mark)));
   const named = (marks: string[]): string =>
     marks.length > MAX_NAMED || marks.some((mark) => VAGUE.test(mark))

@@ -65,7 +65,7 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
         tool,
         proposed,
         description,
-        shape: by === 'recipe' ? undefined : shape,
+        shape,
         isMechanical: tool !== 'suggestion',
         tidyUp: removeOrphanedImports,
       },

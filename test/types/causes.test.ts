@@ -22,11 +22,12 @@ const FILES = {
     { typed: true, more: "{ ignores: ['*.mjs'] }" },
   ),
   'api.ts': `export interface Row { id: number }
-export interface components { schemas: { Case: { id: number; theme: string; owner: { name: string } | null }; CaseCreate: { id: number; theme: string }; Task: { id: number; due: string } } }
+export interface components { schemas: { Case: { id: number; theme: string; owner: { name: string } | null }; CaseCreate: { id: number; theme: string }; CaseData: { id: number; theme: string; owner: string }; Task: { id: number; due: string } } }
 export declare function get<T>(url: string): T;
 export declare function show(rows: Row[]): void;
 export declare function table(columns: object[]): void;
 `,
+  'table.d.ts': 'declare namespace Table { type Sorting = { column: string; order: number } }\n',
   'use.ts': "import type { Row } from './api';\nexport type Rows = Row[];\n",
 };
 const same = { effect: 'same' };
@@ -38,6 +39,8 @@ const night = testUnderProposals([
   ['a value that is handed to a declared type', "import { get, show } from './api';«→\nimport type { Row } from './api';»\nexport function f() {\n  const page = get<{ rows: «any→Row»[] }>('/a');\n  show(page.rows);\n}", { label: 'claimed' }],
   ['several on one path', "import { get, show } from './api';«→\nimport type { Row } from './api';»\nexport function f() {\n  const page = get<{ rows: «any→Row»[] }>('/a');\n  const kept: «any→Row»[] = page.rows;\n  show(kept);\n}"],
   ['the callbacks of a table of cases', `${IMPORT}export const f = () => table([{ render: (_: 1, row: ${CASE}) => [row.id] }, { render: (_: 1, row: ${CASE}) => [row.theme] }]);`, same],
+  ['both sides of a comparison of cases', `${IMPORT}export const f = () => table([{ sorter: (a: ${CASE}, b: ${CASE}) => a.id - b.id + a.theme.length }]);`, same],
+  ['a type in a namespace', 'export const f = (sorting: «any→Table.Sorting») => [sorting.column, sorting.order];', same],
   ['nothing stands out', "import { table } from './api';\nexport const f = () => table([{ render: (one: any) => [one.id] }]);", { left: /./ }],
   ['a case that may have no owner', "import { table } from './api';\nexport const f = () => table([{ render: (row: any) => [row.theme, row.owner.name] }]);", { left: /./ }],
   ['no type has the keys', "import { table } from './api';\n«→\nexport interface Parcel {\n  width: number;\n  height: number;\n}\n\n»export const f = () => table([{ size: (parcel: «any→Parcel») => parcel.width * parcel.height }]);", same],
@@ -47,7 +50,7 @@ test('a proposed type names its rivals, and one that only a missing value stops 
   const { proposals, findings, draft } = await night();
   expect(proposals[0]).toMatchObject({
     origin: 'types',
-    sentence: expect.stringMatching(/are `Case`s.*also in `CaseCreate`/),
+    sentence: expect.stringMatching(/are `Case`s.*also in .*`CaseCreate`/),
   });
   expect(findings.flatMap(({ bug }) => bug ?? [])).toContainEqual(
     expect.stringMatching(/\["Case"\].*'row.owner' is possibly 'null'/),

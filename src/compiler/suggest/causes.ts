@@ -60,8 +60,8 @@ function ofKeyword(program: TypedProgram, keyword: TS.TypeNode): Cause {
   const table = ts.isParameter(keyword.parent) && ts.findAncestor(keyword, ts.isArrayLiteralExpression);
   // The callbacks of one table lack the same row type.
   if (table && ts.isPropertyAssignment(keyword.parent.parent.parent)) {
-    const { value = 'a list' } = namesAround(table);
-    return causeAt(program, table, `The callbacks of ${code(value)} take \`any\``);
+    const { value } = namesAround(table);
+    return causeAt(program, table, `The callbacks of ${value ? code(value) : 'a list'} take \`any\``);
   }
   const named =
     holder && (hasBody(holder) ? bindingOf(holder)?.name : 'name' in holder ? holder.name : holder.expression);

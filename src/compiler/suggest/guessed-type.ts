@@ -17,7 +17,7 @@ import { UsageReader, UsageShape } from './usage-shape.js';
 const MAX_RIVALS = 3;
 const MIN_KEYS_OF_NEW_INTERFACE = 2;
 /** With one key, only a name that the type shares with the value itself, or with its source, says enough. */
-const MIN_SCORE = { oneKey: 3, moreKeys: 1 };
+const MIN_SCORE = { oneKey: 2.5, moreKeys: 0.5 };
 
 /** An `any` that stands for one value or for the elements of a list, or a parameter that its context leaves untyped. */
 interface Binding {
@@ -57,12 +57,14 @@ function withSiblings(program: TypedProgram, first: Binding): Binding[] {
     ts.findAncestor(parameter, ts.isArrayLiteralExpression);
   if (!table) return [first];
   const index = parameter.parent.parameters.indexOf(parameter);
+  const keyOf = ({ parent }: TS.ParameterDeclaration): string =>
+    (parent.parent as TS.PropertyAssignment).name.getText();
+  const isComparison = parameter.parent.parameters.length === 2 && /sort|compar/i.test(keyOf(parameter));
   const isSibling = (other: TS.ParameterDeclaration): boolean =>
     ts.isPropertyAssignment(other.parent.parent) &&
-    other.parent.parameters.indexOf(other) === index &&
+    (other.parent.parameters.indexOf(other) === index || isComparison) &&
     (other.name.getText() === parameter.name.getText() ||
-      (index > 0 &&
-        other.parent.parent.name.getText() === (parameter.parent.parent as TS.PropertyAssignment).name.getText())) &&
+      ((index > 0 || isComparison) && keyOf(other) === keyOf(parameter))) &&
     (other.type ? isAnyKeyword(other.type) : ts.isIdentifier(other.name) && isAny(program.typeOf(other.name)));
   return descendants(table, ts.isParameter)
     .filter(isSibling)
@@ -144,13 +146,9 @@ export function suggestProjectType(program: TypedProgram, at: TS.Node): Suggesti
   const keys = [...shape.properties.keys()];
   if (keys.length === 0 || shape.element) return [];
 
-  const [best, ...rivals] = rankTypes(program, first.node, keys, cluesFor(program, bindings[0]!));
+  const [best, ...rivals] = rankTypes(program, first.node, shape, cluesFor(program, bindings[0]!));
   if (!best) return shape.isOpaque ? [] : newInterface(program, bindings, shape, builder);
   if (best.score < MIN_SCORE[keys.length > 1 ? 'moreKeys' : 'oneKey'] || best.score === rivals[0]?.score) return [];
-  // Reading the uses may have asked for imports that this type does not need.
-  const fresh = new EditBuilder(program);
-  const { names, quote } = fresh.writerAt(first.node);
-  const name = names.nameOf(best.symbol);
   const others = rivals.slice(0, MAX_RIVALS).map(({ ownName }) => code(ownName));
   const sentence = `It assumes that these values are ${code(best.ownName)}s, going by the keys that the code reads and by names. ${others.length > 0 ? `Those keys are also in ${others.join(', ')}${rivals.length > MAX_RIVALS ? ' and more' : ''}.` : 'No other type has those keys.'}`;
   const assumption: Assumption = {
@@ -159,9 +157,14 @@ export function suggestProjectType(program: TypedProgram, at: TS.Node): Suggesti
     title: `Write ${code(best.name)} for \`any\``,
     sentence,
   };
-  return name
-    ? written(fresh, bindings, name + best.suffix(quote))
-        .build()
-        .map((built) => ({ ...built, assumption, typeName: best.name }))
-    : [];
+  // Where one callback does not compile with the type, the others may.
+  const own = bindings.filter((each) => parameterOf(each)?.parent === parameterOf(first)?.parent);
+  return (own.length < bindings.length ? [bindings, own] : [bindings]).flatMap((some) => {
+    // Reading the uses may have asked for imports that this type does not need.
+    const fresh = new EditBuilder(program);
+    const { names, quote } = fresh.writerAt(first.node);
+    const name = names.nameOf(best.symbol);
+    const built = name ? written(fresh, some, name + best.suffix(quote)).build() : [];
+    return built.map((each) => ({ ...each, assumption, typeName: best.name }));
+  });
 }

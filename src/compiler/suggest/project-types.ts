@@ -5,6 +5,7 @@ import { isAny, isPrimitive } from '../type-facts.js';
 import type { TypedProgram } from '../typed-program.js';
 import { ts } from '../typescript.js';
 import { wordsOf } from './type-name-ideas.js';
+import type { UsageShape } from './usage-shape.js';
 import { exportedTypes, TypeNames } from './type-names.js';
 
 /** A type of the project that a value may have. */
@@ -67,13 +68,13 @@ function generatedIn({ checker }: TypedProgram, symbol: TS.Symbol, all: TS.Symbo
 
 function projectTypes(program: TypedProgram): Candidate[] {
   if (known.has(program)) return known.get(program)!;
-  const global = program.ownFiles
-    .filter((file) => !ts.isExternalModule(file))
-    .flatMap(({ statements }) =>
-      statements.flatMap((node) =>
-        ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node) ? (program.symbolOf(node.name) ?? []) : [],
-      ),
-    );
+  const declaredIn = (node: TS.Node): TS.Symbol[] => {
+    if (ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node))
+      return [program.symbolOf(node.name) ?? []].flat();
+    if (ts.isModuleDeclaration(node)) return node.body && ts.isIdentifier(node.name) ? declaredIn(node.body) : [];
+    return ts.isSourceFile(node) || ts.isModuleBlock(node) ? node.statements.flatMap(declaredIn) : [];
+  };
+  const global = program.ownFiles.filter((file) => !ts.isExternalModule(file)).flatMap(declaredIn);
   const symbols = unique([...exportedTypes(program), ...global]).filter(({ declarations = [] }) =>
     declarations.every((node) => program.isOwn(node) && !isTestFile(program.nameOf(node))),
   );
@@ -119,14 +120,29 @@ function scoreOf({ ownName }: Candidate, { source, name, surroundings }: Clues):
   const weights = stemsOf(ownName).map(
     (word) => [4, 3, 2][clues.findIndex((words) => words.includes(word))] ?? (ROLE.test(word) ? -3 : -1),
   );
-  return weights.some((weight) => weight > 0) ? sum(weights) : -Infinity;
+  // `Case` is likelier than `CaseData`.
+  const filler = wordsOf(ownName).filter((word) => SAYS_NOTHING.test(word)).length;
+  return weights.some((weight) => weight > 0) ? sum(weights) - filler / 2 : -Infinity;
+}
+
+/** Whether a type has the keys that the code reads, at every depth. */
+function hasKeys(program: TypedProgram, given: TS.Type, { properties, element }: UsageShape): boolean {
+  const { checker } = program;
+  const type = checker.getNonNullableType(given);
+  if (isAny(type) || type.getStringIndexType()) return true;
+  const item = type.getNumberIndexType();
+  if (element && !(item && hasKeys(program, item, element))) return false;
+  return [...properties].every(([key, shape]) => {
+    const property = type.getProperty(key);
+    return property && hasKeys(program, checker.getTypeOfSymbol(property), shape);
+  });
 }
 
 /** The project's types that have these keys, the likeliest first, each with its score. A type under two names counts once. */
 export function rankTypes(
   program: TypedProgram,
   at: TS.Node,
-  keys: string[],
+  shape: UsageShape,
   clues: Clues,
 ): (Candidate & { score: number })[] {
   const near = new TypeNames(program, at).typesOfFile.filter(([, { declarations }]) =>
@@ -138,7 +154,8 @@ export function rankTypes(
         !isAny(type) &&
         !isPrimitive(type) &&
         !program.checker.isArrayLikeType(type) &&
-        keys.every((key) => type.getProperty(key)),
+        !type.getStringIndexType() &&
+        hasKeys(program, type, shape),
     )
     .map((candidate) => ({ ...candidate, score: scoreOf(candidate, clues) }))
     .sort((a, b) => b.score - a.score || 0);

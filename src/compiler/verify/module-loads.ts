@@ -155,7 +155,7 @@ function maySeeEachOther(a: Step, b: Step): boolean {
 const NOT_NEEDED: Assumption = {
   code: 'load-not-needed',
   effect: 'same',
-  title: 'Stop loading modules whose names no code uses',
+  title: 'Stop loading modules that no running code uses',
   sentence: 'It assumes that none of these modules is imported for what it does as it loads.',
 };
 const IN_ANY_ORDER: Assumption = {
