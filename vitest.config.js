@@ -8,6 +8,8 @@ export default {
     isolate: false,
     // The tests mostly wait for git and ESLint, so two workers more than there are cores keep them all busy.
     maxWorkers: Math.min(os.availableParallelism() + 2, 8),
+    // Code that runs only in a child process is not seen, and counts as uncovered.
+    coverage: { include: ['src/**'], reporter: ['text-summary'], reportsDirectory: 'node_modules/.coverage' },
     testTimeout: 180_000,
     // Deleting a whole install can take many seconds on a busy disk.
     hookTimeout: 180_000,

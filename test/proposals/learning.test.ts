@@ -65,7 +65,7 @@ slowTest('a deprecation that names its successor', async () => {
   const repo = createTypedCheckout({
     'eslint.config.mjs': typedEslintConfig(['ts/no-deprecated'], { typed: true, more: "{ ignores: ['*.mjs'] }" }),
     'lib.ts':
-      '/** @deprecated Use {@link load} */\nexport const fetchAll = () => 1;\nexport const load = () => 1;\n/** @deprecated Use the new way. */\nexport const vague = 1;\n',
+      '/** @deprecated Use {@link load} */\nexport const fetchAll = () => 1;\nexport const load = () => 1;\n/** @deprecated Use {@link load}, or {@link Date} */\nexport const vague = 1;\n',
     'a.ts':
       "import { fetchAll, vague } from './lib';\nexport const f = (text: string) => [fetchAll(), text.trimLeft(), vague];\n",
   });

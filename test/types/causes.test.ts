@@ -66,12 +66,13 @@ slowTest('an agent takes the top cause from list_tasks and clears it, once a per
     'a.ts': reads('a'),
     'b.ts': reads('b'),
     'c.ts': "import ws from 'ws';\nexport const c = () => [ws.open, ws.close];\n",
+    'd.ts': "import gone from 'gone';\nexport const d = () => [gone.open];\n",
     'node_modules/ws/index.js': '',
   });
   await dryRun(repo);
   const { stdout } = await runCli(['tasks', repo.dir], repo.environment());
   expect(stdout).toMatch(
-    /`env` is untyped, at `env.ts:1`: 7 findings\n- `ws` has no types; install `@types\/ws`.*: 3 findings/,
+    /`env` is untyped, at `env.ts:1`: 7 findings\n- `ws` has no types; install `@types\/ws`.*: 3 findings\n- `gone` cannot be found; install it/,
   );
 
   const { call } = await connectEditor(repo);

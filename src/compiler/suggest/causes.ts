@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
 import type TS from 'typescript';
 import { packageOfSpecifier } from '../../frameworks/packages.js';
 import { code } from '../../report/text.js';
@@ -49,6 +52,15 @@ function ofImport(program: TypedProgram, { text }: TS.StringLiteral): Cause {
     .flatMap(({ statements }) => statements.filter(ts.isImportDeclaration))
     .find(({ moduleSpecifier }) => (moduleSpecifier as TS.StringLiteral).text === text)!;
   const name = packageOfSpecifier(text);
+  const places = createRequire(first.getSourceFile().fileName).resolve.paths(text) ?? [];
+  // A name that starts like an alias, or one of Node's own, is no package to install.
+  if (
+    name &&
+    /^@?\w[^:]*$/.test(text) &&
+    places.length > 0 &&
+    !places.some((place) => existsSync(path.join(place, name)))
+  )
+    return causeAt(program, first, `${code(text)} cannot be found; install it, or correct the import`);
   const remedy = name
     ? `install ${code(`@types/${name.replace(/^@(.*)\//, '$1__')}`)}, or declare the module`
     : 'generate it, or correct the import';

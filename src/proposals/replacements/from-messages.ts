@@ -11,6 +11,8 @@ import type { KnownReplacement } from './offer.js';
 
 const SUCCESSOR =
   /\b(?:use|prefer|(?:replaced?|superseded) (?:it )?(?:by|with)|in favou?r of|(?:renamed|moved) to|import (?:it |them |\S+ )?from)\s+(?:the\s+)?(\{@link(?:code|plain)?\s+|[`'"])?([\w$@#][\w$@#./:[\]-]*[\w$\]])/i;
+/** Which of several successors fits is for a person to say. */
+const OFFERS_ANOTHER = /^[}`'"()]*(,? or |, (\{@link|[`'"]|\w*[a-z][A-Z]))/;
 /** Such as `trimStart`, `text-xs` or `Buffer.from`, and unlike a word of the sentence. */
 const LOOKS_LIKE_CODE = /[a-z][A-Z]|[-_./\d]/;
 
@@ -38,8 +40,13 @@ function pieceNamedBy(message: string, flagged: string, successor: string): stri
 
 function replacementIn(workspace: Workspace, finding: Finding): Replacement | undefined {
   const { ruleId: rule, message, file, start, end } = finding;
-  const [, mark, named] = SUCCESSOR.exec(message) ?? [];
-  if (!named || !(mark ?? LOOKS_LIKE_CODE.test(named))) return undefined;
+  const [phrase = '', mark, named] = SUCCESSOR.exec(message) ?? [];
+  if (
+    !named ||
+    OFFERS_ANOTHER.test(message.slice(message.indexOf(phrase) + phrase.length)) ||
+    !(mark ?? LOOKS_LIKE_CODE.test(named))
+  )
+    return undefined;
   const { source } = workspace.stateOf(file);
   const node = smallestNodeAround(source.program, finding);
   const successor = named.replace('#', '.');
