@@ -38,7 +38,10 @@ try {
   const { proposer, team } = engine;
   const open = proposer
     .openFindings(files)
-    .filter(({ ruleId, suggestions }) => suggestions.length === 0 && !namesRule(repo.settings.flagOnlyRules, ruleId));
+    .filter(
+      ({ ruleId, suggestions }) =>
+        suggestions.length === 0 && !namesRule(tools.workspace.settings.flagOnlyRules, ruleId),
+    );
   const groups = groupsToLearn(tools.workspace, open).filter(({ findings }) => findings.length >= SMALLEST_GROUP);
   const { model } = (await engine.models.get('strong', deadline)) ?? (await engine.models.get('fast', deadline));
   for (const group of groups.slice(0, Number(most))) {

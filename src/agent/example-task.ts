@@ -1,6 +1,7 @@
 import { boundsOfProposals } from '../changes/fence.js';
 import { REPLACE } from '../kinds/replace/kind.js';
 import { fenced } from '../mcp/tool.js';
+import type { ChatRequest } from '../model/chat-request.js';
 import type { Message, ModelClient } from '../model/client.js';
 import { addImports } from '../proposals/imports.js';
 import type { Proposer } from '../proposals/proposer.js';
@@ -17,13 +18,28 @@ import { variableOf } from '../syntax/scope.js';
 import { Source, tryParse } from '../syntax/source.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
+import { parseJson } from '../system/json.js';
 import { groupBy, unique } from '../system/lists.js';
 
 const MAX_TRIES = 3;
 const MAX_SITE_LENGTH = 320;
 const MAX_NAMES = 3;
 const SYSTEM =
-  'You fix one lint finding. Reply with only the new version of the code, in one code fence. Change only what the message asks for, and keep every argument, attribute and value. Write no import and no comment.';
+  'You fix one lint finding. Reply with only the new version of the code, as JSON: {"code": "…"}. Change only what the message asks for, and keep every argument, attribute and value. Write no import and no comment.';
+
+/** Without it, a small model explains itself until its reply is cut off. */
+const ONLY_CODE: ChatRequest['response_format'] = {
+  type: 'json_schema',
+  json_schema: {
+    name: 'fix',
+    schema: {
+      type: 'object',
+      properties: { code: { type: 'string' } },
+      required: ['code'],
+      additionalProperties: false,
+    },
+  },
+};
 
 /** What a model needs to work on a group of findings. */
 export interface ExampleContext {
@@ -95,7 +111,9 @@ function briefingFor({ team }: ExampleContext, { ruleId, message }: FindingGroup
 }
 
 function codeOfAnswer(content: string): string {
-  const code = [...content.matchAll(/```\w*\r?\n([^]*?)```/g)].at(-1)?.[1] ?? content.replace(/^`+|`+$/g, '');
+  const text = [...content.matchAll(/```\w*\r?\n([^]*?)```/g)].at(-1)?.[1] ?? content;
+  const given = (parseJson(text) as { code?: unknown } | undefined)?.code;
+  const code = typeof given === 'string' ? given : text;
   return code
     .replace(/^\s*(import .* from .*|\/\/.*)$/gm, '')
     .trim()
@@ -173,7 +191,9 @@ export async function askForExample(context: ExampleContext, group: FindingGroup
   let why = '';
   for (let tries = 0; tries < MAX_TRIES; tries += 1) {
     audit({ event: 'prompt', ...about, messages: messages.slice(tries * 2) });
-    const reply = await model.complete({ messages, temperature: 0.3 * tries, max_tokens: 200 }, deadline);
+    const request = { messages, temperature: 0.3 * tries, max_tokens: 200 };
+    const held = await model.complete({ ...request, response_format: ONLY_CODE }, deadline);
+    const reply = held.kind === 'unsupported' ? await model.complete(request, deadline) : held;
     audit({ event: 'reply', ...about, ...reply });
     if (reply.kind !== 'said') return failed(reply.why, reply.kind !== 'garbled' || reply.transient);
     const result = await replacementFrom(context, finding, span, codeOfAnswer(reply.content));

@@ -13,7 +13,7 @@ const PLACEHOLDER =
   /^(my|your|some|unique|the)?[ _-]?(todo|tbd|x+|foo|placeholder|example|description|descriptive.*|text|value|name|label|title|alt( text)?|image|picture|photo|(data-)?test[ _-]?id|id|words.*)[ _-]?\d*$/i;
 
 /** Why some words may not stand at a site. */
-export function problemWithWords(words: string, taken: ReadonlySet<string>, message: string): string | undefined {
+function problemWithWords(words: string, taken: ReadonlySet<string>, message: string): string | undefined {
   if (!/^[\p{L}\p{N}][\p{L}\p{N} _.,:'-]{1,79}$/u.test(words)) return 'Reply with a few plain words only.';
   if (PLACEHOLDER.test(words) || message.includes(words)) return 'That is a placeholder. Say what this element is for.';
   return taken.has(words) ? 'That value is in use already. Choose one that only fits this element.' : undefined;

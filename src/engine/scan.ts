@@ -7,6 +7,7 @@ import type { Toolchain } from '../setup/toolchain.js';
 import { entriesOf } from '../sources/suppressions.js';
 import type { Deadline } from '../system/deadline.js';
 import { inLanes } from '../system/lanes.js';
+import type { Purpose } from '../workspace/file-set.js';
 import { classifyFindings } from './findings.js';
 
 /** ESLint works on the next files while this process measures one. */
@@ -43,7 +44,7 @@ export async function scanEach(
   files: string[],
   progress: Progress,
   deadline?: Deadline,
-  onFindings?: (found: Finding[]) => void,
+  { onFindings, purpose }: { onFindings?: (found: Finding[]) => void; purpose?: Purpose } = {},
 ): Promise<Scanned> {
   const findings: Finding[][] = [];
   const skipped: Scan['skipped'][] = [];
@@ -52,7 +53,8 @@ export async function scanEach(
   const scanFile = async (file: string, index: number): Promise<void> => {
     progress('scan', `${index + 1} of ${files.length}: ${file}`);
     isLate ||= Boolean(deadline?.passed);
-    const why = isLate && !workspace.file(file) ? 'the time ran out before it was linted' : await workspace.open(file);
+    const why =
+      isLate && !workspace.file(file) ? 'the time ran out before it was linted' : await workspace.open(file, purpose);
     skipped[index] = why ? [{ file, why }] : [];
     findings[index] = workspace.file(file) && !why ? classifyFindings(tools, file) : [];
     onFindings?.(findings[index]);
@@ -73,7 +75,9 @@ export async function scan(
   progress: Progress,
   deadline?: Deadline,
 ): Promise<Scanned> {
-  const scanning = scanEach(tools, files, progress, deadline, (findings) => prepareCompiler(tools, findings));
+  const scanning = scanEach(tools, files, progress, deadline, {
+    onFindings: (findings) => prepareCompiler(tools, findings),
+  });
   const [scanned] = await Promise.all([scanning, prepareForSuppressed(tools, files)]);
   if (tools.linters.broken && files.length > 0 && tools.workspace.fileNames.length === 0) throw tools.linters.broken;
   return scanned;

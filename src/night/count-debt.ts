@@ -40,6 +40,7 @@ async function countIn(tools: Toolchain, files: string[], { request, deadline }:
     files,
     progress,
     deadline.within(deadline.remainingMs * SHARE_FOR_COUNTING),
+    { purpose: 'count' },
   );
   const [byFile, unknown] = [
     groupBy(findings.filter(isDebt), ({ file }) => file),

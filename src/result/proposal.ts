@@ -80,7 +80,7 @@ export function editId(ruleId: string, edit: unknown): string {
   return shortHash([canonicalRule(ruleId), edit], 8);
 }
 
-export function editOf({ id }: Pick<ProposalFacts, 'id'>): string {
+function editOf({ id }: Pick<ProposalFacts, 'id'>): string {
   return id.slice(0, 8);
 }
 

@@ -27,6 +27,7 @@ function together(first: Linted, second: Linted): Linted {
     silenced: first.silenced + second.silenced,
     hiddenErrors: first.hiddenErrors + second.hiddenErrors,
     ownErrors: { ...first.ownErrors, ...second.ownErrors },
+    isOnlyCounted: first.isOnlyCounted ?? second.isOnlyCounted,
     engine: `${first.engine}, ${second.engine}`,
   };
 }
@@ -78,8 +79,10 @@ export class Linters {
     };
   }
 
-  async lint(file: string, text: string): Promise<LintOutcome> {
-    const outcomes = await Promise.all(this.sources.map((source) => source.lint(file, text, this.shown)));
+  async lint(file: string, text: string, isOnlyCounted = false): Promise<LintOutcome> {
+    const outcomes = await Promise.all(
+      this.sources.map((source) => source.lint(file, text, this.shown, isOnlyCounted)),
+    );
     const failure = outcomes.find((outcome) => outcome.kind === 'failed');
     if (failure) return { kind: 'failed', why: this.hide(failure.why) };
     const linted = outcomes.filter((outcome) => outcome.kind === 'linted');

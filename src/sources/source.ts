@@ -35,6 +35,8 @@ export type LintOutcome =
       hiddenErrors: number;
       /** The number of errors under the repo's own config, by rule. */
       ownErrors: Record<string, number>;
+      /** The messages are good only for counting: they have no fixes, and their places are rough. */
+      isOnlyCounted?: boolean;
 
       /** Such as "the repo's ESLint 9.39.1". */
       engine: string;
@@ -72,7 +74,8 @@ export interface ShownTexts {
 /** One program that reports findings. */
 export interface FindingSource {
   readonly name: string;
-  lint(file: string, text: string, shown: ShownTexts): Promise<LintOutcome>;
+  /** Where the findings are only counted, it may give a quicker outcome that says so. */
+  lint(file: string, text: string, shown: ShownTexts, isOnlyCounted?: boolean): Promise<LintOutcome>;
   ignores(file: string): Promise<boolean>;
   /** Whether it must start anew after this file changed on disk. `isSent`: it gets that file's text with the next question. */
   remembers(file: string, isSent: boolean): boolean;

@@ -26,7 +26,7 @@ export function roughMatches(root: SgNode, pattern: string): SgNode[] {
   return root.findAll({ rule: { pattern: { context: pattern, strictness: 'relaxed' } } });
 }
 
-export function hasSyntaxError(text: string): boolean {
+function hasSyntaxError(text: string): boolean {
   return (['tsx', 'ts'] as const).every(
     (language) => treeOf(text, language).find({ rule: { kind: 'ERROR' } }) !== null,
   );

@@ -26,12 +26,17 @@ export interface FileSetOptions {
   isSwept?(file: string): boolean;
 }
 
+/** Why a file is taken in: to fix it, to count its findings, or because a change reaches it. */
+export type Purpose = 'fix' | 'count' | 'reach';
+
 /** The files that have been linted, in memory. Only the workspace may change them. */
 export class FileSet implements RepoView {
   private readonly files = new Map<string, TrackedFile>();
   /** The files that hold a syntax tree, the longest unused first. */
   private readonly parsed = new Set<TrackedFile>();
   /** Files that a change reached and that cannot be linted. */
+  /** These are linted again before any other use. */
+  private readonly onlyCounted = new Set<string>();
   private readonly unreachable = new Set<string>();
   /** Why each file that was linted only because a change reached it may not be edited. */
   private readonly readOnly = new Map<string, string>();
@@ -63,23 +68,24 @@ export class FileSet implements RepoView {
   }
 
   /** Returns why, if the file has to be skipped. `isReached`: it is linted all the same, since its findings may change. */
-  async open(name: string, isReached = false): Promise<string | undefined> {
-    if (this.files.has(name)) return this.readOnly.get(name);
+  async open(name: string, purpose: Purpose = 'fix'): Promise<string | undefined> {
+    if (this.files.has(name) && (purpose === 'count' || !this.onlyCounted.has(name))) return this.readOnly.get(name);
     const { linters } = this.tools;
     const { whole, why } = await whenIdle(linters.site, () =>
       readSource(this.root, name, this.options.attributes?.get(name)),
     );
-    if (why && (whole === undefined || !isReached)) return (await linters.ignores(name)) ? undefined : why;
+    if (why && (whole === undefined || purpose !== 'reach')) return (await linters.ignores(name)) ? undefined : why;
     if (why) this.readOnly.set(name, why);
-    return this.take(name, this.options.overlay?.get(name) ?? whole!);
+    return this.take(name, this.options.overlay?.get(name) ?? whole!, purpose);
   }
 
-  async take(name: string, whole: string): Promise<string | undefined> {
-    const outcome = await this.tools.linters.lint(name, whole);
+  async take(name: string, whole: string, purpose: Purpose = 'fix'): Promise<string | undefined> {
+    const outcome = await this.tools.linters.lint(name, whole, purpose === 'count');
     if (outcome.kind !== 'linted') return outcome.kind === 'failed' ? outcome.why : undefined;
     const bom = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
     const { cache = new DiskCache() } = this.options;
     this.files.set(name, new TrackedFile(name, bom, whole.slice(bom.length), outcome, cache));
+    this.onlyCounted[outcome.isOnlyCounted ? 'add' : 'delete'](name);
     this.use(name);
     return undefined;
   }
@@ -102,7 +108,7 @@ export class FileSet implements RepoView {
 
   /** Takes in a file that a change reaches, though it is not among tonight's. */
   async reach(name: string): Promise<TrackedFile | undefined> {
-    if (!this.unreachable.has(name)) await this.open(name, true);
+    if (!this.unreachable.has(name)) await this.open(name, 'reach');
     if (!this.files.has(name)) this.unreachable.add(name);
     return this.files.get(name);
   }

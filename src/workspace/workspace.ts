@@ -14,7 +14,7 @@ import type { SuppressionsFile } from '../sources/suppressions.js';
 import type { Edit } from '../syntax/edits.js';
 import { unique } from '../system/lists.js';
 import { LineBudget, type Room } from './budget.js';
-import { FileSet, type FileSetOptions } from './file-set.js';
+import { FileSet, type FileSetOptions, type Purpose } from './file-set.js';
 import { contentsWith, fixGroupsOf } from './fix-groups.js';
 import type { OpenFile } from './tracked-file.js';
 
@@ -101,8 +101,8 @@ export class Workspace {
   }
 
   /** Lints a file and takes it in. Returns why, if it has to be skipped. A file that ESLint ignores is simply left out. */
-  open(file: string): Promise<string | undefined> {
-    return this.files.open(file);
+  open(file: string, purpose?: Purpose): Promise<string | undefined> {
+    return this.files.open(file, purpose);
   }
 
   /** The same, for a text that is not on disk. */

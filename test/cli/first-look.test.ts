@@ -13,7 +13,12 @@ const suppressed = { rules: [{ ruleId: 'no-var', before: 110, after: 105 }] };
 
 test.for([
   ['no debt', [], undefined, /^$/],
-  ['a whole night', findings('curly', { fixed: 3, 'too-complex': 1 }), undefined, /curly +4 +3 +1\n[^]*can fix 3 \(75%\)/],
+  [
+    'a whole night',
+    findings('curly', { fixed: 3, 'too-complex': 1 }),
+    undefined,
+    /curly +4 +3 +1\n[^]*can fix 3 \(75%\)/,
+  ],
   [
     'a night cut short',
     [

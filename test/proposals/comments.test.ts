@@ -8,6 +8,7 @@ const same = { effect: 'same' };
 // prettier-ignore
 const night = testUnderProposals([
   ['an unused comment on its own line', 'export function f() {\n«  // eslint-disable-next-line no-var\n→»  return 1;\n}'],
+  ['a comment for a rule that is off', 'export function f() {\n  // eslint-disable-next-line no-console\n  return 1;\n}', { left: /./ }],
   ['an unused comment after code', 'export const a = 1;« // eslint-disable-line→»'],
   ['an unused comment at the top', '«/* eslint-disable curly */\n\n→»export const a = 1;'],
   ['an unused comment in JSX', 'export const A = () => (\n  <p>\n«    {/* eslint-disable-next-line curly */}\n→»    a\n  </p>\n);', { file: '*.jsx' }],
@@ -24,5 +25,5 @@ const night = testUnderProposals([
 
 test('comments that silence are counted beside the debt, and unused ones within it', async () => {
   const { debt } = await night();
-  expect([debt.before, debt.comments]).toEqual([9, { before: 7, after: 5 }]);
+  expect([debt.before, debt.comments]).toEqual([10, { before: 7, after: 5 }]);
 });

@@ -79,7 +79,7 @@ slowTest('a deprecation that names its successor', async () => {
 slowTest("the model writes one example for a group, hears the judge's objection, and is not asked again", async () => {
   const isExample = ({ messages }) => messages[0].content.startsWith('You fix one lint finding. Reply');
   const model = await startModel((request) =>
-    says(request.messages.length > 2 ? '```js\ntoast.error(why)\n```' : '```js\ntost(why)\n```'),
+    says(request.messages.length > 2 ? '{"code": "toast.error(why)"}' : '```js\ntost(why)\n```'),
   );
   const repo = createCheckout(
     { ...FILES, 'use.js': site('use', 'toast.error', './ui.js') },

@@ -58,6 +58,11 @@ test.for([
   ['an edit that takes two statements', 'one();\n‹old(1)›;', 'one();\nopen(1);\nclose();'],
 ])('%s teaches nothing', ([, example, fixed]) => expect(learn(example, fixed)).toEqual([]));
 
+test.for(['ts', 'mts', 'tsx', 'js', 'cjs'])('an example in a .%s file teaches the same', (extension) => {
+  const [before, after] = ['one();\nold(a);', 'one();\nnow(a, 1);'].map((text) => new Source(`a.${extension}`, text));
+  expect(generalise(before, after, { ruleId: 'ban', start: 7, end: 13 })).toMatchObject([{ rewrite: 'now($A, 1)' }]);
+});
+
 test('an example gives its imports from the root, and never its own words', () => {
   expect(
     learn('‹<img src={a} />›;', 'import { Image } from "../ui/image";\n<Image src={a} alt="Our logo" />;'),

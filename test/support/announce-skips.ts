@@ -5,7 +5,7 @@ const NEEDS = {
   OLLAMA_URL: 'the tests on a real Ollama',
   GGUF_FILE: 'the tests with a real chat model, on Ollama and embedded',
   GITHUB_OPENAPI: "checking the GitHub stand-in against GitHub's OpenAPI description",
-  SLOW_TESTS: "the slow tests: more cases of each promise, PM2, other linters and package managers, installs",
+  SLOW_TESTS: 'the slow tests: more cases of each promise, PM2, other linters and package managers, installs',
 };
 
 export function teardown() {

@@ -8,7 +8,7 @@ import { ts } from '../typescript.js';
 const MAX_STEPS = 8;
 const MAX_NODES = 400;
 
-export function changesAt(changes: BatchChange[], { file, start, end }: FileSpan): number[] {
+function changesAt(changes: BatchChange[], { file, start, end }: FileSpan): number[] {
   const touches = (place: FileSpan): boolean => place.file === file && place.start <= end && start <= place.end;
   return changes.flatMap(({ places }, index) => (places.some(touches) ? index : []));
 }

@@ -14,7 +14,7 @@ export interface NodePair {
 const HOLDS_OTHER_CODE =
   /^(program|class_body|switch_body|switch_case|object|array|jsx_element|arguments|ternary_expression|arrow_function|export_statement|pair|variable_declarator)$|_(block|statement|declaration|definition|clause)$|^function/;
 
-export function partsOf(node: SgNode): SgNode[] {
+function partsOf(node: SgNode): SgNode[] {
   return node.children().filter((child) => !child.is('comment'));
 }
 
@@ -48,7 +48,7 @@ export function changedAround(pair: NodePair, site: Span, edits: Edit[]): NodePa
   const isOnlyChange = hasSameLength && parts.every((part, at) => at === index || isAlike(part, others[at]));
   const isDeep =
     /function|jsx_element|jsx_self/.test(String(child.kind())) ||
-    child.find({ rule: { any: [{ kind: 'arrow_function' }, { kind: 'jsx_element' }] } });
+    descendantsOf(child).some((node) => node.is('arrow_function') || node.is('jsx_element'));
   const holdsOtherCode = HOLDS_OTHER_CODE.test(String(pair.was.kind())) && !pair.was.is('import_statement');
   if (!isOnlyChange && !holdsOtherCode && !(isDeep && hasSameLength && index > 0)) return pair;
   const other = hasSameLength ? others[index] : movedChild(child, pair, edits);
@@ -64,4 +64,8 @@ export function changedToken({ was, is }: NodePair): NodePair | undefined {
   return index === undefined || second !== undefined
     ? undefined
     : changedToken({ was: parts[index]!, is: others[index]! });
+}
+
+export function descendantsOf(node: SgNode): SgNode[] {
+  return [node, ...node.children().flatMap(descendantsOf)];
 }

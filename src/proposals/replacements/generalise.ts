@@ -8,7 +8,7 @@ import { problemWith, rangeOf, treeOf, WORDS } from '../../syntax/patterns.js';
 import type { Source } from '../../syntax/source.js';
 import { surplus, unique } from '../../system/lists.js';
 import { importsOf, importStatement, specifierFromRoot } from '../imports.js';
-import { changedAround, changedToken, isAlike, type NodePair } from './changed-nodes.js';
+import { changedAround, changedToken, descendantsOf, isAlike, type NodePair } from './changed-nodes.js';
 import { usesOfImport } from './import-uses.js';
 import { bare, withQuotes } from './match.js';
 
@@ -45,10 +45,6 @@ function mayBeHole(node: SgNode): boolean {
 
 function keyOf(node: SgNode): string {
   return `${node.is('arguments')} ${bare(node.text())}`;
-}
-
-function descendantsOf(node: SgNode): SgNode[] {
-  return [node, ...node.children().flatMap(descendantsOf)];
 }
 
 /** The parts of the code that an edit keeps, each with the name of its hole. */

@@ -73,6 +73,18 @@ function isOn(setting: unknown): boolean {
   return ![0, 'off', undefined].includes([setting].flat()[0] as string);
 }
 
+/** A comment for a rule that is off here may be for an editor's config, or for CI's. It goes only where it fails the lint. */
+function keepingForOtherConfigs(found: LintMessage, { rules = {} }: FileConfig): LintMessage {
+  const named = found.ruleId === UNUSED_COMMENT && found.severity === 'warning' ? found.message.match(/'[^']+'/g) : [];
+  return named?.some((quoted) => !isOn(rules[quoted.slice(1, -1)]))
+    ? {
+        ...found,
+        fix: undefined,
+        message: `${found.message} The rule is off, so the comment may be for another config.`,
+      }
+    : found;
+}
+
 /** Runs in the lint child: drives ESLint 8, 9 or 10 with the repo's config and the rules to adopt. */
 export class RepoEslint {
   private readonly engines = new Map<string, ESLint>();
@@ -169,6 +181,8 @@ export class RepoEslint {
     const config = (await this.engineWith(adopted).calculateConfigForFile(filePath)) as FileConfig;
     const overridden = adopted.filter((ruleId) => isOn(own.rules?.[ruleId]));
     const result = await this.lintWith(adopted, overridden, filePath, text);
+    if (result.kind === 'linted')
+      result.messages = result.messages.map((message) => keepingForOtherConfigs(message, own));
     return { result, isLocal: readsOneFile(config) && (overridden.length === 0 || readsOneFile(own)) };
   }
 

@@ -41,11 +41,11 @@ export class Oxlint implements FindingSource {
     return homes.length > 0 ? new Oxlint(site, homes) : undefined;
   }
 
-  async lint(file: string, text: string, shown: ShownTexts): Promise<LintOutcome> {
+  async lint(file: string, text: string, shown: ShownTexts, isOnlyCounted = false): Promise<LintOutcome> {
     const { root, lintCache } = this.site;
     const home = homeFor(this.homes, file);
     if (!home) return { kind: 'ignored' };
-    const request = { root, home, file, text };
+    const request = { root, home, file, text, isOnlyCounted };
     // oxlint does not say which files its plugins and its config read.
     const afresh = async (): Promise<LintReply<LintOutcome>> => {
       const texts = home.isTypeAware ? Object.fromEntries(shown.texts) : {};

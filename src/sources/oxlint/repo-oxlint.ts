@@ -3,18 +3,16 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync,
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { TextFix } from '../../result/finding.js';
-import { UNUSED_COMMENT, UNUSED_COMMENT_MESSAGE } from '../../result/silencing.js';
-import { applyEdits, shift } from '../../syntax/edits.js';
 import { lastLines } from '../../system/command.js';
 import { foldersAbove, readIfThere, writeWhole } from '../../system/files.js';
 import { shortHash } from '../../system/hash.js';
 import { parseJson } from '../../system/json.js';
 import { groupBy, unique } from '../../system/lists.js';
 import { packageAbove } from '../repo-packages.js';
-import type { LintMessage, LintOutcome } from '../source.js';
+import type { LintOutcome } from '../source.js';
 import type { OxlintHome } from './homes.js';
-import { LanguageServer, type Range, type TextEdits } from './language-server.js';
+import { LanguageServer } from './language-server.js';
+import { isFatal, lintMessageOf, messagesOf, toFix, withErrorCounts, type Reported } from './messages.js';
 
 export interface OxlintRequest {
   root: string;
@@ -25,8 +23,10 @@ export interface OxlintRequest {
   text: string;
   /** The texts that stand in for those on disk. */
   shown: Record<string, string>;
+  isOnlyCounted: boolean;
 }
 
+const SUPPRESSIONS = 'oxlint-suppressions.json';
 const READ_BY_RULES = /\.(jsonc?|vue|svelte|astro|[cm]?[jt]sx?)$|ignore$/;
 
 /** Type-aware rules read other files from disk, even open ones. So they get a copy, in which texts can be replaced. */
@@ -59,32 +59,6 @@ function versionOf(folder: string): string {
   return (parseJson(readIfThere(path.join(folder, 'package.json')) ?? '{}') as { version: string }).version;
 }
 
-/** `eslint(curly)` is `curly` in the config and in the suppressions, and `typescript(array-type)` is `typescript/array-type`. */
-function ruleIdOf(code: string): string {
-  return code
-    .replace(/^eslint\((.*)\)$/, '$1')
-    .replace(/^(?:eslint-plugin-)?(.*)\((.*)\)$/, '$1/$2')
-    .replace(/^typescript-eslint\//, 'typescript/');
-}
-
-function toFix(text: string, offers: TextEdits): TextFix {
-  const lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
-  const offsetOf = ({ line, character }: Range['start']): number => (lineStarts[line] ?? text.length) + character;
-  const edits = offers.map(({ range, newText }) => ({
-    start: offsetOf(range.start),
-    end: offsetOf(range.end),
-    text: newText,
-  }));
-  const [start, end] = [Math.min(...edits.map((edit) => edit.start)), Math.max(...edits.map((edit) => edit.end))];
-  return {
-    range: [start, end],
-    text: applyEdits(
-      text.slice(start, end),
-      edits.map((edit) => shift(edit, -start)),
-    ),
-  };
-}
-
 /** Runs in a confined child: drives the repo's oxlint in one folder, with the repo's config. */
 export class RepoOxlint {
   private readonly servers = new Map<string, Promise<LanguageServer>>();
@@ -98,6 +72,7 @@ export class RepoOxlint {
   readonly files: Set<string>;
   /** The files in which the command line finds anything, or whose findings are suppressed. */
   private readonly withFindings: Set<string>;
+  private readonly reported: Map<string, Reported[]>;
 
   constructor(
     private readonly root: string,
@@ -121,6 +96,7 @@ export class RepoOxlint {
     if (home.isTypeAware) {
       rmSync(this.place, { recursive: true, force: true });
       copyCode(root, this.place);
+      rmSync(path.join(this.place, home.folder, SUPPRESSIONS), { force: true });
     }
 
     const fromRoot = (file: string): string => path.posix.join(home.folder, file);
@@ -132,11 +108,12 @@ export class RepoOxlint {
       ...(home.reportsUnusedComments ? ['--report-unused-disable-directives'] : []),
     );
     const { diagnostics } = (parseJson(output.slice(output.indexOf('{'))) ?? {}) as {
-      diagnostics?: { code?: string; filename: string; message: string }[];
+      diagnostics?: Reported[];
     };
     const unusable = diagnostics?.find(({ code }) => code?.includes('tsconfig-error'));
     if (!diagnostics || unusable) throw new Error(unusable?.message ?? lastLines(output, 6));
-    const text = readIfThere(path.join(root, home.folder, 'oxlint-suppressions.json')) ?? '{}';
+    const text = readIfThere(path.join(root, home.folder, SUPPRESSIONS)) ?? '{}';
+    this.reported = groupBy(diagnostics, ({ filename }) => fromRoot(filename));
     this.withFindings = new Set(
       [...diagnostics.map(({ filename }) => filename), ...Object.keys(parseJson(text) ?? {})].map(fromRoot),
     );
@@ -181,7 +158,7 @@ export class RepoOxlint {
     this.written = shown;
   }
 
-  async lint({ file, text: whole, shown }: OxlintRequest): Promise<LintOutcome> {
+  async lint({ file, text: whole, shown, isOnlyCounted }: OxlintRequest): Promise<LintOutcome> {
     const onDisk = readIfThere(path.join(this.root, file));
     if (onDisk !== undefined && !this.files.has(file)) return { kind: 'ignored' };
     const text = whole.replace(/^\uFEFF/, '');
@@ -193,46 +170,34 @@ export class RepoOxlint {
       ownErrors: {},
       engine: this.engine,
     };
+    // An empty text only asks whether the file is ignored.
+    if (text === '' && onDisk !== '') return clean;
     const seesOthers = this.home.isTypeAware && Object.keys(shown).length > 0;
     if (text === onDisk && !seesOthers && !this.withFindings.has(file)) return clean;
+    // Each request to a type-aware server builds the whole program.
+    const isReported = isOnlyCounted && this.home.isTypeAware && text === onDisk && !seesOthers;
+    const counted = isReported ? messagesOf(this.reported.get(file) ?? []) : undefined;
+    if (counted) return { ...clean, ...withErrorCounts(counted), isOnlyCounted };
     if (this.home.isTypeAware) this.show({ ...shown, [file]: text });
 
     const filePath = path.join(this.place, file);
     const found = await (await this.server('all')).lint(filePath, text);
-    const fatal = found.find(({ code, message }) => !code && !UNUSED_COMMENT_MESSAGE.test(message));
+    const fatal = found.find(isFatal);
     if (fatal) return { kind: 'failed', why: `${fatal.message.split('\n')[0]} (line ${fatal.range.start.line + 1})` };
     const safe = found.some(({ offers }) => offers.length > 0)
       ? await (await this.server('safe_fix')).lint(filePath, text)
       : [];
 
-    const messages = found.map(({ code, message, severity, range, offers }): LintMessage => {
-      const fixes = safe.find((other) => other.code === code && isDeepStrictEqual(other.range, range))?.offers ?? [];
-      const suggested = offers.filter((edits) => !fixes.some((fix) => isDeepStrictEqual(fix, edits)));
+    const messages = found.map((each) => {
+      const fixes =
+        safe.find(({ code, range }) => code === each.code && isDeepStrictEqual(range, each.range))?.offers ?? [];
+      const suggested = each.offers.filter((edits) => !fixes.some((fix) => isDeepStrictEqual(fix, edits)));
       return {
-        ruleId: code ? ruleIdOf(code) : UNUSED_COMMENT,
-        message: message.replace(/\.?\nhelp: /, '. '),
-        severity: severity === 1 ? 'error' : 'warning',
-        ...{
-          line: range.start.line + 1,
-          column: range.start.character + 1,
-          endLine: range.end.line + 1,
-          endColumn: range.end.character + 1,
-        },
+        ...lintMessageOf(each),
         fix: fixes[0] && toFix(text, fixes[0]),
         suggestions: suggested.map((edits) => toFix(text, edits)),
-        layout: false,
-        isOwnError: severity === 1 && Boolean(code),
-        linter: 'oxlint',
       };
     });
-    const errors = groupBy(
-      messages.filter(({ isOwnError }) => isOwnError),
-      ({ ruleId }) => ruleId,
-    );
-    return {
-      ...clean,
-      messages: messages.sort((a, b) => a.line - b.line || a.column - b.column),
-      ownErrors: Object.fromEntries([...errors].map(([ruleId, { length }]) => [ruleId, length])),
-    };
+    return { ...clean, ...withErrorCounts(messages) };
   }
 }
