@@ -2,16 +2,18 @@ import { editsIn, type FileState, type Proposed } from '../changes/change-set.js
 import { fenceOfFinding } from '../changes/fence.js';
 import { REPLACE } from '../kinds/replace/kind.js';
 import { ruleFor } from '../recipes/all-rules.js';
+import { removeLine } from '../recipes/code-text.js';
 import { changeOf } from '../recipes/propose-across-files.js';
 import { proposeBodyChanges } from '../recipes/propose.js';
 import { code } from '../report/text.js';
-import type { Finding } from '../result/finding.js';
+import type { Finding, TextFix } from '../result/finding.js';
 import type { Author } from '../result/fix-labels.js';
 import { editId, type Assumption } from '../result/proposal.js';
 import type { Reason } from '../result/reasons.js';
 import { namesRule } from '../result/rule-names.js';
 import { editOfFixer } from '../sources/findings.js';
 import type { Edit } from '../syntax/edits.js';
+import { startsLine } from '../syntax/lines.js';
 import { groupBy, unique } from '../system/lists.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { keyOfShape, shapeOfEdits, titleOfShapes } from './edit-shape.js';
@@ -36,6 +38,12 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
   const { ruleId, fix, suggestions } = target;
   const isComplex = fenceOfFinding(source, target, settings).kind === 'too-complex';
   const isLeft = namesRule(settings.flagOnlyRules, ruleId);
+  const editOf = (written: TextFix): Edit => {
+    const edit = editOfFixer(source.text, written);
+    const emptiesLine =
+      edit.text === '' && startsLine(source.text, edit.start) && /^[ \t]*\r?\n/.test(source.text.slice(edit.end));
+    return emptiesLine ? removeLine(state, edit) : edit;
+  };
   const offer = (edits: Edit[], by: Author, tool: string, name: unknown, description?: string): Offer[] => {
     const change = changeOf(state, by === 'eslint' ? edits.map((edit) => ({ ...edit, fixer: target })) : edits);
     const shape = shapeOfEdits(source.text, edits);
@@ -103,10 +111,10 @@ export function ofLinter(workspace: Workspace, state: FileState, target: Finding
   const suggested =
     (typeQuestion ?? declarationRecipe) || recipes.length > 0 ? [] : suggestions.slice(0, MAX_SUGGESTIONS);
   return [
-    ...(fix && !isPlainFix ? offer([editOfFixer(source.text, fix)], 'eslint', 'autofix', 'fix') : []),
+    ...(fix && !isPlainFix ? offer([editOf(fix)], 'eslint', 'autofix', 'fix') : []),
     ...recipes.slice(0, 1).flatMap(({ edits }) => offer(edits.get(target.file)!, 'recipe', 'recipe', 'plain recipe')),
     ...suggested.flatMap((each, index) =>
-      offer([editOfFixer(source.text, each)], 'eslint', 'suggestion', each.name ?? index, each.description),
+      offer([editOf(each)], 'eslint', 'suggestion', each.name ?? index, each.description),
     ),
   ];
 }

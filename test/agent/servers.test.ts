@@ -91,6 +91,28 @@ describe('a rejected parameter', () => {
   });
 });
 
+test("a 500 is tried again and loses one task, and the third such task in a row ends the model's night", async () => {
+  const failure = [500, { error: { message: 'runner stopped' } }];
+  const { ask } = await connect((_sent, turn) => (turn === 1 ? says('otherId') : failure));
+  const lost = { kind: 'garbled', transient: true, why: expect.stringContaining('runner stopped') };
+  expect([await ask(), await ask(), await ask(), await ask()]).toEqual([
+    ANSWER,
+    lost,
+    lost,
+    { kind: 'down', why: expect.stringContaining('runner stopped') },
+  ]);
+});
+
+test("a llama-server that answers Ollama's routes is not taken for Ollama", async () => {
+  const routes = {
+    '/v1/models': { data: [{ id: 'chat' }] },
+    '/props': { default_generation_settings: { n_ctx: 2048 } },
+    '/api/show': { capabilities: ['completion'] },
+  };
+  const site = await serve(({ url }, response) => sendJson(response, url in routes ? 200 : 404, routes[url] ?? {}));
+  expect(await findModel({ baseUrl: `${site}/v1` }, {})).toMatchObject({ name: 'chat', isOllama: false });
+});
+
 describe('429', () => {
   test('is waited out, and the log has each request that left the machine', async () => {
     const { baseUrl, requests } = await startModel((_sent, turn, response) =>

@@ -68,6 +68,13 @@ describe('a lasting fault fails the night with its remedy, and the next night fi
       /403/,
       /Pull requests/,
     ],
+    [
+      "Actions' own token, where a setting forbids it to open pull requests",
+      'POST pulls',
+      (call) => call.fail(403, 'GitHub Actions is not permitted to create or approve pull requests.'),
+      /403/,
+      /Turn on "Allow GitHub Actions/,
+    ],
     ['a token that may not push', 'push', (call) => call.fail(403, 'denied'), /push .* was refused/, /Contents/],
     [
       'an hour of rate limit',

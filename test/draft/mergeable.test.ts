@@ -128,6 +128,11 @@ test("doctor says which of GitHub's rules would block the push or the merge", as
     expect.stringMatching(/^ok: a merge into main needs .* the checks DCO/),
   ]);
 
+  repo.forge.rules['nightmend/main'] = [{ type: 'required_status_checks', parameters: checks }];
+  expect(await diagnose(repo)).toContain(
+    'fail: the push would be refused: nightmend/main does not allow direct pushes',
+  );
+
   repo.config.commit = { subject: 'shop-7 {summary}', signOff: true };
   delete repo.forge.rules['nightmend/main'];
   repo.forge.isAdmin = false;

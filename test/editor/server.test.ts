@@ -29,6 +29,9 @@ test.for([
   expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual(
     EDITOR_TOOLS.map(({ name, effect }) => [name, effect === 'reads']),
   );
+  expect(tools.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['propose_edits', 'rename_variable']),
+  );
   const texts = await Promise.all(
     (await client.listResources()).resources.map(
       async ({ uri }) => (await client.readResource({ uri })).contents[0].text,

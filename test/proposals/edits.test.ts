@@ -3,7 +3,8 @@ import { testUnderProposals } from '../support/proposals.js';
 import { BRANCHES, tsconfig, typedEslintConfig } from '../support/typed-project.js';
 
 const HOUSE = `{ plugins: { house: { rules: { short: { meta: { fixable: 'code' }, create: (context) => ({
-  'Literal[value=5000]': (node) => context.report({ node, message: 'Too long.', fix: (fixer) => fixer.replaceText(node, '500') }) }) } } } }, rules: { 'house/short': 2 } }`;
+  'Literal[value=5000]': (node) => context.report({ node, message: 'Too long.', fix: (fixer) => fixer.replaceText(node, '500') }),
+  'ExpressionStatement[expression.callee.name=trace]': (node) => context.report({ node, message: 'Traces.', fix: (fixer) => fixer.remove(node) }) }) } } } }, rules: { 'house/short': 2 } }`;
 const RULES =
   `ts/prefer-nullish-coalescing ts/no-unnecessary-condition ts/require-await ts/no-non-null-assertion ts/no-unused-vars
   ts/no-explicit-any ts/no-floating-promises prefer-template curly`.split(/\s+/);
@@ -14,6 +15,7 @@ const [changes, same, spec] = [{ effect: 'changes' }, { effect: 'same' }, { file
 // prettier-ignore
 const night = testUnderProposals([
   ['a suggestion', "export const name = (a?: string) => a «||→??» 'none';", changes],
+  ['a statement goes with its line', 'export function loud(a: number, trace: (a: number) => void) {\n«  trace(a);\n→»  return [a, trace];\n}', changes],
   ['two in one function', "export const both = (a?: string, b?: string) => [a «||→??» 'x', b «||→??» 'y'];", changes],
   ['the fix of an in-house rule', 'export const wait = () => «5000→500»;', changes],
   ['a template for a value that may be an object', "export const at = (start: object) => «'at ' + start→`at ${start}`»;", same],
@@ -26,6 +28,8 @@ const night = testUnderProposals([
   ['no optional chain for an assertion', 'export const length = (a?: string) => a!.length;', { left: /would hide a missing value/ }],
   ['an async value', 'export const load = «async () => ({ a: 1 })→() => Promise.resolve({ a: 1 })»;', changes],
   ['an async block', 'export «async →»function save(list: number[]): Promise<void> {\n  if (list.length > 9) { «throw→return» «→Promise.reject(»new Error()«→)»; }\n  list.push(1);«→\n  return Promise.resolve();»\n}', changes],
+  ['a named handler', 'export function wire(list: number[]) {\n  const add = «async →»() => { list.push(1); };\n  list.forEach(add);\n}', changes],
+  ['a named function that is awaited', 'export async function wait(list: number[]) {\n  const add = «async →»() => { list.push(1); «→return Promise.resolve(); »};\n  list.forEach(add);\n  await add();\n}', changes],
   ['async under a directive', "'use server';\nexport async function act() { return 1; }", { left: /use server/ }],
   ['an asserted element', `${ASSERT}void it('a', () => {\n  const rows: ({ a: 1 } | undefined)[] = [];\n  «→assert(rows[0]);\n  »String(rows[0]«!→».a + rows[0]«!→».a);\n});`, spec],
   ['an asserted number', `${ASSERT}void it('a', () => {\n  const found = [0].find(Boolean)«!;→;\n  assert(found !== undefined);»\n  String(found);\n});`, spec],

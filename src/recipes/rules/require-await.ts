@@ -38,10 +38,26 @@ function exitsOf({ body }: FunctionNode): {
   };
 }
 
-function isResultIgnored({ parent }: FunctionNode): boolean {
-  if (parent.type === 'JSXExpressionContainer')
+function isResultIgnored({ parent }: Node): boolean {
+  if (parent?.type === 'JSXExpressionContainer')
     return parent.parent.type === 'JSXAttribute' && /^on[A-Z]/.test(String(parent.parent.name.name));
-  return parent.type === 'CallExpression' && IGNORES_RESULT.test(lastName(parent.callee) ?? '');
+  return parent?.type === 'CallExpression' && IGNORES_RESULT.test(lastName(parent.callee) ?? '');
+}
+
+function isCalledAsStatement(node: Node): boolean {
+  const call = node.parent;
+  return call?.type === 'CallExpression' && call.callee === node && call.parent.type === 'ExpressionStatement';
+}
+
+/** Whether the function has a name that only this file sees, and no use of that name needs a promise. */
+function isResultOfEachUseIgnored({ source }: FileContext, fn: FunctionNode): boolean {
+  const value = fn.parent.type === 'CallExpression' && lastName(fn.parent.callee) === 'useCallback' ? fn.parent : fn;
+  const declarator = value.parent.type === 'VariableDeclarator' ? value.parent : undefined;
+  const statement = fn.type === 'FunctionDeclaration' ? fn : declarator?.parent;
+  if (!statement || statement.parent.type.startsWith('Export')) return false;
+  const [variable] = source.scopes.getDeclaredVariables(declarator ?? fn);
+  const uses = variable?.references.filter(({ init }) => !init).map(({ identifier }) => identifier) ?? [];
+  return uses.length > 0 && uses.every((use) => isResultIgnored(use) || isCalledAsStatement(use));
 }
 
 function wrap(node: Node, callee: string): Edit[] {
@@ -107,7 +123,7 @@ const withoutAsync: Rule['proposalRecipe'] = (file, finding) => {
   const keyword = program.tokens.findIndex(({ value, range }) => value === 'async' && range[0] >= whole.start);
   const removal = { start: program.tokens[keyword]!.range[0], end: program.tokens[keyword + 1]!.range[0], text: '' };
   const returnsNothing = node.body.type === 'BlockStatement' && !exitsOf(node).returns.some(({ argument }) => argument);
-  if (isResultIgnored(node))
+  if (isResultIgnored(node) || (returnsNothing && !node.returnType && isResultOfEachUseIgnored(file, node)))
     return returnsNothing && !node.returnType ? [{ edits: [removal], assumption: RESULT_IS_IGNORED }] : [];
   const edits = returnPromises(file, node);
   return edits ? [{ edits: [removal, ...edits], assumption: RETURNS_PROMISE }] : [];
