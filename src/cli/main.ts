@@ -17,6 +17,11 @@ function wholeNumber(least: number, most: number): (text: string) => number {
   };
 }
 
+/** A flag that is given twice counts both times. */
+function addNames(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
+}
+
 const program = new Command('nightmend')
   .description(
     'Fixes ESLint and oxlint findings in simple functions, flags the rest, and keeps one draft pull request.',
@@ -37,13 +42,11 @@ program
   .option('--no-model', 'make only the fixes that need no model')
   .option('--config <FILE>', 'more settings, on top of the usual files')
   .option('--patch <FILE>', "write this run's fixes for `git apply`")
-  .option('--accept <NAMES>', 'accept proposals: ids or rules with commas between, or "all"', (names) =>
-    names.split(/[\s,]+/).filter(Boolean),
-  )
+  .option('--accept <NAMES>', 'accept proposals: ids or rules with commas between, or "all"', addNames)
   .option(
     '--reconsider <NAMES>',
     'allow declined fixes again: rules or finding ids with commas between, or "all"; a proposal\'s id takes its acceptance back',
-    (names) => names.split(/[\s,]+/),
+    addNames,
   )
   .option('--json', 'print the result as one JSON object')
   .action(async (dir: string, options: RunOptions) => (await import('./run.js')).run(dir, options));

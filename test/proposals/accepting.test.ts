@@ -50,7 +50,7 @@ slowTest(
       expect((await runCli(args, repo.environment())).stdout, args[0]).toContain(`--accept ${id}`);
     expect(fs.readFileSync(path.join(repo.home, 'config.json'), 'utf8')).not.toContain('accept');
 
-    const dry = await repo.runNight({ dryRun: true, accept: ['eqeqeq', 'curley'] });
+    const dry = JSON.parse((await repo.run('--dry-run', '--json', '--accept', 'eqeqeq', '--accept', 'curley')).stdout);
     expect([fates(dry), dry.notes.join()]).toEqual([
       ['two fixed', 'three fixed'],
       expect.stringContaining('--accept curley names no proposal'),
