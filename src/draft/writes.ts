@@ -168,13 +168,7 @@ export function planWrites(
   const text = { contents, marker };
   const push = committed.count > 0 ? { head: committed.head, keepAs: contents.keptBranch } : undefined;
   if (!open) return { action: 'opened', push, text };
-  if (push)
-    return {
-      action: plan.kind === 'append' ? 'appended' : 'rebuilt',
-      push,
-      text,
-      copy: committed.fixes.length > 0 ? undefined : copy,
-    };
+  if (push) return { action: plan.kind === 'append' ? 'appended' : 'rebuilt', push, text, copy };
 
   const isListed = (['proposed', 'declined', 'restored', 'owed', 'declinedRules', 'restoredRules'] as const).every(
     (key) => same(old?.[key], marker[key]),

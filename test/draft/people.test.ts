@@ -186,6 +186,18 @@ describe('refusals', () => {
     expect(fates(await repo.runNight())).toEqual(['one declined']);
   });
 
+  slowTest('a dropped fix stays declined when the next commit is dropped too, and the body is wiped', async () => {
+    const repo = await withDraft();
+    const dropLast = () => repo.onDraft((run) => run('reset', '--hard', 'HEAD^'));
+    for (const name of ['two', 'three']) {
+      repo.pushToBase({ [`${name}.js`]: fixable(name) });
+      await repo.runNight();
+      dropLast();
+    }
+    await repo.editBody(() => 'My own words.');
+    expect(fates(await repo.runNight())).toContain('two declined');
+  });
+
   slowTest('a body that a person wiped costs nothing, open or closed', async () => {
     const repo = await withDraft();
     await repo.editBody(() => 'My own words.');

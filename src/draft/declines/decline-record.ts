@@ -78,7 +78,7 @@ export function readDeclines(json: string): DeclineRecord | undefined {
   return DeclineRecord.safeParse(parseJson(json)).data;
 }
 
-/** For declines that no commit records, since they came in a night that pushed nothing. */
+/** For declines that no commit records safely: the night pushed nothing, or a person drops commits from this branch. */
 export function declinesComment(round: number, record: DeclineRecord): string {
   const text = 'nightmend saw that fixes were declined here, and will not propose them again.';
   return `${text}\n\n<!-- nightmend-declined:v3 ${round} ${writeDeclines(record)} -->`;
