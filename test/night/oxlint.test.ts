@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { git, PROJECT } from '../support/git.js';
@@ -128,4 +128,18 @@ slowTest.for([
   const repo = createCheckout({ ...oxlint(['curly']), 'a.js': fixable('one'), ...files }, { checks: [] });
   linkPackages(repo, ...packages);
   await expect(repo.runNight({ dryRun: true })).rejects.toThrow(why);
+});
+
+slowTest("Vite+'s own oxlint runs, with the rules in vite.config.ts", async () => {
+  const repo = createCheckout({
+    'eslint.config.mjs': null,
+    'package.json': { type: 'module', scripts: { lint: 'vp lint' }, devDependencies: { 'vite-plus': '1.11.1' } },
+    'vite.config.ts': "export default { lint: { rules: { curly: 'error' } } };\n",
+    'a.js': fixable('one'),
+  });
+  execFileSync('npm', ['install', '--no-audit', '--no-package-lock', '--ignore-scripts', '--silent'], {
+    cwd: repo.dir,
+  });
+  const night = await repo.runNight();
+  expect([fates(night), night.draft.title]).toEqual([['one fixed'], expect.stringContaining('oxlint')]);
 });
