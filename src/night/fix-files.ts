@@ -5,7 +5,7 @@ import { FindingKeys } from '../draft/declines/finding-keys.js';
 import { overlayOf, withKept, type Start } from '../draft/prepare.js';
 import { FileVersions } from '../draft/records/file-versions.js';
 import { mergedFixes } from '../draft/records/merged-fixes.js';
-import type { ActiveFix } from '../draft/records/trailers.js';
+import { idsOf, type ActiveFix } from '../draft/records/trailers.js';
 import type { LostFix } from '../draft/revert/lost-fixes.js';
 import { isUndone, isUntouched } from '../draft/revert/revert.js';
 import { Engine } from '../engine/engine.js';
@@ -112,8 +112,10 @@ async function fixFrom(
   const { linters, workspace, checks } = tools;
   const { plan } = start;
   const keys = await FindingKeys.open(repo, draft, start.commit, tools);
+  // A merged fix counts as declined once its finding is back, but not where nightmend took it out to make it again.
+  const toRemake = new Set(idsOf(start.revert?.undoes ? start.revert.dependents : []));
   workspace.isDeclined = (finding) =>
-    isDeclinedRule(keys.declines.rules, finding.ruleId) || keys.declinedAs(finding).length > 0;
+    isDeclinedRule(keys.declines.rules, finding.ruleId) || keys.declinedAs(finding).some((key) => !toRemake.has(key));
   const lastMoment = new Deadline(Math.max(deadline.remainingMs * (1 - SHARE_FOR_CHECKS), SHORTEST_SCAN_MS));
   const scans: (Scanned & { files: string[] })[] = [];
   const scanFiles = async (files: string[]): Promise<Finding[]> => {
@@ -136,6 +138,7 @@ async function fixFrom(
   const failures = tools.toolFailures();
   const earlier = new Map(start.lost.map((lost) => [lost, keys.locate(lost, findings)]));
   const remade = await remake(workspace, [...earlier.values()], { deadline, isInDraft: true });
+  toRemake.clear();
   if (remade.size < earlier.size && tools.toolFailures() > failures)
     throw new RunError(
       'tool-failed',

@@ -197,7 +197,7 @@ const KEYWORD =
 /**
  * Where the word at an offset may be in a later version, once its statement has been reordered, split or rewritten: in
  * statements that the earlier version lacks, within declarations of the same names. A keyword counts only in one that
- * is mostly made of the old statement's words.
+ * is mostly made of the old statement's words. A statement that is still there, unchanged, has gone nowhere else.
  */
 export function possiblePlaces(
   before: { text: string; outline: Part },
@@ -211,6 +211,9 @@ export function possiblePlaces(
     pathTo(inner.parent ?? inner)
       .flatMap(({ name }) => name ?? [])
       .join('/');
+  const copiesIn = (outline: Part): number =>
+    partsBelow(outline).filter((other) => other.code === part.code && home(other) === home(part)).length;
+  if (copiesIn(after.outline) >= copiesIn(before.outline)) return [];
   const isAlike = (other: Part): boolean => {
     const { counts, total } = wordsOf(other);
     return (

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { PlaceTracker } from '../../src/draft/declines/places.js';
 import { readCheckout } from '../../src/git/checkout.js';
 import { Clone } from '../../src/git/clone.js';
-import { counterpart, outlineOf, partAround } from '../../src/syntax/follow.js';
+import { counterpart, outlineOf, partAround, possiblePlaces } from '../../src/syntax/follow.js';
 import { Source } from '../../src/syntax/source.js';
 import { DiskCache } from '../../src/system/disk-cache.js';
 import { commitFiles, git, scratch } from '../support/git.js';
@@ -81,4 +81,11 @@ test('among equal callbacks, a statement keeps its position whichever of them ar
     },
   );
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('a word may be in a new statement only once its own statement has changed', () => {
+  const version = (text) => ({ text, outline: outlineOf(new Source('a.ts', text)) });
+  const [first, second] = ['show(one().label);\n', 'show(two().label);\n'];
+  const placesIn = (text) => possiblePlaces(version(first), first.indexOf('label'), version(text));
+  expect([placesIn(first + second), placesIn(second)]).toEqual([[], [second.indexOf('label')]]);
 });

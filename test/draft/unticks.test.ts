@@ -73,6 +73,21 @@ slowTest.for(['merge', 'squash'])(
   },
 );
 
+slowTest('taking out a merged fix leaves the merged fixes that only may rest on it', async () => {
+  const loose = 'export const isTwo = (a) => a == 2;\n';
+  const repo = await createRepo({ 'eslint.config.mjs': eslintConfig(['curly', 'eqeqeq']), 'a.js': loose });
+  await repo.runNight({ accept: ['eqeqeq'] });
+  repo.pushToBase({ 'a.js': `${loose}\n\n${fixable('one')}` });
+  await repo.runNight();
+  await repo.untick('<!-- proposal:');
+  await repo.merge('merge');
+  for (const action of ['opened', 'unchanged'])
+    expect([(await repo.runNight()).draft.action, repo.inDraft('a.js')]).toEqual([
+      action,
+      `${loose}\n\n${fixed('one')}`,
+    ]);
+});
+
 test('one comment says that unticks may be lost with a description that was replaced', async () => {
   const repo = await createRepo({ 'a.js': fixable('one') });
   await repo.runNight();
