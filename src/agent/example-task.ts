@@ -19,7 +19,7 @@ import { Source, tryParse } from '../syntax/source.js';
 import type { Deadline } from '../system/deadline.js';
 import type { Log } from '../system/files.js';
 import { parseJson } from '../system/json.js';
-import { groupBy, unique } from '../system/lists.js';
+import { groupBy, surplus, unique } from '../system/lists.js';
 
 const MAX_TRIES = 3;
 const MAX_SITE_LENGTH = 320;
@@ -131,6 +131,21 @@ function lostValue(source: Source, span: Span, answer: string): string | undefin
   return values.map((node) => lastName(node)!).find((name) => !answer.includes(name));
 }
 
+function classesIn(code: string): string[] {
+  return [...code.matchAll(/\bclass(?:Name)?=(["'])(.*?)\1/gs)].flatMap(([, , names]) => names!.match(/\S+/g) ?? []);
+}
+
+/** Neither lint nor the compiler notices a class name that was made up or dropped. */
+function problemWithClasses(team: TeamCode, { message }: Finding, old: string, answer: string): string | undefined {
+  const [before, after] = [classesIn(old), classesIn(answer)];
+  const [gone, added] = [surplus(before, after), surplus(after, before)];
+  const madeUp = added.find((name) => !message.includes(name) && !team.has(name));
+  if (madeUp) return `The project has no class ${madeUp}. Use one that the message names.`;
+  return gone.length > Math.max(added.length, 1)
+    ? `Change only one of the classes ${gone.join(', ')}, and keep the others.`
+    : undefined;
+}
+
 /** The replacement that an answer amounts to, once the judge has passed it at its own site. Else what to tell the model. */
 async function replacementFrom(
   { proposer: { workspace }, team }: ExampleContext,
@@ -142,6 +157,8 @@ async function replacementFrom(
   const { source } = state;
   const lost = lostValue(source, span, answer);
   if (lost) return `The code no longer uses ${lost}. Keep it.`;
+  const problem = problemWithClasses(team, finding, source.text.slice(span.start, span.end), answer);
+  if (problem) return problem;
   const edited = tryParse(source.file, applyEdits(source.text, [{ ...span, text: answer }]));
   if (edited instanceof Error) return 'That does not parse in the place of the code. Send only what replaces it.';
 

@@ -31,8 +31,10 @@ export class TeamCode {
     ));
   }
 
-  has(pattern: RegExp): boolean {
-    return [...this.texts.values()].some((text) => pattern.test(text));
+  has(sought: RegExp | string): boolean {
+    return [...this.texts.values()].some((text) =>
+      typeof sought === 'string' ? text.includes(sought) : sought.test(text),
+    );
   }
 
   /** The statement by which most files import a name, or else one for the file that exports it. */

@@ -143,3 +143,16 @@ slowTest("Vite+'s own oxlint runs, with the rules in vite.config.ts", async () =
   const night = await repo.runNight();
   expect([fates(night), night.draft.title]).toEqual([['one fixed'], expect.stringContaining('oxlint')]);
 });
+
+test('a finding with several labels counts once, and its file is still fixed', async () => {
+  const repo = createCheckout({
+    ...oxlint(['curly', 'no-dupe-keys']),
+    'a.js': `${fixable('one')}export const two = () => ({ a: 1, a: 2 });\n`,
+  });
+  linkPackages(repo, 'oxlint');
+  const { findings, scan } = await repo.runNight();
+  expect([scan.skipped, findings.map(({ ruleId, status }) => `${ruleId} ${status}`)]).toEqual([
+    [],
+    ['curly fixed', 'no-dupe-keys flagged'],
+  ]);
+});

@@ -97,6 +97,24 @@ slowTest("the model writes one example for a group, hears the judge's objection,
   ]);
 });
 
+slowTest("the model's example may neither make up a class name nor drop another", async () => {
+  const answers = ['text-12px muted', 'small', 'small muted'];
+  const model = await startModel(({ messages }) => says(`<b className="${answers[messages.length / 2 - 1]}" />`));
+  const page = 'export const Page = () => <b className="tiny muted" />;\n';
+  const repo = createCheckout(
+    {
+      'eslint.config.mjs': banning('Literal[value=/tiny/]', 'Too small to read. The floor is small.'),
+      ...Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [`${name}.js`, page])),
+    },
+    { sandbox: 'off', model: { baseUrl: model.baseUrl } },
+  );
+  const { proposals } = await repo.runNight({ dryRun: true });
+  expect(proposals).toMatchObject([{ findings: 4, replacement: { text: 'tiny', rewrite: 'small' } }]);
+  const heard = model.requests.map(({ messages }) => messages.at(-1).content);
+  expect(heard).toContainEqual(expect.stringContaining('no class text-12px'));
+  expect(heard).toContainEqual(expect.stringContaining('tiny, muted, and keep the others'));
+});
+
 slowTest(
   'the model fills the words of each site, without placeholders or duplicates, and the draft lists them',
   async () => {

@@ -31,6 +31,8 @@ interface CodeAction {
 
 export type TextEdits = { range: Range; newText: string }[];
 
+const HINT = 4;
+
 function isAfter(a: Position, b: Position): boolean {
   return (a.line - b.line || a.character - b.character) > 0;
 }
@@ -108,8 +110,10 @@ export class LanguageServer {
       textDocument: { uri, languageId: path.extname(file).slice(1), version: 1, text },
     });
     const { items } = await this.ask<{ items: Diagnostic[] }>('textDocument/diagnostic', { textDocument: { uri } });
+    // The further labels of a finding, such as "Left operand", come as hints of their own.
+    const own = items.filter(({ severity }) => severity !== HINT);
     const found = await Promise.all(
-      items.map(async (each) => ({ ...each, offers: await this.editsFor(uri, each, items) })),
+      own.map(async (each) => ({ ...each, offers: await this.editsFor(uri, each, own) })),
     );
     await this.connection.sendNotification('textDocument/didClose', { textDocument: { uri } });
     return found;
