@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { calls, says, startModel } from '../support/model.js';
 import { createRepo, eslintConfig } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 import { after, before, linkTypedPackages, tsconfig, typedEslintConfig } from '../support/typed-project.js';
 
 const FILES = {
@@ -46,7 +47,7 @@ export const heights: string[] = [height({ height: 1, a: 1 }), height({ height: 
 };
 const MERGED = 'export function finish(task) {\n  «return task.done = true;→task.done = true;\n  return true;»\n}\n';
 
-test('the model gets the work that only it can do, with what it needs to know, and no other', async () => {
+slowTest('the model gets the work that only it can do, with what it needs to know, and no other', async () => {
   const fence = (code) => says(`\`\`\`\n// Fixed.\n${after(code)}\`\`\``);
   const { baseUrl, requests } = await startModel(({ messages }) => {
     const { content } = messages[1];

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { commitFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { createCheckout, eslintConfig, fates, runCli, shadowing } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const STUCK = 'export function finish(task) {\n  return task.done = true;\n}\n';
 
@@ -15,22 +16,25 @@ async function repoWith(files, script, options) {
   return { repo, requests: model.requests };
 }
 
-test('a function that the model failed on waits until it or the model changes, and a design decision costs nothing', async () => {
-  const files = { 'a.js': STUCK, 'b.js': 'export const late = () => missing;\n' };
-  const { repo } = await repoWith(files, () => says('Sorry.'), { models: ['small', 'large'] });
-  const night = async () => {
-    const result = await repo.runNight({ dryRun: true });
-    expect(fates(result)).toEqual(['finish model-failed', 'late needs-decision']);
-    return result.model.calls;
-  };
-  expect([await night(), await night()]).toEqual([3, 0]);
-  commitFiles(repo.dir, { 'a.js': STUCK.replace('true', '1') });
-  expect(await night()).toBe(3);
-  repo.config.model.name = 'large';
-  expect(await night()).toBe(3);
-});
+slowTest(
+  'a function that the model failed on waits until it or the model changes, and a design decision costs nothing',
+  async () => {
+    const files = { 'a.js': STUCK, 'b.js': 'export const late = () => missing;\n' };
+    const { repo } = await repoWith(files, () => says('Sorry.'), { models: ['small', 'large'] });
+    const night = async () => {
+      const result = await repo.runNight({ dryRun: true });
+      expect(fates(result)).toEqual(['finish model-failed', 'late needs-decision']);
+      return result.model.calls;
+    };
+    expect([await night(), await night()]).toEqual([3, 0]);
+    commitFiles(repo.dir, { 'a.js': STUCK.replace('true', '1') });
+    expect(await night()).toBe(3);
+    repo.config.model.name = 'large';
+    expect(await night()).toBe(3);
+  },
+);
 
-test("a server that dies costs only the model's remaining fixes, and is not held against them", async () => {
+slowTest("a server that dies costs only the model's remaining fixes, and is not held against them", async () => {
   let isUp = false;
   const files = { 'a.js': shadowing, 'b.js': shadowing.replace('tag', 'mark') };
   const { repo } = await repoWith(files, (_request, turn, response) =>
@@ -66,7 +70,7 @@ test('a prompt that the server cut is discarded, with advice, and asked again an
   expect(requests).toHaveLength(2);
 });
 
-test('eval goes by the files, whatever the model says', async () => {
+slowTest('eval goes by the files, whatever the model says', async () => {
   const answers = {
     slug: 'trimmedTitle',
     area: 'Margin',

@@ -7,6 +7,7 @@ import { freePort, sendJson, serve } from '../support/http.js';
 import { serveOverHttp, TOKEN } from '../support/mcp.js';
 import { calls, handleIn, says, startModel } from '../support/model.js';
 import { createCheckout, eslintConfig, fates, SECRET, shadowing } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const stuck = (name, more = '') => `export function ${name}(task) {\n${more}  return task.done = true;\n}\n`;
 const PADDING = '  // A remark that makes this function a long one.\n'.repeat(20);
@@ -135,7 +136,7 @@ describe('other servers', () => {
     ).rejects.toThrow(message);
   });
 
-  test('MCP_ENDPOINT lends the tools of a server on HTTP', async () => {
+  slowTest('MCP_ENDPOINT lends the tools of a server on HTTP', async () => {
     const site = await serveOverHttp(createCheckout({ 'glossary.md': 'A tag is a label.' }));
     const { baseUrl, requests } = await reading('mcp__endpoint__read_file', { path: 'glossary.md' });
     const repo = repoWith({ 'a.js': shadowing }, { model: { baseUrl } });

@@ -12,6 +12,7 @@ import { scratch } from '../support/git.js';
 import { sendJson, serve } from '../support/http.js';
 import { says, startModel } from '../support/model.js';
 import { createCheckout, eslintConfig, fates, shadowing } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const ANSWER = { kind: 'said', content: 'otherId', calls: [] };
 const TOOLS = [{ type: 'function', function: { name: 'read', description: 'Reads. '.repeat(900) } }];
@@ -91,17 +92,20 @@ describe('a rejected parameter', () => {
   });
 });
 
-test("a 500 is tried again and loses one task, and the third such task in a row ends the model's night", async () => {
-  const failure = [500, { error: { message: 'runner stopped' } }];
-  const { ask } = await connect((_sent, turn) => (turn === 1 ? says('otherId') : failure));
-  const lost = { kind: 'garbled', transient: true, why: expect.stringContaining('runner stopped') };
-  expect([await ask(), await ask(), await ask(), await ask()]).toEqual([
-    ANSWER,
-    lost,
-    lost,
-    { kind: 'down', why: expect.stringContaining('runner stopped') },
-  ]);
-});
+slowTest(
+  "a 500 is tried again and loses one task, and the third such task in a row ends the model's night",
+  async () => {
+    const failure = [500, { error: { message: 'runner stopped' } }];
+    const { ask } = await connect((_sent, turn) => (turn === 1 ? says('otherId') : failure));
+    const lost = { kind: 'garbled', transient: true, why: expect.stringContaining('runner stopped') };
+    expect([await ask(), await ask(), await ask(), await ask()]).toEqual([
+      ANSWER,
+      lost,
+      lost,
+      { kind: 'down', why: expect.stringContaining('runner stopped') },
+    ]);
+  },
+);
 
 test("a llama-server that answers Ollama's routes is not taken for Ollama", async () => {
   const routes = {

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { loadOwnerConfig, parseRepoFile, resolveSettings } from '../../src/config/settings.js';
 import { commitFiles, git, scratch, writeFiles } from '../support/git.js';
 import { complex, createCheckout, fixable, fixed, runCli } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 test('--json prints one object on stdout, and --patch a file for git apply', async () => {
   const repo = createCheckout({ 'a.js': `var top;\n${fixable('one')}${complex}` });
@@ -42,7 +43,7 @@ test('a night with nothing to do exits 0 and says why', async () => {
   });
 });
 
-test('the demo shows the diff and the pull request text', async () => {
+slowTest('the demo shows the diff and the pull request text', async () => {
   const { code, stdout, stderr } = await runCli(['demo', '--no-model'], { NIGHTMEND_HOME: scratch() });
   expect(code).toBe(0);
   expect(stderr).toMatch(/types +round 1: asking the compiler/);

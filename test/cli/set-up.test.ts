@@ -11,6 +11,7 @@ import { serve } from '../support/http.js';
 import { startHub } from '../support/hub.js';
 import { says, startModel } from '../support/model.js';
 import { createCheckout, createRepo, eslintConfig, fixable, runCli, shadowing } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const NO_SERVERS = '{\n  // Mine.\n  "model": { "searchUrls": [] },\n}\n';
 
@@ -22,7 +23,7 @@ function init(repo, ...flags) {
 const settingsOf = (repo) => resolveSettings(loadOwnerConfig({ NIGHTMEND_HOME: repo.home }), repo.dir);
 
 describe('init', () => {
-  test('offers, and takes only with --yes: the token, the backlog, and a model', async () => {
+  slowTest('offers, and takes only with --yes: the token, the backlog, and a model', async () => {
     const repo = await createRepo({
       'a.js': fixable('one') + fixable('two'),
       'eslint-suppressions.json': { 'a.js': { curly: { count: 1 } } },
@@ -70,7 +71,7 @@ describe('init', () => {
   });
 });
 
-test('a night never downloads a model, and a model file that does not load costs only its fixes', async () => {
+slowTest('a night never downloads a model, and a model file that does not load costs only its fixes', async () => {
   const hub = await startHub('GGUF');
   const repo = createCheckout({ 'a.js': fixable('one') + shadowing });
   repo.env.HF_ENDPOINT = hub.site;
@@ -99,7 +100,7 @@ describe('doctor', () => {
     return { code, ...Object.fromEntries(checks.map(({ check, status, detail }) => [check, `${status}: ${detail}`])) };
   }
 
-  test('sees what the night would see, writes nothing, and gives each failure a remedy', async () => {
+  slowTest('sees what the night would see, writes nothing, and gives each failure a remedy', async () => {
     const { baseUrl } = await startModel(
       (request) => (request.response_format ? [400, { error: 'no schema' }] : says('otherId')),
       {
@@ -143,7 +144,7 @@ describe('doctor', () => {
   });
 });
 
-test("without a token of its own, a run asks `gh` for that host's", async () => {
+slowTest("without a token of its own, a run asks `gh` for that host's", async () => {
   const repo = await createRepo({ 'a.js': fixable('one') });
   writeFiles(repo.root, {
     'bin/gh': `#!/bin/sh\n[ "$*" = "auth token --hostname ${new URL(repo.forge.site).host}" ] && echo ${repo.forge.token}\n`,

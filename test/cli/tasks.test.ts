@@ -11,8 +11,9 @@ import { REASONS } from '../../src/result/reasons.js';
 import { scratch, writeFiles } from '../support/git.js';
 import { connectEditor } from '../support/mcp.js';
 import { complex, createCheckout, eslintConfig, fixable, runCli } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
-test('a dry run ends with the debt by rule, and the command and an editor list what it left', async () => {
+slowTest('a dry run ends with the debt by rule, and the command and an editor list what it left', async () => {
   const repo = createCheckout(
     {
       'eslint.config.mjs': eslintConfig(['curly', 'use-isnan']),

@@ -10,6 +10,7 @@ import { planDraft } from '../../src/draft/policy.js';
 import { inertName, readTrailers } from '../../src/draft/records/trailers.js';
 import { inertJson } from '../../src/report/text.js';
 import { createRepo, fixable } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const NO_BOXES = { unticked: [], reticked: [] };
 const MARKER = {
@@ -180,7 +181,7 @@ test('a message that repeats stands once, and a bug in a test comes after one in
   );
 });
 
-test('with 5,000 flagged findings the body fits, and the full report is kept', async () => {
+slowTest('with 5,000 flagged findings the body fits, and the full report is kept', async () => {
   const name = '@team fixes #1 `<b>.js';
   const repo = await createRepo({
     [name]: fixable('one') + Array.from({ length: 5000 }, (_, index) => `var v${index} = 1;\n`).join(''),

@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { createRepo, fates, fixable, fixed } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
-test('declining a change outside functions takes only the fixes that may rest on it', async () => {
+slowTest('declining a change outside functions takes only the fixes that may rest on it', async () => {
   const user = 'export function user() {\n  if (limit) return 1;\n  return 2;\n}\n';
   const code = `let limit = 1;\n\n${user}\n${fixable('other')}`;
   const repo = await createRepo(

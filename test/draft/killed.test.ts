@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { createRepo, fixable, fixed } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const ONE = { 'a.js': fixable('one') };
 
@@ -61,7 +62,7 @@ describe('SIGKILL', () => {
     },
   );
 
-  test("in the middle of a check, with git's locks left behind", async () => {
+  slowTest("in the middle of a check, with git's locks left behind", async () => {
     const repo = await createRepo(ONE);
     repo.config = {
       sandbox: 'off',

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { createRepo, eslintConfig, fixable, fixed, lintDraft } from '../support/repo.js';
 import { slowTest } from '../support/slow.js';
 
@@ -9,26 +9,29 @@ const counts = (files) => {
 };
 const errors = { 'eslint.config.mjs': eslintConfig().replaceAll('warn', 'error') };
 
-test("an untick gives the counts back, in ESLint's order, also in an emptied file and beside a person's commit", async () => {
-  const repo = await createRepo({
-    ...errors,
-    'a.js': fixable('one') + fixable('two'),
-    'b.js': fixable('three'),
-    'eslint-suppressions.json': counts({ 'a.js': 2, 'b.js': 1 }),
-    // A stricter config finds four.
-    'strict-suppressions.json': counts({ 'a.js': 4 }),
-  });
-  await repo.runNight();
-  repo.pushToDraft({ 'notes.md': 'mine\n' });
-  await repo.untick('`three`');
-  expect((await repo.runNight()).draft.action).toBe('appended');
-  await repo.untick('`one`');
-  expect((await repo.runNight()).draft.action).toBe('appended');
+slowTest(
+  "an untick gives the counts back, in ESLint's order, also in an emptied file and beside a person's commit",
+  async () => {
+    const repo = await createRepo({
+      ...errors,
+      'a.js': fixable('one') + fixable('two'),
+      'b.js': fixable('three'),
+      'eslint-suppressions.json': counts({ 'a.js': 2, 'b.js': 1 }),
+      // A stricter config finds four.
+      'strict-suppressions.json': counts({ 'a.js': 4 }),
+    });
+    await repo.runNight();
+    repo.pushToDraft({ 'notes.md': 'mine\n' });
+    await repo.untick('`three`');
+    expect((await repo.runNight()).draft.action).toBe('appended');
+    await repo.untick('`one`');
+    expect((await repo.runNight()).draft.action).toBe('appended');
 
-  expect(repo.inDraft('eslint-suppressions.json')).toBe(counts({ 'a.js': 1, 'b.js': 1 }));
-  expect(repo.inDraft('strict-suppressions.json')).toBe(counts({ 'a.js': 3 }));
-  expect(lintDraft(repo)).toEqual(CLEAN);
-});
+    expect(repo.inDraft('eslint-suppressions.json')).toBe(counts({ 'a.js': 1, 'b.js': 1 }));
+    expect(repo.inDraft('strict-suppressions.json')).toBe(counts({ 'a.js': 3 }));
+    expect(lintDraft(repo)).toEqual(CLEAN);
+  },
+);
 
 slowTest(
   "counts are corrected after a merge that hides a change, a person's revert by hand, and a conflict",

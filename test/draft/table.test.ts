@@ -197,7 +197,7 @@ for (const [name, startForge, runs] of [
       expect(fates(await repo.runNight())).toEqual([]);
     });
 
-    test('an amended commit is a person’s, though it keeps our name and trailers', async () => {
+    slowTest('an amended commit is a person’s, though it keeps our name and trailers', async () => {
       const repo = await withDraft({ 'a.js': fixable('one') });
       const amended = repo.onDraft((git) => {
         writeFiles(repo.desk, { 'a.js': `${fixed('one')}// mine\n` });

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { summarise } from '../../src/report/summary.js';
 import { fates, fixable, fixed, lintDraft } from '../support/repo.js';
 import { slowTest } from '../support/slow.js';
@@ -6,27 +6,30 @@ import { createTypedRepo } from '../support/typed-repo.js';
 
 const fixedIn = (night) => fates(night).filter((fate) => fate.endsWith('fixed'));
 
-test('an unticked return type goes, the one that shared its import is made again, and a tick brings it back', async () => {
-  const functions = (first, second) =>
-    `export function first()${first} {\n  return guest;\n}\n\nexport function second()${second} {\n  return guest;\n}\n`;
-  const repo = await createTypedRepo(['explicit-function-return-type', 'no-unused-vars'], {
-    'user.ts': 'export interface User {\n  name: string;\n}\n',
-    'guest.ts':
-      "import type { User } from './user';\n\nexport const guest: User = { name: '' };\nexport const spare = 1;\n",
-    'page.ts': `import { guest, spare } from './guest';\n\n${functions('', '')}`,
-  });
-  expect(summarise(await repo.runNight())).toMatch(/kinds +2 types, 1 imports/);
-  const whole = repo.inDraft('page.ts');
-  repo.pushToDraft({ 'page.ts': `${whole}// Mine.\n` });
+slowTest(
+  'an unticked return type goes, the one that shared its import is made again, and a tick brings it back',
+  async () => {
+    const functions = (first, second) =>
+      `export function first()${first} {\n  return guest;\n}\n\nexport function second()${second} {\n  return guest;\n}\n`;
+    const repo = await createTypedRepo(['explicit-function-return-type', 'no-unused-vars'], {
+      'user.ts': 'export interface User {\n  name: string;\n}\n',
+      'guest.ts':
+        "import type { User } from './user';\n\nexport const guest: User = { name: '' };\nexport const spare = 1;\n",
+      'page.ts': `import { guest, spare } from './guest';\n\n${functions('', '')}`,
+    });
+    expect(summarise(await repo.runNight())).toMatch(/kinds +2 types, 1 imports/);
+    const whole = repo.inDraft('page.ts');
+    repo.pushToDraft({ 'page.ts': `${whole}// Mine.\n` });
 
-  await repo.untick('`first`');
-  expect((await repo.runNight()).draft.action).toBe('appended');
-  expect(repo.inDraft('page.ts')).toBe(`${whole.replace('first(): User', 'first()')}// Mine.\n`);
+    await repo.untick('`first`');
+    expect((await repo.runNight()).draft.action).toBe('appended');
+    expect(repo.inDraft('page.ts')).toBe(`${whole.replace('first(): User', 'first()')}// Mine.\n`);
 
-  await repo.tick('explicit-function-return-type');
-  expect(fixedIn(await repo.runNight())).toEqual(['first fixed']);
-  expect(repo.inDraft('page.ts')).toBe(`${whole}// Mine.\n`);
-});
+    await repo.tick('explicit-function-return-type');
+    expect(fixedIn(await repo.runNight())).toEqual(['first fixed']);
+    expect(repo.inDraft('page.ts')).toBe(`${whole}// Mine.\n`);
+  },
+);
 
 slowTest(
   "look-alike `any`s: a person's revert declines only that one, and the report's id allows it again",

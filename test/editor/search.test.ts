@@ -5,6 +5,7 @@ import { writeFiles } from '../support/git.js';
 import { connectEditor } from '../support/mcp.js';
 import { startModel } from '../support/model.js';
 import { createCheckout, fixable } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const FILES = {
   'cart.js': 'export function totalPrice(items) {\n  return items.reduce((sum, item) => sum + item.price, 0);\n}\n',
@@ -28,22 +29,25 @@ test('text search needs no set-up, follows edits, and pages', async () => {
   expect([pages[0].next, new Set(pages.flatMap(ids)).size]).toEqual([expect.stringContaining('offset 12'), 20]);
 });
 
-test('only what changed is embedded again, after a restart too, and a failing model leaves text search', async () => {
-  const embedded = [];
-  const embed = (text) => (embedded.push(text), [Number(/sleep|pause/.test(text)), 0.1]);
-  const { baseUrl } = await startModel(undefined, { embed });
-  const repo = createCheckout(FILES, { model: { embedding: { baseUrl, name: 'scripted' } } });
-  const search = async () => (await connectEditor(repo)).call('search_codebase', { query: 'pause a while' });
-  expect(ids(await search())[0]).toBe('time.js#sleep');
+slowTest(
+  'only what changed is embedded again, after a restart too, and a failing model leaves text search',
+  async () => {
+    const embedded = [];
+    const embed = (text) => (embedded.push(text), [Number(/sleep|pause/.test(text)), 0.1]);
+    const { baseUrl } = await startModel(undefined, { embed });
+    const repo = createCheckout(FILES, { model: { embedding: { baseUrl, name: 'scripted' } } });
+    const search = async () => (await connectEditor(repo)).call('search_codebase', { query: 'pause a while' });
+    expect(ids(await search())[0]).toBe('time.js#sleep');
 
-  embedded.length = 0;
-  writeFiles(repo.dir, { 'time.js': fixable('later') + FILES['time.js'] });
-  expect((await search()).how).toBe('semantic');
-  expect(embedded).toEqual(['probe', expect.stringMatching(/^later /), 'pause a while']);
+    embedded.length = 0;
+    writeFiles(repo.dir, { 'time.js': fixable('later') + FILES['time.js'] });
+    expect((await search()).how).toBe('semantic');
+    expect(embedded).toEqual(['probe', expect.stringMatching(/^later /), 'pause a while']);
 
-  repo.config.model.embedding.baseUrl = (await startModel(undefined)).baseUrl;
-  expect(await search()).toMatchObject({ how: 'text', note: expect.stringContaining('The embedding model failed') });
-});
+    repo.config.model.embedding.baseUrl = (await startModel(undefined)).baseUrl;
+    expect(await search()).toMatchObject({ how: 'text', note: expect.stringContaining('The embedding model failed') });
+  },
+);
 
 test.runIf(process.env.OLLAMA_URL)('a real embedding model finds a function by what it does', async () => {
   const repo = createCheckout(FILES, { model: { embedding: { baseUrl: process.env.OLLAMA_URL, name: 'all-minilm' } } });

@@ -7,6 +7,7 @@ import { git, writeFiles } from '../support/git.js';
 import { connectEditor, serveOverHttp, TOKEN } from '../support/mcp.js';
 import { patiently } from '../support/pm2.js';
 import { createCheckout, fixable, fixed, SECRET } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const read = (repo, file) => fs.readFileSync(path.join(repo.dir, file), 'utf8');
 
@@ -109,7 +110,7 @@ test('an edit that a person made meanwhile is not overwritten', async () => {
   expect(read(repo, 'a.js')).toBe(`// Mine.\n${fixed('one')}`.replace('return a', 'return 2'));
 });
 
-test('run_tests takes a filter, tests uncommitted work on a copy, and gives failures in brief', async () => {
+slowTest('run_tests takes a filter, tests uncommitted work on a copy, and gives failures in brief', async () => {
   const spec = (name, body) =>
     `require('node:test')('${name}', () => { require('fs').writeFileSync('notes.md', 'ruined'); ${body} });\n`;
   const repo = createCheckout({

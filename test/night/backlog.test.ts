@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { commitFiles, git } from '../support/git.js';
 import { createCheckout, fates, fixable } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const numbered = (length, text) =>
   Object.fromEntries(Array.from({ length }, (_, index) => [`old/${String(index).padStart(2, '0')}.js`, text]));
@@ -11,7 +12,7 @@ function withBacklog(files, config) {
   return repo;
 }
 
-test('the changed files come first, then the suppressed, then the rest, and only while there is room', async () => {
+slowTest('the changed files come first, then the suppressed, then the rest, and only while there is room', async () => {
   const repo = withBacklog(
     {
       ...numbered(30, 'var unfixable = 1;\nexport { unfixable };\n'),

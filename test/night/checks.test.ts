@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { commitFiles, writeFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { createCheckout, eslintConfig, fates, fixable, fixed, shadowing } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const names = ['a', 'b', 'c', 'd', 'e', 'f'].map((letter) => `${letter}1`);
 const runs = (repo) => fs.readFileSync(path.join(repo.root, 'runs'), 'utf8').length;
@@ -30,7 +31,7 @@ test('bisection drops only the offending fixes, and keeps a later fix to the sam
   expect(night.checks.map(({ outcome }) => outcome)).toEqual(['passed', 'passed']);
 });
 
-test('type errors are compared as sets: an old one is tolerated and a new one is not', async () => {
+slowTest('type errors are compared as sets: an old one is tolerated and a new one is not', async () => {
   const code =
     'export function kept(list: (string | undefined)[]): string[] {\n  return list.filter((item) => !!item) as string[];\n}\nexport function size(a?: string): number {\n  return !!a ? a.length : 0;\n}\nexport const wrong: number = "";\n';
   const config = `import ts from ${JSON.stringify(import.meta.resolve('typescript-eslint'))};\nexport default [{ files: ['*.ts'], languageOptions: { parser: ts.parser }, rules: { 'no-implicit-coercion': 1 } }];`;

@@ -85,7 +85,7 @@ test("a file that Prettier's check passes still does, and another is not reforma
   ]);
 });
 
-test('moduleLevel fixes top-level code by the same judge, and no byte of a complex function', async () => {
+slowTest('moduleLevel fixes top-level code by the same judge, and no byte of a complex function', async () => {
   const files = {
     'a.js': `var size = 2;\nexport const label = 'n' + size;\n${complex}`,
     'early.js': 'export const seen = peek();\nvar late = 1;\nfunction peek() {\n  return late;\n}\n',
@@ -122,7 +122,7 @@ slowTest('a cached run gives the patch of a fresh one, after a change of code, c
   expect(new Set(patches).size).toBe(4);
 });
 
-test('an unchanged file with the same findings is judged again when the rules or the room change', async () => {
+slowTest('an unchanged file with the same findings is judged again when the rules or the room change', async () => {
   const repo = createCheckout({
     'rules.mjs': eslintConfig(['curly']),
     'eslint.config.mjs': "export { default } from './rules.mjs';\n",

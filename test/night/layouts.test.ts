@@ -7,6 +7,7 @@ import { commitFiles, git, scratch, writeFiles } from '../support/git.js';
 import { npmRegistry, useHome } from '../support/home.js';
 import { createCheckout, createRepo, eslintConfig, fates, fixable } from '../support/repo.js';
 import { hasSandbox } from '../support/sandbox.js';
+import { slowTest } from '../support/slow.js';
 
 const withVar = (name) => `export function ${name}(a) {\n  var b = a;\n  if (b) return '${name}';\n}\n`;
 
@@ -30,7 +31,7 @@ function workspace(range) {
 }
 const WORKSPACE_FATES = ['app fixed', 'pinned fails-checks', 'free fixed'];
 
-test("npm workspaces: each package has its own config, and checks test the clone's code", async () => {
+slowTest("npm workspaces: each package has its own config, and checks test the clone's code", async () => {
   const repo = createCheckout(workspace('*'));
   execFileSync('npm', ['install', '--offline', '--no-audit', '--silent'], { cwd: repo.dir });
   commitFiles(repo.dir, {});
@@ -149,7 +150,7 @@ test("a submodule's files serve the checks, and are never edited", async () => {
   expect((await repo.runNight()).notes).toContainEqual(expect.stringContaining('git submodule update --init'));
 });
 
-test("LFS pointers stay pointers, whatever filter the owner's git has", async () => {
+slowTest("LFS pointers stay pointers, whatever filter the owner's git has", async () => {
   const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 9\n`;
   const repo = await createRepo({
     '.gitattributes': '*.png filter=lfs -text\n',

@@ -5,6 +5,7 @@ import { Checks } from '../../src/project/checks.js';
 import { discoverChecks } from '../../src/project/discover.js';
 import { PROJECT, scratch, writeFiles } from '../support/git.js';
 import { createCheckout, fates, fixable, fixed, linkPackages } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 
 const CONFIG = "export default [{ rules: { curly: 'error', 'no-var': 'error' } }];\n";
 
@@ -48,25 +49,28 @@ test('a lint script that would write changes no file, and shows new errors thoug
   expect(fs.existsSync(path.join(root, '.eslintcache'))).toBe(false);
 });
 
-test("in a monorepo, a package's lint passes with the lowered counts, and drops the fix that breaks it", async () => {
-  const strict =
-    "export default [{ rules: { 'no-restricted-syntax': [2, 'FunctionDeclaration[id.name=two] IfStatement > BlockStatement'] } }];";
-  const repo = createCheckout({
-    'package.json': { workspaces: ['web'] },
-    'eslint.config.mjs': null,
-    'web/package.json': { scripts: { lint: 'eslint . --fix && eslint -c strict.mjs b.js' } },
-    'web/eslint.config.mjs': CONFIG,
-    'web/strict.mjs': strict,
-    'web/eslint-suppressions.json': { 'a.js': { curly: { count: 1 } } },
-    'web/a.js': fixable('one'),
-    'web/b.js': fixable('two'),
-  });
-  linkTools(repo.dir);
-  const night = await repo.runNight();
-  expect([fates(night), night.checks]).toEqual([
-    ['one fixed', 'two fails-checks'],
-    [{ command: 'cd web && npm run lint', outcome: 'no-new-errors' }],
-  ]);
-  expect(night.findings[1].detail).toContain('web/b.js: no-restricted-syntax');
-  expect(repo.patched(night.patch, 'web/eslint-suppressions.json')).toBe('{}');
-});
+slowTest(
+  "in a monorepo, a package's lint passes with the lowered counts, and drops the fix that breaks it",
+  async () => {
+    const strict =
+      "export default [{ rules: { 'no-restricted-syntax': [2, 'FunctionDeclaration[id.name=two] IfStatement > BlockStatement'] } }];";
+    const repo = createCheckout({
+      'package.json': { workspaces: ['web'] },
+      'eslint.config.mjs': null,
+      'web/package.json': { scripts: { lint: 'eslint . --fix && eslint -c strict.mjs b.js' } },
+      'web/eslint.config.mjs': CONFIG,
+      'web/strict.mjs': strict,
+      'web/eslint-suppressions.json': { 'a.js': { curly: { count: 1 } } },
+      'web/a.js': fixable('one'),
+      'web/b.js': fixable('two'),
+    });
+    linkTools(repo.dir);
+    const night = await repo.runNight();
+    expect([fates(night), night.checks]).toEqual([
+      ['one fixed', 'two fails-checks'],
+      [{ command: 'cd web && npm run lint', outcome: 'no-new-errors' }],
+    ]);
+    expect(night.findings[1].detail).toContain('web/b.js: no-restricted-syntax');
+    expect(repo.patched(night.patch, 'web/eslint-suppressions.json')).toBe('{}');
+  },
+);

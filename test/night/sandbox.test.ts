@@ -9,6 +9,7 @@ import { commitFiles, scratch, writeFiles } from '../support/git.js';
 import { serve } from '../support/http.js';
 import { createCheckout, eslintConfig, fates, fixable, runCli } from '../support/repo.js';
 import { hasSandbox } from '../support/sandbox.js';
+import { slowTest } from '../support/slow.js';
 
 /** A repo whose install script, ESLint config and tests each try the test's own canaries and server. */
 async function nosyRepo(sandbox) {
@@ -62,7 +63,7 @@ test.runIf(hasSandbox)("confined, the repo's code finds no canary, and only an i
   ]);
 });
 
-test('unconfined, the same code finds them all but the token, and the report says so', async () => {
+slowTest('unconfined, the same code finds them all but the token, and the report says so', async () => {
   const { night, visits } = await nosyRepo('off');
   expect(visits).toEqual(['install', 'eslint', 'test'].map((who) => `/${who}?home,dotenv,checkout,git`));
   expect(night.notes).toEqual([expect.stringContaining('ran without a sandbox')]);

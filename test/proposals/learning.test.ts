@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { commitFiles } from '../support/git.js';
 import { says, startModel } from '../support/model.js';
 import { createTypedCheckout, dryRun } from '../support/proposals.js';
@@ -16,7 +16,7 @@ const FILES = {
   ...Object.fromEntries(['a', 'b', 'c', 'deep/d'].map((name) => [`${name}.js`, site(name.at(-1))])),
 };
 
-test("a person's commit on the draft is offered at the other sites, and holds once it is ticked", async () => {
+slowTest("a person's commit on the draft is offered at the other sites, and holds once it is ticked", async () => {
   const repo = await createRepo({ ...FILES, 'plain.js': fixable('one') });
   await repo.runNight();
   expect((await repo.draft()).body).toContain('Fix one of the 4 findings of `no-restricted-syntax` by hand');

@@ -9,6 +9,7 @@ import { commitFiles, git, writeFiles } from '../support/git.js';
 import { calls, says, startModel } from '../support/model.js';
 import { complex, createRepo, eslintConfig, fates, fixable, fixed, runCli, SECRET } from '../support/repo.js';
 import { hasSandbox } from '../support/sandbox.js';
+import { slowTest } from '../support/slow.js';
 
 /** A repo with pull request 1 open. */
 async function withPull(base, changes, { fork = undefined, ...config } = {}) {
@@ -116,18 +117,21 @@ test("a fork's code and config count for nothing, unless the owner allows its co
   if (hasSandbox) expect(await outcome()).toEqual([['added fixed'], undefined, 1, false]);
 });
 
-test('the command prints JSON, writes nothing in a dry run, and names a pull request that is not there', async () => {
-  const repo = await withPull({ 'a.js': '' }, { 'a.js': fixable('added') });
-  const run = (...args) => runCli(['review', repo.dir, ...args], repo.environment());
-  expect(JSON.parse((await run('--pr', '1', '--dry-run', '--json')).stdout)).toMatchObject({
-    version: 1,
-    comment: { action: 'none' },
-  });
-  expect(await run('--pr', '7')).toMatchObject({ code: 2, stderr: expect.stringContaining('no pull request #7') });
-  expect(repo.forge.writes()).toEqual([]);
-});
+slowTest(
+  'the command prints JSON, writes nothing in a dry run, and names a pull request that is not there',
+  async () => {
+    const repo = await withPull({ 'a.js': '' }, { 'a.js': fixable('added') });
+    const run = (...args) => runCli(['review', repo.dir, ...args], repo.environment());
+    expect(JSON.parse((await run('--pr', '1', '--dry-run', '--json')).stdout)).toMatchObject({
+      version: 1,
+      comment: { action: 'none' },
+    });
+    expect(await run('--pr', '7')).toMatchObject({ code: 2, stderr: expect.stringContaining('no pull request #7') });
+    expect(repo.forge.writes()).toEqual([]);
+  },
+);
 
-test('--fail-on-debt names each finding, count and comment that is added, and lets moved code pass', async () => {
+slowTest('--fail-on-debt names each finding, count and comment that is added, and lets moved code pass', async () => {
   const quiet = (name) => `// eslint-disable-next-line no-var\nexport var ${name} = 1;\n`;
   const counts = (files) => Object.fromEntries(files.map((file) => [file, { curly: { count: 1 } }]));
   const repo = await withPull(

@@ -87,7 +87,7 @@ test('a config that stops loading fails the night once, and still notifies', asy
   expect(notified(repo)).toMatchObject([{ event: 'failed', message: expect.stringContaining('Did you mean "scope"') }]);
 });
 
-test("a stop signal leaves no child, and the model's judged fix is not asked for again", async () => {
+slowTest("a stop signal leaves no child, and the model's judged fix is not asked for again", async () => {
   const model = await startModel(() => says('otherId'));
   const repo = await createRepo({ 'a.js': shadowing });
   const sleep = `sleep 9${process.pid}`;

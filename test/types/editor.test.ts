@@ -66,7 +66,7 @@ function createProject(files, config) {
   return Object.assign(repo, { read: (file) => fs.readFileSync(path.join(repo.dir, file), 'utf8') });
 }
 
-test('replace_function refuses every way to hide an any, and says why', async () => {
+slowTest('replace_function refuses every way to hide an any, and says why', async () => {
   const header = (file) =>
     `import { findUser, greet, type Json, type Role, type User } from '${file.includes('/') ? '..' : '.'}/users';\n`;
   const repo = createProject(

@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Compiler } from '../../src/compiler/compiler.js';
 import { editsBetween } from '../../src/syntax/edits.js';
 import { scratch, writeFiles } from '../support/git.js';
+import { slowTest } from '../support/slow.js';
 import { after, before, linkTypedPackages, tsconfig } from '../support/typed-project.js';
 
 const MODULES = {
@@ -118,7 +119,7 @@ const LINES = [
   ['export function main() { log(new RangeError(text())); return row; }'],
 ];
 
-test('it finds an error just where a check of the whole file does', async () => {
+slowTest('it finds an error just where a check of the whole file does', async () => {
   const { root, config, errorsAdded } = open('a.ts');
   const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, root);
   const host = ts.createCompilerHost(options);

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Compiler } from '../../src/compiler/compiler.js';
 import { commitFiles, git, writeFiles } from '../support/git.js';
 import { createCheckout, fates, linkPackages } from '../support/repo.js';
+import { slowTest } from '../support/slow.js';
 import * as typed from '../support/typed-project.js';
 
 const { tsconfig } = typed;
@@ -23,35 +24,40 @@ const SAMPLES = typed.namedSamples([
     export class Users { @Get find(id: any) { return encodeURI(id); } }`, { file: 'loose/*.ts', left: cannotVouch('a decorator may turn this type into running code') }],
 ]);
 
-test('a night finds each project, says where the compiler cannot vouch, and asks it nothing the second time', async () => {
-  const repo = createCheckout(
-    {
-      'eslint.config.mjs': typed.typedEslintConfig(['ts/no-explicit-any'], { more: "{ ignores: ['app/broken.ts'] }" }),
-      'tsconfig.json': { files: [], references: [{ path: 'tsconfig.app.json' }, { path: 'tsconfig.spec.json' }] },
-      'tsconfig.app.json': tsconfig({ allowJs: true }, { include: ['app'] }),
-      'tsconfig.spec.json': tsconfig({}, { include: ['spec'] }),
-      'loose/tsconfig.json': tsconfig({ strict: false, experimentalDecorators: true, emitDecoratorMetadata: true }),
-      'app/broken.ts': 'export const = ;\n',
-      'app/old.js': "import { upper } from './upper';\nupper(5);\n",
-      'spec/count.ts': "import { count } from '../app/count';\nexport const text: string = count();\n",
-      ...typed.filesOf(SAMPLES),
-    },
-    { checks: [], sandbox: 'off' },
-  );
-  typed.linkTypedPackages(repo.dir);
-  const closing = vi.spyOn(Compiler.prototype, 'close');
-  onTestFinished(() => closing.mockRestore());
-  const night = async () => ({ ...(await repo.runNight()), children: closing.mock.contexts.at(-1).workers.size });
+slowTest(
+  'a night finds each project, says where the compiler cannot vouch, and asks it nothing the second time',
+  async () => {
+    const repo = createCheckout(
+      {
+        'eslint.config.mjs': typed.typedEslintConfig(['ts/no-explicit-any'], {
+          more: "{ ignores: ['app/broken.ts'] }",
+        }),
+        'tsconfig.json': { files: [], references: [{ path: 'tsconfig.app.json' }, { path: 'tsconfig.spec.json' }] },
+        'tsconfig.app.json': tsconfig({ allowJs: true }, { include: ['app'] }),
+        'tsconfig.spec.json': tsconfig({}, { include: ['spec'] }),
+        'loose/tsconfig.json': tsconfig({ strict: false, experimentalDecorators: true, emitDecoratorMetadata: true }),
+        'app/broken.ts': 'export const = ;\n',
+        'app/old.js': "import { upper } from './upper';\nupper(5);\n",
+        'spec/count.ts': "import { count } from '../app/count';\nexport const text: string = count();\n",
+        ...typed.filesOf(SAMPLES),
+      },
+      { checks: [], sandbox: 'off' },
+    );
+    typed.linkTypedPackages(repo.dir);
+    const closing = vi.spyOn(Compiler.prototype, 'close');
+    onTestFinished(() => closing.mockRestore());
+    const night = async () => ({ ...(await repo.runNight()), children: closing.mock.contexts.at(-1).workers.size });
 
-  const [first, second] = [await night(), await night()];
+    const [first, second] = [await night(), await night()];
 
-  expect([first.children > 0, second.children]).toEqual([true, 0]);
-  expect([second.findings, second.patch]).toEqual([first.findings, first.patch]);
-  writeFiles(repo.root, { 'night.patch': first.patch });
-  git(repo.dir, 'apply', '../night.patch');
-  for (const sample of SAMPLES)
-    typed.expectOutcome(sample, fs.readFileSync(`${repo.dir}/${sample.file}`, 'utf8'), first.findings);
-});
+    expect([first.children > 0, second.children]).toEqual([true, 0]);
+    expect([second.findings, second.patch]).toEqual([first.findings, first.patch]);
+    writeFiles(repo.root, { 'night.patch': first.patch });
+    git(repo.dir, 'apply', '../night.patch');
+    for (const sample of SAMPLES)
+      typed.expectOutcome(sample, fs.readFileSync(`${repo.dir}/${sample.file}`, 'utf8'), first.findings);
+  },
+);
 
 function createTyped(files, rules, { config = {}, packages = [] } = {}) {
   const eslint = typed.typedEslintConfig(rules);
@@ -87,7 +93,7 @@ test.for([
   expect(fates(await repo.runNight())).toEqual([`size ${fate}`]);
 });
 
-test('the compiler says whether a value of an imported type is a primitive', async () => {
+slowTest('the compiler says whether a value of an imported type is a primitive', async () => {
   const repo = createTyped(
     {
       'types.ts': 'export interface Day { valueOf(): number }\nexport interface Visit { name: string; start: Day }\n',
@@ -101,7 +107,7 @@ test('the compiler says whether a value of an imported type is a primitive', asy
   expect(night.findings[1].detail).toMatch(/visit\.start is a primitive/);
 });
 
-test('a change that only svelte-check can confirm is made where that confirms it', async () => {
+slowTest('a change that only svelte-check can confirm is made where that confirms it', async () => {
   const narrowing = (name) =>
     `export function ${name}(value: any) {\n  return typeof value === 'string' ? '' : value;\n}\n`;
   const files = {
