@@ -3,7 +3,7 @@ import { commitFiles } from '../support/git.js';
 import { hasGitea, startGitea } from '../support/gitea.js';
 import { startGitHub } from '../support/github.js';
 import { BRANCH, createRepo, fates, fixable, fixed } from '../support/repo.js';
-import { slowTest } from '../support/slow.js';
+import { slowestTest, slowTest } from '../support/slow.js';
 import { HEADER, lookAlike, textOf, withComment } from './history-code.js';
 
 const callback = (list, keyword = 'let') =>
@@ -100,12 +100,12 @@ describe('a fix that git merges into a new look-alike is not declined', () => {
   });
 });
 
-for (const [name, startForge, runs] of [
-  ['GitHub', startGitHub, true],
-  ['Gitea', startGitea, hasGitea],
+for (const [name, startForge, runs, longerTest] of [
+  ['GitHub', startGitHub, true, slowTest],
+  ['Gitea', startGitea, hasGitea, slowestTest],
 ]) {
   describe.runIf(runs)(`refusals on ${name}`, () => {
-    slowTest('unticked, dropped and reverted fixes stay declined when the description is rewritten', async () => {
+    longerTest('unticked, dropped and reverted fixes stay declined when the description is rewritten', async () => {
       const files = { 'a.js': fixable('one'), 'b.js': fixable('two'), 'c.js': fixable('three') };
       const repo = await createRepo({ ...files, 'd.js': fixable('four') }, { startForge });
       await repo.runNight();
@@ -121,7 +121,7 @@ for (const [name, startForge, runs] of [
       expect(fates(await repo.runNight())).toEqual(['one declined', 'two declined', 'four declined', 'five fixed']);
     });
 
-    slowTest('a renamed base keeps its one draft, and the refusals of that and of earlier ones', async () => {
+    longerTest('a renamed base keeps its one draft, and the refusals of that and of earlier ones', async () => {
       const repo = await createRepo({ 'a.js': fixable('one') }, { startForge });
       await repo.runNight();
       await repo.close();

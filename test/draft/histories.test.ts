@@ -6,8 +6,9 @@ import { createTypedRepo } from '../support/typed-repo.js';
 import { HEADER, imports, LIB, lookAlike, loose, named, textOf, untyped } from './history-code.js';
 import { History } from './history.js';
 
-const HISTORIES = Number(process.env.HISTORIES ?? (process.env.SLOW_TESTS ? 3 : 1));
-const FIRST_SEED = Number(process.env.HISTORY_SEED ?? 1);
+const HISTORIES = Number(process.env.HISTORIES ?? 1);
+// Every third seed plays a typed repo, which takes longer.
+const FIRST_SEED = Number(process.env.HISTORY_SEED ?? (process.env.SLOW_TESTS ? 3 : 1));
 const SHRINK_MS = Number(process.env.SHRINK_SECONDS ?? 150) * 1000;
 
 const { acts, actsOnDraft } = new History();

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { createRepo, fixable, fixed } from '../support/repo.js';
-import { slowTest } from '../support/slow.js';
+import { slowestTest, slowTest } from '../support/slow.js';
 
 const ONE = { 'a.js': fixable('one') };
 
@@ -49,18 +49,14 @@ describe('SIGKILL', () => {
     expect(await survives('opening', ({ step }) => step === fatal)).toBe(true);
   });
 
-  test.runIf(process.env.SLOW_TESTS).for(Object.keys(nights))(
-    'while %s, after every write',
-    { timeout: 600_000 },
-    async (night) => {
-      let steps = 0;
-      for (let killed = true; killed; steps += 1) {
-        const seen = [];
-        killed = await survives(night, ({ step }) => /^(push|POST|PATCH)/.test(step) && seen.push(step) > steps);
-      }
-      expect(steps).toBeGreaterThan(2);
-    },
-  );
+  slowestTest.for(Object.keys(nights))('while %s, after every write', { timeout: 600_000 }, async (night) => {
+    let steps = 0;
+    for (let killed = true; killed; steps += 1) {
+      const seen = [];
+      killed = await survives(night, ({ step }) => /^(push|POST|PATCH)/.test(step) && seen.push(step) > steps);
+    }
+    expect(steps).toBeGreaterThan(2);
+  });
 
   slowTest("in the middle of a check, with git's locks left behind", async () => {
     const repo = await createRepo(ONE);

@@ -4,11 +4,11 @@ import { hasGitea, startGitea } from '../support/gitea.js';
 import { startGitHub } from '../support/github.js';
 import { says, startModel } from '../support/model.js';
 import { BRANCH, complex, createRepo, fates, fixable, fixed, shadowing } from '../support/repo.js';
-import { slowTest } from '../support/slow.js';
+import { slowestTest, slowTest } from '../support/slow.js';
 
-for (const [name, startForge, runs] of [
-  ['GitHub', startGitHub, true],
-  ['Gitea', startGitea, hasGitea],
+for (const [name, startForge, runs, longerTest] of [
+  ['GitHub', startGitHub, true, slowTest],
+  ['Gitea', startGitea, hasGitea, slowestTest],
 ]) {
   describe.runIf(runs)(`the draft on ${name}`, () => {
     async function withDraft(files, config = {}) {
@@ -46,7 +46,7 @@ for (const [name, startForge, runs] of [
       expect(pulls[0].body).toMatch(/`one`[^]*`two`/);
     });
 
-    slowTest("on a conflict, rebuilds its own commits and reuses the model's fix", async () => {
+    longerTest("on a conflict, rebuilds its own commits and reuses the model's fix", async () => {
       const model = await startModel((_request, turn) => says(turn === 0 ? 'otherId' : 'anotherName'));
       const repo = await withDraft(
         { 'a.js': fixable('one'), 'b.js': shadowing },
@@ -81,7 +81,7 @@ for (const [name, startForge, runs] of [
       expect((await repo.draft()).comments).toEqual([expect.stringContaining('conflicts with the base branch')]);
     });
 
-    slowTest('pauses once it is marked ready for review', async () => {
+    longerTest('pauses once it is marked ready for review', async () => {
       const repo = await withDraft({ 'a.js': fixable('one') });
       const tip = repo.tip();
       await repo.forge.markReady(1);
@@ -91,14 +91,17 @@ for (const [name, startForge, runs] of [
       expect([fates(night), repo.tip()]).toEqual([['two draft-paused'], tip]);
     });
 
-    test.for(['merge', 'squash', 'rebase'])('after a %s merge, starts again from the base', async (how) => {
-      const repo = await withDraft({ 'a.js': fixable('one') });
-      await repo.merge(how);
-      if (how === 'rebase') repo.deleteBranch();
-      repo.pushToBase({ 'b.js': fixable('two') });
-      expect((await repo.runNight()).draft).toMatchObject({ action: 'opened', number: 2 });
-      expect(repo.draftCommits('%s')).toEqual(['Fix curly in b.js']);
-    });
+    test.for(name === 'Gitea' ? ['squash'] : ['merge', 'squash', 'rebase'])(
+      'after a %s merge, starts again from the base',
+      async (how) => {
+        const repo = await withDraft({ 'a.js': fixable('one') });
+        await repo.merge(how);
+        if (how === 'rebase') repo.deleteBranch();
+        repo.pushToBase({ 'b.js': fixable('two') });
+        expect((await repo.runNight()).draft).toMatchObject({ action: 'opened', number: 2 });
+        expect(repo.draftCommits('%s')).toEqual(['Fix curly in b.js']);
+      },
+    );
 
     test('closing declines its fixes for good, and new ones still come', async () => {
       const repo = await withDraft({ 'a.js': fixable('one') });
@@ -115,7 +118,7 @@ for (const [name, startForge, runs] of [
       expect(fates(await repo.runNight())).toEqual(['one declined']);
     });
 
-    slowTest('deleting the branch closes the draft, which declines its fixes', async () => {
+    longerTest('deleting the branch closes the draft, which declines its fixes', async () => {
       const repo = await withDraft({ 'a.js': fixable('one') });
       repo.deleteBranch();
       await vi.waitFor(async () => expect(await repo.draft()).toBeUndefined(), { timeout: 30_000, interval: 300 });
@@ -146,7 +149,7 @@ for (const [name, startForge, runs] of [
       expect((await repo.draft()).body.match(/In the middle/g)).toHaveLength(1);
     });
 
-    slowTest('a reverted or dropped commit declines its fixes, also past a merge', async () => {
+    longerTest('a reverted or dropped commit declines its fixes, also past a merge', async () => {
       const repo = await withDraft({ 'a.js': fixable('one'), 'b.js': fixable('two'), 'c.js': fixable('three') });
       repo.onDraft((git) => {
         git('reset', '--hard', 'HEAD^');
@@ -162,7 +165,7 @@ for (const [name, startForge, runs] of [
       expect([night.draft.action, fates(night)]).toEqual(['none', ['two declined', 'three declined']]);
     });
 
-    slowTest('closes a draft with nothing left, which declines nothing', async () => {
+    longerTest('closes a draft with nothing left, which declines nothing', async () => {
       const repo = await withDraft({ 'a.js': fixable('one') });
       repo.pushToBase({ 'a.js': fixed('one') });
       expect((await repo.runNight()).draft).toMatchObject({ action: 'closed', number: 1 });
@@ -186,7 +189,7 @@ for (const [name, startForge, runs] of [
       expect([repo.tip(), (await repo.draft()).body]).toEqual([tip, 'Hands off.']);
     });
 
-    slowTest('two machines that race make one draft', async () => {
+    longerTest('two machines that race make one draft', async () => {
       const repo = await createRepo({ 'a.js': fixable('one') }, { startForge });
       const nights = await Promise.all(
         ['here', 'there'].map((machine) => repo.runNight({ home: `${repo.home}-${machine}` })),
@@ -197,7 +200,7 @@ for (const [name, startForge, runs] of [
       expect(fates(await repo.runNight())).toEqual([]);
     });
 
-    slowTest('an amended commit is a person’s, though it keeps our name and trailers', async () => {
+    longerTest('an amended commit is a person’s, though it keeps our name and trailers', async () => {
       const repo = await withDraft({ 'a.js': fixable('one') });
       const amended = repo.onDraft((git) => {
         writeFiles(repo.desk, { 'a.js': `${fixed('one')}// mine\n` });

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { git, PROJECT } from '../support/git.js';
 import { createTypedCheckout, dryRun } from '../support/proposals.js';
 import { createCheckout, createRepo, fates, fixable, fixed, linkPackages } from '../support/repo.js';
-import { slowTest } from '../support/slow.js';
+import { slowestTest, slowTest } from '../support/slow.js';
 import { typedEslintConfig, USERS } from '../support/typed-project.js';
 
 const oxlint = (rules, more = {}) => ({
@@ -130,7 +130,7 @@ slowTest.for([
   await expect(repo.runNight({ dryRun: true })).rejects.toThrow(why);
 });
 
-slowTest("Vite+'s own oxlint runs, with the rules in vite.config.ts", async () => {
+slowestTest("Vite+'s own oxlint runs, with the rules in vite.config.ts", async () => {
   const repo = createCheckout({
     'eslint.config.mjs': null,
     'package.json': { type: 'module', scripts: { lint: 'vp lint' }, devDependencies: { 'vite-plus': '1.11.1' } },
