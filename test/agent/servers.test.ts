@@ -225,7 +225,7 @@ describe('stored failures', () => {
     expect(new FailedTasks(home, 'shop', { complexityThreshold: 5 }).get('No edit.')).toBeUndefined();
   });
 
-  test('hold no task that lost an attempt to a cut-off reply', async () => {
+  slowTest('hold no task that lost an attempt to a cut-off reply', async () => {
     let script = (turn) => (turn === 0 ? says('Let me see', 'length') : says('I am sorry.'));
     const { baseUrl, requests } = await startModel((_sent, turn) => script(turn));
     const files = { 'eslint.config.mjs': eslintConfig(['no-shadow']), 'a.js': shadowing };

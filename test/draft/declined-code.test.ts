@@ -79,7 +79,7 @@ describe('a fix that git merges into a new look-alike is not declined', () => {
   const [old, added] = [lookAlike('f1'), lookAlike('f2')];
   const made = (block) => block.replace('let', 'const');
 
-  test('when the draft is merged', async () => {
+  slowTest('when the draft is merged', async () => {
     const repo = await createRepo({ 'a.js': textOf([HEADER, old]) });
     await repo.runNight();
     repo.pushToBase({ 'a.js': textOf([HEADER, added, old, lookAlike('f3')]) });

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { createRepo, fates, fixable, fixed, lintDraft, eslintConfig } from '../support/repo.js';
 import { slowTest } from '../support/slow.js';
 import { createTypedRepo } from '../support/typed-repo.js';
@@ -88,7 +88,7 @@ slowTest('taking out a merged fix leaves the merged fixes that only may rest on 
     ]);
 });
 
-test('one comment says that unticks may be lost with a description that was replaced', async () => {
+slowTest('one comment says that unticks may be lost with a description that was replaced', async () => {
   const repo = await createRepo({ 'a.js': fixable('one') });
   await repo.runNight();
   await repo.editBody(() => 'My own words.');

@@ -54,7 +54,7 @@ export const isTwo = (a: unknown) => a == 2;
   ]);
 });
 
-test("oxlint's suppressions follow the fixes, and a decline survives the move from ESLint", async () => {
+slowTest("oxlint's suppressions follow the fixes, and a decline survives the move from ESLint", async () => {
   const repo = await createRepo({ 'a.js': fixable('one') + fixable('two') }, { config: { checks: [] } });
   linkPackages(repo, 'oxlint');
   await repo.runNight();

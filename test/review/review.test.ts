@@ -25,7 +25,7 @@ async function withPull(base, changes, { fork = undefined, ...config } = {}) {
   return Object.assign(repo, { push, review, comments: async () => (await repo.forge.pulls())[0].comments });
 }
 
-test('one comment tells what the pull request adds, and follows its pushes', async () => {
+slowTest('one comment tells what the pull request adds, and follows its pushes', async () => {
   const simple = complex.replace(/( {2}if .*\n){2}/, '');
   const repo = await withPull(
     { 'a.js': fixable('old'), 'knot.js': simple, 'moved.js': fixable('moved') },

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { Compiler } from '../../src/compiler/compiler.js';
 import { commitFiles, git, writeFiles } from '../support/git.js';
 import { createCheckout, fates, linkPackages } from '../support/repo.js';
@@ -67,13 +67,13 @@ function createTyped(files, rules, { config = {}, packages = [] } = {}) {
   return repo;
 }
 
-test('a file that is nested too deeply for the compiler costs no other file its fixes', async () => {
+slowTest('a file that is nested too deeply for the compiler costs no other file its fixes', async () => {
   const deep = `export const deep = ${'['.repeat(3000)}${']'.repeat(3000)};\n`;
   const repo = createTyped({ 'deep.ts': deep, 'size.ts': typed.before(FIXED) }, ['ts/no-explicit-any']);
   expect(fates(await repo.runNight())).toEqual(['size fixed']);
 });
 
-test.for([
+slowTest.for([
   [
     '7.1.0',
     { lib: ['es2099'], target: 'es2099' },
